@@ -1,0 +1,44 @@
+"""What requests and results have in common."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Kind = Literal[
+    "fact",
+    "decision",
+    "convention",
+    "preference",
+    "command",
+    "gotcha",
+    "insight",
+    "goal",
+    "episode",
+    "relationship",
+    "observation",
+    "note",
+    "rfc",
+    "reference",
+]
+State = Literal["live", "dormant", "superseded", "expired", "forgotten", "pending", "archived"]
+Scope = Literal["project", "user"]
+Actor = Literal["person", "agent"]
+
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+def doc(description: str) -> Meta:
+    """Describe a field once, for the reference, `--help` and JSON schemas."""
+    return Meta(description=description)
+
+
+Id = Annotated[str, doc("A memory's id, or a unique prefix of it.")]
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A field that has a default is left out of JSON while it holds that default."""

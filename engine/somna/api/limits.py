@@ -1,0 +1,9 @@
+"""How much the engine takes at once."""
+
+TEXT_CHARACTERS = 200_000
+QUESTION_CHARACTERS = 10_000
+LABEL_CHARACTERS = 300  # A title, alias, tag, relation, session or author.
+REASON_CHARACTERS = 2_000
+LIST_ITEMS = 1_000  # Tags, aliases or ids in one request.
+BATCH_MEMORIES = 100_000
+BATCH_BYTES = 128 * 1024 * 1024

@@ -1,0 +1,52 @@
+"""Requests that only read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from somna.api.base import Count, Kind, Request, Scope, State, doc
+
+
+class Filters(Request, frozen=True, kw_only=True):
+    kinds: Annotated[Sequence[Kind], doc("Only memories of any of these kinds.")] = ()
+    tags: Annotated[Sequence[str], doc("Only memories with all of these tags.")] = ()
+    scope: Annotated[Scope | None, doc("Only this store.")] = None
+    since: Annotated[str | None, doc("Only what became true at or after this time.")] = None
+    until: Annotated[str | None, doc("Only what became true at or before this time.")] = None
+
+
+class Recall(Filters, frozen=True):
+    query: Annotated[str, doc("A question, some words, or an identifier.")]
+    limit: Annotated[Count, doc("The most hits to return.")] = 10
+    at: Annotated[str | None, doc("Search what was true at this time.")] = None
+    known_at: Annotated[str | None, doc("Search what was believed at this time.")] = None
+    budget: Annotated[Count | None, doc("The most tokens that the hits may take.")] = None
+    task: Annotated[str | None, doc("What you are working on; it breaks near-ties.")] = None
+    file: Annotated[str | None, doc("The file you have open; it breaks near-ties.")] = None
+    explain: Annotated[bool, doc("Show each signal's share, and how activation spread.")] = False
+
+
+class ListMemories(Filters, frozen=True):
+    all: Annotated[bool, doc("Add history and the user's store.")] = False
+    limit: Annotated[Count | None, doc("The most memories to return.")] = None
+    offset: Annotated[Count, doc("How many to skip.")] = 0
+    states: Annotated[Sequence[State], doc("Only memories in any of these states.")] = ()
+    pinned: Annotated[bool, doc("Only pinned memories.")] = False
+    disputed: Annotated[bool, doc("Only memories that were reported wrong.")] = False
+
+
+class Entity(Request, frozen=True):
+    term: Annotated[str, doc("A name, identifier or path.")]
+
+
+class AsOf(Request, frozen=True):
+    at: Annotated[str, doc("The time to look at.")]
+    since: Annotated[str | None, doc("Show only what changed from this time on.")] = None
+
+
+class Log(Request, frozen=True):
+    limit: Annotated[Count, doc("The most events to return.")] = 20
+    offset: Annotated[Count, doc("How many to skip.")] = 0
+    since: Annotated[str | None, doc("Only events at or after this time.")] = None
+    by: Annotated[str | None, doc("Only this author's events.")] = None

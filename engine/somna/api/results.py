@@ -1,0 +1,222 @@
+"""What operations return."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from somna.api.base import Result, doc
+
+
+class Anchor(Result, frozen=True, kw_only=True):
+    """A place in the code that a memory is about."""
+
+    path: Annotated[str, doc("Relative to the project root.")]
+    symbol: Annotated[str | None, doc("A qualified name; null for a whole file or folder.")]
+    state: Annotated[str, doc("`fresh`, `moved`, `changed` or `missing`.")]
+    reason: Annotated[str | None, doc("Why it is not fresh.")]
+
+
+class Memory(Result, frozen=True, kw_only=True):
+    """One thing that is known."""
+
+    id: str
+    text: Annotated[str, doc("Markdown, byte for byte as it was given.")]
+    title: str | None
+    kind: str
+    scope: Annotated[str, doc("`project` or `user`.")]
+    tags: list[str]
+    pinned: bool
+    state: Annotated[str, doc("`live`, `superseded`, `expired` or `forgotten`; more may come.")]
+    valid_from: Annotated[datetime, doc("When it became true.")]
+    valid_to: Annotated[datetime | None, doc("When it was superseded or expires.")]
+    recorded_at: Annotated[datetime, doc("When Somna learned it.")]
+    by: Annotated[str, doc("The author's name.")]
+    strength: Annotated[float, doc("The attention it gets, from 0 to 1. Not a measure of truth.")]
+    stale: Annotated[bool, doc("Whether the code that it is anchored to has changed or gone.")]
+    conflicts: Annotated[list[str], doc("The current memories that contradict it.")]
+    anchors: list[Anchor]
+    aliases: list[str]
+    private: bool
+    confidence: Annotated[float, doc("As stated, halved by each report that it is wrong.")]
+    importance: float
+    expires_at: datetime | None
+    actor: Annotated[str, doc("`person` or `agent`.")]
+    session: str | None
+    confirmations: int
+    disputed: Annotated[bool, doc("Reported wrong since it was last confirmed: review it.")]
+    supersedes: Annotated[list[str], doc("The memories that it replaced.")]
+    superseded_by: Annotated[list[str], doc("The memories that replaced it.")]
+
+
+class Link(Result, frozen=True, kw_only=True):
+    """An edge of the graph."""
+
+    source: str
+    target: str
+    relation: str
+    weight: Annotated[float, doc("From 0 to 1.")]
+    inferred: Annotated[bool, doc("Grown from joint confirmations, not made on purpose.")]
+
+
+class Neighbour(Result, frozen=True, kw_only=True):
+    """An edge, with the memory at its far end."""
+
+    link: Link
+    memory: Memory
+
+
+class LogEntry(Result, frozen=True, kw_only=True):
+    """One event of a store's log."""
+
+    id: str
+    type: Annotated[str, doc("Such as `memory.recorded`.")]
+    time: datetime
+    by: str
+    actor: str
+    session: str | None
+    surface: Annotated[str, doc("What it was written through, such as `cli` or `library`.")]
+    scope: str
+    memory: Annotated[str, doc("The id of the memory that it is about.")]
+    other: Annotated[str | None, doc("The id of a second memory.")]
+    excerpt: Annotated[str | None, doc("The start of the memory's text; null once purged.")]
+    details: Annotated[dict[str, Any], doc("The event's own fields.")]
+
+
+class Match(Result, frozen=True, kw_only=True):
+    """A word of the question that a memory holds."""
+
+    asked: str
+    found: Annotated[str, doc("The memory's word: the same, or what it was taken to mean.")]
+    how: Annotated[str, doc("`exact`, `typo`, `prefix` or `variant`.")]
+
+
+class Hop(Result, frozen=True, kw_only=True):
+    """One step that activation took."""
+
+    source: str
+    target: str
+    via: Annotated[str, doc("A link's relation, `session`, or `entity`.")]
+    entity: Annotated[str | None, doc("The name that both memories hold.")] = None
+
+
+class Explanation(Result, frozen=True, kw_only=True):
+    """Why a hit ranked where it did."""
+
+    signals: Annotated[dict[str, float], doc("Each signal's part of the score. They add up to it.")]
+    matches: list[Match]
+    path: Annotated[list[Hop], doc("From a direct match to this memory.")]
+
+
+class Hit(Result, frozen=True, kw_only=True):
+    """A recalled memory."""
+
+    memory: Memory
+    score: Annotated[float, doc("Higher is better; a perfect match scores about 2.5.")]
+    weak: Annotated[bool, doc("A lead that is unlikely to be the answer.")] = False
+    explanation: Explanation | None = None
+
+
+class RecallResult(Result, frozen=True, kw_only=True):
+    hits: Annotated[list[Hit], doc("Best first.")]
+    confident: Annotated[bool, doc("False when no hit is likely to answer.")]
+    omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
+
+
+class RememberResult(Result, frozen=True, kw_only=True):
+    memory: Memory
+    created: Annotated[bool, doc("False if the text was known, and was reinforced instead.")]
+
+
+class IdsResult(Result, frozen=True, kw_only=True):
+    ids: Annotated[list[str], doc("In input order.")]
+
+
+class MemoryResult(Result, frozen=True, kw_only=True):
+    memory: Memory
+
+
+class MemoriesResult(Result, frozen=True, kw_only=True):
+    memories: list[Memory]
+
+
+class ListResult(Result, frozen=True, kw_only=True):
+    memories: Annotated[list[Memory], doc("Newest first.")]
+    total: Annotated[int, doc("How many there are on all pages.")]
+
+
+class LinkResult(Result, frozen=True, kw_only=True):
+    link: Link
+
+
+class UnlinkResult(Result, frozen=True, kw_only=True):
+    links: Annotated[list[Link], doc("Those that were removed.")]
+
+
+class PurgeResult(Result, frozen=True, kw_only=True):
+    id: str
+    lineage: Annotated[list[str], doc("Its earlier and later versions, which were not purged.")]
+
+
+class WhyResult(Result, frozen=True, kw_only=True):
+    memory: Memory
+    origin: Annotated[LogEntry, doc("The event that recorded it.")]
+    lineage: Annotated[list[Memory], doc("Every version of the fact, oldest first.")]
+    neighbours: list[Neighbour]
+    events: Annotated[list[LogEntry], doc("Oldest first.")]
+
+
+class EntityResult(Result, frozen=True, kw_only=True):
+    current: list[Memory]
+    past: Annotated[list[Memory], doc("Superseded or expired, oldest first.")]
+
+
+class AsOfResult(Result, frozen=True, kw_only=True):
+    at: datetime
+    since: datetime | None
+    memories: Annotated[list[Memory], doc("True at `at`; with `since`, only those new since.")]
+    ended: Annotated[list[Memory], doc("Those that stopped being true between the two.")]
+
+
+class LogResult(Result, frozen=True, kw_only=True):
+    events: Annotated[list[LogEntry], doc("Newest first.")]
+
+
+class StoreStatus(Result, frozen=True, kw_only=True):
+    """One store in reach."""
+
+    scope: str
+    folder: str
+    format: int
+    read_only: bool
+    bytes: int
+    events: int
+    memories: Annotated[dict[str, int], doc("How many are in each state.")]
+    disputed: Annotated[int, doc("Current memories that were reported wrong.")]
+    unencoded: Annotated[int, doc("Memories that have no vector from the encoder in use.")]
+
+
+class StatusResult(Result, frozen=True, kw_only=True):
+    store: Annotated[str | None, doc("The folder of the project's store; null if it has none.")]
+    model: Annotated[str | None, doc("The encoder's name; null when recall uses words alone.")]
+    model_note: Annotated[str | None, doc("Why there is no encoder, and how to get one.")]
+    root: Annotated[str, doc("The project's folder.")]
+    stores: list[StoreStatus]
+
+
+class InitResult(Result, frozen=True, kw_only=True):
+    store: Annotated[str, doc("The store's folder.")]
+    created: bool
+    moved_from: Annotated[str | None, doc("Where `here` took the store from.")]
+    model: str | None
+    model_note: str | None
+
+
+class ModelResult(Result, frozen=True, kw_only=True):
+    model: str
+    encoded: Annotated[int, doc("How many memories were given vectors.")]
+
+
+class RebuildResult(Result, frozen=True, kw_only=True):
+    events: int
+    memories: int

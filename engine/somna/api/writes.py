@@ -1,0 +1,102 @@
+"""Requests that change a store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from somna.api.base import Id, Kind, Request, Scope, Share, doc
+
+
+class NewMemory(Request, frozen=True):
+    """A memory to store."""
+
+    text: Annotated[str, doc("What to remember, as Markdown.")]
+    kind: Annotated[Kind | None, doc("What sort of thing it is; `fact` by default.")] = None
+    tags: Annotated[Sequence[str], doc("Labels to find and filter it by.")] = ()
+    pinned: Annotated[bool, doc("Keep it at full strength.")] = False
+    scope: Annotated[Scope, doc("`user` follows you into every project.")] = "project"
+    title: Annotated[str | None, doc("A short name.")] = None
+    aliases: Annotated[Sequence[str], doc("Other names for it.")] = ()
+    private: Annotated[bool, doc("Mark it as never to be shared.")] = False
+    confidence: Annotated[Share | None, doc("How sure you are, 0 to 1; 1 by default.")] = None
+    importance: Annotated[Share | None, doc("How much it matters, 0 to 1; 0.5 by default.")] = None
+    valid_from: Annotated[str | None, doc("When it became true; now by default.")] = None
+    expires_at: Annotated[str | None, doc("When it stops being true.")] = None
+    session: Annotated[str | None, doc("The session that it was learned in.")] = None
+
+
+class RememberMany(Request, frozen=True):
+    memories: Annotated[Sequence[NewMemory], doc("Each as for `remember`.")]
+
+
+class Confirm(Request, frozen=True):
+    ids: Annotated[Sequence[str], doc("The memories that proved right.")]
+    wrong: Annotated[bool, doc("They proved wrong: halve confidence and ask for review.")] = False
+    reason: Annotated[str | None, doc("What was wrong.")] = None
+
+
+class Correct(Request, frozen=True):
+    id: Annotated[str, doc("An id, a unique prefix, or words that only one current memory holds.")]
+    text: Annotated[str, doc("What is true now.")]
+    valid_from: Annotated[str | None, doc("When it changed; now by default.")] = None
+    title: Annotated[str | None, doc("A new title, in place of the old one.")] = None
+
+
+class Update(Request, frozen=True):
+    id: Id
+    kind: Annotated[Kind | None, doc("A new kind.")] = None
+    title: Annotated[str | None, doc("A new title; an empty one removes it.")] = None
+    aliases: Annotated[Sequence[str] | None, doc("The whole new list of other names.")] = None
+    private: Annotated[bool | None, doc("Whether it is never to be shared.")] = None
+    confidence: Annotated[Share | None, doc("How sure you are, 0 to 1.")] = None
+    importance: Annotated[Share | None, doc("How much it matters, 0 to 1.")] = None
+    valid_from: Annotated[str | None, doc("When it became true.")] = None
+    expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
+
+
+class OneMemory(Request, frozen=True):
+    id: Id
+
+
+class Tag(Request, frozen=True):
+    id: Id
+    tags: Annotated[Sequence[str], doc("One or more tags. Their case does not matter.")]
+
+
+class Forget(Request, frozen=True):
+    id: Id
+    reason: Annotated[str | None, doc("Why, for the log.")] = None
+
+
+class MakeLink(Request, frozen=True):
+    source: Id
+    target: Id
+    relation: Annotated[
+        str,
+        doc(
+            "`relates_to`, `depends_on`, `context_for`, `supersedes`, `conflicts_with`, "
+            "or a label of your own."
+        ),
+    ] = "relates_to"
+
+
+class Unlink(Request, frozen=True):
+    source: Id
+    target: Id
+    relation: Annotated[str | None, doc("Which link; by default all but `supersedes`.")] = None
+
+
+class Init(Request, frozen=True):
+    no_model: Annotated[bool, doc("Download nothing, and recall by words alone.")] = False
+    here: Annotated[bool, doc("Keep the store in .somna/, moving it out of .git if need be.")] = (
+        False
+    )
+
+
+class PullModel(Request, frozen=True):
+    name: Annotated[str | None, doc("A hub name or a folder to use from now on.")] = None
+
+
+class Nothing(Request, frozen=True):
+    pass

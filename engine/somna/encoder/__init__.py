@@ -1,0 +1,1 @@
+"""The local sentence encoder: finding its files, downloading them and running them."""

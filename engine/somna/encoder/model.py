@@ -1,0 +1,99 @@
+"""Run the encoder. Importing this module loads numpy and ONNX Runtime."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+# ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from somna.encoder.files import ModelFiles
+from somna.errors import SomnaError
+
+Vectors = NDArray[np.float32]
+
+CHUNK_TOKENS = 126  # With its two markers, the length that small sentence encoders are trained on.
+CHUNK_OVERLAP = 24
+_MOST_WORKERS = 8
+_ERRORS_ONLY = 3
+
+
+class Encoder:
+    def __init__(self, files: ModelFiles) -> None:
+        self.files = files
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Texts are short: one to a core beats sharing each out.
+        options.log_severity_level = _ERRORS_ONLY
+        try:
+            tokenizer = Tokenizer.from_file(str(files.tokenizer))
+            tokenizer.padding = tokenizer.truncation = None
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(
+                str(files.graph), options, providers=["CPUExecutionProvider"]
+            )
+            self._inputs = [node.name for node in self._session.get_inputs()]
+            self.dimensions = len(self.encode_question("probe"))
+        except Exception as error:  # Both libraries raise bare exceptions from native code.
+            cause = str(error).strip().partition("\n")[0]
+            message = f"Cannot load the model {files.name}: {cause}"
+            raise SomnaError("model_unavailable", message) from error
+
+    def encode_question(self, text: str) -> Vectors:
+        return self._run(self._chunks(text)[0])
+
+    def encode_passage(self, text: str) -> bytes:
+        """One unit vector for each chunk of a text, as little-endian float32."""
+        return b"".join(self._run(chunk).astype("<f4").tobytes() for chunk in self._chunks(text))
+
+    def encode_passages(
+        self, texts: Sequence[str], advance: Callable[[int, int], None]
+    ) -> list[bytes]:
+        """Encode on all cores, but never as a batch: padding changes a quantised model's output."""
+        if len(texts) < 2:
+            return [self.encode_passage(text) for text in texts]
+        from concurrent.futures import ThreadPoolExecutor
+
+        encoded = []
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS))
+        try:
+            for data in pool.map(self.encode_passage, texts):
+                encoded.append(data)
+                advance(len(encoded), len(texts))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return encoded
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is whole in the vocabulary, and so is unlikely to be a typo."""
+        return word.isascii() and len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
+
+    def _chunks(self, text: str) -> list[list[int]]:
+        ids = self._tokenizer.encode(text).ids
+        if len(ids) <= CHUNK_TOKENS + 2:
+            return [ids]
+        first, *body, last = ids
+        starts = range(0, len(body) - CHUNK_OVERLAP, CHUNK_TOKENS - CHUNK_OVERLAP)
+        return [[first, *body[start : start + CHUNK_TOKENS], last] for start in starts]
+
+    def _run(self, token_ids: list[int]) -> Vectors:
+        ids = np.array([token_ids], dtype=np.int64)
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        vector: Vectors = output.mean(axis=0) if output.ndim == 2 else output
+        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+
+
+@lru_cache(maxsize=2)
+def load(files: ModelFiles) -> Encoder:
+    """One encoder serves every store and thread of a process."""
+    return Encoder(files)

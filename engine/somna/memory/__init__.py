@@ -1,0 +1,1 @@
+"""Reading memories: finding them by id, presenting them, and telling their history."""

@@ -1,0 +1,118 @@
+"""Where a memory came from, and how things stood at other times."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from somna import clock
+from somna.api.reads import AsOf, Entity, Log
+from somna.api.results import AsOfResult, EntityResult, LogEntry, LogResult, Neighbour, WhyResult
+from somna.api.writes import OneMemory
+from somna.errors import bad_field
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.views import present, present_link, present_one
+from somna.store import log
+from somna.store.database import Store
+from somna.store.edges import SUPERSEDES
+from somna.store.events import Event, MemoryRecorded, read_payload
+from somna.store.selection import Selection
+from somna.text.inert import excerpt
+from somna.workspace import Workspace
+
+_TIME_FIELDS = ("valid_from", "valid_to", "expires_at")
+
+
+def why(ws: Workspace, request: OneMemory) -> WhyResult:
+    memory = lookup.resolve(ws, request.id)
+    memory_id = memory.record.id
+    logs = [[(store, e) for e in log.mentioning(store.db, memory_id)] for store in ws.stores()]
+    events = _entries(ws, list(heapq.merge(*logs, key=lambda logged: logged[1].time)))
+    edges = [e for e in lookup.edges_touching(ws, [memory_id]) if e.relation != SUPERSEDES]
+    ends = lookup.with_ids(ws, {edge.far_end(memory_id) for edge in edges})
+    shown = {end.id: end for end in present(ws, list(ends.values()))}
+    return WhyResult(
+        memory=present_one(ws, memory),
+        origin=next(event for event in events if event.type == MemoryRecorded.type),
+        lineage=present(ws, lookup.lineage(ws, memory)),
+        neighbours=[
+            Neighbour(link=present_link(edge), memory=shown[edge.far_end(memory_id)])
+            for edge in edges
+            if edge.far_end(memory_id) in shown
+        ],
+        events=events,
+    )
+
+
+def entity(ws: Workspace, request: Entity) -> EntityResult:
+    if not request.term.strip():
+        raise bad_field("invalid_input", "term", "is empty. Give a name, identifier or path.")
+    found = lookup.chronological(lookup.holding(ws, request.term))
+    kept = [memory for memory in found if not memory.record.forgotten]
+    return EntityResult(
+        current=present(ws, [m for m in kept if m.record.is_current(ws.now)]),
+        past=present(ws, [m for m in kept if not m.record.is_current(ws.now)]),
+    )
+
+
+def as_of(ws: Workspace, request: AsOf) -> AsOfResult:
+    at = clock.parse(request.at, "end", "at", ws.now)
+    since = clock.parse(request.since, "start", "since", ws.now)
+    if since is not None and since > at:
+        raise bad_field("invalid_params", "since", "is later than the date to look at.")
+    ended = []
+    if since is not None:
+        over = _selected(ws, Selection(now=ws.now, states=("superseded", "expired")))
+        ended = [memory for memory in over if since <= (memory.record.valid_to or 0) <= at]
+    return AsOfResult(
+        at=clock.to_datetime(at),
+        since=clock.to_datetime(since),
+        memories=present(ws, _selected(ws, Selection(now=ws.now, at=at, since=since))),
+        ended=present(ws, ended),
+    )
+
+
+def read_log(ws: Workspace, request: Log) -> LogResult:
+    since = clock.parse(request.since, "start", "since", ws.now)
+    end = request.offset + request.limit
+    logs = [[(s, event) for event in log.newest(s.db, end, since, request.by)] for s in ws.stores()]
+    merged = heapq.merge(*logs, key=lambda logged: -logged[1].time)
+    return LogResult(events=_entries(ws, list(islice(merged, request.offset, end))))
+
+
+def _selected(ws: Workspace, selection: Selection) -> list[Located]:
+    return lookup.chronological(
+        Located(store, record) for store in ws.stores() for record in selection.newest(store.db)
+    )
+
+
+def _entries(ws: Workspace, events: Sequence[tuple[Store, Event]]) -> list[LogEntry]:
+    subjects = lookup.with_ids(ws, {event.subject for _, event in events})
+    excerpts = {key: excerpt(memory.record.text) for key, memory in subjects.items()}
+    return [
+        LogEntry(
+            id=event.id,
+            type=event.type,
+            time=clock.to_datetime(event.time),
+            by=event.author,
+            actor=event.actor,
+            session=event.session,
+            surface=event.surface,
+            scope=store.scope,
+            memory=event.subject,
+            other=event.other,
+            excerpt=excerpts.get(event.subject),
+            details=_details(event),
+        )
+        for store, event in events
+    ]
+
+
+def _details(event: Event) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(read_payload(event)) or {}
+    for name in fields.keys() & _TIME_FIELDS:
+        fields[name] = msgspec.to_builtins(clock.to_datetime(fields[name]))
+    return fields

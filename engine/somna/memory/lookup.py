@@ -1,0 +1,131 @@
+"""Find memories, and the edges between them, across the stores in reach."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from somna.errors import ErrorCode, SomnaError, bad_field
+from somna.store import catalog, edges, log, word_index
+from somna.store.database import Store
+from somna.store.edges import SUPERSEDES, Edge
+from somna.store.records import Record
+from somna.text.inert import excerpt
+from somna.text.terms import terms
+from somna.workspace import Workspace
+
+MOST_CANDIDATES = 8
+
+
+class Located(NamedTuple):
+    store: Store
+    record: Record
+
+    @classmethod
+    def read(cls, store: Store, memory_id: str) -> "Located":
+        for record in catalog.by_ids(store.db, [memory_id]).values():
+            return cls(store, record)
+        raise purged(memory_id)
+
+    def reread(self) -> "Located":
+        """The memory as it is now. Call it under the write lock before deciding anything."""
+        return self.read(self.store, self.record.id)
+
+
+def resolve(ws: Workspace, given: str) -> Located:
+    """The one memory whose id starts this way."""
+    found = with_prefix(ws, given)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise choose_from(
+            "ambiguous", f"Several ids start with {given!r}; give more of one:", found
+        )
+    if gone := purged_with_prefix(ws, given):
+        raise purged(gone[0])
+    advice = "`somna list --all` shows them all" if ws.stores() else "there is no store here"
+    raise SomnaError("not_found", f"No memory has the id {excerpt(given, 40)!r}; {advice}.")
+
+
+def with_prefix(ws: Workspace, given: str) -> list[Located]:
+    prefix = given.strip().lower()
+    if not prefix:
+        raise bad_field("invalid_params", "id", "is empty.")
+    return [
+        Located(store, record)
+        for store in ws.stores()
+        for record in catalog.by_prefix(store.db, prefix, MOST_CANDIDATES + 1)
+    ]
+
+
+def purged_with_prefix(ws: Workspace, given: str) -> list[str]:
+    gone = {memory_id for store in ws.stores() for memory_id in log.purged(store.db)}
+    return sorted(memory_id for memory_id in gone if memory_id.startswith(given.strip().lower()))
+
+
+def with_ids(ws: Workspace, ids: Collection[str]) -> dict[str, Located]:
+    return {
+        record.id: Located(store, record)
+        for store in (ws.stores() if ids else ())
+        for record in catalog.by_ids(store.db, ids).values()
+    }
+
+
+def holding(ws: Workspace, phrase: str) -> list[Located]:
+    """The memories, in any state, that hold every word of a phrase in some inflection."""
+    wanted = list(terms(phrase))
+    parts = {term.key for term in wanted if not term.whole}
+    # A name is also found where it is written as one word: `fetch_user` in "fetchuser".
+    ways = [parts, {wanted[0].key}] if len(phrase.split()) == 1 and wanted else [parts]
+    found = []
+    for store in ws.stores():
+        keys = {key for way in ways for key in _holding_all(store, way)}
+        found += [Located(store, record) for record in catalog.by_keys(store.db, keys).values()]
+    return found
+
+
+def edges_touching(ws: Workspace, ids: Collection[str]) -> list[Edge]:
+    return [edge for store in ws.stores() for edge in edges.touching(store.db, ids)]
+
+
+def lineage(ws: Workspace, memory: Located) -> list[Located]:
+    """Every version of a fact, oldest first."""
+    ids = frontier = {memory.record.id}
+    while frontier:
+        successions = [e for e in edges_touching(ws, frontier) if e.relation == SUPERSEDES]
+        frontier = {end for edge in successions for end in (edge.source, edge.target)} - ids
+        ids = ids | frontier
+    return chronological(with_ids(ws, ids).values())
+
+
+def chronological(memories: Iterable[Located]) -> list[Located]:
+    return sorted(memories, key=lambda m: (m.record.valid_from, m.record.counter, m.record.id))
+
+
+def require_current(ws: Workspace, memory: Located, *, allow_expired: bool = False) -> None:
+    """Refuse to act on history, and point to what the caller probably meant."""
+    record = memory.record
+    state = record.state(ws.now)
+    if state == "superseded":
+        latest = [m.record.id for m in lineage(ws, memory) if not m.record.successors]
+        advice = f"The latest version is {latest[-1]}." if latest else "Remember it anew."
+    elif state == "forgotten":
+        advice = f"Run `somna restore {record.id}` first."
+    elif state == "expired" and not allow_expired:
+        advice = f"`somna update {record.id} --expires never` brings it back."
+    else:
+        return
+    raise SomnaError("refused", f"Memory {record.id} is {state}. {advice}")
+
+
+def choose_from(code: ErrorCode, message: str, candidates: list[Located]) -> SomnaError:
+    lines = [f"  {m.record.id}  {excerpt(m.record.text)}" for m in candidates[:MOST_CANDIDATES]]
+    more = ["  and more"] if len(candidates) > MOST_CANDIDATES else []
+    return SomnaError(code, "\n".join([message, *lines, *more]))
+
+
+def purged(memory_id: str) -> SomnaError:
+    return SomnaError("not_found", f"Memory {memory_id} was purged; nothing of it is left.")
+
+
+def _holding_all(store: Store, wanted: Collection[str]) -> set[int]:
+    holders = [{key for key, _ in word_index.postings(store.db, term, 0)} for term in wanted]
+    return set.intersection(*holders) if holders else set()

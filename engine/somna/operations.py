@@ -1,0 +1,246 @@
+"""The table of operations. Each is defined here once: a request, a result and a function.
+
+The library's methods, the command line and the reference pages all come from this table.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+from somna.api import reads, results, writes
+from somna.api.base import Request, Result
+from somna.api.parsing import parse
+from somna.errors import SomnaError
+from somna.workspace import Workspace
+from somna.writing import gate
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
+
+OPERATIONS: dict[str, Operation[..., Any]] = {}
+
+
+class Operation(Generic[P, R]):
+    def __init__(
+        self,
+        name: str,
+        request: Callable[P, Request],
+        result: type[R],
+        function: str,
+        summary: str,
+        *,
+        writes: bool = True,
+    ) -> None:
+        """`function` is `module:name`. It is imported on first use, to keep start-up short."""
+        self.name = name
+        self.request = cast("type[Request]", request)
+        self.result = result
+        self.summary = summary
+        self.writes = writes
+        self._function = function
+        OPERATIONS[name] = self
+
+    def function(self) -> Callable[[Workspace, Any], R]:
+        module, name = self._function.split(":")
+        return cast(
+            "Callable[[Workspace, Any], R]", getattr(import_module(f"somna.{module}"), name)
+        )
+
+    def run(self, ws: Workspace, params: Mapping[str, object]) -> R:
+        request = parse(params, self.request)
+        gate.admit(request, stored=self.writes)
+        try:
+            with ws.operation(writes=self.writes):
+                if self.writes:
+                    gate.admit(ws.author(), stored=True, path="author.")
+                return self.function()(ws, request)
+        except OSError as error:
+            place = f" {error.filename}" if error.filename else " a file"
+            raise SomnaError("io_error", f"Cannot use{place}: {error.strerror}.") from error
+
+
+REMEMBER = Operation(
+    "remember",
+    writes.NewMemory,
+    results.RememberResult,
+    "writing.remember:remember",
+    "Store a memory. A text that is already known is reinforced instead.",
+)
+REMEMBER_MANY = Operation(
+    "rememberMany",
+    writes.RememberMany,
+    results.IdsResult,
+    "writing.remember:remember_many",
+    "Store many memories: all of them, or none.",
+)
+RECALL = Operation(
+    "recall",
+    reads.Recall,
+    results.RecallResult,
+    "recall.search:recall",
+    "Find the memories that answer a question, by words, meaning and links.",
+    writes=False,
+)
+CONFIRM = Operation(
+    "confirm",
+    writes.Confirm,
+    results.MemoriesResult,
+    "writing.confirm:confirm",
+    "Say that memories proved right, or wrong. Those confirmed together grow a link.",
+)
+CORRECT = Operation(
+    "correct",
+    writes.Correct,
+    results.MemoryResult,
+    "writing.correct:correct",
+    "Replace a fact with what is true now. The old one stays as history.",
+)
+SHOW = Operation(
+    "show",
+    writes.OneMemory,
+    results.MemoryResult,
+    "memory.browse:show",
+    "Show one memory in full.",
+    writes=False,
+)
+LIST = Operation(
+    "list",
+    reads.ListMemories,
+    results.ListResult,
+    "memory.browse:list_memories",
+    "List the project's current memories, newest first.",
+    writes=False,
+)
+UPDATE = Operation(
+    "update",
+    writes.Update,
+    results.MemoryResult,
+    "writing.attributes:update",
+    "Change a memory's kind, title, dates or other attributes.",
+)
+PIN = Operation(
+    "pin",
+    writes.OneMemory,
+    results.MemoryResult,
+    "writing.attributes:pin",
+    "Keep a memory at full strength.",
+)
+UNPIN = Operation(
+    "unpin",
+    writes.OneMemory,
+    results.MemoryResult,
+    "writing.attributes:unpin",
+    "Let a memory's strength follow its use again.",
+)
+TAG = Operation(
+    "tag",
+    writes.Tag,
+    results.MemoryResult,
+    "writing.attributes:tag",
+    "Add tags to a memory.",
+)
+UNTAG = Operation(
+    "untag",
+    writes.Tag,
+    results.MemoryResult,
+    "writing.attributes:untag",
+    "Take tags off a memory.",
+)
+LINK = Operation(
+    "link",
+    writes.MakeLink,
+    results.LinkResult,
+    "writing.links:link",
+    "Link two memories, so that recalling one brings up the other.",
+)
+UNLINK = Operation(
+    "unlink",
+    writes.Unlink,
+    results.UnlinkResult,
+    "writing.links:unlink",
+    "Remove the links between two memories.",
+)
+FORGET = Operation(
+    "forget",
+    writes.Forget,
+    results.MemoryResult,
+    "writing.attributes:forget",
+    "Stop recalling a memory. It can be restored.",
+)
+RESTORE = Operation(
+    "restore",
+    writes.OneMemory,
+    results.MemoryResult,
+    "writing.attributes:restore",
+    "Bring back a forgotten memory.",
+)
+PURGE = Operation(
+    "purge",
+    writes.OneMemory,
+    results.PurgeResult,
+    "writing.purge:purge",
+    "Erase a memory from the store and its backups. This cannot be undone.",
+)
+WHY = Operation(
+    "why",
+    writes.OneMemory,
+    results.WhyResult,
+    "memory.history:why",
+    "Show a memory's origin, versions, links and every event.",
+    writes=False,
+)
+ENTITY = Operation(
+    "entity",
+    reads.Entity,
+    results.EntityResult,
+    "memory.history:entity",
+    "List what is and was true of one thing, with dates.",
+    writes=False,
+)
+AS_OF = Operation(
+    "asOf",
+    reads.AsOf,
+    results.AsOfResult,
+    "memory.history:as_of",
+    "List what was true at a date, or what changed between two.",
+    writes=False,
+)
+LOG = Operation(
+    "log",
+    reads.Log,
+    results.LogResult,
+    "memory.history:read_log",
+    "Show the latest events.",
+    writes=False,
+)
+INIT = Operation(
+    "init",
+    writes.Init,
+    results.InitResult,
+    "upkeep.setup:init",
+    "Make the project's store and download the encoder. It is safe to repeat.",
+)
+STATUS = Operation(
+    "status",
+    writes.Nothing,
+    results.StatusResult,
+    "upkeep.status:status",
+    "Report on the stores and the encoder.",
+    writes=False,
+)
+PULL_MODEL = Operation(
+    "pullModel",
+    writes.PullModel,
+    results.ModelResult,
+    "upkeep.model:pull_model",
+    "Download the encoder, turn it on, and encode the memories that lack a vector.",
+)
+REBUILD = Operation(
+    "rebuild",
+    writes.Nothing,
+    results.RebuildResult,
+    "upkeep.rebuild:rebuild",
+    "Remake the graph and indexes from the event log.",
+)

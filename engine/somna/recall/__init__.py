@@ -1,0 +1,1 @@
+"""Recall: words and meaning give candidates, activation spreads, and the best are chosen."""

@@ -1,0 +1,159 @@
+"""The recall operation. It is a pure read."""
+
+import heapq
+
+from msgspec.structs import replace
+
+from somna import clock
+from somna.api.reads import Recall
+from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
+from somna.errors import bad_field
+from somna.memory.browse import selection_for
+from somna.memory.views import present
+from somna.recall.corpus import Corpus
+from somna.recall.diversity import Shelf
+from somna.recall.relevance import Relevance
+from somna.recall.spreading import Activation
+from somna.recall.words import WordSignal
+from somna.store.selection import Selection
+from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
+
+CANDIDATES = 50
+SPARE_FINALISTS = 10  # Beyond the limit, for tie-breakers and thinning to choose from.
+# A hit is dropped below either: this share of chance, or this share of the best hit.
+CHANCE_FLOOR = 0.5
+BEST_FLOOR = 0.1
+# The most that each may change a score, as a share of it: enough for a near-tie and no more.
+TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04}
+NEAR_COPY_PENALTY = 0.5
+HIT_OVERHEAD_TOKENS = 10  # Its id and marks.
+
+
+def recall(ws: Workspace, request: Recall) -> RecallResult:
+    if not request.query.strip():
+        raise bad_field("invalid_input", "query", "is empty. To browse, use `somna list`.")
+    selection = replace(
+        selection_for(ws, request),
+        at=clock.parse(request.at, "end", "at", ws.now),
+        known_at=clock.parse(request.known_at, "end", "known_at", ws.now),
+    )
+    corpus = Corpus(ws.stores(request.scope), selection)
+    if corpus.size == len(corpus.hidden):
+        return RecallResult(hits=[], confident=False)
+    hits = _Search(ws, corpus, selection, request).hits()
+    fitting = _within_budget(hits, request.budget)
+    confident = any(not hit.weak for hit in fitting)
+    return RecallResult(hits=fitting, confident=confident, omitted=len(hits) - len(fitting))
+
+
+class _Search:
+    def __init__(
+        self, ws: Workspace, corpus: Corpus, selection: Selection, request: Recall
+    ) -> None:
+        self._ws, self._corpus, self._request = ws, corpus, request
+        self._known_at = selection.known_at
+        self._relevance = Relevance(ws, corpus, request.query)
+        candidates = self._relevance.candidates(max(CANDIDATES, request.limit + SPARE_FINALISTS))
+        self._best = max(candidates.values(), default=0.0)
+        if self._best < self._relevance.chance:
+            candidates = {}
+        self._activation = Activation(corpus, self._relevance, candidates)
+        situation = f"{request.task or ''} {request.file or ''}".strip()
+        self._context = (
+            WordSignal(corpus, situation, lambda word: True).coverage if situation else {}
+        )
+
+    def hits(self) -> list[Hit]:
+        levels = self._activation.levels
+        floor = max(CHANCE_FLOOR * self._relevance.chance, BEST_FLOOR * self._best)
+        finalists = heapq.nlargest(
+            self._request.limit + SPARE_FINALISTS,
+            (doc for doc, level in levels.items() if level >= floor),
+            key=lambda doc: (levels[doc], doc),
+        )
+        memories = self._present(finalists)
+        signals = {doc: self._signals(doc, memory) for doc, memory in memories.items()}
+
+        def ranked() -> list[int]:  # Of two equal scores, the later memory is first.
+            return sorted(signals, key=lambda doc: (-sum(signals[doc].values()), -doc))
+
+        shelf = Shelf(self._request.query)
+        for doc in ranked():
+            if shelf.add(memories[doc].text) and not memories[doc].conflicts:
+                signals[doc]["near_copy"] = -NEAR_COPY_PENALTY * sum(signals[doc].values())
+        chosen = ranked()[: self._request.limit]
+        return self._with_other_sides([self._hit(d, memories[d], signals[d]) for d in chosen])
+
+    def _with_other_sides(self, hits: list[Hit]) -> list[Hit]:
+        """Never show one side of a conflict alone, even if that takes more than the limit."""
+        missing = {other for hit in hits for other in hit.memory.conflicts}
+        missing -= {hit.memory.id for hit in hits}
+        others = self._present(list(self._corpus.docs_of(missing).values()))
+        added = [
+            self._hit(doc, memory, self._signals(doc, memory)) for doc, memory in others.items()
+        ]
+        return sorted(hits + added, key=lambda hit: -hit.score)
+
+    def _present(self, docs: list[int]) -> dict[int, Memory]:
+        self._corpus.load(docs)
+        located = [self._corpus[doc] for doc in docs]
+        return dict(zip(docs, present(self._ws, located, self._known_at), strict=True))
+
+    def _level(self, doc: int) -> float:
+        return self._activation.levels.get(doc) or self._relevance.of(doc)
+
+    def _signals(self, doc: int, memory: Memory) -> dict[str, float]:
+        level = self._level(doc)
+        leanings = {
+            "strength": memory.strength,
+            "context": min(self._context.get(doc, 0.0), 1.0) ** 0.5,
+            "confidence": memory.confidence - 1,
+        }
+        return {
+            "words": self._relevance.by_words(doc),
+            "meaning": self._relevance.by_meaning(doc),
+            "graph": level - self._relevance.of(doc),
+            **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
+        }
+
+    def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:
+        return Hit(
+            memory=memory,
+            score=round(sum(signals.values()), 4),
+            weak=self._relevance.of(doc) < self._relevance.likely,
+            explanation=self._explain(doc, signals) if self._request.explain else None,
+        )
+
+    def _explain(self, doc: int, signals: dict[str, float]) -> Explanation:
+        return Explanation(
+            signals={name: round(part, 4) for name, part in signals.items() if round(part, 4)},
+            matches=self._relevance.words.matches(doc),
+            path=[
+                Hop(
+                    source=self._corpus[step.source].record.id,
+                    target=self._corpus[step.target].record.id,
+                    via=step.via,
+                    entity=step.entity,
+                )
+                for step in self._activation.paths.get(doc, ())
+            ],
+        )
+
+
+def _within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
+    """Keep whole hits, best first, while they fit. The sides of a conflict go in together."""
+    if budget is None:
+        return hits
+    kept: set[str] = set()
+    for hit in hits:
+        ids = {hit.memory.id, *hit.memory.conflicts} - kept
+        cost = sum(_cost(other.memory) for other in hits if other.memory.id in ids)
+        if cost <= budget:
+            budget -= cost
+            kept |= ids
+    return [hit for hit in hits if hit.memory.id in kept]
+
+
+def _cost(memory: Memory) -> int:
+    return estimate_tokens(f"{memory.title or ''}{memory.text}") + HIT_OVERHEAD_TOKENS

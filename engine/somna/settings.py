@@ -1,0 +1,54 @@
+"""Settings: one optional TOML file beside each store. The project's win over the user's."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from somna.errors import SomnaError
+
+FILE_NAME = "settings.toml"
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    model: str | None = None  # A hub name, a folder or "none"; by default the built-in choice.
+    user_store: bool = True
+
+
+def load(*folders: Path) -> Settings:
+    """Combine the files of the given folders; later ones win."""
+    values: dict[str, object] = {}
+    for folder in folders:
+        values |= _read(folder / FILE_NAME)
+    return msgspec.convert(values, Settings)
+
+
+def save(folder: Path, key: str, value: str | bool | None) -> None:
+    """Set one key, or remove it with `None`, keeping the file's other lines."""
+    path = folder / FILE_NAME
+    if _read(path).get(key) == value:
+        return
+    lines = path.read_text("utf-8-sig").splitlines() if path.exists() else []
+    lines = [line for line in lines if not re.match(rf"""\s*["']?{key}["']?\s*=""", line)]
+    if value is not None:
+        lines.append(f"{key} = {msgspec.json.encode(value).decode()}")
+    draft = path.with_suffix(".tmp")
+    draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    draft.replace(path)
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    import tomllib
+
+    try:
+        values = tomllib.loads(content.decode("utf-8-sig"))
+        msgspec.convert(values, Settings)
+    except (ValueError, msgspec.ValidationError) as error:
+        known = ", ".join(Settings.__struct_fields__)
+        message = f"Cannot use {path}: {error}. Fix or remove it; the settings are {known}."
+        raise SomnaError("invalid_settings", message) from None
+    return values

@@ -1,0 +1,93 @@
+"""The table of memories: one row for each, holding its record and the columns to find it by.
+
+A row's `key` is a small local number for the indexes. It is no part of the state.
+"""
+
+import zlib
+from collections.abc import Collection, Iterable
+
+import msgspec
+
+from somna.store.connection import Connection, Parameters, as_json, damaged_index
+from somna.store.records import Record
+
+SCHEMA = """
+    CREATE TABLE memories (
+        key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, standing TEXT NOT NULL,
+        kind TEXT NOT NULL, pinned INTEGER NOT NULL, disputed INTEGER NOT NULL,
+        valid_from INTEGER NOT NULL, valid_to INTEGER, recorded_at INTEGER NOT NULL,
+        changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
+        checksum INTEGER NOT NULL, record BLOB NOT NULL
+    );
+    CREATE INDEX memories_by_text ON memories (checksum);
+    CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
+    CREATE INDEX memories_that_end ON memories (standing, valid_to)
+        WHERE standing != 'live' OR valid_to IS NOT NULL;
+    CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID
+"""
+
+_decoder = msgspec.msgpack.Decoder(Record)
+
+
+def put(db: Connection, key: int | None, record: Record) -> int:
+    """Write a memory's row, under a new key if it has none."""
+    row = (
+        *(key, record.id, record.standing, record.kind, record.pinned, record.disputes > 0),
+        *(record.valid_from, record.valid_to, record.recorded_at, record.changed_at),
+        *(record.counter, record.session, _checksum(record.text), msgspec.msgpack.encode(record)),
+    )
+    marks = ", ".join("?" * len(row))
+    return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
+
+
+def retag(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
+    db.each("DELETE FROM tags WHERE tag = ? AND key = ?", [(t.casefold(), key) for t in before])
+    db.each("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(t.casefold(), key) for t in after])
+
+
+def select(db: Connection, clauses: str = "", parameters: Parameters = ()) -> dict[int, Record]:
+    rows = db.rows(f"SELECT key, record FROM memories {clauses}", parameters)
+    try:
+        return {key: _decoder.decode(record) for key, record in rows}
+    except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
+        raise damaged_index(db.path, str(error)) from error
+
+
+def by_keys(db: Connection, keys: Collection[int]) -> dict[int, Record]:
+    return select(db, "WHERE key IN (SELECT value FROM json_each(?))", [as_json(keys)])
+
+
+def by_ids(db: Connection, ids: Collection[str]) -> dict[int, Record]:
+    return select(db, "WHERE id IN (SELECT value FROM json_each(?))", [as_json(ids)])
+
+
+def by_prefix(db: Connection, prefix: str, limit: int) -> list[Record]:
+    clauses = "WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT ?2"
+    return list(select(db, clauses, [prefix, limit]).values())
+
+
+def by_text(db: Connection, text: str) -> list[Record]:
+    """The memories with this text, white space around it aside, oldest first."""
+    alike = select(db, "WHERE checksum = ? ORDER BY counter, id", [_checksum(text)])
+    return [record for record in alike.values() if record.text.strip() == text.strip()]
+
+
+def size(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM memories"))
+
+
+def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple[int, int]]:
+    """The keys written just before and after a memory in its session, each with its distance."""
+    found = []
+    for direction, comparison, order in ((1, ">", "ASC"), (-1, "<", "DESC")):
+        keys = db.column(
+            f"""SELECT key FROM memories WHERE session = ? AND (counter, id) {comparison} (?, ?)
+                ORDER BY counter {order}, id {order} LIMIT ?""",
+            [record.session, record.counter, record.id, reach],
+        )
+        found += [(key, direction * steps) for steps, key in enumerate(keys, 1)]
+    return found
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.strip().encode())

@@ -1,0 +1,145 @@
+"""A SQLite connection whose failures come out as errors that a person can act on."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from somna.errors import SomnaError
+
+BUSY_SECONDS = 60.0
+BACKUPS = "backups"
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+
+def as_json(values: Iterable[object]) -> str:
+    """Pack values for `json_each`, which unlike placeholders has no limit on their number."""
+    return msgspec.json.encode(list(values)).decode()
+
+
+def draft_beside(file: Path) -> Path:
+    """A name for a database that is not finished."""
+    return file.with_name(f"{os.urandom(4).hex()}.partial")
+
+
+class Connection:
+    def __init__(self, file: Path | None, *, shown_as: Path | None = None) -> None:
+        """Open an existing file, or with `None` a database in memory.
+
+        Errors name `shown_as`, where the file is a stand-in for that one.
+        """
+        self.path = shown_as or file or Path(":memory:")
+        try:
+            self._db = sqlite3.connect(
+                f"{file.absolute().as_uri()}?mode=rw" if file else ":memory:",
+                uri=True,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+        try:
+            self.rows("PRAGMA synchronous = FULL")
+            self.rows("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the disk's cache.
+            self.rows("PRAGMA cache_size = -16000")
+        except SomnaError:
+            self.close()
+            raise
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        try:
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        try:
+            self._db.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    def script(self, statements: str) -> None:
+        """Run several statements. Unlike `executescript`, this stays inside the transaction."""
+        for statement in statements.split(";"):
+            self.rows(statement)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
+        """One snapshot to read, or all-or-nothing writes that wait their turn."""
+        self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._db.rollback()
+
+    def copy_to(self, file: Path) -> None:
+        """Write a consistent copy, readable by this user alone, to a file that is new."""
+        file.touch(0o600, exist_ok=False)
+        try:
+            self.rows("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(file)])
+            with file.open("rb+") as copy:  # Older SQLite leaves this to the caller.
+                os.fsync(copy.fileno())
+        except BaseException:
+            file.unlink()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _explain(self, error: sqlite3.Error) -> SomnaError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                return busy(self.path)
+            case sqlite3.SQLITE_READONLY:
+                return read_only(self.path)
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
+                message = f"Cannot use {self.path}: {error}. Check its permissions and free space."
+                return SomnaError("io_error", message)
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                return damaged(self.path, str(error))
+        if "no such" in str(error) or "decode" in str(error):
+            return damaged_index(self.path, str(error))
+        return SomnaError("internal", f"SQLite refused a statement on {self.path}: {error}.")
+
+
+def busy(path: Path) -> SomnaError:
+    return SomnaError("store_busy", f"Another process is holding or moving {path}. Try again.")
+
+
+def read_only(path: Path) -> SomnaError:
+    return SomnaError(
+        "store_read_only",
+        f"{path} is read-only, so nothing was written. Fix its permissions, "
+        "or run `somna init --here` if only .git is read-only.",
+    )
+
+
+def damaged(path: Path, cause: str) -> SomnaError:
+    backups = sorted((path.parent / BACKUPS).glob("*.db"))
+    way_back = (
+        f"move it and any -wal file aside, then copy {backups[-1]} into its place"
+        if backups
+        else "put a copy back, or salvage it with the `.recover` command of sqlite3"
+    )
+    message = f"{path} is damaged ({cause}) and was left as it is. To recover, {way_back}."
+    return SomnaError("store_damaged", message)
+
+
+def damaged_index(path: Path, cause: str) -> SomnaError:
+    message = f"A table in {path} is damaged ({cause}). `somna rebuild` remakes them from the log."
+    return SomnaError("store_damaged", message)

@@ -1,0 +1,186 @@
+"""One store on disk: creating it, opening it, and writing events to it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+
+import msgspec
+
+from somna.api.base import Scope
+from somna.store import log, migrations, projection
+from somna.store.connection import BACKUPS, Connection, busy, damaged, draft_beside, read_only
+from somna.store.events import EVENT_FORMAT, Event, MemoryPurged, Payload, new_event_id
+
+
+_COPY_ATTEMPTS = 5
+
+
+class Author(msgspec.Struct, frozen=True, kw_only=True):
+    """Who is writing, and through what."""
+
+    name: str
+    actor: str
+    session: str | None
+    surface: str
+
+
+def file_in(folder: Path, scope: Scope) -> Path:
+    """The names differ, so that a user's folder is never taken for a project's."""
+    return folder / f"{scope}.db"
+
+
+def exists(path: Path) -> bool:
+    """Whether there is a store, sound or not. A lone write-ahead log is a store that is damaged."""
+    return path.exists() or _wal(path).exists()
+
+
+def create(path: Path) -> bool:
+    """Make an empty store appear whole or not at all; false if another process was first."""
+    draft = draft_beside(path)
+    draft.touch(0o600)
+    try:
+        with closing(Connection(draft, shown_as=path)) as db:
+            db.rows("PRAGMA journal_mode = WAL")
+            migrations.run_steps(db)
+        return publish(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def publish(draft: Path, path: Path) -> bool:
+    """Give a finished file its name, unless that is taken."""
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        return False
+    except OSError:  # A file system without hard links.
+        if path.exists():
+            return False
+        draft.replace(path)
+    return True
+
+
+class Store:
+    def __init__(self, path: Path, scope: Scope) -> None:
+        if not path.is_file():
+            raise damaged(path, "the file is missing, and only its -wal file is left")
+        self.path = path
+        self.scope: Scope = scope
+        self.writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+        self.caches: dict[str, object] = {}  # What readers keep from one operation to the next.
+        self._identity = self._identify()
+        with ExitStack() as resources:
+            self.db = Connection(path) if self.writable else self._open_copy(resources)
+            resources.callback(self.db.close)
+            migrations.upgrade(self.db, self.backup_folder if self.writable else None)
+            if self.writable and self.db.value("PRAGMA journal_mode") != "wal":
+                self.db.rows("PRAGMA journal_mode = WAL")  # A backup that was copied into place.
+            self._resources = resources.pop_all()
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.path.parent / BACKUPS
+
+    def is_outdated(self) -> bool:
+        """Whether the file was moved or replaced, or changed under the copy that is being read."""
+        return self._identify() != self._identity
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self.db.transaction(write=False):
+            migrations.format_of(self.db)  # A later Somna may have migrated it since it was opened.
+            yield
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A write transaction."""
+        if not self.writable:
+            raise read_only(self.path)
+        with self.db.transaction(write=True):
+            migrations.format_of(self.db)
+            if self.is_outdated():  # Moved while this process waited for the lock.
+                raise busy(self.path)
+            yield
+
+    @contextmanager
+    def writing(self, author: Author, now: int) -> Iterator["Writer"]:
+        with self.locked():
+            yield Writer(self, author, now)
+
+    def merge(self, incoming: Iterable[Event]) -> int:
+        """Add another replica's events, in any order, and count those that were new."""
+        with self.locked():
+            new = {event.id: event for event in incoming if not log.contains(self.db, event.id)}
+            log.append(self.db, new.values())
+            log.erase_purged(self.db)
+            if any(event.type == MemoryPurged.type for event in new.values()):
+                projection.rebuild(self.db)
+            else:
+                for subject in dict.fromkeys(event.subject for event in new.values()):
+                    projection.project(self.db, subject)
+        return len(new)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _identify(self) -> object:
+        if self.writable:
+            return self.path.stat().st_ino if self.path.exists() else None
+        stats = [file.stat() for file in (self.path, _wal(self.path)) if file.exists()]
+        return [(stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats]
+
+    def _open_copy(self, resources: ExitStack) -> Connection:
+        """SQLite cannot open a WAL database where it may not create files, even to read."""
+        import shutil
+        import tempfile
+
+        copy = Path(resources.enter_context(tempfile.TemporaryDirectory()), self.path.name)
+        for _ in range(_COPY_ATTEMPTS):
+            self._identity = self._identify()
+            shutil.copyfile(self.path, copy)
+            try:
+                shutil.copyfile(_wal(self.path), _wal(copy))
+            except FileNotFoundError:
+                _wal(copy).unlink(missing_ok=True)
+            if not self.is_outdated():
+                return Connection(copy, shown_as=self.path)
+        raise busy(self.path)
+
+
+class Writer:
+    """Appends events inside one transaction. Each takes effect before the next is written."""
+
+    def __init__(self, store: Store, author: Author, now: int) -> None:
+        self.store = store
+        self.now = now
+        self._author = author
+        self._replica: str = store.db.value("SELECT value FROM meta WHERE name = 'replica'")
+        self._counter = log.last_counter(store.db)
+
+    def emit(
+        self, payload: Payload, subject: str, other: str | None = None, session: str | None = None
+    ) -> None:
+        self._counter += 1
+        event = Event(
+            id=new_event_id(),
+            replica=self._replica,
+            counter=self._counter,
+            time=self.now,
+            format=EVENT_FORMAT,
+            author=self._author.name,
+            actor=self._author.actor,
+            session=session or self._author.session,
+            surface=self._author.surface,
+            type=payload.type,
+            subject=subject,
+            other=other,
+            payload=msgspec.json.encode(payload),
+        )
+        log.append(self.store.db, [event])
+        projection.project(self.store.db, subject)
+
+
+def _wal(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")

@@ -1,0 +1,65 @@
+"""Make sure that no byte of a purged memory stays in a store's files or its backups."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from somna.errors import SomnaError
+from somna.store import backups, log, projection, vectors
+from somna.store.connection import Connection
+from somna.store.database import Store, Writer
+from somna.store.events import Event, MemoryPurged
+
+
+def erase(writer: Writer, memory_id: str, advance: Callable[[int, int], None]) -> None:
+    """Leave a tombstone, empty the payloads, and remake every table that was derived from them."""
+    db = writer.store.db
+    if memory_id not in log.purged(db):
+        writer.emit(MemoryPurged(), memory_id)
+    log.erase_purged(db)
+    projection.rebuild(db, advance)
+
+
+def scrub(store: Store, memory_id: str) -> list[Path]:
+    """Clear what `erase` left in free pages, the write-ahead log and backups.
+
+    Returns the backups that were too damaged to edit, and so were deleted.
+    """
+    tombstones = [e for e in log.history(store.db, memory_id) if e.type == MemoryPurged.type]
+    deleted = []
+    for backup in backups.listed(store.backup_folder):
+        try:
+            _scrub_backup(backup, memory_id, tombstones)
+        except SomnaError as error:
+            if error.code != "store_damaged":
+                raise
+            backup.unlink()
+            deleted.append(backup)
+    for folder in (store.path.parent, store.backup_folder):
+        for leftover in folder.glob("*.partial*"):  # From a copy that was killed midway.
+            leftover.unlink(missing_ok=True)
+    if not _compact(store.db):
+        raise SomnaError(
+            "store_busy",
+            f"Memory {memory_id} is purged, but a reader keeps old pages of {store.path} alive. "
+            "Close other programs that use the store, then run the same purge again.",
+        )
+    return deleted
+
+
+def _scrub_backup(backup: Path, memory_id: str, tombstones: list[Event]) -> None:
+    with closing(Connection(backup)) as db:
+        if not log.mentioning(db, memory_id):
+            return
+        with db.transaction(write=True):
+            log.append(db, [event for event in tombstones if not log.contains(db, event.id)])
+            log.erase_purged(db)
+            vectors.discard(db, memory_id)
+            projection.drop(db)
+        _compact(db)
+
+
+def _compact(db: Connection) -> bool:
+    db.rows("VACUUM")
+    blocked = db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not blocked

@@ -1,0 +1,157 @@
+"""The events that are a store's truth. Their encoding is a promise: see docs/format.md.
+
+A payload may gain a field that has a default. Any other change needs a new type of event.
+"""
+
+import os
+from typing import ClassVar
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+EVENT_FORMAT = 1
+
+_ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID_LENGTH = 10
+
+
+class Event(msgspec.Struct, frozen=True):
+    """An envelope around a payload that stays raw, so unknown types pass through unharmed."""
+
+    id: str
+    replica: str
+    counter: int
+    time: int
+    format: int
+    author: str
+    actor: str
+    session: str | None
+    surface: str
+    type: str
+    subject: str  # The memory whose history this event belongs to.
+    other: str | None  # The second memory, for an event about two.
+    payload: bytes  # Empty once purged.
+
+
+class Payload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    type: ClassVar[str]
+
+
+class MemoryRecorded(Payload, frozen=True, kw_only=True):
+    type = "memory.recorded"
+
+    text: str
+    kind: str
+    valid_from: int
+    title: str | None = None
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    private: bool = False
+    confidence: float = 1.0
+    importance: float = 0.5
+    expires_at: int | None = None
+
+
+class MemoryUpdated(Payload, frozen=True, kw_only=True):
+    type = "memory.updated"
+
+    kind: str | UnsetType = UNSET
+    valid_from: int | UnsetType = UNSET
+    title: str | UnsetType | None = UNSET
+    aliases: tuple[str, ...] | UnsetType = UNSET
+    pinned: bool | UnsetType = UNSET
+    private: bool | UnsetType = UNSET
+    confidence: float | UnsetType = UNSET
+    importance: float | UnsetType = UNSET
+    expires_at: int | UnsetType | None = UNSET
+
+
+class MemoryTagged(Payload, frozen=True, kw_only=True):
+    type = "memory.tagged"
+
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+
+class MemoryConfirmed(Payload, frozen=True):
+    type = "memory.confirmed"
+
+
+class MemoryDisputed(Payload, frozen=True, kw_only=True):
+    type = "memory.disputed"
+
+    reason: str | None = None
+
+
+class MemorySuperseded(Payload, frozen=True, kw_only=True):
+    """The subject gave way to the other memory."""
+
+    type = "memory.superseded"
+
+    valid_to: int
+
+
+class MemoryReinstated(Payload, frozen=True):
+    """The subject no longer gives way to the other memory."""
+
+    type = "memory.reinstated"
+
+
+class MemoryForgotten(Payload, frozen=True, kw_only=True):
+    type = "memory.forgotten"
+
+    reason: str | None = None
+
+
+class MemoryRestored(Payload, frozen=True):
+    type = "memory.restored"
+
+
+class MemoryPurged(Payload, frozen=True):
+    """The tombstone. It counts by its envelope alone."""
+
+    type = "memory.purged"
+
+
+class EdgeLinked(Payload, frozen=True, kw_only=True):
+    type = "edge.linked"
+
+    relation: str
+
+
+class EdgeUnlinked(Payload, frozen=True, kw_only=True):
+    type = "edge.unlinked"
+
+    relation: str
+
+
+class EdgeStrengthened(Payload, frozen=True, kw_only=True):
+    """The two memories were confirmed together."""
+
+    type = "edge.strengthened"
+
+    times: int = 1
+
+
+PAYLOADS = {kind.type: kind for kind in Payload.__subclasses__()}
+
+
+def read_payload(event: Event) -> Payload | None:
+    """Decode an event's payload; `None` if it is purged, or of a kind this version cannot read."""
+    if event.type not in PAYLOADS:
+        return None
+    try:
+        return msgspec.json.decode(event.payload, type=PAYLOADS[event.type])
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+
+
+def new_event_id() -> str:
+    return os.urandom(12).hex()
+
+
+def new_memory_id() -> str:
+    """A random id. It starts with a digit, so that no word is mistaken for a prefix of one."""
+    first, *rest = os.urandom(_ID_LENGTH)
+    return str(first % 10) + "".join(_ID_LETTERS[byte % 32] for byte in rest)

@@ -1,0 +1,82 @@
+"""Find a project and its store from any folder inside it, without starting git."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from somna.store import database
+
+LOCAL_FOLDER = ".somna"
+
+
+class Project(msgspec.Struct, frozen=True):
+    root: Path  # Of the checkout that was asked from.
+    folder: Path  # Where the store is, or would be made.
+    git_dir: Path | None  # The one that all worktrees share.
+
+    @property
+    def file(self) -> Path:
+        return database.file_in(self.folder, "project")
+
+
+def locate(start: Path) -> Project:
+    """Walk up to the nearest `.somna` or repository; failing both, the start is the project."""
+    for folder in (start, *start.parents):
+        git_dir = _common_git_dir(folder)
+        checkouts = [folder, *_checkouts(git_dir)] if git_dir else [folder]
+        for checkout in checkouts:
+            if _holds_store(checkout / LOCAL_FOLDER):
+                return Project(folder, checkout / LOCAL_FOLDER, git_dir)
+        if git_dir:
+            return Project(folder, git_dir / "somna", git_dir)
+    return Project(start, start / LOCAL_FOLDER, None)
+
+
+def user_folder() -> Path:
+    if home := os.environ.get("SOMNA_HOME"):
+        return Path(home).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("somna", appauthor=False)
+
+
+def prepare(folder: Path) -> None:
+    """Make a store's folder: private, and invisible to git if it lies in a work tree."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    if folder.name == LOCAL_FOLDER and not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text("*\n")
+
+
+def _holds_store(folder: Path) -> bool:
+    try:
+        return database.exists(database.file_in(folder, "project"))
+    except PermissionError:  # Someone else's store: say so on opening, and do not pass it by.
+        return os.path.isdir(folder)
+
+
+def _common_git_dir(folder: Path) -> Path | None:
+    dot_git = folder / ".git"
+    git_dir = _pointer(dot_git, "gitdir:") if os.path.isfile(dot_git) else dot_git
+    if git_dir is None or not os.path.exists(git_dir / "HEAD"):
+        return None
+    return _pointer(git_dir / "commondir") or git_dir
+
+
+def _checkouts(git_dir: Path) -> Iterator[Path]:
+    if git_dir.name == ".git":
+        yield git_dir.parent
+    if (git_dir / "worktrees").is_dir():
+        for worktree in sorted((git_dir / "worktrees").iterdir()):
+            if dot_git := _pointer(worktree / "gitdir"):
+                yield dot_git.parent
+
+
+def _pointer(file: Path, label: str = "") -> Path | None:
+    """Follow one of git's files that hold a path, which may be relative to the file."""
+    try:
+        target = os.fsdecode(file.read_bytes()).removeprefix(label).strip()
+        return (file.parent / target).resolve()
+    except (OSError, ValueError):
+        return None

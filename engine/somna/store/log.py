@@ -1,0 +1,75 @@
+"""Read and append to the event log. Its order is by counter, then id, never by the clock."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import astuple
+
+from somna.store.connection import Connection
+from somna.store.events import Event, MemoryPurged
+
+_COLUMNS = ", ".join(Event.__struct_fields__)
+_INSERT = (
+    f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(Event.__struct_fields__))})"
+)
+_TOMBSTONES = f"SELECT subject FROM events WHERE type = '{MemoryPurged.type}'"
+
+
+def append(db: Connection, events: Iterable[Event]) -> None:
+    db.each(_INSERT, map(astuple, events))
+
+
+def last_counter(db: Connection) -> int:
+    return int(db.value("SELECT coalesce(max(counter), 0) FROM events"))
+
+
+def size(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM events"))
+
+
+def contains(db: Connection, event_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM events WHERE id = ?", [event_id]))
+
+
+def everything(db: Connection) -> list[Event]:
+    return _select(db, "ORDER BY counter, id")
+
+
+def history(db: Connection, subject: str) -> list[Event]:
+    """The events that one memory's state is folded from."""
+    return _select(db, "WHERE subject = ? ORDER BY counter, id", subject)
+
+
+def mentioning(db: Connection, memory_id: str) -> list[Event]:
+    return _select(db, "WHERE subject = ?1 OR other = ?1 ORDER BY counter, id", memory_id)
+
+
+def newest(db: Connection, limit: int, since: int | None, author: str | None) -> list[Event]:
+    clauses = """WHERE (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR author = ?3)
+                 ORDER BY counter DESC, id DESC LIMIT ?1"""
+    return _select(db, clauses, limit, since, author)
+
+
+def subjects(db: Connection) -> list[str]:
+    """Every subject, in the order of its first event."""
+    return db.column("SELECT subject FROM events GROUP BY subject ORDER BY min(counter), subject")
+
+
+def purged(db: Connection) -> list[str]:
+    return db.column(_TOMBSTONES)
+
+
+def erase_purged(db: Connection) -> None:
+    """Empty the payloads of purged memories and of edges to them.
+
+    This is the log's one rewrite. It spares another memory's record of having been superseded
+    by a purged one: that holds no text, and without it the outdated fact would come back.
+    """
+    db.rows(
+        f"""UPDATE events SET payload = x'' WHERE payload != x'' AND (
+                subject IN ({_TOMBSTONES}) OR (other IN ({_TOMBSTONES}) AND type LIKE 'edge.%')
+            )"""
+    )
+
+
+def _select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
+    return [Event(*row) for row in db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]

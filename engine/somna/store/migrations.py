@@ -1,0 +1,76 @@
+"""The store's format, and the steps that lead to it. Steps are only ever appended."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from somna.errors import SomnaError
+from somna.store import backups, projection
+from somna.store.connection import Connection, damaged
+
+APPLICATION_ID = int.from_bytes(b"Smna")
+
+
+def _create_log(db: Connection) -> None:
+    db.script(
+        f"""
+        PRAGMA application_id = {APPLICATION_ID};
+        CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+        INSERT INTO meta VALUES ('replica', lower(hex(randomblob(8))));
+        CREATE TABLE events (
+            position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, replica TEXT NOT NULL,
+            counter INTEGER NOT NULL, time INTEGER NOT NULL, format INTEGER NOT NULL,
+            author TEXT NOT NULL, actor TEXT NOT NULL, session TEXT, surface TEXT NOT NULL,
+            type TEXT NOT NULL, subject TEXT NOT NULL, other TEXT, payload BLOB NOT NULL
+        );
+        CREATE INDEX events_in_order ON events (counter, id);
+        CREATE INDEX events_by_subject ON events (subject, counter);
+        CREATE INDEX events_by_other ON events (other) WHERE other IS NOT NULL;
+        CREATE INDEX tombstones ON events (subject) WHERE type = 'memory.purged';
+        CREATE TABLE vectors (
+            position INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,
+            memory TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (memory, model)
+        )
+        """
+    )
+
+
+# The step at index n takes format n to n + 1. Derived tables are remade after the last step, so
+# a change to them, or to how text is split into terms, needs only a step that does nothing.
+STEPS: list[Callable[[Connection], None]] = [_create_log]
+
+
+def format_of(db: Connection) -> int:
+    """The store's format version. Refuses a file that this version must not touch."""
+    if db.value("PRAGMA application_id") != APPLICATION_ID:
+        raise damaged(db.path, "it is empty, or not a Somna store")
+    version = int(db.value("PRAGMA user_version"))
+    if version > len(STEPS):
+        raise SomnaError(
+            "store_too_new",
+            f"{db.path} has format {version}, and this Somna reads up to {len(STEPS)}. "
+            "Upgrade Somna; the store was not changed.",
+        )
+    return version
+
+
+def upgrade(db: Connection, backup_folder: Path | None) -> None:
+    """Bring an existing store to the current format, after a backup if a step is due."""
+    version = format_of(db)
+    if version < len(STEPS) and backup_folder is not None:
+        backups.take(db, backup_folder, f"format-{version}")
+    if version < len(STEPS) or projection.generation(db) is None:
+        run_steps(db)
+
+
+def run_steps(db: Connection) -> None:
+    """Run each due step in a transaction of its own. Racing processes share the work."""
+    while True:
+        with db.transaction(write=True):
+            version = db.value("PRAGMA user_version")
+            if version >= len(STEPS):
+                if projection.generation(db) is None:
+                    projection.rebuild(db)
+                return
+            STEPS[version](db)
+            projection.drop(db)
+            db.rows(f"PRAGMA user_version = {version + 1}")

@@ -1,0 +1,95 @@
+"""Keep the derived tables equal to a function of the log.
+
+Writing, merging and rebuilding all take one path: fold each touched subject from the start of
+its history. That is why the order in which events arrive cannot matter.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import astuple
+
+from somna.clock import DAY
+from somna.store import catalog, log, vectors, word_index
+from somna.store.connection import Connection
+from somna.store.edges import fold_edges
+from somna.store.events import Event
+from somna.store.records import Record, fold_record
+
+TABLES = ("memories", "tags", "postings", "spellings", "entities", "edges", "days")
+_SCHEMA = f"""
+    {catalog.SCHEMA};
+    {word_index.SCHEMA};
+    CREATE TABLE edges (
+        owner TEXT, source TEXT, target TEXT, relation TEXT, made INTEGER, uses INTEGER,
+        used_at INTEGER, PRIMARY KEY (owner, source, target, relation)
+    ) WITHOUT ROWID;
+    CREATE INDEX edges_by_source ON edges (source);
+    CREATE INDEX edges_by_target ON edges (target);
+    CREATE TABLE days (day INTEGER PRIMARY KEY)
+"""
+_USING_ACTORS = ("person", "agent")
+
+
+def project(db: Connection, subject: str) -> None:
+    """Bring one subject's rows up to date with its events."""
+    history = log.history(db, subject)
+    _mark_days(db, history)
+    db.rows("DELETE FROM edges WHERE owner = ?", [subject])
+    db.each(
+        "INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(subject, *astuple(edge)) for edge in fold_edges(history)],
+    )
+    record = fold_record(history)
+    if record is not None:
+        _replace(db, record)
+
+
+def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -> None:
+    """Make every derived table anew, inside the caller's transaction."""
+    drop(db)
+    db.script(_SCHEMA)
+    subjects = log.subjects(db)
+    for done, subject in enumerate(subjects, 1):
+        project(db, subject)
+        if advance:
+            advance(done, len(subjects))
+    vectors.discard_orphans(db)
+    db.rows("INSERT INTO meta VALUES ('projection', ?)", [os.urandom(8).hex()])
+
+
+def drop(db: Connection) -> None:
+    """Remove the derived tables. Whoever next opens the store makes them again."""
+    for table in TABLES:
+        db.rows(f"DROP TABLE IF EXISTS {table}")
+    db.rows("DELETE FROM meta WHERE name = 'projection'")
+
+
+def generation(db: Connection) -> str | None:
+    """A mark that changes whenever keys are dealt anew; `None` while the tables are dropped."""
+    mark: str | None = db.value("SELECT value FROM meta WHERE name = 'projection'")
+    return mark
+
+
+def used_days(db: Connection) -> list[int]:
+    """The UTC days, in order, on which a person or an agent wrote."""
+    return db.column("SELECT day FROM days ORDER BY day")
+
+
+def _mark_days(db: Connection, history: Iterable[Event]) -> None:
+    days = {(event.time // DAY,) for event in history if event.actor in _USING_ACTORS}
+    db.each("INSERT OR IGNORE INTO days VALUES (?)", days)
+
+
+def _replace(db: Connection, record: Record) -> None:
+    found = catalog.select(db, "WHERE id = ?", [record.id])
+    old_key, old = found.popitem() if found else (None, None)
+    key = catalog.put(db, old_key, record)
+    if old is not None:
+        if word_index.indexed_fields(old) == word_index.indexed_fields(record):
+            return
+        word_index.remove(db, key, old)
+        if (old.title, old.text) != (record.title, record.text):
+            vectors.discard(db, record.id)
+    word_index.add(db, key, record)
+    catalog.retag(db, key, old.tags if old else (), record.tags)

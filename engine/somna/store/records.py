@@ -1,0 +1,118 @@
+"""A memory's state as a fold over its own events. The merge rule of every field is here."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from somna.store import events
+from somna.store.events import Event, Payload
+from somna.text.labels import distinct
+
+DISPUTE_FACTOR = 0.5
+
+
+class Record(msgspec.Struct, kw_only=True):
+    """What the log says of one memory. Whatever depends on the present is derived on reading."""
+
+    id: str
+    text: str
+    kind: str
+    title: str | None
+    aliases: tuple[str, ...]
+    tags: tuple[str, ...]
+    pinned: bool
+    private: bool
+    confidence: float
+    importance: float
+    valid_from: int
+    expires_at: int | None
+    recorded_at: int
+    changed_at: int
+    counter: int
+    by: str
+    actor: str
+    session: str | None
+    successors: dict[str, int] = {}  # Each with the time at which it took over.
+    forgotten: bool = False
+    confirmations: int = 0
+    confirmed_at: int | None = None
+    disputes: int = 0  # Reports that it is wrong, since it was last confirmed.
+
+    @property
+    def valid_to(self) -> int | None:
+        ends = [*self.successors.values(), self.expires_at]
+        return min((end for end in ends if end is not None), default=None)
+
+    @property
+    def standing(self) -> str:
+        """The state, apart from expiry."""
+        if self.forgotten:
+            return "forgotten"
+        return "superseded" if self.successors else "live"
+
+    @property
+    def trust(self) -> float:
+        """The stated confidence, lowered by each open dispute."""
+        return self.confidence * DISPUTE_FACTOR**self.disputes
+
+    def has_expired(self, now: int) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def state(self, now: int) -> str:
+        return "expired" if self.standing == "live" and self.has_expired(now) else self.standing
+
+    def is_current(self, now: int) -> bool:
+        return self.state(now) == "live"
+
+
+def fold_record(history: Sequence[Event]) -> Record | None:
+    """Replay one subject's events, given in log order. A tombstone anywhere wins."""
+    if any(event.type == events.MemoryPurged.type for event in history):
+        return None
+    record = None
+    for event in history:
+        payload = events.read_payload(event)
+        if record is None and isinstance(payload, events.MemoryRecorded):
+            record = _begin(event, payload)
+        elif record is not None and payload is not None:
+            _apply(record, event, payload)
+            record.changed_at = max(record.changed_at, event.time)
+    return record
+
+
+def _begin(event: Event, payload: events.MemoryRecorded) -> Record:
+    return Record(
+        **msgspec.structs.asdict(payload),
+        id=event.subject,
+        recorded_at=event.time,
+        changed_at=event.time,
+        counter=event.counter,
+        by=event.author,
+        actor=event.actor,
+        session=event.session,
+    )
+
+
+def _apply(record: Record, event: Event, payload: Payload) -> None:
+    match payload:
+        case events.MemoryUpdated():
+            for field, value in msgspec.structs.asdict(payload).items():
+                if value is not msgspec.UNSET:
+                    setattr(record, field, value)
+        case events.MemoryTagged(added=added, removed=removed):
+            gone = {tag.casefold() for tag in removed}
+            record.tags = distinct([*(t for t in record.tags if t.casefold() not in gone), *added])
+        case events.MemoryConfirmed():
+            record.confirmations += 1
+            record.confirmed_at = max(event.time, record.confirmed_at or event.time)
+            record.disputes = 0
+        case events.MemoryDisputed():
+            record.disputes += 1
+        case events.MemorySuperseded(valid_to=valid_to) if event.other:
+            record.successors[event.other] = valid_to
+        case events.MemoryReinstated() if event.other:
+            record.successors.pop(event.other, None)
+        case events.MemoryForgotten():
+            record.forgotten = True
+        case events.MemoryRestored():
+            record.forgotten = False

@@ -1,0 +1,24 @@
+"""Where users' bytes become characters."""
+
+import codecs
+
+from somna.errors import SomnaError
+
+_MARKED = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def decode(content: bytes, source: str) -> str:
+    """Read UTF-8, or the encoding that a byte order mark names. Anything else would be a guess."""
+    encoding = next((name for mark, name in _MARKED if content.startswith(mark)), "utf-8")
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        message = f"Line {line} of {source} is not valid UTF-8. Convert it to UTF-8 and try again."
+        raise SomnaError("invalid_input", message) from None

@@ -1,0 +1,94 @@
+"""Turn text into search terms. Memories and questions take the same path."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from somna.text.scripts import IDEOGRAPHS, MARKS, UNSPACED, fold, stem
+from somna.text.stopwords import STOPWORDS
+
+LONGEST_TERM = 96
+# Overlapping pieces of one run of characters must not outweigh a word written with spaces.
+BIGRAM_WEIGHT = 0.6
+IDEOGRAPH_WEIGHT = 0.25
+
+_CONTRACTION = re.compile(r"(?i)\b(?:won't|can't|cannot|shan't)\b|n't\b|'(?:s|re|ve|ll|d|m)\b")
+_JOINT = re.compile(r"[_.:/\\-]+")
+_SEGMENT = re.compile(r"[/\\:]+")
+_NUMBER = re.compile(r"v?(\d+(?:[.:-]\d+)*)")
+_HUMP = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)"
+)
+
+
+class Term(NamedTuple):
+    """One searchable unit of a text."""
+
+    key: str  # What the index is keyed by.
+    word: str  # The folded spelling, for typos and prefixes; empty where those make no sense.
+    source: str  # The characters that it came from.
+    weight: float = 1.0
+    whole: bool = False  # An identifier, path or number in one piece; its parts follow it.
+
+
+def terms(text: str) -> Iterator[Term]:
+    """Yield the terms of a text in order, leaving out function words."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+    text = _CONTRACTION.sub(lambda m: " not" if m[0][-1] in "tT" else "", text)
+    for match in _token_pattern(text.isascii()).finditer(text):
+        if match.lastgroup == "unspaced":
+            yield from _bigrams(match[0])
+        elif token := match[0].strip("_"):
+            yield from _token_terms(token)
+
+
+def identifier_key(name: str) -> str:
+    """Spell a name so that `fooBar`, `foo_bar` and `FOO-BAR` are one."""
+    if number := _NUMBER.fullmatch(name):
+        return fold(number[1])  # 3.11 is not 311.
+    return stem(_JOINT.sub("", name)[:LONGEST_TERM])
+
+
+@cache
+def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
+    """The pattern for all scripts takes milliseconds to compile, so ASCII has its own."""
+    letter = r"\w" if ascii_only else rf"(?:[^\W{UNSPACED}]|[{MARKS}])"
+    token = rf"{letter}+(?:(?:[.:/\\-]|::|://){letter}+)*(?:(?<=[A-Za-z])(?:\+\+|#)(?!\w))?"
+    return re.compile(token if ascii_only else rf"(?P<unspaced>[{UNSPACED}]+)|{token}")
+
+
+def _token_terms(token: str) -> Iterator[Term]:
+    if token[-1] in "+#":  # C++, C#
+        *before, name = _JOINT.split(token)
+        for word in before:
+            yield from _token_terms(word) if word else ()
+        yield Term(fold(name), "", name)
+        return
+    pieces = [piece for piece in _JOINT.split(token) if piece]
+    parts = [part for piece in pieces for part in _HUMP.split(piece)]
+    if len(parts) > 1:
+        segments = _SEGMENT.split(token)
+        names = [name for segment in segments for name in segment.split(".")]
+        for whole in dict.fromkeys((token, *segments, *names, *pieces)):
+            if whole not in parts and (key := identifier_key(whole)):
+                spelling = fold(_JOINT.sub("", whole))[:LONGEST_TERM]
+                yield Term(key, spelling if spelling.isalpha() else "", whole, whole=True)
+    for part in parts:
+        # An acronym is no function word: IT, US, WHO.
+        if part.lower() not in STOPWORDS or (len(part) > 1 and part.isupper()):
+            word = part[:LONGEST_TERM]
+            yield Term(stem(word), "" if word.isdigit() else fold(word), part)
+
+
+def _bigrams(run: str) -> Iterator[Term]:
+    if len(run) == 1:
+        yield Term(run, "", run, BIGRAM_WEIGHT)
+        return
+    for first, second in pairwise(run):
+        yield Term(first + second, "", first + second, BIGRAM_WEIGHT)
+    for ideograph in re.findall(f"[{IDEOGRAPHS}]", run):  # Often a word on its own.
+        yield Term(ideograph, "", ideograph, IDEOGRAPH_WEIGHT)

@@ -1,0 +1,22 @@
+"""Remake everything that is derived from the log."""
+
+from somna.api.results import RebuildResult
+from somna.api.writes import Nothing
+from somna.errors import SomnaError
+from somna.store import catalog, log, projection
+from somna.workspace import Workspace
+from somna.writing.encoding import catch_up
+
+
+def rebuild(ws: Workspace, request: Nothing) -> RebuildResult:
+    stores = ws.stores()
+    if not stores:
+        raise SomnaError("not_found", "There is no store here. `somna init` makes one.")
+    for store in stores:
+        with store.locked():
+            projection.rebuild(store.db, ws.progress("Rebuilding"))
+        catch_up(ws, store)
+    return RebuildResult(
+        events=sum(log.size(store.db) for store in stores),
+        memories=sum(catalog.size(store.db) for store in stores),
+    )

@@ -1,0 +1,87 @@
+"""Give a project its store."""
+
+import shutil
+from contextlib import closing, nullcontext, suppress
+from pathlib import Path
+
+from somna import settings
+from somna.api.results import InitResult
+from somna.api.writes import Init
+from somna.encoder.files import NO_MODEL
+from somna.errors import SomnaError
+from somna.store import database, location
+from somna.store.connection import BACKUPS, Connection, draft_beside
+from somna.store.database import Store
+from somna.upkeep.model import fetch
+from somna.upkeep.status import model_status
+from somna.workspace import Workspace
+from somna.writing.encoding import catch_up
+
+
+def init(ws: Workspace, request: Init) -> InitResult:
+    moved_from = _settle_here(ws) if request.here else None
+    created = ws.create_store("project")
+    [store] = ws.stores("project")
+    failure = None
+    if request.no_model:
+        settings.save(ws.project.folder, "model", NO_MODEL)
+        ws.refresh()
+    elif ws.model_name:
+        try:
+            fetch(ws, ws.model_name)
+        except SomnaError as error:
+            failure = f"{error.message} `somna model pull` tries again."
+        else:
+            catch_up(ws, store)
+    model, note = (None, failure) if failure else model_status(ws)
+    return InitResult(
+        store=str(ws.project.folder),
+        created=created,
+        moved_from=str(moved_from) if moved_from else None,
+        model=model.name if model else None,
+        model_note=note,
+    )
+
+
+def _settle_here(ws: Workspace) -> Path | None:
+    """Make `.somna` the project's store folder, and return the folder that it was moved from."""
+    project = ws.project
+    if project.git_dir is None or project.folder.name == location.LOCAL_FOLDER:
+        return None
+    folder = project.root / location.LOCAL_FOLDER
+    existing = ws.stores("project")
+    location.prepare(folder)
+    ws.project = location.Project(project.root, folder, project.git_dir)
+    ws.notice(f"`git clean -x` deletes {folder}, and all its memories. Add `-e .somna` to it.")
+    if not existing:
+        return None
+    _move(existing[0], ws.project.file)
+    ws.close()
+    if existing[0].writable:
+        shutil.rmtree(project.folder, ignore_errors=True)
+    if project.folder.exists():
+        ws.notice(f"Could not remove {project.folder}. It is no longer used; delete it.")
+    return project.folder
+
+
+def _move(store: Store, file: Path) -> None:
+    """Hold the write lock until the new file is in place, so that no write lands in the old one."""
+    old_folder = store.path.parent
+    if (old_folder / settings.FILE_NAME).exists():
+        shutil.copyfile(old_folder / settings.FILE_NAME, file.parent / settings.FILE_NAME)
+    for backup in (old_folder / BACKUPS).glob("*.db"):
+        (file.parent / BACKUPS).mkdir(0o700, exist_ok=True)
+        shutil.copyfile(backup, file.parent / BACKUPS / backup.name)
+    draft = draft_beside(file)
+    try:
+        with store.locked() if store.writable else nullcontext():
+            # A connection cannot copy itself from inside a transaction.
+            with closing(Connection(store.path)) if store.writable else nullcontext(store.db) as db:
+                db.copy_to(draft)
+            if not database.publish(draft, file):
+                raise SomnaError("refused", f"{file} appeared meanwhile, so nothing was moved.")
+            if store.writable:
+                with suppress(OSError):  # Windows keeps an open file; it goes with its folder.
+                    store.path.unlink()
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,173 @@
+"""What an operation runs in: the stores in reach, the settings, the author and the clock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from somna import clock, settings
+from somna.api.base import Actor, Scope
+from somna.encoder import files
+from somna.errors import SomnaError
+from somna.store import database, location
+from somna.store.database import Author, Store, Writer
+
+if TYPE_CHECKING:
+    from somna.encoder.model import Encoder
+
+
+class Workspace:
+    def __init__(
+        self,
+        start: Path,
+        *,
+        home: Path | None,
+        model: str | None,
+        by: str | None,
+        actor: Actor,
+        session: str | None,
+        surface: str,
+        on_progress: Callable[[str, int, int], None] | None,
+        on_notice: Callable[[str], None] | None,
+    ) -> None:
+        self.start = start
+        self.home = home or location.user_folder()
+        self.model_override = model
+        self._by, self._actor, self._session, self._surface = by, actor, session, surface
+        self._on_progress = on_progress or (lambda activity, done, total: None)
+        self.notice = on_notice or (lambda message: None)
+        self._open: dict[Path, Store] = {}
+        self._in_reach: list[Store] | None = None
+        self._model_fault = ""
+
+    @contextmanager
+    def operation(self, *, writes: bool) -> Iterator[None]:
+        """Take a fresh look at the world. A read then sees one snapshot of each store."""
+        self.now = clock.now()
+        self.refresh()
+        with ExitStack() as snapshots:
+            self._in_reach = None
+            if not writes:
+                self._in_reach = self.stores()
+                for store in self._in_reach:
+                    snapshots.enter_context(store.reading())
+            yield
+
+    def refresh(self) -> None:
+        if not self.start.is_dir():
+            raise SomnaError("invalid_params", f"{self.start} is not a folder.")
+        self.project = location.locate(self.start)
+        self.settings = settings.load(self.home, self.project.folder)
+        for path, store in list(self._open.items()):
+            if store.is_outdated():
+                self._open.pop(path).close()
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+
+    def stores(self, scope: Scope | None = None) -> list[Store]:
+        """The stores that exist and are turned on, the project's first. Creates nothing."""
+        if self._in_reach is not None:
+            return [store for store in self._in_reach if scope in (None, store.scope)]
+        scopes: list[Scope] = ["project", "user"] if self.settings.user_store else ["project"]
+        wanted = [each for each in scopes if scope in (None, each)]
+        return [self._store(each) for each in wanted if database.exists(self._file(each))]
+
+    def store_for_writing(self, scope: Scope) -> Store:
+        """The store of a scope, made if this is the first write to it."""
+        if scope == "user" and not self.settings.user_store:
+            message = f"The user's store is turned off by `user_store` in {settings.FILE_NAME}."
+            raise SomnaError("refused", message)
+        if not database.exists(self._file(scope)):
+            root = self.project.root
+            if (
+                scope == "project"
+                and not self.project.git_dir
+                and root in (root.parent, Path.home())
+            ):
+                raise SomnaError(
+                    "refused",
+                    f"{root} is not a project. Go to one, use --user for your own store, "
+                    "or run `somna init` to make a store here all the same.",
+                )
+            if self.create_store(scope):
+                self.notice(f"Made the {scope}'s store in {self._file(scope).parent}.")
+        return self._store(scope)
+
+    def create_store(self, scope: Scope) -> bool:
+        file = self._file(scope)
+        if database.exists(file):
+            return False
+        try:
+            location.prepare(file.parent)
+            return database.create(file)
+        except OSError as error:
+            in_git = scope == "project" and file.parent.name != location.LOCAL_FOLDER
+            advice = "If .git is read-only, run `somna init --here`." if in_git else ""
+            message = f"Cannot make a store in {file.parent}: {error.strerror}. {advice}"
+            raise SomnaError("io_error", message.strip()) from error
+
+    @contextmanager
+    def writing(self, *stores: Store) -> Iterator[dict[Store, Writer]]:
+        """Lock the stores, always in the same order, so that two writers cannot deadlock."""
+        author = self.author()
+        with ExitStack() as locks:
+            ordered = sorted(set(stores), key=lambda store: store.scope)
+            yield {s: locks.enter_context(s.writing(author, self.now)) for s in ordered}
+
+    def author(self) -> Author:
+        self._by = self._by or _user_name(self.project.root)
+        return Author(
+            name=self._by, actor=self._actor, session=self._session, surface=self._surface
+        )
+
+    def progress(self, activity: str) -> Callable[[int, int], None]:
+        return partial(self._on_progress, activity)
+
+    @property
+    def model_name(self) -> str | None:
+        name = self.model_override or self.settings.model or files.DEFAULT_MODEL
+        return None if name.lower() == files.NO_MODEL else name
+
+    def encoder(self) -> Encoder | None:
+        """The encoder, if it is there. A broken one costs a notice, and never a write."""
+        try:
+            found = files.find(self.model_name) if self.model_name else None
+            if found is None:
+                return None
+            from somna.encoder.model import load
+
+            return load(found)
+        except SomnaError as error:
+            if error.message != self._model_fault:
+                self._model_fault = error.message
+                self.notice(f"{error.message} Going on with words alone.")
+            return None
+
+    def _file(self, scope: Scope) -> Path:
+        return self.project.file if scope == "project" else database.file_in(self.home, scope)
+
+    def _store(self, scope: Scope) -> Store:
+        file = self._file(scope)
+        if file not in self._open:
+            self._open[file] = Store(file, scope)
+        return self._open[file]
+
+
+def _user_name(root: Path) -> str:
+    """The name that git would sign a commit with, or else the login name."""
+    import subprocess
+
+    try:
+        command = ["git", "config", "user.name"]
+        git = subprocess.run(command, cwd=root, capture_output=True, stdin=subprocess.DEVNULL)
+        name = git.stdout.decode(errors="replace").strip()
+    except OSError:
+        name = ""
+    logins = (os.environ.get(variable) for variable in ("USER", "LOGNAME", "USERNAME"))
+    return name or next(filter(None, logins), "unknown")

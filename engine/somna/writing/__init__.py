@@ -1,0 +1,1 @@
+"""Operations that change memories. Each is all or nothing."""

@@ -1,0 +1,119 @@
+"""Change what is said about a memory. Its text never changes: a correction is a new memory."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from somna import clock
+from somna.api.results import MemoryResult
+from somna.api.writes import Forget, OneMemory, Tag, Update
+from somna.errors import SomnaError, bad_field
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.views import present_one
+from somna.store import events
+from somna.store.database import Writer
+from somna.store.records import Record
+from somna.text.labels import distinct, one_line, tag_names
+from somna.workspace import Workspace
+from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
+
+
+def update(ws: Workspace, request: Update) -> MemoryResult:
+    plain = ("kind", "private", "confidence", "importance")
+    changes = {name: value for name in plain if (value := getattr(request, name)) is not None}
+    if request.title is not None:
+        changes["title"] = one_line(request.title) or None
+    if request.aliases is not None:
+        changes["aliases"] = distinct(request.aliases)
+    if request.valid_from is not None:
+        changes["valid_from"] = clock.parse(request.valid_from, "start", "valid_from", ws.now)
+    if request.expires_at is not None:
+        expiry = None if request.expires_at.lower() in ("", "never") else request.expires_at
+        changes["expires_at"] = clock.parse(expiry, "end", "expires_at", ws.now)
+    if not changes:
+        raise SomnaError("invalid_params", "Nothing to update. Give a field, such as the kind.")
+
+    def apply(writer: Writer, record: Record) -> None:
+        start = changes.get("valid_from", record.valid_from)
+        ends = [changes.get("expires_at", record.expires_at), *record.successors.values()]
+        if any(end is not None and end < start for end in ends):
+            raise SomnaError("refused", "That would have the memory end before it began.")
+        change(writer, record, changes)
+
+    memory = _amend(ws, request.id, apply)
+    if "title" in changes:
+        catch_up(ws, memory.store, CATCH_UP_PER_WRITE)
+    return _result(ws, memory)
+
+
+def pin(ws: Workspace, request: OneMemory) -> MemoryResult:
+    def apply(writer: Writer, record: Record) -> None:
+        lookup.require_current(ws, Located(writer.store, record))
+        change(writer, record, {"pinned": True})
+
+    return _result(ws, _amend(ws, request.id, apply))
+
+
+def unpin(ws: Workspace, request: OneMemory) -> MemoryResult:
+    return _result(ws, _amend(ws, request.id, lambda w, old: change(w, old, {"pinned": False})))
+
+
+def tag(ws: Workspace, request: Tag) -> MemoryResult:
+    tags = _named_tags(request)
+    return _result(ws, _amend(ws, request.id, lambda writer, old: add_tags(writer, old, tags)))
+
+
+def untag(ws: Workspace, request: Tag) -> MemoryResult:
+    unwanted = {name.casefold() for name in _named_tags(request)}
+
+    def apply(writer: Writer, record: Record) -> None:
+        if removed := tuple(name for name in record.tags if name.casefold() in unwanted):
+            writer.emit(events.MemoryTagged(removed=removed), record.id)
+
+    return _result(ws, _amend(ws, request.id, apply))
+
+
+def forget(ws: Workspace, request: Forget) -> MemoryResult:
+    def apply(writer: Writer, record: Record) -> None:
+        if not record.forgotten:
+            writer.emit(events.MemoryForgotten(reason=request.reason), record.id)
+
+    return _result(ws, _amend(ws, request.id, apply))
+
+
+def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
+    def apply(writer: Writer, record: Record) -> None:
+        if record.forgotten:
+            writer.emit(events.MemoryRestored(), record.id)
+        else:
+            lookup.require_current(ws, Located(writer.store, record))
+
+    return _result(ws, _amend(ws, request.id, apply))
+
+
+def change(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
+    """Log only the fields that really differ, so that a merge overwrites no more than it must."""
+    if changes := {name: value for name, value in wanted.items() if getattr(record, name) != value}:
+        writer.emit(events.MemoryUpdated(**changes), record.id)
+
+
+def add_tags(writer: Writer, record: Record, tags: Iterable[str]) -> None:
+    if added := distinct([*record.tags, *tags])[len(record.tags) :]:
+        writer.emit(events.MemoryTagged(added=added), record.id)
+
+
+def _named_tags(request: Tag) -> tuple[str, ...]:
+    if tags := tag_names(request.tags):
+        return tags
+    raise bad_field("invalid_params", "tags", "is empty. Give at least one.")
+
+
+def _amend(ws: Workspace, given: str, apply: Callable[[Writer, Record], None]) -> Located:
+    memory = lookup.resolve(ws, given)
+    with ws.writing(memory.store) as writers:
+        apply(writers[memory.store], memory.reread().record)
+        return memory.reread()
+
+
+def _result(ws: Workspace, memory: Located) -> MemoryResult:
+    return MemoryResult(memory=present_one(ws, memory))

@@ -1,0 +1,36 @@
+"""Feedback from use: a memory proved right, or wrong."""
+
+from itertools import combinations
+
+from somna.api.results import MemoriesResult
+from somna.api.writes import Confirm
+from somna.errors import bad_field
+from somna.memory import lookup
+from somna.memory.views import present
+from somna.store import events
+from somna.store.edges import RELATES_TO, Edge
+from somna.workspace import Workspace
+from somna.writing.links import home_of, write_edge
+
+MOST_USED_TOGETHER = 8  # Confirming more at once is housekeeping, and says nothing of any pair.
+
+
+def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
+    if not request.ids:
+        raise bad_field("invalid_params", "ids", "is empty. Give at least one.")
+    if request.reason is not None and not request.wrong:
+        raise bad_field("invalid_params", "reason", "goes with `wrong`.")
+    resolved = (lookup.resolve(ws, given) for given in request.ids)
+    memories = list({memory.record.id: memory for memory in resolved}.values())
+    verdict = (
+        events.MemoryDisputed(reason=request.reason) if request.wrong else events.MemoryConfirmed()
+    )
+    with ws.writing(*(memory.store for memory in memories)) as writers:
+        for memory in memories:
+            lookup.require_current(ws, memory.reread())
+            writers[memory.store].emit(verdict, memory.record.id)
+        if not request.wrong and len(memories) <= MOST_USED_TOGETHER:
+            for first, second in combinations(memories, 2):
+                edge = Edge(first.record.id, second.record.id, RELATES_TO, uses=1)
+                write_edge(writers[home_of(first, second)], edge)
+        return MemoriesResult(memories=present(ws, [memory.reread() for memory in memories]))

@@ -1,0 +1,106 @@
+"""Replace a fact with its successor, closing the old one and keeping it as history."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from somna import clock
+from somna.api.reads import Recall
+from somna.api.results import MemoryResult
+from somna.api.writes import Correct
+from somna.errors import SomnaError, bad_field
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.views import present_one
+from somna.store import edges, events
+from somna.store.database import Writer
+from somna.store.edges import CONFLICTS_WITH, SUPERSEDES
+from somna.store.records import Record
+from somna.text.inert import excerpt
+from somna.text.labels import one_line
+from somna.workspace import Workspace
+from somna.writing.encoding import Encoded
+from somna.writing.links import write_edge
+from somna.writing.remember import reinforce, twin_of
+
+SUGGESTIONS = 5
+
+
+def correct(ws: Workspace, request: Correct) -> MemoryResult:
+    changed_at = clock.parse(request.valid_from, "start", "valid_from", ws.now)
+    latest = clock.parse(request.valid_from, "end", "valid_from", ws.now)
+    old = _identify(ws, request.id)
+    title = old.record.title if request.title is None else one_line(request.title) or None
+    encoded = Encoded(ws, [(title, request.text)])
+    linked = [store for store in ws.stores() if edges.touching(store.db, [old.record.id])]
+    with ws.writing(old.store, *linked) as writers:
+        old = old.reread()
+        lookup.require_current(ws, old, allow_expired=True)
+        record, writer = old.record, writers[old.store]
+        if request.text == record.text:
+            message = f"Memory {record.id} already says that. `somna confirm` reinforces it."
+            raise SomnaError("refused", message)
+        if latest is not None and latest < record.valid_from:
+            began = clock.to_datetime(record.valid_from).astimezone().date()
+            complaint = f"is before the old fact began ({began}). Move that with `somna update`."
+            raise bad_field("refused", "valid_from", complaint)
+        # Never before the old fact began, even if the clock has been set back.
+        changed_at = max(ws.now if changed_at is None else changed_at, record.valid_from)
+        new_id = _write_successor(writer, record, request.text, title, changed_at)
+        writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
+        for each in writers.values():
+            _carry_links(each, record.id, new_id)
+        new = Located.read(old.store, new_id)
+        encoded.store(new)
+    return MemoryResult(memory=present_one(ws, new))
+
+
+def _identify(ws: Workspace, given: str) -> Located:
+    """Take an id, or a hint. Only words decide: likeness of meaning is too loose to act on."""
+    by_id = lookup.with_prefix(ws, given)
+    if any(memory.record.id == given.strip().lower() for memory in by_id):
+        return by_id[0]
+    by_words = [m for m in lookup.holding(ws, given) if m.record.is_current(ws.now)]
+    quoted = [memory for memory in by_words if memory.record.text.strip() == given.strip()]
+    found = list({memory.record.id: memory for memory in quoted or by_id + by_words}.values())
+    if len(found) == 1:
+        return found[0]
+    hint = repr(excerpt(given, 40))
+    if found:
+        raise lookup.choose_from("ambiguous", f"Several memories match {hint}; give an id:", found)
+    from somna.recall.search import recall
+
+    ids = [hit.memory.id for hit in recall(ws, Recall(given, SUGGESTIONS)).hits]
+    near = lookup.with_ids(ws, ids)
+    advice = "If you meant one of these, give its id:" if ids else "Find its id with `somna list`."
+    message = f"No current memory matches {hint}. {advice}"
+    raise lookup.choose_from("not_found", message, [near[memory_id] for memory_id in ids])
+
+
+def _write_successor(writer: Writer, old: Record, text: str, title: str | None, at: int) -> str:
+    inherited: dict[str, Any] = {"aliases": old.aliases, "tags": old.tags, "valid_from": at}
+    inherited |= {flag: True for flag in ("pinned", "private") if getattr(old, flag)}
+    twin = twin_of(writer, text)
+    if twin and twin.id != old.id:
+        reinforce(writer, twin, inherited, None)
+        return twin.id
+    new_id = events.new_memory_id()
+    recorded = events.MemoryRecorded(
+        text=text,
+        title=title,
+        kind=old.kind,
+        confidence=old.confidence,
+        importance=old.importance,
+        expires_at=None if old.has_expired(max(at, writer.now)) else old.expires_at,
+        **inherited,
+    )
+    writer.emit(recorded, new_id)
+    return new_id
+
+
+def _carry_links(writer: Writer, old_id: str, new_id: str) -> None:
+    """A conflict stays behind: it was with the old wording, and correcting is how it is settled."""
+    for edge in edges.touching(writer.store.db, [old_id]):
+        if edge.relation not in (SUPERSEDES, CONFLICTS_WITH) and edge.far_end(old_id) != new_id:
+            moved_end = "source" if edge.source == old_id else "target"
+            write_edge(writer, replace(edge, **{moved_end: new_id}))

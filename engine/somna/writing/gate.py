@@ -1,0 +1,54 @@
+"""The gate that every request passes: valid text, within limits, and no secret in a write."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from somna.api import limits
+from somna.errors import bad_field
+from somna.text.secrets import find_secret
+
+_CHARACTERS = {
+    "text": limits.TEXT_CHARACTERS,
+    "reason": limits.REASON_CHARACTERS,
+    **dict.fromkeys(("query", "task", "file", "term", "id", "name"), limits.QUESTION_CHARACTERS),
+}
+_ITEMS = {"memories": limits.BATCH_MEMORIES}
+_NEVER_STORED = ("id", "ids", "source", "target")
+
+
+def admit(request: Struct, *, stored: bool, path: str = "") -> None:
+    """Check every string in a request, so that a new field or operation is guarded unasked."""
+    for name in request.__struct_fields__:
+        _admit_value(getattr(request, name), name, path + name, stored)
+
+
+def _admit_value(value: object, name: str, path: str, stored: bool) -> None:
+    if isinstance(value, str):
+        _admit_text(value, name, path, stored and name not in _NEVER_STORED)
+    elif isinstance(value, Struct):
+        admit(value, stored=stored, path=f"{path}.")
+    elif isinstance(value, Sequence):
+        if len(value) > (most := _ITEMS.get(name, limits.LIST_ITEMS)):
+            raise bad_field("too_large", path, f"has {len(value):,} items; the limit is {most:,}.")
+        for index, item in enumerate(value):
+            _admit_value(item, name, f"{path}[{index}]", stored)
+
+
+def _admit_text(text: str, name: str, path: str, stored: bool) -> None:
+    if len(text) > (most := _CHARACTERS.get(name, limits.LABEL_CHARACTERS)):
+        complaint = f"has {len(text):,} characters; the limit is {most:,}. Shorten or split it."
+        raise bad_field("too_large", path, complaint)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise bad_field("invalid_input", path, "is not valid UTF-8. Convert it first.") from None
+    if not stored:
+        return
+    if name == "text" and not text.strip():
+        raise bad_field("invalid_input", path, "is empty. Say what to remember.")
+    if "\0" in text:
+        raise bad_field("invalid_input", path, "holds a NUL byte, so it is not UTF-8 text.")
+    if secret := find_secret(text):
+        complaint = f"seems to hold {secret}. Say where the secret is kept, not what it is."
+        raise bad_field("secret", path, complaint)

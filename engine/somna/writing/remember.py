@@ -1,0 +1,104 @@
+"""Store new memories, or reinforce the ones that already say the same."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from somna import clock
+from somna.api.results import IdsResult, RememberResult
+from somna.api.writes import NewMemory, RememberMany
+from somna.errors import bad_field
+from somna.memory.lookup import Located
+from somna.memory.views import present_one
+from somna.store import catalog, events
+from somna.store.database import Writer
+from somna.store.records import Record
+from somna.text.labels import distinct, one_line, tag_names
+from somna.workspace import Workspace
+from somna.writing import attributes
+from somna.writing.encoding import CATCH_UP_PER_WRITE, Encoded, catch_up
+
+
+def remember(ws: Workspace, request: NewMemory) -> RememberResult:
+    [(memory, created)] = _store_all(ws, [request], [_stated(request, "", ws.now)])
+    return RememberResult(memory=present_one(ws, memory), created=created)
+
+
+def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
+    stated = [_stated(new, f"memories[{n}].", ws.now) for n, new in enumerate(request.memories)]
+    stored = _store_all(ws, request.memories, stated) if stated else []
+    return IdsResult(ids=[memory.record.id for memory, _ in stored])
+
+
+def twin_of(writer: Writer, text: str, expires_at: int | None = None) -> Record | None:
+    """The memory that already says this, even if forgotten. One that has ended is history."""
+    over = expires_at is not None and expires_at <= writer.now
+    twins = [
+        record
+        for record in catalog.by_text(writer.store.db, text)
+        if not record.successors
+        and (record.expires_at == expires_at if over else not record.has_expired(writer.now))
+    ]
+    return min(twins, key=lambda record: record.forgotten, default=None)
+
+
+def reinforce(writer: Writer, twin: Record, stated: dict[str, Any], session: str | None) -> None:
+    """Saying a thing again confirms it, and adds whatever new is said about it."""
+    if twin.forgotten:
+        writer.emit(events.MemoryRestored(), twin.id, session=session)
+    changes = dict(stated)
+    attributes.add_tags(writer, twin, changes.pop("tags", ()))
+    changes["aliases"] = distinct([*twin.aliases, *stated.get("aliases", ())])
+    changes["valid_from"] = min(twin.valid_from, stated.get("valid_from", twin.valid_from))
+    attributes.change(writer, twin, changes)
+    writer.emit(events.MemoryConfirmed(), twin.id, session=session)
+
+
+def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
+    """The attributes that the caller gave, as they are stored."""
+    valid_from = clock.parse(new.valid_from, "start", f"{path}valid_from", now)
+    expires_at = clock.parse(new.expires_at, "end", f"{path}expires_at", now)
+    if expires_at is not None and expires_at <= (now if valid_from is None else valid_from):
+        complaint = "is not after `valid_from`. For a past fact, give that too."
+        raise bad_field("invalid_params", f"{path}expires_at", complaint)
+    given = {
+        "kind": new.kind,
+        "title": one_line(new.title or "") or None,
+        "aliases": distinct(new.aliases) or None,
+        "tags": tag_names(new.tags) or None,
+        "pinned": new.pinned or None,
+        "private": new.private or None,
+        "confidence": new.confidence,
+        "importance": new.importance,
+        "valid_from": valid_from,
+        "expires_at": expires_at,
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _store_all(
+    ws: Workspace, memories: Sequence[NewMemory], stated: Sequence[dict[str, Any]]
+) -> list[tuple[Located, bool]]:
+    pairs = list(zip(memories, stated, strict=True))
+    scopes = sorted({new.scope for new in memories}, reverse=True)  # The user's may be refused.
+    stores = {scope: ws.store_for_writing(scope) for scope in scopes}
+    for store in stores.values():
+        catch_up(ws, store, CATCH_UP_PER_WRITE)
+    encoded = Encoded(ws, [(given.get("title"), new.text) for new, given in pairs])
+    advance = ws.progress("Storing")
+    stored = []
+    with ws.writing(*stores.values()) as writers:
+        for new, given in pairs:
+            writer = writers[stores[new.scope]]
+            twin = twin_of(writer, new.text, given.get("expires_at"))
+            memory_id = twin.id if twin else events.new_memory_id()
+            if twin:
+                reinforce(writer, twin, given, new.session)
+            else:
+                fields: dict[str, Any] = {"kind": "fact", "valid_from": ws.now, **given}
+                recorded = events.MemoryRecorded(text=new.text, **fields)
+                writer.emit(recorded, memory_id, session=new.session)
+            memory = Located.read(writer.store, memory_id)
+            encoded.store(memory)
+            stored.append((memory, twin is None))
+            advance(len(stored), len(pairs))
+    return stored

@@ -1,0 +1,1 @@
+"""What programs speak to Somna. Servers and hooks belong here."""

@@ -1,0 +1,1 @@
+"""The `somna` command: it parses, calls the engine and renders."""
