@@ -1,7 +1,6 @@
 """Match a question's word to the store's words that it may stand for."""
 
 from collections.abc import Callable
-from os.path import commonprefix
 from typing import NamedTuple
 
 from somna.recall.corpus import Corpus
@@ -47,12 +46,17 @@ def _relatives(corpus: Corpus, word: str, shortest_prefix: int) -> list[Reading]
         return []
     found = []
     for other, key in _spellings(corpus, word[:SHORTEST_ROOT], 0, LONGEST_TERM):
-        root = len(commonprefix([word, other]))
+        root = _shared_start(word, other)
         if root == len(word):
             found.append(Reading("prefix", key, other))
         elif root == len(other) or root >= ROOT_SHARE * max(len(word), len(other)):
             found.append(Reading("variant", key, other))
     return sorted(found, key=lambda reading: (abs(len(reading.word) - len(word)), reading.word))
+
+
+def _shared_start(first: str, second: str) -> int:
+    differences = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
 
 
 def _respellings(corpus: Corpus, word: str) -> list[Reading]:

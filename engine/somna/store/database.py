@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-
 import msgspec
 
 from somna.api.base import Scope
 from somna.store import log, migrations, projection
 from somna.store.connection import BACKUPS, Connection, busy, damaged, draft_beside, read_only
 from somna.store.events import EVENT_FORMAT, Event, MemoryPurged, Payload, new_event_id
-
 
 _COPY_ATTEMPTS = 5
 

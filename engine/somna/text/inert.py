@@ -16,6 +16,13 @@ def inert(text: str) -> str:
     return re.sub(_ACTIVE, lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def inert_json(document: str) -> str:
+    """Escape the control characters that JSON lets through. It decodes to the same value."""
+    import json
+
+    return re.sub(_ACTIVE, lambda match: json.dumps(match[0])[1:-1], document)
+
+
 def excerpt(text: str, length: int = 72) -> str:
     """The start of a text, inert and on one line."""
     line = inert(" ".join(text[: length * 8].split()))

@@ -9,7 +9,9 @@ _TOKEN_SHAPES = {
     "a GitLab token": r"gl(?:pat|dt|rt)-[\w-]{20}",
     "a Slack token": r"(?:xox[abeoprs]|xapp)-\d[\w-]{9}|hooks\.slack\.com/services/T\w+/B\w+/\w{8}",
     "a Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{20}",
-    "an API key": r"sk-(?:[a-z0-9]{2,8}-){0,2}(?=[\w-]{0,40}[A-Z0-9])(?=[\w-]{0,40}\w{16})[\w-]{20}",
+    "an API key": (
+        r"sk-(?:[a-z0-9]{2,8}-){0,2}(?=[\w-]{0,40}[A-Z0-9])(?=[\w-]{0,40}\w{16})[\w-]{20}"
+    ),
     "a Google key": r"AIza[\w-]{30}|ya29\.[\w-]{20}|GOCSPX-[\w-]{20}",
     "a package registry token": r"npm_[A-Za-z0-9]{30}|pypi-Ag[\w-]{30}|dckr_pat_[\w-]{20}",
     "a service token": (
@@ -18,7 +20,9 @@ _TOKEN_SHAPES = {
         r"|lin_api_[A-Za-z0-9]{30}|\d{8,10}:AA[\w-]{30}"
     ),
     "a JSON Web Token": r"eyJ[\w-]{8,4000}\.[\w-]{8,8000}\.[\w-]{4}",
-    "a private key": r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-1[A-Z0-9]{20}",
+    "a private key": (
+        r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-1[A-Z0-9]{20}"
+    ),
 }
 _TOKEN = "(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _TOKEN_SHAPES.values()) + ")"
 _URL_PASSWORD = r"://[^\s/:@]{0,200}:([^\s/]{1,200})@[\w\[]"

@@ -16,9 +16,8 @@ def pull_model(ws: Workspace, request: PullModel) -> ModelResult:
     if not files.is_hub_name(name):
         name = str(Path(name).expanduser().absolute())
     fetch(ws, name)
-    if ws.model_override:
-        if ws.model_name is None or files.find(name) != files.find(ws.model_name):
-            ws.notice(f"SOMNA_MODEL is set, so {name} is not used until that changes.")
+    if ws.model_override and (not ws.model_name or files.find(name) != files.find(ws.model_name)):
+        ws.notice(f"SOMNA_MODEL is set, so {name} is not used until that changes.")
     if request.name or not ws.model_override:
         _choose(ws, name)
     return ModelResult(model=name, encoded=sum(catch_up(ws, store) for store in ws.stores()))

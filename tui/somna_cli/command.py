@@ -1,0 +1,92 @@
+"""What a command is, and what it has at hand while it runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from somna import Brain
+from somna.operations import Operation
+from somna_cli import output
+from somna_cli.output import Row, dim, row
+from somna_cli.progress import ProgressBar
+
+
+class Option(NamedTuple):
+    """A flag or argument that belongs to the command line, and to no request."""
+
+    name: str
+    settings: Mapping[str, Any]  # For argparse.
+
+
+def option(name: str, help: str, **settings: Any) -> Option:
+    return Option(name, {"help": help, **settings})
+
+
+def switch(name: str, help: str) -> Option:
+    return option(name, help, action="store_true")
+
+
+class Command(NamedTuple):
+    """A command. Each field of its operation's request is an argument or a flag.
+
+    In `arguments`, `name?` may be left out, and `name...` joins any number of words.
+    """
+
+    name: str
+    operation: Operation[..., Any] | None
+    render: Callable[[Any, Call], Iterable[Row]] | None = None
+    arguments: Sequence[str] = ()
+    options: Sequence[Option] = ()
+    run: Callable[[Call], Any] | None = None  # By default, the operation with the parameters.
+    about: str = ""  # By default, the operation's summary.
+    examples: Sequence[str] = ()
+
+    @property
+    def summary(self) -> str:
+        return self.about or (self.operation.summary if self.operation else "")
+
+
+class Call:
+    """One use of a command: its request's `params`, and the command line's own `options`."""
+
+    def __init__(self, command: Command, params: dict[str, Any], options: dict[str, Any]) -> None:
+        self.command = command
+        self.params = params
+        self.options = options
+        self.progress = ProgressBar()
+
+    @cached_property
+    def brain(self) -> Brain:
+        agent = self.options.get("agent") or os.environ.get("SOMNA_AGENT")
+        return Brain(
+            self.options.get("directory", "."),
+            by=agent,
+            agent=bool(agent),
+            surface="cli",
+            on_progress=self.progress.advance,
+            on_notice=self.tell,
+        )
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether a person reads the result as it comes."""
+        return sys.stdout.isatty() and not self.options.get("json")
+
+    def operate(self, **params: Any) -> Any:
+        """Run the command's operation with the parameters given, and these."""
+        assert self.command.operation
+        return self.brain.call(self.command.operation.name, self.params | params)
+
+    def tell(self, message: str) -> None:
+        """Say something that is no part of the result."""
+        self.progress.clear()
+        output.write([row(dim(message))], sys.stderr)
+
+    def close(self) -> None:
+        self.progress.clear()
+        if "brain" in vars(self):
+            self.brain.close()

@@ -1,0 +1,44 @@
+"""The commands, in the groups and the order in which help lists them."""
+
+from collections.abc import Iterator
+
+from somna_cli.commands import completion, demo, finding, history, organising, remembering, upkeep
+from somna_cli.display import heading
+from somna_cli.output import Row, Span, row
+from somna_cli.parser import COMMON
+
+GROUPS = {
+    "Start": (demo.DEMO, upkeep.INIT),
+    "Every day": (
+        remembering.REMEMBER,
+        finding.RECALL,
+        remembering.CONFIRM,
+        remembering.CORRECT,
+        remembering.EDIT,
+        finding.SHOW,
+        finding.LIST,
+    ),
+    "Organise": organising.COMMANDS,
+    "Look back": history.COMMANDS,
+    "Upkeep": (*upkeep.COMMANDS, completion.COMPLETION),
+}
+COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+
+
+def overview() -> Iterator[Row]:
+    yield row("Somna is long-term memory for coding agents.\n")
+    yield row("usage: somna [-C DIR] COMMAND [ARGUMENTS]\n")
+    for name, commands in GROUPS.items():
+        yield heading(name)
+        for command in commands:
+            yield _entry(command.name, command.summary.partition(". ")[0].rstrip("."))
+        yield row()
+    yield heading("Options")
+    for flag, settings in COMMON:
+        yield _entry(f"{flag} {settings.get('metavar', '')}", settings["help"].rstrip("."))
+    yield _entry("--version", "Print the version")
+    yield row("\n`somna COMMAND --help` gives a command's flags and examples.")
+
+
+def _entry(name: str, summary: str) -> Row:
+    return row(summary, lead=[Span(f"  {name:<14}", "cyan")], fit="wrap")

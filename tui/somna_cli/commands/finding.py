@@ -1,0 +1,120 @@
+"""Commands that find and show memories."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from somna import Hit, Memory, operations
+from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
+from somna_cli.command import Call, Command
+from somna_cli.display import INDENT, card, counted, labelled, line, minute
+from somna_cli.output import Row, dim, row
+
+PAGE = 40  # Of `list`, on a terminal.
+
+
+def _recalled(result: RecallResult, call: Call) -> Iterator[Row]:
+    if result.hits and not result.confident:
+        yield row(dim("No memory is likely to answer. The closest are:"))
+    for place, hit in enumerate(result.hits):
+        if place and call.is_watched and not (_is_brief(hit) and _is_brief(result.hits[place - 1])):
+            yield row()
+        if _is_brief(hit):
+            yield line(hit.memory, dim("weak"), style="dim")
+        else:
+            yield from card(hit.memory)
+        if hit.explanation:
+            yield from _explained(hit, hit.explanation)
+    if result.omitted:
+        call.tell(f"{counted(result.omitted, 'more hit')} did not fit the budget.")
+    elif not result.hits:
+        call.tell(_nothing(call, "Nothing found."))
+
+
+def _is_brief(hit: Hit) -> bool:
+    return hit.weak and not hit.explanation
+
+
+def _explained(hit: Hit, explanation: Explanation) -> Iterator[Row]:
+    shares = " ".join(f"{name} {part:+.2f}," for name, part in explanation.signals.items())
+    lines = {
+        "score": f"{hit.score:.2f}{' (weak)' if hit.weak else ''}: {shares.rstrip(',')}",
+        "words": ", ".join(
+            match.asked if match.how == "exact" else f"{match.asked} ({match.how}: {match.found})"
+            for match in explanation.matches
+        ),
+        "path": "".join(
+            f"{'' if number else hop.source} -({hop.entity or hop.via})-> {hop.target}"
+            for number, hop in enumerate(explanation.path)
+        ),
+    }
+    for label, text in lines.items():
+        if text:
+            yield row(dim(text), lead=[dim(f"{INDENT}{label:<7}")], fit="wrap")
+
+
+def _shown(result: MemoryResult, call: Call) -> Iterator[Row]:
+    yield from card(result.memory, whole=True)
+    yield row()
+    yield from details(result.memory)
+
+
+def details(memory: Memory) -> Iterator[Row]:
+    author = memory.by if memory.actor == "person" else f"{memory.by} ({memory.actor})"
+    confirmed = f", confirmed {counted(n, 'time')}" if (n := memory.confirmations) else ""
+    facts = {
+        "recorded": f"{minute(memory.recorded_at)} by {author}",
+        "session": memory.session,
+        "aliases": ", ".join(memory.aliases),
+        "expires": memory.expires_at and minute(memory.expires_at),
+        "replaces": ", ".join(memory.supersedes),
+        "replaced by": ", ".join(memory.superseded_by),
+        "strength": f"{memory.strength:.2f}{confirmed}",
+        "confidence": f"{memory.confidence:.2f}",
+        "importance": f"{memory.importance:.2f}",
+    }
+    return (labelled(label, value) for label, value in facts.items() if value)
+
+
+def _list(call: Call) -> Any:
+    if call.is_watched:
+        call.params.setdefault("limit", PAGE)
+    return call.operate()
+
+
+def _listed(result: ListResult, call: Call) -> Iterator[Row]:
+    width = max((len(memory.kind) for memory in result.memories), default=0)
+    for memory in result.memories:
+        yield line(memory, dim(memory.kind.ljust(width)))
+    end = call.params.get("offset", 0) + len(result.memories)
+    if end < result.total:
+        call.tell(f"{result.total - end:,} more of {result.total:,}; add --offset {end}.")
+    elif not result.memories:
+        wider = "" if call.params.get("all") else " --all adds history and your own store."
+        call.tell(_nothing(call, f"No memories match.{wider}"))
+
+
+def _nothing(call: Call, message: str) -> str:
+    if any(store.memories for store in call.brain.status().stores):
+        return message
+    return 'There are no memories here yet. Add one: somna remember "..."'
+
+
+RECALL = Command(
+    "recall",
+    operations.RECALL,
+    _recalled,
+    arguments=["query..."],
+    examples=[
+        'somna recall "how is money represented?"',
+        "somna recall job queue --at 2026-01-31",
+        "somna recall deploy --kind command --budget 300",
+    ],
+)
+SHOW = Command("show", operations.SHOW, _shown, arguments=["id"])
+LIST = Command(
+    "list",
+    operations.LIST,
+    _listed,
+    run=_list,
+    examples=['somna list --kind decision --since "2 weeks ago"', "somna list --state forgotten"],
+)

@@ -1,0 +1,133 @@
+"""Commands that add to what is known."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from somna import SomnaError, operations
+from somna.api import limits
+from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
+from somna_cli import inputs
+from somna_cli.command import Call, Command, option, switch
+from somna_cli.display import counted, done, handle
+from somna_cli.output import Row, Span, dim, row
+
+
+def _remember(call: Call) -> Any:
+    if call.options.get("batch"):
+        return _remember_batch(call)
+    return call.operate(text=inputs.text_or_stdin(call.params.get("text")))
+
+
+def _remember_batch(call: Call) -> Any:
+    from somna.api.batch import Batch
+
+    if call.params.pop("text", "-") != "-":
+        message = "--batch reads stdin, and takes no TEXT: somna remember --batch < FILE"
+        raise SomnaError("invalid_params", message)
+    batch = Batch(inputs.read_stdin(limits.BATCH_BYTES, f"{limits.BATCH_BYTES >> 20} MiB"))
+    memories = [_with_flags(item, call.params) for item in batch.items]
+    try:
+        return call.brain.call(operations.REMEMBER_MANY.name, {"memories": memories})
+    except SomnaError as error:
+        raise batch.locate(error) from error
+
+
+def _with_flags(item: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """Flags fill in what a line leaves out, and add to its lists."""
+    merged = flags | {name: value for name, value in item.items() if value is not None}
+    for name, value in flags.items():
+        if isinstance(value, list) and isinstance(item.get(name), list):
+            merged[name] = item[name] + value
+    return merged
+
+
+def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]:
+    if isinstance(result, RememberResult):
+        yield done("Remembered" if result.created else "Reinforced", result.memory)
+        return
+    different = len(set(result.ids))
+    repeats = (
+        f" ({counted(n, 'line')} repeated another)" if (n := len(result.ids) - different) else ""
+    )
+    yield row(Span("Remembered ", "green"), counted(different), repeats)
+
+
+def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:
+    for memory in result.memories:
+        yield done("Reported wrong" if memory.disputed else "Confirmed", memory)
+    if call.params.get("wrong"):
+        call.tell("If you know what is true, `somna correct`; if nothing is, `somna forget`.")
+
+
+def _correct(call: Call) -> Any:
+    return call.operate(text=inputs.text_or_stdin(call.params.get("text")))
+
+
+def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
+    if call.options.get("unchanged"):
+        yield done("Unchanged", result.memory)
+        return
+    yield done("Corrected", result.memory)
+    for old in result.memory.supersedes:
+        yield row(dim(" replaces "), handle(old), dim("  which stays as history"))
+
+
+def _edit(call: Call) -> MemoryResult:
+    shown = call.brain.show(call.options["id"])
+    with inputs.edited(shown.memory.text) as text:
+        if text == shown.memory.text:
+            call.options["unchanged"] = True
+            return shown
+        return call.brain.correct(shown.memory.id, text)
+
+
+REMEMBER = Command(
+    "remember",
+    operations.REMEMBER,
+    _remembered,
+    arguments=["text?"],
+    options=[
+        option("--pin", "Keep it at full strength.", dest="pinned", action="store_true"),
+        option(
+            "--user",
+            "Keep it in your own store, which follows you into every project.",
+            dest="scope",
+            action="store_const",
+            const="user",
+        ),
+        switch("--batch", "Read JSON Lines from stdin. The other flags apply to every line."),
+    ],
+    run=_remember,
+    examples=[
+        'somna remember "Prices are stored in cents." --kind convention --tag billing',
+        'somna remember "The freeze is on." --expires "in 2 weeks"',
+        'somna remember --title "Release steps" --kind note < release.md',
+        "somna remember --batch < facts.jsonl",
+    ],
+)
+CONFIRM = Command(
+    "confirm",
+    operations.CONFIRM,
+    _confirmed,
+    arguments=["ids"],
+    examples=["somna confirm 4kq 7b2", 'somna confirm 4kq --wrong --reason "The port is closed."'],
+)
+CORRECT = Command(
+    "correct",
+    operations.CORRECT,
+    _corrected,
+    arguments=["id", "text?"],
+    run=_correct,
+    examples=[
+        'somna correct 4kq "The queue runs on NATS."',
+        'somna correct "queue redis" "The queue runs on NATS." --valid-from 2026-03-14',
+    ],
+)
+EDIT = Command(
+    "edit",
+    None,
+    _corrected,
+    options=[option("id", "A memory's id, or a unique prefix of it.", metavar="ID")],
+    run=_edit,
+    about="Correct a memory in your editor. That is VISUAL, or else EDITOR.",
+)

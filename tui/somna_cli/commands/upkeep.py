@@ -1,0 +1,66 @@
+"""Commands that look after the stores and the encoder."""
+
+from collections.abc import Iterator
+
+from somna import operations
+from somna.api.results import InitResult, ModelResult, RebuildResult, StatusResult, StoreStatus
+from somna_cli.command import Call, Command
+from somna_cli.display import counted, labelled
+from somna_cli.output import Row, Span, dim, row
+
+
+def _encoder(model: str | None, note: str | None) -> Row:
+    return labelled("encoder", model or f"none, so recall goes by words alone. {note}", fit="wrap")
+
+
+def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
+    moved = f"moved from {result.moved_from}" if result.moved_from else None
+    how = moved or ("new" if result.created else "already there")
+    yield labelled("store", result.store, dim(f" ({how})"))
+    yield _encoder(result.model, result.model_note)
+
+
+def _status(result: StatusResult, call: Call) -> Iterator[Row]:
+    yield labelled("project", result.root)
+    yield _encoder(result.model, result.model_note)
+    if result.store is None:
+        yield labelled("store", "none yet. `somna init` makes one.")
+    for store in result.stores:
+        yield from _store(store)
+
+
+def _store(store: StoreStatus) -> Iterator[Row]:
+    yield labelled("store" if store.scope == "project" else "user store", store.folder)
+    states = ", ".join(f"{count:,} {state}" for state, count in store.memories.items())
+    size = f"{counted(store.events, 'event')}, {store.bytes / 1e6:.1f} MB, format {store.format}"
+    yield labelled("", states or "empty", dim(f" ({size})"))
+    warnings = {
+        "read-only": store.read_only,
+        f"{store.disputed:,} reported wrong: see `somna list --disputed`": store.disputed,
+        f"{store.unencoded:,} without a vector: run `somna model pull`": store.unencoded,
+    }
+    yield from (labelled("", Span(text, "yellow")) for text, holds in warnings.items() if holds)
+
+
+def _pulled(result: ModelResult, call: Call) -> Iterator[Row]:
+    encoded = f"; encoded {counted(result.encoded)}" if result.encoded else ""
+    yield row(Span("Ready: ", "green"), result.model, encoded)
+
+
+def _rebuilt(result: RebuildResult, call: Call) -> Iterator[Row]:
+    source = counted(result.events, "event")
+    yield row(Span("Rebuilt ", "green"), f"{counted(result.memories)} from {source}")
+
+
+INIT = Command("init", operations.INIT, _initialised)
+COMMANDS = (
+    Command("status", operations.STATUS, _status),
+    Command(
+        "model pull",
+        operations.PULL_MODEL,
+        _pulled,
+        arguments=["name?"],
+        examples=["somna model pull", "somna model pull ~/models/my-encoder"],
+    ),
+    Command("rebuild", operations.REBUILD, _rebuilt),
+)

@@ -1,0 +1,98 @@
+"""How memories look on the command line.
+
+A memory's own text is always indented or kept to one line, so it cannot pose as another memory.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from somna import Memory
+from somna.text.inert import excerpt
+from somna_cli.output import Fit, Row, Span, dim, row
+
+LINE_CHARACTERS = 240  # A terminal clips a line to its own width.
+CARD_CHARACTERS = 1500
+CARD_LINES = 20
+INDENT = "  "
+
+
+def day(moment: datetime) -> str:
+    return moment.astimezone().date().isoformat()
+
+
+def minute(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def counted(count: int, noun: str = "memory") -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def handle(memory_id: str) -> Span:
+    return Span(memory_id, "yellow")
+
+
+def heading(text: str) -> Row:
+    return row(Span(text, "bold"))
+
+
+def labelled(label: str, *value: Span | str, fit: Fit = "free") -> Row:
+    return row(*value, lead=[dim(f"{label:<12}")], fit=fit)
+
+
+def done(verb: str, memory: Memory) -> Row:
+    """Acknowledge a write."""
+    return row(gist(memory), lead=[Span(f"{verb} ", "green"), handle(memory.id), "  "], fit="clip")
+
+
+def gist(memory: Memory) -> str:
+    text = f"{memory.title}: {memory.text}" if memory.title else memory.text
+    return excerpt(text, LINE_CHARACTERS)
+
+
+def line(memory: Memory, *columns: Span, style: str = "") -> Row:
+    """A memory on one line, with only the marks that a reader must not miss."""
+    lead = [part for column in (handle(memory.id), *columns) for part in (column, Span("  "))]
+    marks = [Span(f"[{mark.text}] ", mark.style) for mark in _marks(memory)]
+    return row(*marks, Span(gist(memory), style), lead=lead, fit="clip")
+
+
+def dated(memories: Iterable[Memory]) -> Iterator[Row]:
+    """Memories on a line each, with the interval in which they were true."""
+    for memory in memories:
+        until = day(memory.valid_to) if memory.valid_to else "now"
+        yield line(memory, dim(f"{day(memory.valid_from)} to {until:<10}"))
+
+
+def card(memory: Memory, *, whole: bool = False) -> Iterator[Row]:
+    """A header, then the text; of a long one only the start, unless `whole`."""
+    until = f" to {day(memory.valid_to)}" if memory.valid_to else ""
+    facts = [dim(memory.kind), dim(day(memory.valid_from) + until), *_marks(memory)]
+    if memory.tags:
+        facts.append(Span(tag_list(memory), "cyan"))
+    parted = [part for fact in facts for part in (dim(" · "), fact)][1:]
+    yield row(*parted, lead=[handle(memory.id), "  "], fit="wrap")
+    if memory.title:
+        yield row(Span(memory.title, "bold"), lead=[INDENT], fit="wrap")
+    text = memory.text.strip("\r\n")
+    shown = text if whole else "\n".join(text[:CARD_CHARACTERS].split("\n")[:CARD_LINES])
+    yield row(shown, lead=[INDENT], fit="free" if "\n" in shown else "wrap")
+    if shown != text:
+        yield row(dim(f"… `somna show {memory.id}` has the rest."), lead=[INDENT])
+
+
+def tag_list(memory: Memory) -> str:
+    return " ".join(f"#{tag}" for tag in memory.tags)
+
+
+def _marks(memory: Memory) -> list[Span]:
+    marks = {
+        Span(memory.state, "red"): memory.state != "live",
+        Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): bool(memory.conflicts),
+        Span("reported wrong", "red"): memory.disputed,
+        Span("pinned", "magenta"): memory.pinned,
+        Span("private", "blue"): memory.private,
+        Span("user", "blue"): memory.scope == "user",
+    }
+    return [mark for mark, applies in marks.items() if applies]

@@ -1,0 +1,150 @@
+"""Read a command's arguments. Its flags and their help come from its operation's request."""
+
+import argparse
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from msgspec import inspect
+
+from somna import SomnaError
+from somna.api.fields import Field, fields_of
+from somna_cli.command import Call, Command, Option, option, switch
+
+COMMON = (
+    option("-C", "Run as if started in this folder.", dest="directory", metavar="DIR"),
+    switch("--json", "Print the result, or the error, as JSON."),
+    option("--agent", "Write as this agent, and not as a person.", metavar="NAME"),
+)
+
+# Where a flag is not simply the field's name. A list is given by repeating its flag.
+_FLAGS = {
+    "tags": "--tag",
+    "kinds": "--kind",
+    "states": "--state",
+    "aliases": "--alias",
+    "expires_at": "--expires",
+}
+_TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at")
+_METAVARS = {**dict.fromkeys(_TIMES, "TIME"), "budget": "TOKENS", "file": "PATH", "by": "NAME"}
+_NUMBERS: dict[type[inspect.Type], type] = {inspect.IntType: int, inspect.FloatType: float}
+_LITERAL = "\0"  # Marks an argument as no flag. The system lets no real argument hold it.
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, **settings: Any) -> None:
+        settings |= {"allow_abbrev": False, "argument_default": argparse.SUPPRESS}
+        super().__init__(prog, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        cause = message.replace(_LITERAL, "").replace("\\x00", "")
+        if unknown := re.match(r"unrecognized arguments: (-[^\s=]{1,40})?", message):
+            cause = (
+                f"unknown option {unknown[1]} (a text that starts with a dash goes after --)"
+                if unknown[1]
+                else "too many arguments (put a text of several words in quotes)"
+            )
+        message = f"{cause[:1].upper()}{cause[1:]}. See `{self.prog} --help`."
+        raise SomnaError("invalid_params", message)
+
+
+def read(command: Command, arguments: Sequence[str]) -> Call:
+    parser = Parser(f"somna {command.name}")
+    describe(parser, command)
+    parsed = vars(parser.parse_intermixed_args(_mark_literals(arguments)))
+    given = {name: _unmark(value) for name, value in parsed.items()}
+    for name in command.arguments:
+        if name.endswith("..."):
+            given[name.rstrip(".")] = " ".join(given[name.rstrip(".")])
+    params = {f.name: given.pop(f.name) for f in _fields(command) if f.name in given}
+    return Call(command, params, given)
+
+
+def describe(parser: argparse.ArgumentParser, command: Command) -> None:
+    """Give a parser a command's arguments, flags and help."""
+    parser.description = textwrap.fill(command.summary, 78)
+    if command.examples:
+        parser.epilog = "\n  ".join(["examples:", *command.examples])
+    for name, settings in options_of(command):
+        parser.add_argument(name, **settings)
+    common = parser.add_argument_group("for every command")
+    for name, settings in COMMON:
+        common.add_argument(name, **settings)
+
+
+def options_of(command: Command) -> list[Option]:
+    """A command's arguments in order, then its flags. Its own replace those of the same field."""
+    fields = {field.name: field for field in _fields(command)}
+    arguments = [_argument(spec, fields.pop(spec.rstrip("?."))) for spec in command.arguments]
+    own = {settings.get("dest"): Option(name, settings) for name, settings in command.options}
+    flags = [own[name] if name in own else _flag(field) for name, field in fields.items()]
+    return [*arguments, *flags, *(each for each in command.options if each not in flags)]
+
+
+def in_flag_terms(error: SomnaError, command: Command) -> SomnaError:
+    """Reword an error to name flags and arguments, where the engine names its fields."""
+    if error.field is None:
+        return error
+    names = {
+        settings.get("dest", name): name if name.startswith("-") else settings["metavar"]
+        for name, settings in options_of(command)
+    }
+    message = re.sub(r"`(\w+)(?:\[\d+\])?`", lambda m: names.get(m[1], m[0]), error.message)
+    return SomnaError(error.code, message, error.field)
+
+
+def _fields(command: Command) -> list[Field]:
+    return fields_of(command.operation.request) if command.operation else []
+
+
+def _argument(spec: str, field: Field) -> Option:
+    count = "+" if field.many or spec.endswith("...") else "?" if spec.endswith("?") else None
+    return option(field.name, _help(field), metavar=_metavar(field), nargs=count)
+
+
+def _flag(field: Field) -> Option:
+    name = _FLAGS.get(field.name, "--" + field.name.replace("_", "-"))
+    settings: dict[str, Any]
+    if isinstance(field.type, inspect.BoolType):
+        settings = {"action": argparse.BooleanOptionalAction if field.nullable else "store_true"}
+    else:
+        settings = {
+            "action": "append" if field.many else "store",
+            "metavar": _metavar(field),
+            "type": _NUMBERS.get(type(field.type)),
+            "choices": field.choices or None,
+        }
+    return option(name, _help(field), dest=field.name, **settings)
+
+
+def _metavar(field: Field) -> str:
+    if type(field.type) in _NUMBERS:
+        return _METAVARS.get(field.name, "N")
+    singular = _FLAGS.get(field.name, field.name.removesuffix("s") if field.many else field.name)
+    return _METAVARS.get(field.name, singular.lstrip("-").upper())
+
+
+def _help(field: Field) -> str:
+    choices = f" One of: {', '.join(field.choices)}." if len(field.choices) > 1 else ""
+    default = f" Default: {field.default}." if field.default else ""
+    return f"{field.description}{choices}{default}"
+
+
+def _mark_literals(arguments: Sequence[str]) -> list[str]:
+    """Mark what follows `--`, and prose that starts with a dash.
+
+    Left to argparse, both are misread in ways that differ between versions of Python.
+    """
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    return [
+        _LITERAL + argument if place > end or re.match(r"-[^=]*\s", argument) else argument
+        for place, argument in enumerate(arguments)
+        if place != end
+    ]
+
+
+def _unmark(value: object) -> Any:
+    if isinstance(value, list):
+        return [_unmark(item) for item in value]
+    return value.removeprefix(_LITERAL) if isinstance(value, str) else value

@@ -1,0 +1,34 @@
+"""Run one command: parse, call the engine, and print the result."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import msgspec
+
+from somna import SomnaError
+from somna.text.inert import inert_json
+from somna_cli import output, parser
+from somna_cli.command import Command
+
+
+def run(command: Command, arguments: Sequence[str]) -> Any:
+    with closing(parser.read(command, arguments)) as call:
+        try:
+            result = command.run(call) if command.run else call.operate()
+        except SomnaError as error:
+            raise parser.in_flag_terms(error, command) from error
+        call.progress.clear()
+        if command.render and call.options.get("json"):
+            write_json(result)
+        elif command.render:
+            output.write(command.render(result, call), sys.stdout)
+    return result
+
+
+def write_json(value: object) -> None:
+    """Write one line of UTF-8, whatever the locale."""
+    document = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
+    sys.stdout.buffer.write(f"{inert_json(document)}\n".encode())

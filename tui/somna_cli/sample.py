@@ -1,0 +1,85 @@
+"""A small invented project, a bike-hire service, and what its team has learned."""
+
+from pathlib import Path
+
+from somna import Brain, NewMemory
+
+FILES = {
+    "pedal/fares.py": '''\
+UNLOCK_FEE_CENTS = 100
+FREE_MINUTES = 10
+
+
+def ride_fare(minutes: int, cents_per_minute: int) -> int:
+    """What a ride costs."""
+    return UNLOCK_FEE_CENTS + max(minutes - FREE_MINUTES, 0) * cents_per_minute
+''',
+    "pedal/docks.py": """\
+class DockClient:
+    def __init__(self, radio):
+        self.radio = radio
+
+    def release_bike(self, slot: int) -> bool:
+        for _ in range(3):
+            if self.radio.send("open", slot):
+                return True
+        return False
+""",
+    "Makefile": "check:\n\tpytest -q\n\nship:\n\t./scripts/rollout.sh\n",
+}
+
+MEMORIES = (
+    NewMemory(
+        "Fares are integers, in cents. Floats once cost us a day of refunds.",
+        "convention",
+        ["billing"],
+        pinned=True,
+        valid_from="9 months ago",
+    ),
+    NewMemory("Background jobs are queued in Redis.", "decision", valid_from="8 months ago"),
+    NewMemory(
+        "`ride_fare` charges nothing for the first 10 minutes, apart from the unlock fee.",
+        tags=["billing"],
+        valid_from="7 months ago",
+    ),
+    NewMemory(
+        "`DockClient.release_bike` tries three times, because dock radios drop packets.",
+        "gotcha",
+        ["docks"],
+        valid_from="6 months ago",
+    ),
+    NewMemory(
+        "`make ship` deploys to production. Run it from main only.",
+        "command",
+        valid_from="5 months ago",
+    ),
+    NewMemory(
+        "Riders sign in with a one-time code sent by SMS; we hold no passwords.",
+        "decision",
+        valid_from="5 months ago",
+    ),
+    NewMemory(
+        "The tests need TZ=UTC, or the night tariff cases fail.",
+        "gotcha",
+        ["testing"],
+        valid_from="4 months ago",
+    ),
+    NewMemory(
+        "GPS traces are deleted 30 days after a ride ends, as the city's contract demands.",
+        "convention",
+        valid_from="3 months ago",
+    ),
+    NewMemory(
+        "The map shows dock occupancy up to a minute late, because tiles are cached.",
+        tags=["docks"],
+        valid_from="2 months ago",
+    ),
+)
+
+
+def build(folder: Path, brain: Brain) -> None:
+    """Write the project's files, and fill its store."""
+    for name, content in FILES.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(content)
+    brain.remember_many(MEMORIES)

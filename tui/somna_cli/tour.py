@@ -1,0 +1,74 @@
+"""The tour of `somna demo`: real commands, run on the sample project."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import Any
+
+from somna import Brain, SomnaError
+from somna.text.inert import inert
+from somna_cli import output, runner, sample
+from somna_cli.commands import COMMANDS
+from somna_cli.output import Span, dim, row
+
+
+def give_tour(keep_in: str | None) -> None:
+    with tempfile.TemporaryDirectory(prefix="somna-demo-") as scratch:
+        folder = Path(keep_in or Path(scratch, "pedal")).absolute()
+        if folder.exists() and any(folder.iterdir()):
+            raise SomnaError("refused", f"{folder} is not empty. Name a new folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
+        _make_project(folder)
+        with chdir(folder):
+            _tour(folder)
+    if keep_in:
+        _say(f"The sample is yours to try: somna -C {shlex.quote(inert(str(folder)))} list")
+    else:
+        _say("In a project of your own, start with `somna init`.")
+
+
+def _make_project(folder: Path) -> None:
+    """Make the folder a repository, so that the search for a store stops there."""
+    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+    with suppress(FileNotFoundError):
+        subprocess.run(["git", "init", "-q", folder], env=environment, capture_output=True)
+    if not (folder / ".git").is_dir():
+        raise SomnaError("refused", "The demo needs git, and `git init` did not work.")
+
+
+def _tour(folder: Path) -> None:
+    _say("Make a store in a sample project. The first time, this downloads a 23 MB encoder.")
+    has_encoder = _do("init").model is not None
+    with Brain(folder, surface="cli") as brain:
+        sample.build(folder, brain)
+    _say(f"The team has stored {len(sample.MEMORIES)} memories. Add one more.")
+    _do("remember", "Never restart the dock gateway during the morning rush.", "--kind", "gotcha")
+
+    if has_encoder:
+        _say("Ask in other words than the memory uses.")
+        _do("recall", "how long do we keep location data?", "--limit", "1")
+    _say("Typos and other spellings of a name do no harm.")
+    _do("recall", "releaseBike pakcets", "--limit", "1")
+    _say("When it does not know, it says so.")
+    _do("recall", "What is the capital of Peru?")
+
+    _say("When a fact changes, correct it. Recall gives the new one, and the old one is history.")
+    _do("correct", "Redis", "Background jobs are queued in NATS.")
+    _do("recall", "job queue", "--limit", "1")
+    _do("recall", "job queue", "--limit", "1", "--at", "3 months ago")
+
+
+def _say(text: str) -> None:
+    output.write([row(), row(Span(f"# {text}", "bold"), fit="wrap")], sys.stdout)
+
+
+def _do(name: str, *arguments: str) -> Any:
+    output.write(
+        [row(dim("$ "), Span(shlex.join(["somna", name, *arguments]), "cyan"))], sys.stdout
+    )
+    return runner.run(COMMANDS[name], arguments)
