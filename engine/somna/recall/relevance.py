@@ -25,7 +25,8 @@ CONFIDENCE_MARGIN = 0.21
 
 class Relevance:
     def __init__(self, ws: Workspace, corpus: Corpus, question: str) -> None:
-        encoder = ws.encoder()
+        # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
+        encoder = ws.encoder() if any(map(str.isalnum, question)) else None
         self.words = WordSignal(corpus, question, encoder.knows if encoder else lambda word: False)
         self._meaning = None
         self._trust = 0.0

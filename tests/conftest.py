@@ -1,0 +1,74 @@
+import os
+import time
+
+import pytest
+
+from somna import Brain, SomnaError
+from somna.encoder.files import DEFAULT_MODEL
+from support import Cli, make_repo
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_account(tmp_path_factory, pytestconfig):
+    """No test sees the real home, the real model cache, or the caller's settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("SOMNA_", "GIT_", "XDG_")) or name in ("EDITOR", "VISUAL"):
+                patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("account")))
+        patch.setenv("HF_HUB_CACHE", str(pytestconfig.cache.mkdir("models")))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("SOMNA_MODEL", "none")
+        patch.setenv("SOMNA_BY", "tester")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOMNA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The real encoder's name. With no network its tests are skipped, except in CI."""
+    scratch = tmp_path_factory.mktemp("encoder")
+    try:
+        with Brain(scratch, home=scratch, model=DEFAULT_MODEL) as brain:
+            return brain.pull_model().model
+    except SomnaError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(error.message)
+
+
+@pytest.fixture
+def with_encoder(encoder, monkeypatch):
+    monkeypatch.setenv("SOMNA_MODEL", encoder)
+
+
+@pytest.fixture(params=["words", "encoder"])
+def either_mode(request):
+    if request.param == "encoder":
+        request.getfixturevalue("with_encoder")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return make_repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def brain(repo):
+    with Brain(repo) as opened:
+        yield opened
+
+
+@pytest.fixture
+def somna(repo):
+    return Cli(repo)
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    return lambda moment: monkeypatch.setenv("SOMNA_NOW", moment)

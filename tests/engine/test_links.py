@@ -1,0 +1,67 @@
+from support import add, fails, files_holding, texts
+
+
+def links(brain, memory_id):
+    return [(n.link.relation, n.memory.text) for n in brain.why(memory_id).neighbours]
+
+
+def test_two_ids_make_an_edge_once(brain):
+    one, two = add(brain, "one"), add(brain, "two")
+    brain.link(one, two)
+    brain.link(two, one)
+    assert (links(brain, one), links(brain, two)) == (
+        [("relates_to", "two")],
+        [("relates_to", "one")],
+    )
+    assert brain.list(all=True).total == 2
+
+
+def test_an_unknown_id_is_an_error_and_never_a_new_memory(brain):
+    one = add(brain, "one")
+    with fails("not_found"):
+        brain.link(one, "some other fact")
+    with fails("refused"):
+        brain.link(one, one)
+    assert len(brain.log().events) == 1
+
+
+def test_built_in_relations_forgive_spelling_and_labels_are_free(brain):
+    one, two = add(brain, "one"), add(brain, "two")
+    assert brain.link(one, two, "Depends-On").link.relation == "depends_on"
+    assert brain.link(one, two, "Was Inspired by").link.relation == "Was Inspired by"
+
+
+def test_unlink_takes_one_relation_or_all(brain):
+    one, two = add(brain, "one"), add(brain, "two")
+    for relation in ("relates_to", "depends_on", "context_for"):
+        brain.link(one, two, relation)
+    with fails("not_found", "depends_on"):
+        brain.unlink(two, one, "depends_on")
+    brain.unlink(one, two, "depends_on")
+    assert len(links(brain, one)) == 2
+    brain.unlink(two, one)
+    assert links(brain, one) == []
+
+
+def test_supersedes_closes_the_target(brain):
+    old, new = add(brain, "old"), add(brain, "new")
+    brain.link(new, old, "supersedes")
+    assert texts(brain.list().memories) == ["new"]
+    with fails("refused"):
+        brain.link(old, new, "supersedes")
+
+
+def test_a_conflict_lasts_while_both_sides_are_current(brain):
+    one, two = add(brain, "one"), add(brain, "two")
+    brain.link(one, two, "conflicts_with")
+    assert brain.show(two).memory.conflicts == [one]
+    brain.forget(one)
+    assert brain.show(two).memory.conflicts == []
+
+
+def test_the_project_store_never_points_into_the_users(brain, repo):
+    ours, mine = add(brain, "ours"), add(brain, "mine", scope="user")
+    brain.link(ours, mine)
+    brain.confirm([ours, mine])
+    assert links(brain, ours) == [("relates_to", "mine")]
+    assert files_holding(repo, mine) == []

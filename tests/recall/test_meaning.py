@@ -1,0 +1,110 @@
+import shutil
+import socket
+
+import pytest
+
+from somna import Brain
+from somna.encoder import files
+from support import ROOT, add, fails, recalled
+
+GPS = "GPS traces are deleted 30 days after a ride ends"
+REWORDED = "how long do we keep location data?"
+
+
+@pytest.fixture
+def model_folder(encoder, tmp_path):
+    found = files.find(encoder)
+    folder = tmp_path / "model"
+    folder.mkdir()
+    shutil.copyfile(found.graph, folder / "model.onnx")
+    shutil.copyfile(found.tokenizer, folder / "tokenizer.json")
+    return folder
+
+
+def test_a_question_in_other_words_needs_the_encoder(with_encoder, brain, repo):
+    add(brain, GPS)
+    add(brain, "Fares are stored in cents")
+    assert recalled(brain, REWORDED)[0] == GPS
+    with Brain(repo, model="none") as words_only:
+        assert recalled(words_only, REWORDED) == []
+
+
+def test_the_end_of_a_long_text_is_found_by_meaning(with_encoder, brain):
+    text = "The linter checks import order and line length. " * 150 + f"{GPS}. " * 9
+    add(brain, text)
+    assert recalled(brain, REWORDED) == [text]
+
+
+def test_memories_written_without_the_encoder_catch_up(encoder, brain, repo):
+    add(brain, GPS)
+    with Brain(repo, model=encoder) as later:
+        assert recalled(later, REWORDED) == [GPS]
+        assert later.status().stores[0].unencoded == 1
+        assert later.pull_model().encoded == 1
+        assert later.status().stores[0].unencoded == 0
+
+
+def test_vectors_of_two_models_never_mix(with_encoder, brain, repo, model_folder):
+    add(brain, GPS)
+    with (model_folder / "tokenizer.json").open("a") as tokenizer:
+        tokenizer.write("\n")
+    with Brain(repo, model=str(model_folder)) as other:
+        assert other.status().stores[0].unencoded == 1
+        assert recalled(other, REWORDED) == [GPS]
+    assert brain.status().stores[0].unencoded == 0
+
+
+def test_a_broken_model_costs_a_notice_and_never_a_write(repo, model_folder):
+    (model_folder / "model.onnx").write_bytes(b"not a model")
+    notices = []
+    with Brain(repo, model=str(model_folder), on_notice=notices.append) as brain:
+        add(brain, GPS)
+        assert recalled(brain, "GPS") == [GPS]
+        with fails("model_unavailable"):
+            brain.pull_model()
+    assert sum("words alone" in notice for notice in notices) == 1
+
+
+def test_no_model_holds_until_a_pull(encoder, repo, monkeypatch):
+    monkeypatch.delenv("SOMNA_MODEL")
+    with Brain(repo) as brain:
+        assert brain.init(no_model=True).model is None
+        assert "model pull" in brain.status().model_note
+        brain.pull_model()
+        assert brain.status().model == encoder
+
+
+def test_init_works_with_no_hub_and_says_what_is_missing(somna, tmp_path):
+    with socket.socket() as nobody_listens:
+        nobody_listens.bind(("127.0.0.1", 0))
+        offline = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{nobody_listens.getsockname()[1]}",
+            "HF_HUB_CACHE": str(tmp_path / "cache"),
+            "NO_PROXY": "127.0.0.1",
+            "SOMNA_MODEL": "",
+        }
+        result = somna.json("init", env=offline)
+        assert somna.error("model", "pull", env=offline)["code"] == "model_unavailable"
+    assert (result["created"], result["model"]) == (True, None)
+    assert "somna model pull" in result["model_note"]
+
+
+def test_the_encoder_leaves_nothing_in_the_users_account(with_encoder, somna, tmp_path):
+    """ONNX Runtime keeps a device id and a queue of usage reports there, unless told not to."""
+    account = tmp_path / "account"
+    account.mkdir()
+    somna("remember", GPS, env={"HOME": str(account), "ORT_DISABLE_TELEMETRY": "", "CI": ""})
+    assert list(account.iterdir()) == []
+
+
+def test_recall_on_the_sample_set_keeps_its_level(encoder):
+    from recall import SOMNA, answer_all
+
+    answers = answer_all(ROOT / "bench" / "data" / "devmem")
+
+    def score(method):
+        scores = [answer.recall(5) for answer in answers[method] if answer.relevant]
+        return sum(scores) / len(scores)
+
+    assert score(SOMNA) >= 0.82
+    assert score("Somna, words only") >= 0.6

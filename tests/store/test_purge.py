@@ -1,0 +1,54 @@
+import shutil
+
+import pytest
+
+from somna import Brain, NewMemory
+from somna.store import backups, migrations
+from support import add, fails, files_holding, recalled, store_file, texts
+
+WORDS = ["zebracorn", "quokkatitle", "narwhaltag", "okapireason", "tapirlabel"]
+
+
+@pytest.mark.parametrize("scope", ["project", "user"])
+def test_no_byte_is_left(either_mode, brain, repo, tmp_path, monkeypatch, scope):
+    text, title, tag, reason, label = WORDS
+    brain.remember_many([NewMemory(f"filler {n}", scope=scope) for n in range(30)])
+    doomed = add(brain, f"The {text} is here. " * 400, title=title, tags=[tag], scope=scope)
+    other = add(brain, "bystander")
+    brain.link(other, doomed, label)
+    brain.confirm([doomed], wrong=True, reason=reason)
+    brain.close()
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, lambda db: None])
+    with Brain(repo) as bystander:  # An open connection keeps the write-ahead log on disk.
+        bystander.confirm([doomed], wrong=True, reason=reason)
+        assert any("backups" in file.parts for file in files_holding(tmp_path, text))
+        brain.purge(doomed)
+        assert [files_holding(tmp_path, word) for word in WORDS] == [[]] * len(WORDS)
+        assert recalled(bystander, text) == []
+    assert brain.list(all=True).total == 31
+    assert brain.why(other).neighbours == []
+
+
+def test_a_purged_backup_still_restores_the_rest(brain, repo, monkeypatch):
+    doomed, _ = add(brain, "doomed"), add(brain, "kept")
+    brain.close()
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, lambda db: None])
+    brain.purge(doomed)
+    brain.close()
+    shutil.copy(backups.listed(store_file(repo).parent / "backups")[0], store_file(repo))
+    assert texts(brain.list(all=True).memories) == ["kept"]
+
+
+def test_purging_a_correction_does_not_revive_the_old_fact(brain):
+    old = add(brain, "old")
+    assert brain.purge(brain.correct(old, "new").memory.id).lineage == [old]
+    assert brain.show(old).memory.state == "superseded"
+
+
+def test_a_purged_id_says_so_and_can_be_purged_again(brain):
+    memory_id = add(brain, "x")
+    brain.purge(memory_id)
+    with fails("not_found", "was purged"):
+        brain.restore(memory_id)
+    assert brain.purge(memory_id).id == memory_id
+    assert [event.excerpt for event in brain.log().events] == [None, None]

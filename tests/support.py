@@ -1,0 +1,113 @@
+"""What many tests share."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from somna import SomnaError
+
+ROOT = Path(__file__).parent.parent
+SOMNA = Path(sys.executable).with_name("somna")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=tester", "-c", "user.email=tester@example.com"]
+    command = ["git", *identity, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def make_repo(folder):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+    return folder
+
+
+def store_file(repo):
+    return repo / ".git" / "somna" / "project.db"
+
+
+def add(brain, text, **fields):
+    return brain.remember(text, **fields).memory.id
+
+
+def texts(memories):
+    return [memory.text for memory in memories]
+
+
+def recalled(brain, query, **params):
+    return [hit.memory.text for hit in brain.recall(query, **params).hits]
+
+
+def files_holding(folder, needle):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return [file for file in files if needle.lower().encode() in file.read_bytes().lower()]
+
+
+@contextmanager
+def fails(code, match=None):
+    with pytest.raises(SomnaError, match=match) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value.message
+
+
+class Cli:
+    """The installed command, in a process of its own."""
+
+    def __init__(self, folder, wrapper=()):
+        self.folder = folder
+        self.command = [*wrapper, SOMNA]
+
+    def __call__(self, *arguments, status=0, stdin=b"", env=None):
+        done = subprocess.run(
+            [*self.command, *arguments],
+            cwd=self.folder,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            timeout=120,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self("--json", *arguments, **options).stdout)
+
+    def error(self, *arguments, status=1, **options):
+        return self.json(*arguments, status=status, **options)["error"]
+
+    def add(self, text, *flags):
+        return self.json("remember", text, *flags)["memory"]["id"]
+
+    def on_terminal(self, *arguments, env=None):
+        """All that the command prints to a real pseudo-terminal."""
+        screen, device = pty.openpty()
+        terminal = {"TERM": "xterm-256color", "COLUMNS": "60", "NO_COLOR": ""}
+        with subprocess.Popen(
+            [*self.command, *arguments],
+            cwd=self.folder,
+            env=os.environ | terminal | (env or {}),
+            stdin=device,
+            stdout=device,
+            stderr=device,
+        ):
+            os.close(device)
+            printed = b""
+            with open(screen, "rb", buffering=0) as stream, suppress(OSError):
+                while chunk := stream.read(4096):
+                    printed += chunk
+        return printed.decode().replace("\r\n", "\n")
+
+
+def unprivileged(folder):
+    """The command, bound by file permissions even if the tests run as root."""
+    drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    return Cli(folder, drop if os.geteuid() == 0 else ())
