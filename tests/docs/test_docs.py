@@ -1,0 +1,50 @@
+import re
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from somna.settings import Settings
+from somna.store.events import PAYLOADS
+from support import ROOT, SOMNA
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def examples(name, language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", page(name), re.S | re.M))
+
+
+def test_the_reference_is_up_to_date():
+    for path, content in runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]().items():
+        assert path.read_text() == content, "Run python docs/generate.py"
+
+
+def test_the_guides_commands_run(repo):
+    script = f"PATH='{SOMNA.parent}':$PATH\n{examples('guide.md', 'sh')}"
+    done = subprocess.run(["sh", "-ec", script], cwd=repo, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Corrected" in done.stdout
+
+
+def test_the_librarys_example_runs(repo, brain):
+    subprocess.run([sys.executable, "-c", examples("library.md", "python")], cwd=repo, check=True)
+    assert brain.list().total == 3
+
+
+def test_every_event_field_and_setting_is_written_down():
+    names = {name for kind in PAYLOADS.values() for name in (kind.type, *kind.__struct_fields__)}
+    assert [name for name in names if f"`{name}`" not in page("format.md")] == []
+    assert [key for key in Settings.__struct_fields__ if f"`{key}`" not in page("guide.md")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, section in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
+        headings = re.findall(r"^#+ (.*)", (path.parent / (file or path.name)).read_text(), re.M)
+        assert not section or section in [title.lower().replace(" ", "-") for title in headings]
