@@ -43,6 +43,8 @@ def parse(text: str | None, edge: Edge, field: str, present: int) -> int | None:
     spelled = " ".join(text.lower().split())
     if spelled == "now":
         return present
+    if span := re.fullmatch(r"(\d{1,5}) (minute|hour)s? ago", spelled):
+        return present - int(span[1]) * DAY // (24 if span[2] == "hour" else 24 * 60)
     try:
         day = _bare_day(spelled, to_datetime(present).astimezone().date())
         if day is None:

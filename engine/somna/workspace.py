@@ -51,9 +51,10 @@ class Workspace:
         self.refresh()
         with ExitStack() as snapshots:
             self._in_reach = None
+            stores = self.stores()  # One that cannot be opened fails now, and not after a commit.
             if not writes:
-                self._in_reach = self.stores()
-                for store in self._in_reach:
+                self._in_reach = stores
+                for store in stores:
                     snapshots.enter_context(store.reading())
             yield
 

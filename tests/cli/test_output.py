@@ -31,7 +31,7 @@ def test_a_day_of_use_reads_well(somna, set_clock):
     assert printed("list") == ["NEW  decision  The queue is NATS"]
     assert printed("entity", "queue") == [
         "Now",
-        "NEW  2026-03-01 to now         The queue is NATS",
+        "NEW  2026-03-01 onward         The queue is NATS",
         "",
         "Before",
         "OLD  2026-01-05 to 2026-03-01  [superseded] The queue is Redis",

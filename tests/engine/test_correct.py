@@ -90,3 +90,23 @@ def test_a_mistaken_correction_can_be_taken_back(brain):
     brain.forget(new)
     [memory] = brain.list().memories
     assert (memory.id, memory.valid_to) == (old, None)
+
+
+def test_a_correction_cannot_begin_in_the_future(brain):
+    with fails("refused", "future"):
+        brain.correct(add(brain, "a"), "b", valid_from="in 30 days")
+
+
+def test_a_short_number_is_not_taken_for_an_id(brain):
+    memory_id = add(brain, "Widgets are blue")
+    with fails("ambiguous", memory_id):
+        brain.correct(memory_id[0], "Node is version 24")
+
+
+def test_moving_a_corrections_date_moves_the_handover(brain):
+    new = brain.correct(add(brain, "queue old", valid_from="2020-01-05"), "queue new").memory.id
+    brain.update(new, valid_from="2020-03-01")
+    assert recalled(brain, "queue", at="2020-04-01") == ["queue new"]
+    assert recalled(brain, "queue", at="2020-02-01") == ["queue old"]
+    with fails("refused", "which it replaced"):
+        brain.update(new, valid_from="2019-01-01")

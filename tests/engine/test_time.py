@@ -20,6 +20,7 @@ def in_tokyo(monkeypatch):
         ("2026-03-14 09:30", "2026-03-14T00:30Z"),
         ("2026-03-14", "2026-03-13T15:00Z"),
         ("2026/3/14", "2026-03-13T15:00Z"),
+        ("2 hours ago", "2026-06-01T18:00Z"),
         ("yesterday", "2026-05-31T15:00Z"),
         ("2 weeks ago", "2026-05-18T15:00Z"),
         ("1965-01-01T00:00Z", "1965-01-01T00:00Z"),
@@ -101,3 +102,12 @@ def test_why_and_the_log_tell_every_event(brain):
     assert why.events[-1].details == {"reason": "obsolete"}
     assert brain.log(limit=2).events == why.events[:0:-1]
     assert brain.log(by="nobody").events == []
+
+
+@pytest.mark.parametrize("months", [("01", "06"), ("06", "01")])
+def test_one_text_in_two_periods_is_two_memories(brain, set_clock, months):
+    set_clock("2026-01-15T00:00Z")
+    for month in months:
+        add(brain, "The freeze is on", valid_from=f"2026-{month}-10", expires_at=f"2026-{month}-20")
+    assert recalled(brain, "freeze", at="2026-03-01") == []
+    assert brain.list().total == 2

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from somna import Brain
-from support import add, fails, git, make_repo, recalled, store_file, texts, unprivileged
+from support import Cli, add, fails, git, make_repo, recalled, store_file, texts, unprivileged
 
 
 def known_from(folder):
@@ -126,3 +126,29 @@ def test_processes_that_race_to_make_and_fill_a_store_lose_nothing(somna, repo):
         ids = list(pool.map(somna.add, [f"fact {n % 12}" for n in range(16)]))
     assert len(set(ids)) == 12
     assert sorted(known_from(repo)) == sorted(f"fact {n}" for n in range(12))
+
+
+def test_here_in_a_worktree_does_not_tie_the_store_to_it(brain, repo, tmp_path):
+    add(brain, "x")
+    git(repo, "worktree", "add", tmp_path / "branch")
+    with Brain(tmp_path / "branch") as there:
+        there.init(here=True)
+    git(repo, "worktree", "remove", tmp_path / "branch")
+    assert known_from(repo) == ["x"]
+
+
+def test_status_tells_of_a_store_that_hides_another(tmp_path):
+    (tmp_path / "outer" / "inner").mkdir(parents=True)
+    write_from(tmp_path / "outer" / "inner", "inner")
+    write_from(tmp_path / "outer", "outer")
+    assert "not used here" in Cli(tmp_path / "outer" / "inner")("status").stderr
+
+
+def test_a_write_that_fails_on_the_other_store_writes_nothing(brain, home):
+    add(brain, "before")
+    home.mkdir()
+    (home / "user.db").write_text("junk")
+    with fails("store_damaged"):
+        brain.remember("after")
+    (home / "user.db").unlink()
+    assert texts(brain.list().memories) == ["before"]

@@ -43,6 +43,17 @@ def test_purging_a_correction_does_not_revive_the_old_fact(brain):
     old = add(brain, "old")
     assert brain.purge(brain.correct(old, "new").memory.id).lineage == [old]
     assert brain.show(old).memory.state == "superseded"
+    assert brain.restore(old).memory.state == "live"
+
+
+def test_a_lineage_holds_across_a_purged_version(brain):
+    first = add(brain, "first")
+    second = brain.correct(first, "second").memory.id
+    third = brain.correct(second, "third").memory.id
+    brain.purge(second)
+    with fails("refused", third):
+        brain.restore(first)
+    assert brain.purge(third).lineage == [first]
 
 
 def test_a_purged_id_says_so_and_can_be_purged_again(brain):

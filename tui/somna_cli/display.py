@@ -43,7 +43,9 @@ def labelled(label: str, *value: Span | str, fit: Fit = "free") -> Row:
 
 def done(verb: str, memory: Memory) -> Row:
     """Acknowledge a write."""
-    return row(gist(memory), lead=[Span(f"{verb} ", "green"), handle(memory.id), "  "], fit="clip")
+    lead = [Span(f"{verb} ", "green"), handle(memory.id), Span("  ")]
+    scope = Span("[user] " if memory.scope == "user" else "", "blue")
+    return row(scope, gist(memory), lead=lead, fit="clip")
 
 
 def gist(memory: Memory) -> str:
@@ -61,8 +63,8 @@ def line(memory: Memory, *columns: Span, style: str = "") -> Row:
 def dated(memories: Iterable[Memory]) -> Iterator[Row]:
     """Memories on a line each, with the interval in which they were true."""
     for memory in memories:
-        until = day(memory.valid_to) if memory.valid_to else "now"
-        yield line(memory, dim(f"{day(memory.valid_from)} to {until:<10}"))
+        until = f"to {day(memory.valid_to)}" if memory.valid_to else "onward"
+        yield line(memory, dim(f"{day(memory.valid_from)} {until:<13}"))
 
 
 def card(memory: Memory, *, whole: bool = False) -> Iterator[Row]:

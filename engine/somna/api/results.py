@@ -130,6 +130,7 @@ class RememberResult(Result, frozen=True, kw_only=True):
 
 class IdsResult(Result, frozen=True, kw_only=True):
     ids: Annotated[list[str], doc("In input order.")]
+    reinforced: Annotated[int, doc("How many of them were already known.")] = 0
 
 
 class MemoryResult(Result, frozen=True, kw_only=True):

@@ -96,6 +96,17 @@ def lineage(ws: Workspace, memory: Located) -> list[Located]:
     return chronological(with_ids(ws, ids).values())
 
 
+def later_versions(ws: Workspace, record: Record) -> list[Located]:
+    """The versions that followed this one and have not been purged, oldest first."""
+    ids: set[str] = set()
+    frontier = set(record.successors)
+    while frontier:
+        ids |= frontier
+        successions = [e for e in edges_touching(ws, frontier) if e.relation == SUPERSEDES]
+        frontier = {edge.source for edge in successions if edge.target in frontier} - ids
+    return chronological(with_ids(ws, ids).values())
+
+
 def chronological(memories: Iterable[Located]) -> list[Located]:
     return sorted(memories, key=lambda m: (m.record.valid_from, m.record.counter, m.record.id))
 
@@ -105,8 +116,12 @@ def require_current(ws: Workspace, memory: Located, *, allow_expired: bool = Fal
     record = memory.record
     state = record.state(ws.now)
     if state == "superseded":
-        latest = [m.record.id for m in lineage(ws, memory) if not m.record.successors]
-        advice = f"The latest version is {latest[-1]}." if latest else "Remember it anew."
+        later = later_versions(ws, record)
+        advice = (
+            f"The latest version is {later[-1].record.id}."
+            if later
+            else f"What replaced it was purged, so `somna restore {record.id}` brings it back."
+        )
     elif state == "forgotten":
         advice = f"Run `somna restore {record.id}` first."
     elif state == "expired" and not allow_expired:

@@ -55,9 +55,10 @@ def fold_edges(history: Sequence[Event]) -> list[Edge]:
                 edge = edges.setdefault((*pair, RELATES_TO), Edge(*pair, RELATES_TO))
                 edge.uses += times
                 edge.used_at = max(edge.used_at, event.time)
-            case events.MemorySuperseded():
+            # These go by the envelope, so that a lineage holds across a purged version.
+            case _ if event.type == events.MemorySuperseded.type:
                 edges[succession] = Edge(*succession, made=True)
-            case events.MemoryReinstated():
+            case _ if event.type == events.MemoryReinstated.type:
                 edges.pop(succession, None)
     return list(edges.values())
 

@@ -34,6 +34,22 @@ def locate(start: Path) -> Project:
     return Project(start, start / LOCAL_FOLDER, None)
 
 
+def main_checkout(project: Project) -> Path | None:
+    """The checkout that outlasts the repository's worktrees; a bare repository has none."""
+    own_git_dir = _pointer(project.root / ".git", "gitdir:")
+    if project.git_dir is None or own_git_dir in (None, project.git_dir):
+        return project.root
+    return project.git_dir.parent if project.git_dir.name == ".git" else None
+
+
+def hidden_by(project: Project) -> Project | None:
+    """The project with a store of its own that this one lies in, and so keeps out of reach."""
+    if project.git_dir or project.root == project.root.parent:
+        return None
+    outer = locate(project.root.parent)
+    return outer if _holds_store(outer.folder) else None
+
+
 def user_folder() -> Path:
     if home := os.environ.get("SOMNA_HOME"):
         return Path(home).expanduser().absolute()

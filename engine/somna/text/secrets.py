@@ -25,7 +25,10 @@ _TOKEN_SHAPES = {
     ),
 }
 _TOKEN = "(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _TOKEN_SHAPES.values()) + ")"
-_URL_PASSWORD = r"://[^\s/:@]{0,200}:([^\s/]{1,200})@[\w\[]"
+_URL_PASSWORD = r"://[^\s/:@]{0,200}:(?!\d+/)(\S{1,200})@[\w\[]"
+_PASSWORD_FLAG = (
+    r"(?:--pass(?:word|wd)? +|(?<!\S)(?:-u|--user) +[\w.@-]{1,80}:)[\"']?([^\s\"'`]{6,200})"
+)
 _CREDENTIAL_HEADER = r"(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.~+/=-]{16,})"
 _NAMED_VALUE = (
     r"(?i)(?P<name>pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token|credentials?"
@@ -34,13 +37,14 @@ _NAMED_VALUE = (
     r"""(?=(?P<quote>["'`]?)(?P<value>[^\s"'`]{1,200}))"""
 )
 _PLACEHOLDER = (
-    r"(?i)[$%<{\[(*=…]|\.\.\.|x{3,}$|(?:your|my|example|dummy|placeholder|redacted)(?:[_-]|$)"
+    r"(?i)[$%<{\[(*=…]|\.\.\.|x{3,}$|(?:your|my|example|dummy|placeholder|redacted)(?:[_-]\D*)?$"
     r"|(?:true|false|none|null|nil|undefined|pass|password|secret|token|string|str)$"
 )
 _REFERENCE = (
-    r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
-    r"|[~.]{0,2}/[\w./-]*$|\w+://"
+    r"[A-Za-z_][\w.]*[(\[](?:[\w.=]*$|.*[)\]])|[a-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
+    r"|[~.]{0,2}/[\w./-]*$|\w+://|[a-z_]+_(?:pass(?:word|wd)?|pwd|token|secret|key)$"
 )
+_RESOURCE_NAME = r"[a-z]+(?:-(?:[a-z]+|v?\d{1,2}))+"
 
 
 def find_secret(text: str) -> str | None:
@@ -57,6 +61,9 @@ def _suspects(text: str) -> Iterator[tuple[str, int]]:
     for match in re.finditer(_URL_PASSWORD, text):
         if not re.match(_PLACEHOLDER, match[1]):
             yield "a password in a URL", match.start()
+    for match in re.finditer(_PASSWORD_FLAG, text):
+        if _looks_random(match[1]) and not _stands_for_a_value(match[1]):
+            yield "a password on a command line", match.start()
     for match in re.finditer(_CREDENTIAL_HEADER, text):
         if _looks_random(match[1]) and not _stands_for_a_value(match[1]):
             yield "an authorization header's value", match.start()
@@ -71,6 +78,8 @@ def _gives_the_value(match: re.Match[str]) -> bool:
         return False
     is_password = match["name"].lower().lstrip("_-").startswith(("pass", "pwd"))
     joint = match["joint"]
+    if not is_password and joint != "=" and re.fullmatch(_RESOURCE_NAME, value):
+        return False
     if joint == "=" or (match["quote"] in ('"', "'") and " is" not in joint):
         # Plainly an assignment, so even a dictionary word is the credential.
         if value.lower() == match["name"].lower():

@@ -1,5 +1,6 @@
 """Give a project its store."""
 
+import os
 import shutil
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
@@ -48,8 +49,15 @@ def _settle_here(ws: Workspace) -> Path | None:
     project = ws.project
     if project.git_dir is None or project.folder.name == location.LOCAL_FOLDER:
         return None
-    folder = project.root / location.LOCAL_FOLDER
     existing = ws.stores("project")
+    checkout = location.main_checkout(project)
+    if checkout is None or not os.access(checkout, os.W_OK):
+        checkout = project.root
+        if existing and existing[0].writable:
+            message = "Removing this worktree would delete the store, so it stays where it is."
+            raise SomnaError("refused", message)
+        ws.notice("This is a worktree: removing it deletes what is stored from now on.")
+    folder = checkout / location.LOCAL_FOLDER
     location.prepare(folder)
     ws.project = location.Project(project.root, folder, project.git_dir)
     ws.notice(f"`git clean -x` deletes {folder}, and all its memories. Add `-e .somna` to it.")

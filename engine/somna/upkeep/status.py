@@ -5,13 +5,15 @@ from somna.api.writes import Nothing
 from somna.encoder import files
 from somna.encoder.files import ModelFiles
 from somna.errors import SomnaError
-from somna.store import log, migrations, selection, vectors
+from somna.store import location, log, migrations, selection, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
 
 def status(ws: Workspace, request: Nothing) -> StatusResult:
     model, note = model_status(ws)
+    if outer := location.hidden_by(ws.project):
+        ws.notice(f"This folder has a store of its own, so that of {outer.root} is not used here.")
     return StatusResult(
         store=str(ws.project.folder) if ws.stores("project") else None,
         model=model.name if model else None,

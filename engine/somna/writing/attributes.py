@@ -10,7 +10,7 @@ from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.views import present_one
-from somna.store import events
+from somna.store import catalog, edges, events
 from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
@@ -39,6 +39,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         if any(end is not None and end < start for end in ends):
             raise SomnaError("refused", "That would have the memory end before it began.")
         change(writer, record, changes)
+        if start != record.valid_from:
+            _move_handover(writer, record, start)
 
     memory = _amend(ws, request.id, apply)
     if "title" in changes:
@@ -83,10 +85,14 @@ def forget(ws: Workspace, request: Forget) -> MemoryResult:
 
 def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
+        memory = Located(writer.store, record)
         if record.forgotten:
             writer.emit(events.MemoryRestored(), record.id)
+        elif record.successors and not lookup.later_versions(ws, record):
+            for purged in record.successors:
+                writer.emit(events.MemoryReinstated(), record.id, purged)
         else:
-            lookup.require_current(ws, Located(writer.store, record))
+            lookup.require_current(ws, memory)
 
     return _result(ws, _amend(ws, request.id, apply))
 
@@ -100,6 +106,17 @@ def change(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
 def add_tags(writer: Writer, record: Record, tags: Iterable[str]) -> None:
     if added := distinct([*record.tags, *tags])[len(record.tags) :]:
         writer.emit(events.MemoryTagged(added=added), record.id)
+
+
+def _move_handover(writer: Writer, record: Record, start: int) -> None:
+    """What a memory replaced ends when it begins."""
+    for edge in edges.touching(writer.store.db, [record.id]):
+        if (edge.relation, edge.source) == (edges.SUPERSEDES, record.id):
+            for old in catalog.by_ids(writer.store.db, [edge.target]).values():
+                if start < old.valid_from:
+                    message = f"That is before {old.id}, which it replaced, began."
+                    raise SomnaError("refused", message)
+                writer.emit(events.MemorySuperseded(valid_to=start), old.id, record.id)
 
 
 def _named_tags(request: Tag) -> tuple[str, ...]:

@@ -24,11 +24,15 @@ from somna.writing.links import write_edge
 from somna.writing.remember import reinforce, twin_of
 
 SUGGESTIONS = 5
+SHORTEST_NUMERIC_ID = 4
 
 
 def correct(ws: Workspace, request: Correct) -> MemoryResult:
     changed_at = clock.parse(request.valid_from, "start", "valid_from", ws.now)
     latest = clock.parse(request.valid_from, "end", "valid_from", ws.now)
+    if changed_at is not None and changed_at > ws.now:
+        complaint = "is in the future. Let the old fact expire then, and remember the new one."
+        raise bad_field("refused", "valid_from", complaint)
     old = _identify(ws, request.id)
     title = old.record.title if request.title is None else one_line(request.title) or None
     encoded = Encoded(ws, [(title, request.text)])
@@ -63,9 +67,11 @@ def _identify(ws: Workspace, given: str) -> Located:
     by_words = [m for m in lookup.holding(ws, given) if m.record.is_current(ws.now)]
     quoted = [memory for memory in by_words if memory.record.text.strip() == given.strip()]
     found = list({memory.record.id: memory for memory in quoted or by_id + by_words}.values())
+    hint = repr(excerpt(given, 40))
+    if found and not by_words and given.strip().isdigit() and len(given) < SHORTEST_NUMERIC_ID:
+        raise lookup.choose_from("ambiguous", f"{hint} may be a number; give more of an id:", found)
     if len(found) == 1:
         return found[0]
-    hint = repr(excerpt(given, 40))
     if found:
         raise lookup.choose_from("ambiguous", f"Several memories match {hint}; give an id:", found)
     from somna.recall.search import recall
@@ -80,8 +86,8 @@ def _identify(ws: Workspace, given: str) -> Located:
 def _write_successor(writer: Writer, old: Record, text: str, title: str | None, at: int) -> str:
     inherited: dict[str, Any] = {"aliases": old.aliases, "tags": old.tags, "valid_from": at}
     inherited |= {flag: True for flag in ("pinned", "private") if getattr(old, flag)}
-    twin = twin_of(writer, text)
-    if twin and twin.id != old.id:
+    twin = twin_of(writer, text, at)
+    if twin and twin.id != old.id and not twin.forgotten:
         reinforce(writer, twin, inherited, None)
         return twin.id
     new_id = events.new_memory_id()

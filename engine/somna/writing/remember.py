@@ -26,17 +26,19 @@ def remember(ws: Workspace, request: NewMemory) -> RememberResult:
 def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
     stated = [_stated(new, f"memories[{n}].", ws.now) for n, new in enumerate(request.memories)]
     stored = _store_all(ws, request.memories, stated) if stated else []
-    return IdsResult(ids=[memory.record.id for memory, _ in stored])
+    known = sum(not created for _, created in stored)
+    return IdsResult(ids=[memory.record.id for memory, _ in stored], reinforced=known)
 
 
-def twin_of(writer: Writer, text: str, expires_at: int | None = None) -> Record | None:
-    """The memory that already says this, even if forgotten. One that has ended is history."""
-    over = expires_at is not None and expires_at <= writer.now
+def twin_of(writer: Writer, text: str, start: int, end: int | None = None) -> Record | None:
+    """The memory that already says this of the same period, even if it was forgotten."""
+    over = end is not None and end <= writer.now
     twins = [
         record
         for record in catalog.by_text(writer.store.db, text)
         if not record.successors
-        and (record.expires_at == expires_at if over else not record.has_expired(writer.now))
+        and (record.expires_at == end if over else not record.has_expired(max(start, writer.now)))
+        and (end is None or record.valid_from < end)
     ]
     return min(twins, key=lambda record: record.forgotten, default=None)
 
@@ -89,7 +91,9 @@ def _store_all(
     with ws.writing(*stores.values()) as writers:
         for new, given in pairs:
             writer = writers[stores[new.scope]]
-            twin = twin_of(writer, new.text, given.get("expires_at"))
+            twin = twin_of(
+                writer, new.text, given.get("valid_from", ws.now), given.get("expires_at")
+            )
             memory_id = twin.id if twin else events.new_memory_id()
             if twin:
                 reinforce(writer, twin, given, new.session)

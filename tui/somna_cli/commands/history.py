@@ -53,7 +53,7 @@ def _events(events: list[LogEntry], about: str | None = None) -> Iterator[Row]:
         lead += [] if event.memory == about else [handle(event.memory), Span(" ")]
         verb = event.type.rpartition(".")[2]
         other = [Span(" "), handle(event.other)] if event.other else []
-        text = "" if about else event.excerpt or ""
+        text = "" if about else f"{'[user] ' if event.scope == 'user' else ''}{event.excerpt or ''}"
         said = [f"  {part}" for part in (_changes(event), text) if part]
         yield row(Span(_VERBS.get(verb, verb), "cyan"), *other, *said, lead=lead, fit="clip")
 

@@ -1,5 +1,6 @@
 """Commands that add to what is known."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ from somna.api import limits
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
-from somna_cli.display import counted, done, handle
+from somna_cli.display import counted, day, done, gist, handle
 from somna_cli.output import Row, Span, dim, row
 
 
@@ -21,7 +22,7 @@ def _remember(call: Call) -> Any:
 def _remember_batch(call: Call) -> Any:
     from somna.api.batch import Batch
 
-    if call.params.pop("text", "-") != "-":
+    if call.params.pop("text", "-") != "-" or sys.stdin.isatty():
         message = "--batch reads stdin, and takes no TEXT: somna remember --batch < FILE"
         raise SomnaError("invalid_params", message)
     batch = Batch(inputs.read_stdin(limits.BATCH_BYTES, f"{limits.BATCH_BYTES >> 20} MiB"))
@@ -45,11 +46,8 @@ def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]
     if isinstance(result, RememberResult):
         yield done("Remembered" if result.created else "Reinforced", result.memory)
         return
-    different = len(set(result.ids))
-    repeats = (
-        f" ({counted(n, 'line')} repeated another)" if (n := len(result.ids) - different) else ""
-    )
-    yield row(Span("Remembered ", "green"), counted(different), repeats)
+    known = f", and reinforced {result.reinforced:,} already known" if result.reinforced else ""
+    yield row(Span("Remembered ", "green"), counted(len(result.ids) - result.reinforced), known)
 
 
 def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:
@@ -69,11 +67,17 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
         return
     yield done("Corrected", result.memory)
     for old in result.memory.supersedes:
-        yield row(dim(" replaces "), handle(old), dim("  which stays as history"))
+        was = dim(gist(call.brain.show(old).memory))
+        yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
+    if expiry := result.memory.expires_at:
+        undo = f"somna update {result.memory.id} --expires never"
+        call.tell(f"It still expires on {day(expiry)}; `{undo}` changes that.")
 
 
 def _edit(call: Call) -> MemoryResult:
     shown = call.brain.show(call.options["id"])
+    if shown.memory.state in ("superseded", "forgotten"):  # Refused, before any typing is done.
+        return call.brain.correct(shown.memory.id, shown.memory.text)
     with inputs.edited(shown.memory.text) as text:
         if text == shown.memory.text:
             call.options["unchanged"] = True
