@@ -9,9 +9,9 @@
 The names below, and the result types in `somna.api.results`, are the public library.
 """
 
-from somna.api.results import Hit, Memory
+from somna.api.results import Anchor, Hit, Memory
 from somna.api.writes import NewMemory
 from somna.brain import Brain
 from somna.errors import SomnaError
 
-__all__ = ["Brain", "Hit", "Memory", "NewMemory", "SomnaError"]
+__all__ = ["Anchor", "Brain", "Hit", "Memory", "NewMemory", "SomnaError"]

@@ -183,6 +183,66 @@ PURGE = Operation(
     "writing.purge:purge",
     "Erase a memory from the store and its backups. This cannot be undone.",
 )
+ABOUT = Operation(
+    "about",
+    reads.About,
+    results.MemoriesResult,
+    "memory.anchored:about",
+    "List the memories of a folder, a file or a symbol.",
+    writes=False,
+)
+CHECK = Operation(
+    "check",
+    writes.Nothing,
+    results.CheckResult,
+    "memory.anchored:check",
+    "List the memories whose code has changed or gone.",
+    writes=False,
+)
+AFFECTED = Operation(
+    "affected",
+    reads.Affected,
+    results.MemoriesResult,
+    "memory.anchored:affected",
+    "List the memories whose code a git diff touches.",
+    writes=False,
+)
+VERIFY = Operation(
+    "verify",
+    writes.Verify,
+    results.MemoriesResult,
+    "writing.anchoring:verify",
+    "Say that memories are true of the code as it is now, too.",
+)
+ANCHOR = Operation(
+    "anchor",
+    writes.Anchoring,
+    results.MemoryResult,
+    "writing.anchoring:anchor",
+    "Tie a memory to places in the code.",
+)
+UNANCHOR = Operation(
+    "unanchor",
+    writes.Anchoring,
+    results.MemoryResult,
+    "writing.anchoring:unanchor",
+    "Untie a memory from places in the code.",
+)
+INGEST = Operation(
+    "ingest",
+    writes.Ingest,
+    results.IngestResult,
+    "upkeep.ingest:ingest",
+    "Propose starter facts from the project's manifests.",
+)
+INDEX = Operation(
+    "index",
+    writes.Nothing,
+    results.IndexResult,
+    "upkeep.rebuild:index",
+    "Bring the code index up to date. Other commands do so when they need it.",
+    writes=False,
+)
 WHY = Operation(
     "why",
     writes.OneMemory,

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 
 from somna import clock, settings
 from somna.api.base import Actor, Scope
+from somna.code import git
 from somna.encoder import files
 from somna.errors import SomnaError
 from somna.store import database, location
 from somna.store.database import Author, Store, Writer
 
 if TYPE_CHECKING:
+    from somna.code.checkout import Checkout
     from somna.encoder.model import Encoder
 
 
@@ -42,6 +44,7 @@ class Workspace:
         self.notice = on_notice or (lambda message: None)
         self._open: dict[Path, Store] = {}
         self._in_reach: list[Store] | None = None
+        self._checkout: Checkout | None = None
         self._model_fault = ""
 
     @contextmanager
@@ -50,6 +53,7 @@ class Workspace:
         self.now = clock.now()
         self.refresh()
         with ExitStack() as snapshots:
+            snapshots.callback(self._leave_checkout)
             self._in_reach = None
             stores = self.stores()  # One that cannot be opened fails now, and not after a commit.
             if not writes:
@@ -127,6 +131,14 @@ class Workspace:
             name=self._by, actor=self._actor, session=self._session, surface=self._surface
         )
 
+    @property
+    def checkout(self) -> Checkout:
+        if self._checkout is None:
+            from somna.code.checkout import Checkout
+
+            self._checkout = Checkout(self.project, self.progress("Indexing code"))
+        return self._checkout
+
     def progress(self, activity: str) -> Callable[[int, int], None]:
         return partial(self._on_progress, activity)
 
@@ -150,6 +162,11 @@ class Workspace:
                 self.notice(f"{error.message} Going on with words alone.")
             return None
 
+    def _leave_checkout(self) -> None:
+        if self._checkout:
+            self._checkout.close()
+        self._checkout = None
+
     def _file(self, scope: Scope) -> Path:
         return self.project.file if scope == "project" else database.file_in(self.home, scope)
 
@@ -162,13 +179,6 @@ class Workspace:
 
 def _user_name(root: Path) -> str:
     """The name that git would sign a commit with, or else the login name."""
-    import subprocess
-
-    try:
-        command = ["git", "config", "user.name"]
-        git = subprocess.run(command, cwd=root, capture_output=True, stdin=subprocess.DEVNULL)
-        name = git.stdout.decode(errors="replace").strip()
-    except OSError:
-        name = ""
+    name = (git.run(root, "config", "user.name") or b"").decode(errors="replace").strip()
     logins = (os.environ.get(variable) for variable in ("USER", "LOGNAME", "USERNAME"))
     return name or next(filter(None, logins), "unknown")

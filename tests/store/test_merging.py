@@ -52,6 +52,7 @@ def state(store):
     queries = {
         "memories": "SELECT id, standing, valid_to, record FROM memories ORDER BY id",
         "tags": by_id.format("tags", "tag"),
+        "places": by_id.format("places", "path, symbol"),
         "postings": by_id.format("postings", "term, weight"),
         "entities": by_id.format("entities", "entity, name"),
     }

@@ -57,6 +57,8 @@ class Call:
         self.command = command
         self.params = params
         self.options = options
+        self.result: Any = None
+        self.failed = False  # The result is printed, and yet the exit status is 1.
         self.progress = ProgressBar()
 
     @cached_property

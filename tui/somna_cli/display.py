@@ -8,12 +8,15 @@ from datetime import datetime
 
 from somna import Memory
 from somna.text.inert import excerpt
+from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
 
 LINE_CHARACTERS = 240  # A terminal clips a line to its own width.
 CARD_CHARACTERS = 1500
 CARD_LINES = 20
 INDENT = "  "
+
+_ANCHOR_STYLES = {"moved": "dim", "unknown": "dim"}
 
 
 def day(moment: datetime) -> str:
@@ -67,7 +70,7 @@ def dated(memories: Iterable[Memory]) -> Iterator[Row]:
         yield line(memory, dim(f"{day(memory.valid_from)} {until:<13}"))
 
 
-def card(memory: Memory, *, whole: bool = False) -> Iterator[Row]:
+def card(memory: Memory, *, whole: bool = False, diffs: bool = False) -> Iterator[Row]:
     """A header, then the text; of a long one only the start, unless `whole`."""
     until = f" to {day(memory.valid_to)}" if memory.valid_to else ""
     facts = [dim(memory.kind), dim(day(memory.valid_from) + until), *_marks(memory)]
@@ -82,6 +85,20 @@ def card(memory: Memory, *, whole: bool = False) -> Iterator[Row]:
     yield row(shown, lead=[INDENT], fit="free" if "\n" in shown else "wrap")
     if shown != text:
         yield row(dim(f"… `somna show {memory.id}` has the rest."), lead=[INDENT])
+    yield from anchor_rows(memory, diffs=diffs)
+
+
+def anchor_rows(memory: Memory, *, diffs: bool = False) -> Iterator[Row]:
+    for anchor in memory.anchors:
+        place = excerpt(str(Place(anchor.path, anchor.symbol)), LINE_CHARACTERS)
+        style = _ANCHOR_STYLES.get(anchor.state, "yellow")
+        state = [Span(f"  {anchor.state}", style)] if anchor.state != "fresh" else []
+        yield row(Span(place, "blue"), *state, lead=[dim(f"{INDENT}@ ")])
+        if anchor.reason:
+            yield row(Span(anchor.reason, style), lead=[INDENT * 2], fit="wrap")
+        for change in anchor.diff.split("\n") if diffs and anchor.diff else ():
+            colour = {"-": "red", "+": "green"}.get(change[0], "dim")
+            yield row(Span(change.expandtabs(4), colour), lead=[INDENT * 2], fit="clip")
 
 
 def tag_list(memory: Memory) -> str:
@@ -92,6 +109,7 @@ def _marks(memory: Memory) -> list[Span]:
     marks = {
         Span(memory.state, "red"): memory.state != "live",
         Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): bool(memory.conflicts),
+        Span("stale", "bold yellow"): memory.stale,
         Span("reported wrong", "red"): memory.disputed,
         Span("pinned", "magenta"): memory.pinned,
         Span("private", "blue"): memory.private,

@@ -18,9 +18,9 @@ FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # More only burn time in a short process.
     _prepare_streams()
-    arguments = sys.argv[1:]
+    arguments, status = sys.argv[1:], 0
     try:
-        _dispatch(arguments)
+        status = _dispatch(arguments)
         sys.stdout.flush()
     except SomnaError as error:
         return _fail(error, arguments)
@@ -36,10 +36,10 @@ def main() -> int:
             raise
         message = f"A fault in Somna: {error!r}. PYTHONDEVMODE=1 shows where; please report it."
         return _fail(SomnaError("internal", message), arguments)
-    return 0
+    return status
 
 
-def _dispatch(arguments: Sequence[str]) -> None:
+def _dispatch(arguments: Sequence[str]) -> int:
     valued = [name for name, settings in COMMON if "metavar" in settings]
     start = 0
     while start < len(arguments) and arguments[start].startswith("-"):
@@ -51,14 +51,14 @@ def _dispatch(arguments: Sequence[str]) -> None:
         from importlib.metadata import version
 
         output.write([row(f"somna {version('somna')}")], sys.stdout)
-        return
+        return 0
     for length in (2, 1):
         if command := COMMANDS.get(" ".join(words[:length])):
-            runner.run(command, [*before, *words[length:]])
-            return
+            return FAILURE if runner.run(command, [*before, *words[length:]]).failed else 0
     if words or (before and not {"-h", "--help"} & set(before)):
         raise _unknown_command(words)
     output.write(overview(), sys.stdout)
+    return 0
 
 
 def _unknown_command(words: Sequence[str]) -> SomnaError:

@@ -24,6 +24,7 @@ _FLAGS = {
     "kinds": "--kind",
     "states": "--state",
     "aliases": "--alias",
+    "anchors": "--anchor",
     "expires_at": "--expires",
 }
 _TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at")

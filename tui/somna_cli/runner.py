@@ -4,28 +4,27 @@ import json
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any
 
 import msgspec
 
 from somna import SomnaError
 from somna.text.inert import inert_json
 from somna_cli import output, parser
-from somna_cli.command import Command
+from somna_cli.command import Call, Command
 
 
-def run(command: Command, arguments: Sequence[str]) -> Any:
+def run(command: Command, arguments: Sequence[str]) -> Call:
     with closing(parser.read(command, arguments)) as call:
         try:
-            result = command.run(call) if command.run else call.operate()
+            call.result = command.run(call) if command.run else call.operate()
         except SomnaError as error:
             raise parser.in_flag_terms(error, command) from error
         call.progress.clear()
         if command.render and call.options.get("json"):
-            write_json(result)
+            write_json(call.result)
         elif command.render:
-            output.write(command.render(result, call), sys.stdout)
-    return result
+            output.write(command.render(call.result, call), sys.stdout)
+    return call
 
 
 def write_json(value: object) -> None:

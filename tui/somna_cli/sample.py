@@ -38,7 +38,7 @@ MEMORIES = (
     ),
     NewMemory("Background jobs are queued in Redis.", "decision", valid_from="8 months ago"),
     NewMemory(
-        "`ride_fare` charges nothing for the first 10 minutes, apart from the unlock fee.",
+        "The first 10 minutes of a ride cost only the unlock fee; see `FREE_MINUTES`.",
         tags=["billing"],
         valid_from="7 months ago",
     ),

@@ -62,6 +62,16 @@ def _tour(folder: Path) -> None:
     _do("recall", "job queue", "--limit", "1")
     _do("recall", "job queue", "--limit", "1", "--at", "3 months ago")
 
+    _say("A memory that names code is tied to it. Someone renames a method, and changes a value.")
+    _edit(folder / "pedal/docks.py", "release_bike", "unlock_bike")
+    _edit(folder / "pedal/fares.py", "FREE_MINUTES = 10", "FREE_MINUTES = 5")
+    _do("about", "pedal/docks.py")
+    _do("check")
+
+
+def _edit(file: Path, old: str, new: str) -> None:
+    file.write_text(file.read_text().replace(old, new))
+
 
 def _say(text: str) -> None:
     output.write([row(), row(Span(f"# {text}", "bold"), fit="wrap")], sys.stdout)
@@ -71,4 +81,4 @@ def _do(name: str, *arguments: str) -> Any:
     output.write(
         [row(dim("$ "), Span(shlex.join(["somna", name, *arguments]), "cyan"))], sys.stdout
     )
-    return runner.run(COMMANDS[name], arguments)
+    return runner.run(COMMANDS[name], arguments).result

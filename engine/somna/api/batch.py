@@ -31,7 +31,8 @@ class Batch:
             return error
         code = "invalid_input" if error.code == "invalid_params" else error.code
         cause = error.message.replace(item[0], "", 1)
-        return SomnaError(code, f"{self._places[int(item[1])]}: {cause} Nothing was stored.")
+        joint = "\n" if "\n" in cause else " "
+        return SomnaError(code, f"{self._places[int(item[1])]}: {cause}{joint}Nothing was stored.")
 
     def _add(self, item: object, place: str) -> None:
         if not isinstance(item, dict):

@@ -50,3 +50,13 @@ class Log(Request, frozen=True):
     offset: Annotated[Count, doc("How many to skip.")] = 0
     since: Annotated[str | None, doc("Only events at or after this time.")] = None
     by: Annotated[str | None, doc("Only this author's events.")] = None
+
+
+class About(Request, frozen=True):
+    target: Annotated[str, doc("A folder, a file, `path::Class.method`, `path:line` or a symbol.")]
+
+
+class Affected(Request, frozen=True):
+    revision: Annotated[
+        str, doc("A commit to compare the working tree with, or a range such as `main...HEAD`.")
+    ] = "HEAD"

@@ -11,10 +11,16 @@ from somna.api.base import Result, doc
 class Anchor(Result, frozen=True, kw_only=True):
     """A place in the code that a memory is about."""
 
-    path: Annotated[str, doc("Relative to the project root.")]
+    path: Annotated[str, doc("From the project's root: where it is now, or was if it is missing.")]
     symbol: Annotated[str | None, doc("A qualified name; null for a whole file or folder.")]
-    state: Annotated[str, doc("`fresh`, `moved`, `changed` or `missing`.")]
+    state: Annotated[
+        str,
+        doc("`fresh`, `moved`, `changed`, `missing`, or `unknown` while its file does not parse."),
+    ]
     reason: Annotated[str | None, doc("Why it is not fresh.")]
+    line: Annotated[int | None, doc("Where the symbol begins, counting from 1.")] = None
+    diff: Annotated[str | None, doc("The lines that changed, each after `- ` or `+ `.")] = None
+    contradicted: Annotated[str | None, doc("What the memory quotes and the code has lost.")] = None
 
 
 class Memory(Result, frozen=True, kw_only=True):
@@ -96,8 +102,8 @@ class Hop(Result, frozen=True, kw_only=True):
 
     source: str
     target: str
-    via: Annotated[str, doc("A link's relation, `session`, or `entity`.")]
-    entity: Annotated[str | None, doc("The name that both memories hold.")] = None
+    via: Annotated[str, doc("A link's relation, `session`, `entity` or `code`.")]
+    entity: Annotated[str | None, doc("The name or the code that both memories hold.")] = None
 
 
 class Explanation(Result, frozen=True, kw_only=True):
@@ -139,6 +145,33 @@ class MemoryResult(Result, frozen=True, kw_only=True):
 
 class MemoriesResult(Result, frozen=True, kw_only=True):
     memories: list[Memory]
+
+
+class CheckResult(Result, frozen=True, kw_only=True):
+    memories: Annotated[list[Memory], doc("The stale ones; first those that the code contradicts.")]
+    checked: Annotated[int, doc("How many memories have anchors.")]
+    unchecked: Annotated[list[Memory], doc("Those whose files do not parse or cannot be read.")]
+
+
+class Proposal(Result, frozen=True, kw_only=True):
+    """A fact that a manifest states."""
+
+    text: str
+    kind: str
+    anchor: str
+    action: Annotated[str, doc("`new`, `known`, or `corrects` where the manifest has changed.")]
+    id: Annotated[str | None, doc("The memory that holds it, or that it would correct.")]
+
+
+class IngestResult(Result, frozen=True, kw_only=True):
+    proposals: list[Proposal]
+    applied: bool
+
+
+class IndexResult(Result, frozen=True, kw_only=True):
+    files: int
+    symbols: int
+    parsed: Annotated[int, doc("How many files had to be read anew.")]
 
 
 class ListResult(Result, frozen=True, kw_only=True):

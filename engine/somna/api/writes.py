@@ -7,6 +7,8 @@ from typing import Annotated
 
 from somna.api.base import Id, Kind, Request, Scope, Share, doc
 
+_TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
+
 
 class NewMemory(Request, frozen=True):
     """A memory to store."""
@@ -24,6 +26,7 @@ class NewMemory(Request, frozen=True):
     valid_from: Annotated[str | None, doc("When it became true; now by default.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true.")] = None
     session: Annotated[str | None, doc("The session that it was learned in.")] = None
+    anchors: Annotated[Sequence[str], doc(f"Code that it is about. {_TARGET}")] = ()
 
 
 class RememberMany(Request, frozen=True):
@@ -41,6 +44,7 @@ class Correct(Request, frozen=True):
     text: Annotated[str, doc("What is true now.")]
     valid_from: Annotated[str | None, doc("When it changed; now by default.")] = None
     title: Annotated[str | None, doc("A new title, in place of the old one.")] = None
+    anchors: Annotated[Sequence[str], doc("Code that it is about, in place of the old.")] = ()
 
 
 class Update(Request, frozen=True):
@@ -85,6 +89,19 @@ class Unlink(Request, frozen=True):
     source: Id
     target: Id
     relation: Annotated[str | None, doc("Which link; by default all but `supersedes`.")] = None
+
+
+class Anchoring(Request, frozen=True):
+    id: Id
+    targets: Annotated[Sequence[str], doc(_TARGET)]
+
+
+class Verify(Request, frozen=True):
+    ids: Annotated[Sequence[str], doc("The memories that still hold.")]
+
+
+class Ingest(Request, frozen=True):
+    apply: Annotated[bool, doc("Store the facts. Without this, they are only shown.")] = False
 
 
 class Init(Request, frozen=True):

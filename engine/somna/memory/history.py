@@ -21,6 +21,7 @@ from somna.store.edges import SUPERSEDES
 from somna.store.events import Event, MemoryRecorded, read_payload
 from somna.store.selection import Selection
 from somna.text.inert import excerpt
+from somna.text.places import Place
 from somna.workspace import Workspace
 
 _TIME_FIELDS = ("valid_from", "valid_to", "expires_at")
@@ -113,6 +114,8 @@ def _entries(ws: Workspace, events: Sequence[tuple[Store, Event]]) -> list[LogEn
 
 def _details(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(read_payload(event)) or {}
+    if sighting := fields.pop("sighting", None):
+        fields["anchor"] = str(Place(sighting["path"], sighting.get("symbol")))
     for name in fields.keys() & _TIME_FIELDS:
         fields[name] = msgspec.to_builtins(clock.to_datetime(fields[name]))
     return fields

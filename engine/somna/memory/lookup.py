@@ -1,6 +1,6 @@
 """Find memories, and the edges between them, across the stores in reach."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from somna.errors import ErrorCode, SomnaError, bad_field
@@ -43,6 +43,13 @@ def resolve(ws: Workspace, given: str) -> Located:
         raise purged(gone[0])
     advice = "`somna list --all` shows them all" if ws.stores() else "there is no store here"
     raise SomnaError("not_found", f"No memory has the id {excerpt(given, 40)!r}; {advice}.")
+
+
+def resolve_all(ws: Workspace, ids: Sequence[str]) -> list[Located]:
+    if not ids:
+        raise bad_field("invalid_params", "ids", "is empty. Give at least one.")
+    resolved = (resolve(ws, given) for given in ids)
+    return list({memory.record.id: memory for memory in resolved}.values())
 
 
 def with_prefix(ws: Workspace, given: str) -> list[Located]:

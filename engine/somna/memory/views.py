@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from somna.api.results import Link, Memory
 from somna.clock import to_datetime
 from somna.memory import lookup
@@ -10,11 +12,30 @@ from somna.memory.lookup import Located
 from somna.memory.strength import strength
 from somna.store import projection
 from somna.store.edges import CONFLICTS_WITH, SUPERSEDES, Edge
+from somna.store.records import Record
 from somna.workspace import Workspace
 
 
 def present(ws: Workspace, memories: Sequence[Located], now: int | None = None) -> list[Memory]:
     """Show memories as they stand at `now`, which is by default the present."""
+    shown = present_unchecked(ws, memories, now)
+    return [with_anchors(ws, each, m.record) for each, m in zip(shown, memories, strict=True)]
+
+
+def with_anchors(ws: Workspace, memory: Memory, record: Record) -> Memory:
+    """Add how a memory's anchors stand in this checkout, the worst first."""
+    if not record.anchors:
+        return memory
+    from somna.anchors.drift import STALE, STATES, drift
+    from somna.anchors.reasons import describe
+
+    anchors = [describe(ws.checkout, drift(ws.checkout, s)) for s in record.sightings.values()]
+    anchors.sort(key=lambda anchor: (not anchor.contradicted, -STATES.index(anchor.state)))
+    return replace(memory, anchors=anchors, stale=any(a.state in STALE for a in anchors))
+
+
+def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | None) -> list[Memory]:
+    """Without their anchors, and so without reading any code."""
     now = ws.now if now is None else now
     edges = lookup.edges_touching(ws, [memory.record.id for memory in memories])
     conflicts = _conflicts(ws, [edge for edge in edges if edge.relation == CONFLICTS_WITH])

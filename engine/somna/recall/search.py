@@ -9,10 +9,11 @@ from somna.api.reads import Recall
 from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
 from somna.errors import bad_field
 from somna.memory.browse import selection_for
-from somna.memory.views import present
+from somna.memory.views import present_unchecked, with_anchors
 from somna.recall.corpus import Corpus
 from somna.recall.diversity import Shelf
 from somna.recall.relevance import Relevance
+from somna.recall.renames import with_old_names
 from somna.recall.spreading import Activation
 from somna.recall.words import WordSignal
 from somna.store.selection import Selection
@@ -25,7 +26,7 @@ SPARE_FINALISTS = 10  # Beyond the limit, for tie-breakers and thinning to choos
 CHANCE_FLOOR = 0.8
 BEST_FLOOR = 0.2
 # The most that each may change a score, as a share of it: enough for a near-tie and no more.
-TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04}
+TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04, "stale": 0.05}
 NEAR_COPY_PENALTY = 0.5
 HIT_OVERHEAD_TOKENS = 10  # Its id and marks.
 
@@ -53,7 +54,7 @@ class _Search:
     ) -> None:
         self._ws, self._corpus, self._request = ws, corpus, request
         self._known_at = selection.known_at
-        self._relevance = Relevance(ws, corpus, request.query)
+        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query))
         candidates = self._relevance.candidates(max(CANDIDATES, request.limit + SPARE_FINALISTS))
         self._best = max(candidates.values(), default=0.0)
         if self._best < self._relevance.chance:
@@ -98,7 +99,7 @@ class _Search:
     def _present(self, docs: list[int]) -> dict[int, Memory]:
         self._corpus.load(docs)
         located = [self._corpus[doc] for doc in docs]
-        return dict(zip(docs, present(self._ws, located, self._known_at), strict=True))
+        return dict(zip(docs, present_unchecked(self._ws, located, self._known_at), strict=True))
 
     def _level(self, doc: int) -> float:
         return self._activation.levels.get(doc) or self._relevance.of(doc)
@@ -118,6 +119,10 @@ class _Search:
         }
 
     def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:
+        """Only now is its code read, so staleness orders the hits but does not choose them."""
+        memory = with_anchors(self._ws, memory, self._corpus[doc].record)
+        if memory.stale:
+            signals["stale"] = -TIE_BREAKERS["stale"] * self._level(doc)
         return Hit(
             memory=memory,
             score=round(sum(signals.values()), 4),
@@ -156,4 +161,5 @@ def _within_budget(hits: list[Hit], budget: int | None) -> list[Hit]:
 
 
 def _cost(memory: Memory) -> int:
-    return estimate_tokens(f"{memory.title or ''}{memory.text}") + HIT_OVERHEAD_TOKENS
+    anchors = "".join(f"{a.path}{a.symbol or ''}{a.reason or ''}" for a in memory.anchors)
+    return estimate_tokens(f"{memory.title or ''}{memory.text}{anchors}") + HIT_OVERHEAD_TOKENS

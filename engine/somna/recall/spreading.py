@@ -5,6 +5,7 @@ one that led to it, and a hub gains nothing from having many neighbours.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from math import sqrt
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
 from somna.store import catalog, edges, word_index
+from somna.text.places import Place
 
 MOST_HOPS = 3
 SEEDS = 12
@@ -21,6 +23,9 @@ MOST_NAMING = 6  # A name in more memories than this says little about any two o
 # By distance within a session. What follows a match tends to answer it.
 NEIGHBOUR_SHARES = {1: 0.35, 2: 0.3, -1: 0.25, -2: 0.1}
 SESSION_SHARE = 0.25
+SYMBOL_SHARE = 0.45
+CLASS_SHARE = 0.35
+FILE_SHARE = 0.25
 SMALLEST_LIFT = 0.01
 
 
@@ -41,7 +46,8 @@ class Activation:
         seeds = list(candidates)[:SEEDS]
         corpus.load(seeds)
         # Inferred edges are weak evidence, so they carry one hop only; stored ones carry on.
-        lifted = self._spread([*self._links(seeds), *self._entities(seeds), *self._sessions(seeds)])
+        inferred = [*self._entities(seeds), *self._sessions(seeds), *self._code(seeds)]
+        lifted = self._spread([*self._links(seeds), *inferred])
         for _ in range(MOST_HOPS - 1):
             lifted = self._spread(list(self._links(lifted)))
         self._lift_sessions(seeds)
@@ -107,3 +113,26 @@ class Activation:
                     store.db, record, max(NEIGHBOUR_SHARES)
                 ):
                     yield Step(doc, offset + key, NEIGHBOUR_SHARES[distance], "session")
+
+    def _code(self, docs: Collection[int]) -> Iterator[Step]:
+        for doc in docs:
+            store, record = self._corpus[doc]
+            for place in record.places:
+                rings = defaultdict(list)
+                for symbol, key in catalog.anchored_in(store.db, place.path):
+                    if (other := self._corpus.offset(doc) + key) != doc:
+                        rings[_common_ground(place, symbol)].append(other)
+                for (share, name), others in rings.items():
+                    share /= sqrt(max(len(others) / MOST_NAMING, 1))
+                    yield from (Step(doc, other, share, "code", name) for other in others)
+
+
+def _common_ground(place: Place, other: str) -> tuple[float, str]:
+    """The share that passes between two symbols of a file, and the name of what holds both."""
+    own = place.symbol or ""
+    if own and own == other:
+        return SYMBOL_SHARE, own
+    outermost = own.partition(".")[0]
+    if own and outermost == other.partition(".")[0]:
+        return CLASS_SHARE, outermost
+    return FILE_SHARE, place.path

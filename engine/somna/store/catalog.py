@@ -10,6 +10,7 @@ import msgspec
 
 from somna.store.connection import Connection, Parameters, as_json, damaged_index
 from somna.store.records import Record
+from somna.text.places import Place
 
 SCHEMA = """
     CREATE TABLE memories (
@@ -23,7 +24,9 @@ SCHEMA = """
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
     CREATE INDEX memories_that_end ON memories (standing, valid_to)
         WHERE standing != 'live' OR valid_to IS NOT NULL;
-    CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID
+    CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID;
+    CREATE TABLE places (path TEXT, symbol TEXT, key INTEGER, PRIMARY KEY (path, symbol, key))
+        WITHOUT ROWID
 """
 
 _decoder = msgspec.msgpack.Decoder(Record)
@@ -43,6 +46,21 @@ def put(db: Connection, key: int | None, record: Record) -> int:
 def retag(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
     db.each("DELETE FROM tags WHERE tag = ? AND key = ?", [(t.casefold(), key) for t in before])
     db.each("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(t.casefold(), key) for t in after])
+
+
+def relocate(db: Connection, key: int, before: Iterable[Place], after: Iterable[Place]) -> None:
+    old, new = ([(path, symbol or "", key) for path, symbol in side] for side in (before, after))
+    db.each("DELETE FROM places WHERE path = ? AND symbol = ? AND key = ?", old)
+    db.each("INSERT INTO places VALUES (?, ?, ?)", new)
+
+
+def has_anchors(db: Connection) -> bool:
+    return bool(db.value("SELECT 1 FROM places LIMIT 1"))
+
+
+def anchored_in(db: Connection, path: str) -> list[tuple[str, int]]:
+    """The symbol, empty for the file itself, and the memory's key of each anchor in a file."""
+    return db.rows("SELECT symbol, key FROM places WHERE path = ?", [path])
 
 
 def select(db: Connection, clauses: str = "", parameters: Parameters = ()) -> dict[int, Record]:

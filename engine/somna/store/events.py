@@ -9,6 +9,8 @@ from typing import ClassVar
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from somna.text.places import Place
+
 EVENT_FORMAT = 1
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -132,6 +134,54 @@ class EdgeStrengthened(Payload, frozen=True, kw_only=True):
     type = "edge.strengthened"
 
     times: int = 1
+
+
+class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A value or name that both a memory and its code hold."""
+
+    value: str
+    times: int = 1  # How often the code holds it.
+    beside: str | None = None  # In a whole file, the name that it stands after.
+
+
+class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A place in the code, as it looked when a memory was held true of it."""
+
+    path: str
+    kind: str  # `folder`, `file`, or the kind of symbol.
+    symbol: str | None = None
+    line: int | None = None
+    branch: str | None = None
+    digest: str = ""  # Of the file. While that is unchanged, nothing needs parsing.
+    errors: int = 0  # The file's syntax errors.
+    version: str = ""  # Of the grammar, and of how fingerprints are taken.
+    fingerprint: str = ""
+    plain_fingerprint: str = ""  # Stands in when the version differs.
+    weight: int = 0
+    landmarks: tuple[int, ...] = ()
+    surroundings: tuple[int, ...] = ()
+    unique: bool = False  # No other file defined this name.
+    look_alikes: tuple[int, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    snippet: str | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.symbol)
+
+
+class AnchorHeld(Payload, frozen=True, kw_only=True):
+    type = "anchor.held"
+
+    anchor: str  # Its first place, which goes on naming it wherever it moves.
+    sighting: Sighting
+    inferred: bool = False  # Found in the text, and not asked for.
+
+
+class AnchorRemoved(Payload, frozen=True, kw_only=True):
+    type = "anchor.removed"
+
+    anchor: str
 
 
 PAYLOADS = {kind.type: kind for kind in Payload.__subclasses__()}

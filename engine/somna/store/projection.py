@@ -16,7 +16,7 @@ from somna.store.edges import fold_edges
 from somna.store.events import Event
 from somna.store.records import Record, fold_record
 
-TABLES = ("memories", "tags", "postings", "spellings", "entities", "edges", "days")
+TABLES = ("memories", "tags", "places", "postings", "spellings", "entities", "edges", "days")
 _SCHEMA = f"""
     {catalog.SCHEMA};
     {word_index.SCHEMA};
@@ -93,3 +93,4 @@ def _replace(db: Connection, record: Record) -> None:
             vectors.discard(db, record.id)
     word_index.add(db, key, record)
     catalog.retag(db, key, old.tags if old else (), record.tags)
+    catalog.relocate(db, key, old.places if old else (), record.places)

@@ -5,10 +5,19 @@ from collections.abc import Sequence
 import msgspec
 
 from somna.store import events
-from somna.store.events import Event, Payload
+from somna.store.events import Event, Payload, Sighting
 from somna.text.labels import distinct
+from somna.text.places import Place
 
 DISPUTE_FACTOR = 0.5
+MOST_SIGHTINGS = 16  # Of one anchor; the latest are kept.
+
+
+class Tie(msgspec.Struct):
+    """One anchor. It has no sightings once it is removed."""
+
+    inferred: bool
+    sightings: list[Sighting]
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -37,6 +46,16 @@ class Record(msgspec.Struct, kw_only=True):
     confirmations: int = 0
     confirmed_at: int | None = None
     disputes: int = 0  # Reports that it is wrong, since it was last confirmed.
+    anchors: dict[str, Tie] = {}
+
+    @property
+    def sightings(self) -> dict[str, list[Sighting]]:
+        return {key: tie.sightings for key, tie in self.anchors.items() if tie.sightings}
+
+    @property
+    def places(self) -> list[Place]:
+        """Wherever its anchors have been seen."""
+        return list(dict.fromkeys(s.place for tie in self.anchors.values() for s in tie.sightings))
 
     @property
     def valid_to(self) -> int | None:
@@ -116,3 +135,10 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.forgotten = True
         case events.MemoryRestored():
             record.forgotten = False
+        case events.AnchorHeld(anchor=key, sighting=sighting, inferred=inferred):
+            tie = record.anchors.get(key)
+            earlier = [each for each in tie.sightings if each != sighting] if tie else []
+            inferred = tie.inferred if tie and tie.sightings else inferred
+            record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:])
+        case events.AnchorRemoved(anchor=key):
+            record.anchors[key] = Tie(False, [])

@@ -31,6 +31,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
     until: int | None = None
     pinned: bool = False
     disputed: bool = False
+    anchored: bool = False
 
     def count(self, db: Connection) -> int:
         sql = f"SELECT count(*) FROM memories WHERE {self._condition()}"
@@ -85,6 +86,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
             "valid_from <= :until": self.until is not None,
             "pinned": self.pinned,
             "disputed": self.disputed,
+            "key IN (SELECT key FROM places)": self.anchored,
         }
         tagged = [
             f"key IN (SELECT key FROM tags WHERE tag = :tag{n})" for n in range(len(self.tags))

@@ -20,6 +20,7 @@ SCHEMA = """
 FULL_WEIGHT = 100  # Of a term in the body of a memory of usual length.
 TITLE_WEIGHT = 1.25
 TAG_WEIGHT = 1.15
+PLACE_WEIGHT = 0.9
 # A match in a long text is likelier to be chance. The reference length is a constant, and not
 # the store's mean, so that a memory's postings depend on that memory alone.
 USUAL_LENGTH = 16
@@ -29,9 +30,11 @@ LENGTH_FACTOR_RANGE = (0.7, 1.1)
 _LAST = "\U0010ffff"
 
 
-def indexed_fields(record: Record) -> tuple[str, str, str]:
-    """Names, tags and body: a memory needs indexing again only when these change."""
-    return "\n".join([record.title or "", *record.aliases]), "\n".join(record.tags), record.text
+def indexed_fields(record: Record) -> tuple[str, str, str, str]:
+    """Names, tags, body and places: a memory needs indexing again only when these change."""
+    names = "\n".join([record.title or "", *record.aliases])
+    places = "\n".join(f"{path} {symbol or ''}" for path, symbol in record.places)
+    return names, "\n".join(record.tags), record.text, places
 
 
 def add(db: Connection, key: int, record: Record) -> None:
@@ -80,11 +83,17 @@ def naming(db: Connection, entity: str, limit: int) -> list[int]:
 
 
 def _analyse(record: Record) -> tuple[dict[str, int], set[tuple[str, str]]]:
-    names, tags, body = (list(terms(field)) for field in indexed_fields(record))
+    names, tags, body, places = (list(terms(field)) for field in indexed_fields(record))
     length = sum(term.weight for term in body if not term.whole)
     lowest, highest = LENGTH_FACTOR_RANGE
     body_weight = min(max((USUAL_LENGTH / max(length, 1)) ** LENGTH_EXPONENT, lowest), highest)
     weights: dict[str, int] = {}
-    for found, weight in ((body, body_weight), (tags, TAG_WEIGHT), (names, TITLE_WEIGHT)):
+    fields = (
+        (places, PLACE_WEIGHT),
+        (body, body_weight),
+        (tags, TAG_WEIGHT),
+        (names, TITLE_WEIGHT),
+    )
+    for found, weight in fields:
         weights |= dict.fromkeys((term.key for term in found), round(weight * FULL_WEIGHT))
-    return weights, {(term.word, term.key) for term in (*body, *tags, *names) if term.word}
+    return weights, {(term.word, term.key) for found, _ in fields for term in found if term.word}

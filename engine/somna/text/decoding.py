@@ -15,10 +15,22 @@ _MARKED = (
 
 def decode(content: bytes, source: str) -> str:
     """Read UTF-8, or the encoding that a byte order mark names. Anything else would be a guess."""
-    encoding = next((name for mark, name in _MARKED if content.startswith(mark)), "utf-8")
     try:
-        return content.decode(encoding)
+        return content.decode(_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         message = f"Line {line} of {source} is not valid UTF-8. Convert it to UTF-8 and try again."
         raise SomnaError("invalid_input", message) from None
+
+
+def decode_source(content: bytes) -> str | None:
+    """Read a project's file, which is only compared and so may be guessed at; `None` if binary."""
+    try:
+        text = content.decode(_encoding(content))
+    except UnicodeDecodeError:
+        text = content.decode("latin-1")
+    return None if "\0" in text else text.replace("\r\n", "\n")
+
+
+def _encoding(content: bytes) -> str:
+    return next((name for mark, name in _MARKED if content.startswith(mark)), "utf-8")

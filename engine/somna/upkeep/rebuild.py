@@ -1,6 +1,6 @@
-"""Remake everything that is derived from the log."""
+"""Remake everything that is derived, from the log or from the code."""
 
-from somna.api.results import RebuildResult
+from somna.api.results import IndexResult, RebuildResult
 from somna.api.writes import Nothing
 from somna.errors import SomnaError
 from somna.store import catalog, log, projection
@@ -20,3 +20,8 @@ def rebuild(ws: Workspace, request: Nothing) -> RebuildResult:
         events=sum(log.size(store.db) for store in stores),
         memories=sum(catalog.size(store.db) for store in stores),
     )
+
+
+def index(ws: Workspace, request: Nothing) -> IndexResult:
+    files, symbols = ws.checkout.index.size()
+    return IndexResult(files=files, symbols=symbols, parsed=ws.checkout.index.parsed)

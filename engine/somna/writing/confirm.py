@@ -16,12 +16,9 @@ MOST_USED_TOGETHER = 8  # Confirming more at once is housekeeping, and says noth
 
 
 def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
-    if not request.ids:
-        raise bad_field("invalid_params", "ids", "is empty. Give at least one.")
     if request.reason is not None and not request.wrong:
         raise bad_field("invalid_params", "reason", "goes with `wrong`.")
-    resolved = (lookup.resolve(ws, given) for given in request.ids)
-    memories = list({memory.record.id: memory for memory in resolved}.values())
+    memories = lookup.resolve_all(ws, request.ids)
     verdict = (
         events.MemoryDisputed(reason=request.reason) if request.wrong else events.MemoryConfirmed()
     )
@@ -33,4 +30,5 @@ def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
             for first, second in combinations(memories, 2):
                 edge = Edge(first.record.id, second.record.id, RELATES_TO, uses=1)
                 write_edge(writers[home_of(first, second)], edge)
-        return MemoriesResult(memories=present(ws, [memory.reread() for memory in memories]))
+        memories = [memory.reread() for memory in memories]
+    return MemoriesResult(memories=present(ws, memories))

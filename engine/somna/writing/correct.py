@@ -19,6 +19,7 @@ from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.labels import one_line
 from somna.workspace import Workspace
+from somna.writing import anchoring
 from somna.writing.encoding import Encoded
 from somna.writing.links import write_edge
 from somna.writing.remember import reinforce, twin_of
@@ -35,6 +36,9 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
         raise bad_field("refused", "valid_from", complaint)
     old = _identify(ws, request.id)
     title = old.record.title if request.title is None else one_line(request.title) or None
+    places = anchoring.resolve_all(ws, request.anchors, old.store.scope, "anchors")
+    in_project = old.store.scope == "project"
+    anchors = anchoring.retake(ws, old.record, request.text, places) if in_project else []
     encoded = Encoded(ws, [(title, request.text)])
     linked = [store for store in ws.stores() if edges.touching(store.db, [old.record.id])]
     with ws.writing(old.store, *linked) as writers:
@@ -52,6 +56,7 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
         changed_at = max(ws.now if changed_at is None else changed_at, record.valid_from)
         new_id = _write_successor(writer, record, request.text, title, changed_at)
         writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
+        anchoring.hold(writer, new_id, anchors)
         for each in writers.values():
             _carry_links(each, record.id, new_id)
         new = Located.read(old.store, new_id)

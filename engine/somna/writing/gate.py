@@ -8,10 +8,13 @@ from somna.api import limits
 from somna.errors import bad_field
 from somna.text.secrets import find_secret
 
+_PLACES = ("anchors", "targets", "target")
 _CHARACTERS = {
     "text": limits.TEXT_CHARACTERS,
     "reason": limits.REASON_CHARACTERS,
-    **dict.fromkeys(("query", "task", "file", "term", "id", "name"), limits.QUESTION_CHARACTERS),
+    **dict.fromkeys(
+        ("query", "task", "file", "term", "id", "name", *_PLACES), limits.QUESTION_CHARACTERS
+    ),
 }
 _ITEMS = {"memories": limits.BATCH_MEMORIES}
 _NEVER_STORED = ("id", "ids", "source", "target")

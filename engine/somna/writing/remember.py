@@ -14,18 +14,18 @@ from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
-from somna.writing import attributes
+from somna.writing import anchoring, attributes
 from somna.writing.encoding import CATCH_UP_PER_WRITE, Encoded, catch_up
 
 
 def remember(ws: Workspace, request: NewMemory) -> RememberResult:
-    [(memory, created)] = _store_all(ws, [request], [_stated(request, "", ws.now)])
+    [(memory, created)] = _store_all(ws, [request], [""])
     return RememberResult(memory=present_one(ws, memory), created=created)
 
 
 def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
-    stated = [_stated(new, f"memories[{n}].", ws.now) for n, new in enumerate(request.memories)]
-    stored = _store_all(ws, request.memories, stated) if stated else []
+    paths = [f"memories[{n}]." for n in range(len(request.memories))]
+    stored = _store_all(ws, request.memories, paths) if paths else []
     known = sum(not created for _, created in stored)
     return IdsResult(ids=[memory.record.id for memory, _ in stored], reinforced=known)
 
@@ -78,31 +78,42 @@ def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
 
 
 def _store_all(
-    ws: Workspace, memories: Sequence[NewMemory], stated: Sequence[dict[str, Any]]
+    ws: Workspace, memories: Sequence[NewMemory], paths: Sequence[str]
 ) -> list[tuple[Located, bool]]:
-    pairs = list(zip(memories, stated, strict=True))
+    """All that is slow, or may be refused, comes before the write lock."""
+    located = list(zip(memories, paths, strict=True))
+    stated = [_stated(new, path, ws.now) for new, path in located]
+    places = [
+        anchoring.resolve_all(ws, m.anchors, m.scope, f"{path}anchors") for m, path in located
+    ]
     scopes = sorted({new.scope for new in memories}, reverse=True)  # The user's may be refused.
     stores = {scope: ws.store_for_writing(scope) for scope in scopes}
     for store in stores.values():
         catch_up(ws, store, CATCH_UP_PER_WRITE)
-    encoded = Encoded(ws, [(given.get("title"), new.text) for new, given in pairs])
-    advance = ws.progress("Storing")
-    stored = []
+    anchors, advance = [], ws.progress("Anchoring")
+    for new, explicit in zip(memories, places, strict=True):
+        anchors.append(anchoring.take(ws, new.text, explicit) if new.scope == "project" else [])
+        advance(len(anchors), len(memories))
+    encoded = Encoded(ws, [(g.get("title"), m.text) for m, g in zip(memories, stated, strict=True)])
+    stored, advance = [], ws.progress("Storing")
     with ws.writing(*stores.values()) as writers:
-        for new, given in pairs:
-            writer = writers[stores[new.scope]]
-            twin = twin_of(
-                writer, new.text, given.get("valid_from", ws.now), given.get("expires_at")
-            )
-            memory_id = twin.id if twin else events.new_memory_id()
-            if twin:
-                reinforce(writer, twin, given, new.session)
-            else:
-                fields: dict[str, Any] = {"kind": "fact", "valid_from": ws.now, **given}
-                recorded = events.MemoryRecorded(text=new.text, **fields)
-                writer.emit(recorded, memory_id, session=new.session)
-            memory = Located.read(writer.store, memory_id)
+        for new, given, held in zip(memories, stated, anchors, strict=True):
+            memory, created = _store(writers[stores[new.scope]], new, given, held)
             encoded.store(memory)
-            stored.append((memory, twin is None))
-            advance(len(stored), len(pairs))
+            stored.append((memory, created))
+            advance(len(stored), len(memories))
     return stored
+
+
+def _store(
+    writer: Writer, new: NewMemory, given: dict[str, Any], held: anchoring.Held
+) -> tuple[Located, bool]:
+    twin = twin_of(writer, new.text, given.get("valid_from", writer.now), given.get("expires_at"))
+    memory_id = twin.id if twin else events.new_memory_id()
+    if twin:
+        reinforce(writer, twin, given, new.session)
+    else:
+        fields: dict[str, Any] = {"kind": "fact", "valid_from": writer.now, **given}
+        writer.emit(events.MemoryRecorded(text=new.text, **fields), memory_id, session=new.session)
+    anchoring.hold(writer, memory_id, held)
+    return Located.read(writer.store, memory_id), twin is None

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from somna_cli.commands import completion, demo, finding, history, organising, remembering, upkeep
+from somna_cli.commands import (
+    code,
+    completion,
+    demo,
+    finding,
+    history,
+    organising,
+    remembering,
+    upkeep,
+)
 from somna_cli.display import heading
 from somna_cli.output import Row, Span, row
 from somna_cli.parser import COMMON
@@ -18,9 +27,10 @@ GROUPS = {
         finding.SHOW,
         finding.LIST,
     ),
+    "Code": code.COMMANDS,
     "Organise": organising.COMMANDS,
     "Look back": history.COMMANDS,
-    "Upkeep": (*upkeep.COMMANDS, completion.COMPLETION),
+    "Upkeep": (*upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 

@@ -53,7 +53,7 @@ def _explained(hit: Hit, explanation: Explanation) -> Iterator[Row]:
 
 
 def _shown(result: MemoryResult, call: Call) -> Iterator[Row]:
-    yield from card(result.memory, whole=True)
+    yield from card(result.memory, whole=True, diffs=True)
     yield row()
     yield from details(result.memory)
 

@@ -8,7 +8,13 @@ from somna_cli.command import Call, Command
 from somna_cli.display import card, dated, day, handle, heading, labelled, line, minute
 from somna_cli.output import Row, Span, dim, row
 
-_VERBS = {"strengthened": "used with", "superseded": "replaced by", "disputed": "called wrong"}
+_VERBS = {
+    "strengthened": "used with",
+    "superseded": "replaced by",
+    "disputed": "called wrong",
+    "held": "anchored",
+    "removed": "unanchored",
+}
 
 
 def _sections(sections: dict[str, Iterable[Row]]) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from somna.api import limits
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
-from somna_cli.display import counted, day, done, gist, handle
+from somna_cli.display import anchor_rows, counted, day, done, gist, handle
 from somna_cli.output import Row, Span, dim, row
 
 
@@ -45,6 +45,7 @@ def _with_flags(item: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
 def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]:
     if isinstance(result, RememberResult):
         yield done("Remembered" if result.created else "Reinforced", result.memory)
+        yield from anchor_rows(result.memory)
         return
     known = f", and reinforced {result.reinforced:,} already known" if result.reinforced else ""
     yield row(Span("Remembered ", "green"), counted(len(result.ids) - result.reinforced), known)
@@ -69,6 +70,7 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
     for old in result.memory.supersedes:
         was = dim(gist(call.brain.show(old).memory))
         yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
+    yield from anchor_rows(result.memory)
     if expiry := result.memory.expires_at:
         undo = f"somna update {result.memory.id} --expires never"
         call.tell(f"It still expires on {day(expiry)}; `{undo}` changes that.")
@@ -104,6 +106,7 @@ REMEMBER = Command(
     run=_remember,
     examples=[
         'somna remember "Prices are stored in cents." --kind convention --tag billing',
+        'somna remember "Rounds half up." --anchor src/cart.py::Cart.total',
         'somna remember "The freeze is on." --expires "in 2 weeks"',
         'somna remember --title "Release steps" --kind note < release.md',
         "somna remember --batch < facts.jsonl",

@@ -1,0 +1,82 @@
+"""What has become of an anchor. It is derived from the checkout each time, and never stored."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from somna.anchors import following, quotes
+from somna.code.checkout import Checkout
+from somna.code.source import Source
+from somna.code.words import mark, share_held
+from somna.store.events import Sighting
+from somna.text.places import Place
+
+STATES = ("fresh", "moved", "unknown", "changed", "missing")  # From best to worst.
+STALE = ("changed", "missing")
+REWRITTEN = 0.3  # A file that keeps less than this share of its landmarks is another file.
+
+
+class Drift(NamedTuple):
+    state: str
+    place: Place  # Where it is now or, if it is missing, where it was.
+    sighting: Sighting  # What it was compared with.
+    obstacle: str = ""  # Why the state is unknown.
+
+
+def drift(checkout: Checkout, sightings: Sequence[Sighting]) -> Drift:
+    """The best that can be said by any sighting, and among equals by the latest."""
+    latest_first = sightings[::-1]
+    try:
+        in_place = [_in_place(checkout, sighting) for sighting in latest_first]
+        if not any(found and found.state == "fresh" for found in in_place):
+            pairs = zip(in_place, latest_first, strict=True)
+            in_place = [found or _vanished(checkout, sighting) for found, sighting in pairs]
+    except OSError as error:
+        obstacle = f"cannot be read ({error.strerror})"
+        return Drift("unknown", latest_first[0].place, latest_first[0], obstacle)
+    return min(filter(None, in_place), key=lambda found: STATES.index(found.state))
+
+
+def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
+    place = sighting.place
+    if sighting.kind == "folder":
+        is_there = checkout.entries(place.path) is not None
+        return Drift("fresh", place, sighting) if is_there else None
+    source = checkout.source(place.path)
+    if source is None:
+        return None
+    if source.digest == sighting.digest:
+        return Drift("fresh", place, sighting)
+    if place.symbol is None:
+        return Drift("fresh" if _file_holds(sighting, source) else "changed", place, sighting)
+    if not source.defines(place.symbol):
+        return _mid_edit(sighting, source, gone=True)
+    if following.is_same(sighting, source, place.symbol):
+        return Drift("fresh", place, sighting)
+    return _mid_edit(sighting, source, gone=False) or Drift("changed", place, sighting)
+
+
+def _mid_edit(sighting: Sighting, source: Source, *, gone: bool) -> Drift | None:
+    """Judge a symbol that seems changed or gone, in case a new syntax error is to blame."""
+    assert sighting.symbol
+    outline, place = source.outline, sighting.place
+    if outline is None:
+        return Drift("unknown", place, sighting, "is no longer text, or has grown too large")
+    if outline.errors <= sighting.errors or not (gone or outline.is_broken(sighting.symbol)):
+        return None
+    return Drift("unknown", place, sighting, "does not parse")
+
+
+def _vanished(checkout: Checkout, sighting: Sighting) -> Drift:
+    lead = following.follow(checkout, sighting)
+    if lead is None:
+        return Drift("missing", sighting.place, sighting)
+    source = checkout.source(lead.place.path)
+    holds = lead.same or (sighting.kind == "file" and source and _file_holds(sighting, source))
+    return Drift("moved" if holds else "changed", lead.place, sighting)
+
+
+def _file_holds(sighting: Sighting, source: Source) -> bool:
+    """A memory of a whole file rests on what it quotes or, failing that, on the file's gist."""
+    if sighting.quotes:
+        return not quotes.lost(sighting.quotes, source.code(None))
+    return share_held(sighting.landmarks, set(map(mark, source.words))) >= REWRITTEN

@@ -1,0 +1,142 @@
+"""Find where a symbol, file or folder has gone.
+
+The same search runs when an anchor is taken. What it finds then was there all along, and is
+never taken for the anchor's new place.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna.code.checkout import Checkout
+from somna.code.source import Source
+from somna.code.words import landmarks, likeness, mark, share_held, words_in
+from somna.store.events import Sighting
+from somna.text.places import Place, leaf, owner
+
+# A body of fewer tokens is trivial, and equal to many by chance. With a new file and a new name
+# at once, more is asked.
+SUBSTANTIAL = 5
+SUBSTANTIAL_AFAR = 8
+FEWEST_LANDMARKS = 6
+SIMILAR = 0.75
+SIMILAR_SURROUNDINGS = 0.6
+MOST_NAMESAKES = 12
+
+
+class Lead(NamedTuple):
+    place: Place
+    same: bool  # As against merely similar.
+    closeness: float
+
+
+def follow(checkout: Checkout, sighting: Sighting) -> Lead | None:
+    """The likeliest new place of something that is no longer where it was seen."""
+
+    def new(found: Iterator[Lead]) -> list[Lead]:
+        return [lead for lead in found if mark(str(lead.place)) not in sighting.look_alikes]
+
+    found = new(_in_own_file(checkout, sighting))
+    if not any(lead.same for lead in found):
+        found += new(_elsewhere(checkout, sighting))
+    return max(found, key=lambda lead: (lead.same, lead.closeness), default=None)
+
+
+def look_alikes(checkout: Checkout, sighting: Sighting) -> tuple[int, ...]:
+    found = (*_in_own_file(checkout, sighting), *_elsewhere(checkout, sighting))
+    return tuple(sorted({mark(str(lead.place)) for lead in found}))
+
+
+def is_same(sighting: Sighting, source: Source, symbol: str) -> bool:
+    """Whether a symbol has the sighting's shape, once it has its old names back."""
+    assert source.outline
+    assert sighting.symbol
+    pairs = zip(reversed(symbol.split(".")), reversed(sighting.symbol.split(".")), strict=False)
+    shapes = source.outline.shape(symbol).renamed({new: old for new, old in pairs if new != old})
+    if source.outline.version == sighting.version:
+        return any(shape.fingerprint() == sighting.fingerprint for shape in shapes)
+    return any(shape.plain_fingerprint() == sighting.plain_fingerprint for shape in shapes)
+
+
+def landmarks_of(source: Source, symbol: str | None) -> tuple[int, ...]:
+    return landmarks(words_in(source.code(symbol)), without=leaf(symbol or ""))
+
+
+def surroundings_of(source: Source, symbol: str) -> tuple[int, ...]:
+    """The landmarks of the class that a symbol is in, or else of its file."""
+    if source.outline and source.defines(owner(symbol)):
+        return landmarks(source.outline.words(owner(symbol)))
+    return landmarks(source.words)
+
+
+def _in_own_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
+    return _symbols_in(checkout, sighting, sighting.path) if sighting.symbol else iter(())
+
+
+def _elsewhere(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
+    if sighting.kind == "folder":
+        yield from _folders(checkout, sighting)
+        return
+    paths = checkout.ending_with(_base(sighting.path))[:MOST_NAMESAKES]
+    if sighting.symbol is None or sighting.weight >= SUBSTANTIAL:
+        paths += checkout.index.likely_files(sighting.landmarks)
+    if sighting.symbol:
+        namesakes = checkout.index.places_named(leaf(sighting.symbol))
+        if len(namesakes) > MOST_NAMESAKES:
+            namesakes = [place for place in namesakes if place.symbol == sighting.symbol]
+            paths += checkout.index.likely_files(sighting.surroundings)
+        paths += [place.path for place in namesakes] if len(namesakes) <= MOST_NAMESAKES else []
+    for path in dict.fromkeys(paths):
+        if path != sighting.path:
+            yield from (_symbols_in if sighting.symbol else _file)(checkout, sighting, path)
+
+
+def _symbols_in(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
+    source = checkout.source(path)
+    if source is None or source.outline is None:
+        return
+    for name, kind, _ in source.outline.definitions.values():
+        place = Place(path, name)
+        if kind == sighting.kind and place != sighting.place:
+            namesake = leaf(name) == leaf(sighting.symbol or "")
+            if namesake or share_held(sighting.landmarks, source.outline.marks(name)) >= SIMILAR:
+                yield from _weigh(sighting, source, name, namesake)
+
+
+def _weigh(sighting: Sighting, source: Source, symbol: str, namesake: bool) -> Iterator[Lead]:
+    same_file, same_name = source.path == sighting.path, symbol == sighting.symbol
+    setting = likeness(sighting.surroundings, surroundings_of(source, symbol))
+    at_home = setting >= SIMILAR_SURROUNDINGS and len(sighting.surroundings) > FEWEST_LANDMARKS
+    # A key's name, such as `version`, is in many files.
+    by_name = (namesake and at_home) or (same_name and sighting.unique and sighting.kind != "key")
+    similarity = likeness(sighting.landmarks, landmarks_of(source, symbol))
+    if same := is_same(sighting, source, symbol):
+        by_body = sighting.weight >= (SUBSTANTIAL if same_file or namesake else SUBSTANTIAL_AFAR)
+    else:
+        by_body = similarity >= SIMILAR and len(sighting.landmarks) >= FEWEST_LANDMARKS
+    if by_name or by_body:
+        closeness = same_name + namesake + same_file + similarity + setting
+        yield Lead(Place(source.path, symbol), same, closeness)
+
+
+def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
+    if source := checkout.source(path):
+        namesake = _base(path) == _base(sighting.path)
+        same = source.digest == sighting.digest
+        similarity = likeness(sighting.landmarks, landmarks_of(source, None))
+        substantial = len(sighting.landmarks) >= FEWEST_LANDMARKS
+        if (same and (namesake or substantial)) or (
+            substantial and similarity >= (SIMILAR_SURROUNDINGS if namesake else SIMILAR)
+        ):
+            yield Lead(Place(path), same, namesake + similarity)
+
+
+def _folders(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
+    for path in sorted(checkout.folders - {sighting.path}):
+        namesake = _base(path) == _base(sighting.path)
+        similarity = likeness(sighting.landmarks, landmarks(checkout.entries(path) or ()))
+        if similarity >= SIMILAR_SURROUNDINGS and (namesake or len(sighting.landmarks) > 1):
+            yield Lead(Place(path), True, namesake + similarity)
+
+
+def _base(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,113 @@
+"""Find the places in the code that a memory's text names beyond doubt."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna.anchors import targets
+from somna.text.places import Place, leaf
+from somna.text.stopwords import STOPWORDS
+from somna.workspace import Workspace
+
+MOST_PLACES = 12
+MOST_MENTIONS = 200
+SHORTEST_PLAIN_NAME = 5
+
+# Words that programmers use in their ordinary sense, and that are also often names in code.
+_EVERYDAY = """
+    action admin alert apply array async auth backup batch branch buffer build cache cancel check
+    class clean clear client close command commit compile config connect content context count
+    create database debug default delete deploy deployment docker email enable entry error event
+    execute export false fetch field files filter flush format handle handler header image import
+    index input insert install issue items label level limit local logger login logout master
+    match merge message method migrate model module network object option order output package
+    parse patch print process production project publish query queue release remove render report
+    request reset resolve response restart restore result retry route router schema script search
+    select server service session settings setup source stage staging start state status store
+    stream string table target tests timeout title token update upgrade upload users validate
+    value verify version watch worker write
+"""
+EVERYDAY = frozenset(_EVERYDAY.split())
+
+_MENTION = re.compile(r"(?<![\w/\\:.@-])((?:\.{0,2}/)?\.?\w(?:[\w./:#-]*[\w/])?)(\()?")
+_CODE_SPAN = re.compile(r"(?<!`)`[^`\n]+`")
+_FENCE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|\w+://\S+", re.S | re.M)
+_CODE_SHAPE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z](?:\.|::|#)[A-Za-z_]")
+_PATH_SHAPE = re.compile(r"/|\.[A-Za-z]\w{0,11}$|^[A-Z][a-z]+file$")
+
+
+class Mention(NamedTuple):
+    name: str
+    quoted: bool  # It stands in backticks.
+    called: bool  # A parenthesis follows.
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it can only be an identifier."""
+        if self.called or _CODE_SHAPE.search(self.name):
+            return True
+        word = self.name.lower()
+        if word in EVERYDAY or word in STOPWORDS:
+            return self.quoted and self.name != word
+        if self.name.isupper() or self.quoted:
+            return len(word) >= SHORTEST_PLAIN_NAME or (self.quoted and self.name != word)
+        return False
+
+
+def mentions_in(text: str) -> list[Mention]:
+    """Examples in fenced blocks, and URLs, are not what a memory is about."""
+    prose = _FENCE.sub(" ", text)
+    quoted = {m[1] for span in _CODE_SPAN.findall(prose) for m in _MENTION.finditer(span)}
+    found = (Mention(m[1], m[1] in quoted, bool(m[2])) for m in _MENTION.finditer(prose))
+    return [mention for mention in dict.fromkeys(found) if not mention.name[0].isdigit()]
+
+
+def places_in(ws: Workspace, text: str) -> list[Place]:
+    mentions = mentions_in(text)
+    paths = dict(_paths(ws, mentions))
+    files = [place.path for place in paths.values() if ws.checkout.source(place.path)]
+    names = [m for m in mentions if m not in paths and (m.is_code or (files and m.quoted))]
+    symbols = (_symbol(ws, mention, files) for mention in names[:MOST_MENTIONS])
+    return innermost([*filter(None, symbols), *paths.values()])[:MOST_PLACES]
+
+
+def innermost(places: list[Place]) -> list[Place]:
+    """A file or class that is named along with its member only says where that is."""
+    distinct = list(dict.fromkeys(places))
+    return [p for p in distinct if not any(o != p and p.holds(o) for o in distinct)]
+
+
+def _paths(ws: Workspace, mentions: list[Mention]) -> Iterator[tuple[Mention, Place]]:
+    checkout = ws.checkout
+    for mention in mentions:
+        written, _, symbol = mention.name.partition("::")
+        written = re.sub(r"(:\d+){1,2}(-\d+)?$|#L\d.*$", "", written)
+        if not _PATH_SHAPE.search(written) or written.startswith(("/", "../", ".git/")):
+            continue
+        path = written.removeprefix("./").rstrip("/")
+        found = [path] if checkout.exists(path) else checkout.ending_with(path)
+        # What git ignores, such as `.env` or `dist/`, comes and goes, and is not in other clones.
+        if len(found) == 1 and found[0] in checkout.ending_with(path):
+            inside = _defined_in(ws, found, targets.dotted(symbol)) if symbol else []
+            yield mention, inside[0] if len(inside) == 1 else Place(found[0])
+
+
+def _symbol(ws: Workspace, mention: Mention, files: list[str]) -> Place | None:
+    name = targets.dotted(mention.name)
+    found = _defined_in(ws, files, name)
+    if not found and mention.is_code and "/" not in name:
+        found = targets.symbols_named(ws, name)
+        # In `client.release_bike`, the first word is some variable.
+        if not found and name[0].islower() and "." in name and _CODE_SHAPE.search(leaf(name)):
+            members = targets.symbols_named(ws, leaf(name))
+            found = [place for place in members if place.symbol != leaf(name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _defined_in(ws: Workspace, files: list[str], name: str) -> list[Place]:
+    return [
+        Place(path, symbol)
+        for path in files
+        if (source := ws.checkout.source(path)) and source.outline
+        for symbol in targets.named(source.outline.definitions, name)
+    ]

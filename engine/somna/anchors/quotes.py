@@ -1,0 +1,103 @@
+"""The values and names that a memory repeats from its code, and whether they are still there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from somna.anchors.mentions import mentions_in
+from somna.code.source import Source
+from somna.code.words import words_in
+from somna.store.events import Quote
+from somna.text.places import Place
+from somna.text.stopwords import STOPWORDS
+from somna.text.terms import terms
+
+MOST_QUOTES = 16
+REACH = 4  # How many words a value may stand after the name that it belongs to.
+SHORTEST_LONE_NUMBER = 3  # A shorter one, somewhere in a whole file, is likely to be chance.
+TINY_FILE_WORDS = 20
+SHORTEST_PLAIN_WORD = 4
+
+_PROSE = (".md", ".rst", ".txt", ".adoc", ".html")
+_COUNTING = "two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {"twice": "2", **{word: str(n) for n, word in enumerate(_COUNTING.split(), 2)}}
+
+
+def values_in(code: str) -> list[str]:
+    """The words of code, with `10_000` as `10000`."""
+    return [word.replace("_", "") if word[0].isdigit() else word for word in words_in(code)]
+
+
+def quotes_in(text: str, source: Source, place: Place) -> tuple[Quote, ...]:
+    """What a memory's text and a place have in common, values first."""
+    own_names = {*words_in(place.path), *words_in(place.symbol or "")}
+    code = values_in(source.code(place.symbol))
+    counts = Counter(code)
+    marked = [word for word in _marked(text) if word in counts and word not in own_names]
+    plain = [word for word in _plain(text, counts) if word not in own_names and word not in marked]
+    if place.symbol:
+        found = [*(Quote(w, times=counts[w]) for w in marked), *map(Quote, plain)]
+        return tuple(found[:MOST_QUOTES])
+    # In source code and in prose, an ordinary word comes and goes without meaning anything.
+    is_settings = source.language.is_data if source.language else not place.path.endswith(_PROSE)
+    topics = {term.key for term in terms(text)}
+    found = [Quote(word, beside=_label(code, word, topics)) for word in marked]
+    if len(code) > TINY_FILE_WORDS:
+        found = [q for q in found if q.beside or not _is_short_number(q.value)]
+    return tuple([*found, *map(Quote, plain if is_settings else ())][:MOST_QUOTES])
+
+
+def lost(quotes: Iterable[Quote], code: str) -> list[Quote]:
+    values = values_in(code)
+    return [quote for quote in quotes if not _is_in(quote, values)]
+
+
+def lines_about(quotes: Iterable[Quote], code: str) -> list[str]:
+    """The lines of a file that hold what is quoted."""
+    quotes = list(quotes)
+    return [
+        line
+        for line in code.split("\n")
+        if (values := values_in(line))
+        and any(q.beside in values if q.beside else q.value in values for q in quotes)
+    ]
+
+
+def _marked(text: str) -> list[str]:
+    """Numbers, identifiers, and whatever stands in quotes or backticks."""
+    numbers = re.findall(r"(?<![\w.])v?(\d+(?:\.\d+)*)", re.sub(r"(?<=\d)[,_](?=\d{3})", "", text))
+    spelled = [_NUMBER_WORDS[word] for word in words_in(text.lower()) if word in _NUMBER_WORDS]
+    names = [mention.name for mention in mentions_in(text) if mention.is_code or mention.quoted]
+    strings = re.findall(r"""(?<!\w)["'“‘]([^"'”’\n]{1,80})["'”’](?!\w)""", text)
+    words = values_in(" ".join([*strings, *names]))
+    return [w for w in dict.fromkeys([*numbers, *spelled, *words]) if w not in STOPWORDS]
+
+
+def _plain(text: str, code: Iterable[str]) -> list[str]:
+    said = {word for word in words_in(text.lower()) if len(word) >= SHORTEST_PLAIN_WORD}
+    return [word for word in code if word.lower() in said and word.lower() not in STOPWORDS]
+
+
+def _label(code: list[str], value: str, topics: set[str]) -> str | None:
+    """The name that a number stands after, if the memory speaks of that too."""
+    if not value[0].isdigit():
+        return None
+    before = (
+        code[position - distance]
+        for distance in range(1, REACH)
+        for position, word in enumerate(code)
+        if word == value and position >= distance
+    )
+    shared = {w: len(topics & {t.key for t in terms(w)}) for w in before if not w[0].isdigit()}
+    return max(shared, key=shared.__getitem__) if any(shared.values()) else None
+
+
+def _is_in(quote: Quote, code: list[str]) -> bool:
+    positions = [position for position, word in enumerate(code) if word == quote.value]
+    if quote.beside in code:
+        return any(quote.beside in code[max(at - REACH, 0) : at] for at in positions)
+    return len(positions) >= quote.times
+
+
+def _is_short_number(word: str) -> bool:
+    return word.isdigit() and len(word) < SHORTEST_LONE_NUMBER

@@ -1,0 +1,71 @@
+"""Record how a place looks at the moment when a memory is held true of it."""
+
+from msgspec.structs import replace
+
+from somna.anchors import following
+from somna.anchors.quotes import lines_about, quotes_in
+from somna.code.checkout import Checkout
+from somna.code.source import Source
+from somna.code.words import landmarks
+from somna.store.events import Sighting
+from somna.text.places import Place, leaf
+from somna.text.secrets import find_secret
+
+SNIPPET_CHARACTERS = 3000
+
+
+def sight(checkout: Checkout, place: Place, text: str) -> Sighting:
+    """The place must exist."""
+    source = checkout.source(place.path)
+    if source is None:
+        names = landmarks(checkout.entries(place.path) or ())
+        seen = Sighting(path=place.path, kind="folder", landmarks=names)
+    elif place.symbol is None:
+        seen = _of_file(source, text)
+    else:
+        seen = _of_symbol(checkout, source, place.symbol, text)
+    return replace(seen, branch=checkout.branch, look_alikes=following.look_alikes(checkout, seen))
+
+
+def snippet(code: str) -> str | None:
+    """The start of some code, in whole lines; `None` if that may hold a secret."""
+    start = code[:SNIPPET_CHARACTERS]
+    if find_secret(code[: 2 * SNIPPET_CHARACTERS]):
+        return None
+    return start if start == code else start.rpartition("\n")[0] or start
+
+
+def _of_file(source: Source, text: str) -> Sighting:
+    quotes = quotes_in(text, source, Place(source.path))
+    return Sighting(
+        path=source.path,
+        kind="file",
+        digest=source.digest,
+        landmarks=following.landmarks_of(source, None),
+        quotes=quotes,
+        snippet=snippet("\n".join(lines_about(quotes, source.code(None)))),
+    )
+
+
+def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Sighting:
+    outline = source.outline
+    assert outline
+    place, shape = Place(source.path, symbol), outline.shape(symbol)
+    namesakes = checkout.index.places_named(leaf(symbol))
+    return Sighting(
+        path=source.path,
+        symbol=symbol,
+        kind=outline.definitions[symbol].kind,
+        line=outline.lines(symbol)[0][0],
+        digest=source.digest,
+        errors=outline.errors,
+        version=outline.version,
+        fingerprint=shape.fingerprint(),
+        plain_fingerprint=shape.plain_fingerprint(),
+        weight=shape.weight,
+        landmarks=following.landmarks_of(source, symbol),
+        surroundings=following.surroundings_of(source, symbol),
+        unique=all(other == place or other.symbol != symbol for other in namesakes),
+        quotes=quotes_in(text, source, place),
+        snippet=snippet(shape.code),
+    )

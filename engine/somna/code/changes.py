@@ -1,0 +1,59 @@
+"""What a git diff touches."""
+
+from functools import cache
+
+from somna.code import git
+from somna.code.checkout import Checkout
+from somna.code.source import Source
+from somna.errors import SomnaError
+from somna.text.inert import excerpt
+from somna.text.places import Place
+
+
+class Changes:
+    """From a revision to the working tree, or over a range, as `git diff` reads them."""
+
+    def __init__(self, checkout: Checkout, revision: str) -> None:
+        self._checkout = checkout
+        old, dots, new = revision.partition("..." if "..." in revision else "..")
+        self._old = self._commit(old)
+        self._new = self._commit(new) if dots else None
+        if dots == "...":
+            base = git.run(checkout.root, "merge-base", self._old, self._new or "")
+            self._old = base.decode().strip() if base else self._old
+        ends = filter(None, (self._old, self._new))
+        options = ("--name-only", "--no-renames", "--relative", "-z")
+        self._paths = set(git.paths(checkout.root, "diff", *options, *ends, "--") or ())
+        if self._new is None:
+            untracked = ("ls-files", "-z", "--others", "--exclude-standard")
+            self._paths.update(git.paths(checkout.root, *untracked) or ())
+        self._source = cache(self._read)
+
+    def touch(self, place: Place) -> bool:
+        """A symbol is touched if its shape differs, and a file or folder by any change."""
+        if place.symbol is None:
+            return any(place.holds(Place(path)) for path in self._paths)
+        if place.path not in self._paths:
+            return False
+        before, after = (
+            source.outline.shape(place.symbol).tokens
+            if source and source.outline and source.defines(place.symbol)
+            else None
+            for source in (self._source(end, place.path) for end in (self._old, self._new))
+        )
+        return before != after
+
+    def _read(self, commit: str | None, path: str) -> Source | None:
+        if commit is None:
+            return self._checkout.source(path)
+        content = git.run(self._checkout.root, "cat-file", "blob", f"{commit}:./{path}")
+        return None if content is None else Source(path, content)
+
+    def _commit(self, name: str) -> str:
+        root, wanted = self._checkout.root, f"{name or 'HEAD'}^{{commit}}"
+        found = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted)
+        if found:
+            return found.decode().strip()
+        if git.run(root, "rev-parse", "--git-dir") is None:
+            raise SomnaError("refused", f"{root} is not in a git repository, so it has no diff.")
+        raise SomnaError("not_found", f"Git knows no commit {excerpt(name or 'HEAD', 60)!r}.")

@@ -1,0 +1,111 @@
+"""The project's files as one operation sees them. Nothing is read until it is asked for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from somna.code import git, listing
+from somna.code.source import Source
+from somna.errors import SomnaError
+from somna.store.location import Project
+
+if TYPE_CHECKING:
+    from somna.code.index import Index
+
+MOST_SOURCES_HELD = 256
+
+
+class Checkout:
+    def __init__(self, project: Project, advance: Callable[[int, int], None]) -> None:
+        self.root = project.root
+        self._project = project
+        self._advance = advance
+        self._sources: dict[str, Source | None] = {}
+
+    def source(self, path: str) -> Source | None:
+        """`None` if there is no such file in the project. Raises `OSError` if it is unreadable."""
+        if path not in self._sources:
+            if len(self._sources) == MOST_SOURCES_HELD:
+                del self._sources[next(iter(self._sources))]
+            self._sources[path] = Source.read(self.root, path) if self._is_inside(path) else None
+        return self._sources[path]
+
+    def entries(self, path: str) -> list[str] | None:
+        """The names in a folder; `None` if there is no such folder."""
+        if not self._is_inside(path) or not os.path.isdir(self.root / path):
+            return None
+        return sorted(name for name in os.listdir(self.root / path) if name.isprintable())
+
+    def exists(self, path: str) -> bool:
+        return self._is_inside(path) and os.path.exists(self.root / path)
+
+    @cached_property
+    def files(self) -> list[str]:
+        return listing.list_files(self.root, self._project.git_dir is not None)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found: set[str] = set()
+        for path in self.files:
+            while (path := path.rpartition("/")[0]) and path not in found:
+                found.add(path)
+        return found
+
+    def ending_with(self, tail: str) -> list[str]:
+        """The files and folders whose paths end with these whole names."""
+        named = self._by_name.get(tail.rpartition("/")[2], ())
+        return [path for path in named if f"/{path}".endswith(f"/{tail}") and self.exists(path)]
+
+    @cached_property
+    def branch(self) -> str | None:
+        return git.branch(self.root)
+
+    @cached_property
+    def index(self) -> Index:
+        """Up to date. A damaged one is made anew, and one that cannot be written is not kept."""
+        from somna.code.index import FILE_NAME
+
+        file = self._project.folder / FILE_NAME
+        for _ in range(2):
+            try:
+                return self._open_index(file)
+            except (OSError, SomnaError) as error:
+                is_damaged = isinstance(error, SomnaError) and error.code == "store_damaged"
+                if not is_damaged or not os.access(file.parent, os.W_OK):
+                    break
+                for part in file.parent.glob(f"{FILE_NAME}*"):
+                    part.unlink(missing_ok=True)
+        return self._open_index(None)
+
+    def close(self) -> None:
+        if "index" in vars(self):
+            self.index.close()
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        named: dict[str, list[str]] = {}
+        for path in (*self.files, *sorted(self.folders)):
+            named.setdefault(path.rpartition("/")[2], []).append(path)
+        return named
+
+    def _open_index(self, file: Path | None) -> Index:
+        from somna.code.index import Index
+
+        index = Index(self.root, file)
+        try:
+            index.refresh(self.files, self._advance)
+        except BaseException:
+            index.close()
+            raise
+        return index
+
+    def _is_inside(self, path: str) -> bool:
+        """Neither `..` nor a symbolic link leads out of the project."""
+        try:
+            return Path(os.path.realpath(self.root / path)).is_relative_to(self.root)
+        except ValueError:
+            return False

@@ -1,0 +1,174 @@
+"""The code index: which files define which names and hold which words.
+
+It is a cache beside the store, keyed by content, so worktrees and branches share their work.
+Nothing is lost by deleting it.
+"""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from somna.code import listing, scanning
+from somna.code.source import Source
+from somna.errors import SomnaError
+from somna.store.connection import Connection
+from somna.text.places import Place, leaf
+
+FILE_NAME = "code-1.db"  # Renumber it with any change to its tables, or to what a scan finds.
+SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
+SPARE_CONTENTS = 2000  # Kept beyond those in use, for the branches that are not checked out.
+PROBES = 8
+MOST_LIKELY_FILES = 6
+
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS files (
+        checkout BLOB, path TEXT, stamp TEXT, digest TEXT, PRIMARY KEY (checkout, path)
+    ) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS files_by_digest ON files (digest);
+    CREATE TABLE IF NOT EXISTS contents (id INTEGER PRIMARY KEY, digest TEXT UNIQUE, marks BLOB);
+    CREATE TABLE IF NOT EXISTS symbols (
+        leaf TEXT, content INTEGER, name TEXT, PRIMARY KEY (leaf, content, name)
+    ) WITHOUT ROWID
+"""
+_IN_CHECKOUT = "CROSS JOIN files USING (digest) WHERE +checkout = :checkout"
+
+
+class Index:
+    def __init__(self, root: Path, file: Path | None) -> None:
+        """Without a file, the index lives in memory."""
+        self._root = root
+        self._checkout = os.fsencode(root)
+        self.parsed = 0
+        if file and not file.exists():
+            file.touch(0o600)
+        self._db = Connection(file)
+        try:
+            self._db.script(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {_SCHEMA}")
+        except SomnaError:
+            self.close()
+            raise
+
+    def refresh(self, paths: Sequence[str], advance: Callable[[int, int], None]) -> None:
+        """Bring the index up to date with the checkout's files, parsing only new content."""
+        known = dict(self._rows("SELECT path, stamp FROM files WHERE checkout = :checkout"))
+        stamps = {p: s for p in paths if not listing.is_foreign(p) and (s := self._stamp(p))}
+        changed = [
+            path for path, (stamp, _) in stamps.items() if not stamp or known.get(path) != stamp
+        ]
+        gone = known.keys() - stamps.keys()
+        if not changed and not gone:
+            return
+        digests = self._known_digests(changed)
+        with self._db.transaction(write=True):
+            self._put_files([(path, stamps[path][0], digest) for path, digest in digests.items()])
+            self._db.each(
+                "DELETE FROM files WHERE checkout = ? AND path = ?",
+                [(self._checkout, path) for path in gone],
+            )
+        new = [path for path in changed if path not in digests]
+        for batch in scanning.scan(self._root, new, sum(stamps[path][1] for path in new)):
+            with self._db.transaction(write=True):
+                self._put_contents(batch)
+                self._put_files([(each.path, stamps[each.path][0], each.digest) for each in batch])
+            self.parsed += len(batch)
+            advance(self.parsed, len(new))
+        if new:
+            self._tidy()
+
+    def places_named(self, name: str) -> list[Place]:
+        """The symbols whose last name this is."""
+        sql = f"""SELECT path, name FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}
+                  AND leaf = :name ORDER BY path, name"""
+        return [Place(*row) for row in self._rows(sql, name=name)]
+
+    def names(self) -> list[str]:
+        sql = (
+            f"SELECT DISTINCT leaf FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}"
+        )
+        return [name for (name,) in self._rows(sql)]
+
+    def size(self) -> tuple[int, int]:
+        """How many files and symbols there are."""
+        [(files,)] = self._rows("SELECT count(digest) FROM files WHERE checkout = :checkout")
+        sql = f"SELECT count(*) FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}"
+        return files, self._rows(sql)[0][0]
+
+    def likely_files(self, landmarks: Sequence[int]) -> list[str]:
+        """The few files that hold most of the longest of these words, the best first."""
+        probes = [each.to_bytes(4, sys.byteorder) for each in landmarks[:PROBES]]
+        may_lack = len(probes) // 4
+        found = []
+        for path, marks in self._marks if probes else ():
+            lacking = 0
+            for probe in probes:
+                lacking += probe not in marks
+                if lacking > may_lack:
+                    break
+            else:
+                found.append((lacking, len(marks), path))
+        return [path for *_, path in sorted(found)[:MOST_LIKELY_FILES]]
+
+    def close(self) -> None:
+        self._db.close()
+
+    @cached_property
+    def _marks(self) -> list[tuple[str, bytes]]:
+        return self._rows(f"SELECT path, marks FROM contents {_IN_CHECKOUT}")
+
+    def _rows(self, sql: str, **parameters: object) -> list[Any]:
+        return self._db.rows(sql, {"checkout": self._checkout, **parameters})
+
+    def _stamp(self, path: str) -> tuple[str, int] | None:
+        """What shows that a file is untouched, if anything can yet, and its size."""
+        try:
+            info = os.lstat(f"{self._root}/{path}")
+        except OSError:
+            return None
+        if not stat.S_ISREG(info.st_mode) or info.st_size > listing.LARGEST_INDEXED_BYTES:
+            return None
+        settled = abs(time.time() - info.st_ctime) > SETTLED_SECONDS
+        stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+        return stamp if settled else "", info.st_size
+
+    def _known_digests(self, paths: Sequence[str]) -> dict[str, str]:
+        """Those of the files whose content has been seen before, under any name."""
+        digests = {}
+        for path in paths if self._db.value("SELECT 1 FROM contents LIMIT 1") else ():
+            with suppress(OSError):
+                source = Source.read(self._root, path)
+                if source and self._db.rows(
+                    "SELECT 1 FROM contents WHERE digest = ?", [source.digest]
+                ):
+                    digests[path] = source.digest
+        return digests
+
+    def _put_files(self, files: list[tuple[str, str, str | None]]) -> None:
+        self._db.each(
+            "REPLACE INTO files VALUES (?, ?, ?, ?)", [(self._checkout, *f) for f in files]
+        )
+
+    def _put_contents(self, scans: list[scanning.Scan]) -> None:
+        insert = "INSERT OR IGNORE INTO contents (digest, marks) VALUES (?, ?) RETURNING id"
+        for scan in scans:
+            if scan.digest and (content := self._db.value(insert, [scan.digest, scan.marks])):
+                rows = [(leaf(name), content, name) for name in scan.symbols]
+                self._db.each("INSERT INTO symbols VALUES (?, ?, ?)", rows)
+
+    def _tidy(self) -> None:
+        """Once enough unused content has gathered, drop it, and checkouts that are gone."""
+        unused = (
+            "FROM contents WHERE NOT EXISTS (SELECT 1 FROM files WHERE digest = contents.digest)"
+        )
+        if self._db.value(f"SELECT count(*) {unused}") > SPARE_CONTENTS:
+            with self._db.transaction(write=True):
+                roots = self._db.column("SELECT DISTINCT checkout FROM files")
+                gone = [[root] for root in roots if not os.path.isdir(root)]
+                self._db.each("DELETE FROM files WHERE checkout = ?", gone)
+                self._db.rows(f"DELETE {unused}")
+                self._db.rows("DELETE FROM symbols WHERE content NOT IN (SELECT id FROM contents)")

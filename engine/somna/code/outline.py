@@ -1,0 +1,152 @@
+"""What one source file defines."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node, QueryCursor
+
+from somna.code.grammar import grammar_for
+from somna.code.languages import Language
+from somna.code.shape import VERSION, Shape, shape_of
+from somna.code.words import mark, words_in
+
+# Where two patterns capture one node, the earlier kind wins.
+_KINDS = ("function", "class", "type", "variable", "key", "scope")
+_DECORATION = re.compile(r"<.*>|\[.*\]|^[*&]+(?:'\w+\s+)?(?:mut\s)?|^dyn\s|\s", re.S)
+
+
+class Definition(NamedTuple):
+    name: str  # Qualified, with dots.
+    kind: str
+    nodes: list[Node]  # Overloads, accessors and redefinitions are one symbol.
+
+
+class Outline:
+    """A parsed file. One that has syntax errors gives what could be found."""
+
+    def __init__(self, language: Language, source: bytes) -> None:
+        self.grammar = grammar_for(language)
+        self._source = source
+        self._root = self.grammar.parse(source).root_node
+        self._shapes: dict[str | None, Shape] = {}
+        self._marks: dict[str, set[int]] = {}
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        """By qualified name, in the order of the file. A function's variables are left out."""
+        found: dict[str, Definition] = {}
+        enclosing: list[tuple[Node, str, str]] = []
+        for node, kind, name in self._captured():
+            while enclosing and (
+                enclosing[-1][0].end_byte < node.end_byte or enclosing[-1][0] == node
+            ):
+                enclosing.pop()
+            outer_kind, outer = enclosing[-1][1:] if enclosing else ("", "")
+            if kind == "variable" and outer_kind == "function":
+                continue
+            if kind == "variable" and outer_kind == "variable":  # a = b = 1
+                outer = outer.rpartition(".")[0]
+            if outer and (outer, outer_kind) != (name, "type"):  # typedef struct A {...} A
+                name = f"{outer}.{name}"
+            enclosing.append((node, kind, name))
+            if kind != "scope":
+                nodes = found.setdefault(name, Definition(name, kind, [])).nodes
+                if not nodes or nodes[-1].end_byte < node.end_byte:
+                    nodes.append(node)
+        return found
+
+    @property
+    def version(self) -> str:
+        """Fingerprints can be compared only within one version."""
+        return f"{VERSION}.{self.grammar.version}"
+
+    @cached_property
+    def errors(self) -> int:
+        """How many places the parser could not understand."""
+        count, pending = 0, [self._root] if self._root.has_error else []
+        while pending:
+            broken = [child for child in pending.pop().children if child.has_error]
+            count += not broken
+            pending += broken
+        return count
+
+    def shape(self, symbol: str | None) -> Shape:
+        """Of a symbol, or with `None` of the whole file."""
+        if symbol not in self._shapes:
+            last = self.definitions[symbol].nodes[-1] if symbol else self._root
+            extents = self._extents(symbol) if symbol else [self._root]
+            self._shapes[symbol] = shape_of(self.grammar, self._source, extents, last)
+        return self._shapes[symbol]
+
+    def words(self, symbol: str) -> set[str]:
+        """A symbol's words, comments included. Far quicker to get than its shape."""
+        parts = (self._source[n.start_byte : n.end_byte] for n in self._extents(symbol))
+        return set(words_in(b" ".join(parts).decode(errors="replace")))
+
+    def marks(self, symbol: str) -> set[int]:
+        if symbol not in self._marks:
+            self._marks[symbol] = set(map(mark, self.words(symbol)))
+        return self._marks[symbol]
+
+    def lines(self, symbol: str) -> list[tuple[int, int]]:
+        """The first and last line of each of a symbol's parts, counting from 1."""
+        extents = map(self._extent, self.definitions[symbol].nodes)
+        return [(parts[0].start_point.row + 1, _last_line(parts[-1])) for parts in extents]
+
+    def at_line(self, line: int) -> str | None:
+        """The innermost symbol there."""
+        spans = [
+            (last - first, name.count("."), name)
+            for name in self.definitions
+            for first, last in self.lines(name)
+            if first <= line <= last
+        ]
+        return min(spans)[2] if spans else None
+
+    def is_broken(self, symbol: str) -> bool:
+        return any(node.has_error for node in self.definitions[symbol].nodes)
+
+    def _captured(self) -> Iterator[tuple[Node, str, str]]:
+        """Each definition's node, kind and own name, outer ones first."""
+        found: dict[tuple[int, int, int], tuple[int, Node, str]] = {}
+        for _, captures in QueryCursor(self.grammar.definitions).matches(self._root):
+            rank = next(n for n, kind in enumerate(_KINDS) if kind in captures)
+            node, name = captures[_KINDS[rank]][0], captures["name"][0]
+            key = (node.start_byte, -node.end_byte, name.start_byte)
+            if key not in found or rank < found[key][0]:
+                parts = [*captures.get("owner", ()), name]
+                found[key] = (rank, node, ".".join(self._spell(part, rank) for part in parts))
+        for _, (rank, node, spelled) in sorted(found.items()):
+            if spelled:
+                yield node, _KINDS[rank], spelled
+
+    def _spell(self, name: Node, rank: int) -> str:
+        while name.type.endswith("declarator") and name.named_child_count:
+            name = name.child_by_field_name("declarator") or name.named_children[-1]
+        text = self._source[name.start_byte : name.end_byte].decode(errors="replace")
+        if text.isidentifier():
+            return text
+        if _KINDS[rank] == "key":
+            return re.sub(r"""["']|\s*(\.)\s*""", r"\1", text)
+        return _DECORATION.sub("", text).replace("::", ".").lstrip(".")
+
+    def _extents(self, symbol: str) -> list[Node]:
+        return [part for node in self.definitions[symbol].nodes for part in self._extent(node)]
+
+    def _extent(self, node: Node) -> list[Node]:
+        language = self.grammar.language
+        while language.wrappers and node.parent and node.parent.type in language.wrappers.split():
+            node = node.parent
+        parts = [node]
+        earlier = node.prev_named_sibling if language.attributes else None
+        while earlier and (earlier.is_extra or earlier.type in language.attributes.split()):
+            parts += [] if earlier.is_extra else [earlier]
+            earlier = earlier.prev_named_sibling
+        return parts[::-1]
+
+
+def _last_line(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else max(row, node.start_point.row + 1)

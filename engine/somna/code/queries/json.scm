@@ -1,0 +1,4 @@
+(pair key: (string) @name) @key
+
+;; layout
+(string) @string

@@ -1,0 +1,118 @@
+"""Read files for the index: here if they are few, and otherwise on all cores.
+
+Workers are plain subprocesses that run this module. `multiprocessing` would either fork a process
+that has threads, or import the caller's main module again.
+"""
+
+import os
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from somna.code.listing import is_generated
+from somna.code.source import Source
+
+BATCH_FILES = 40
+BYTES_WORTH_A_WORKER = 400_000  # Starting one takes about as long as parsing this much.
+MOST_WORKERS = 8
+
+
+class Scan(msgspec.Struct, array_like=True):
+    path: str
+    digest: str | None = None  # `None` for a file that is skipped.
+    marks: bytes = b""  # Those of its words, four bytes each.
+    symbols: list[str] = []
+
+
+def scan(root: Path, paths: Sequence[str], size: int) -> Iterator[list[Scan]]:
+    """Scan files of a total size, and yield the results in batches, in any order."""
+    batches = [paths[start : start + BATCH_FILES] for start in range(0, len(paths), BATCH_FILES)]
+    workers = min(_cores(), MOST_WORKERS, len(batches), size // BYTES_WORTH_A_WORKER)
+    if workers < 2 or not sys.executable:
+        return (_scan_all(root, batch) for batch in batches)
+    return _scan_in_parallel(root, batches, workers)
+
+
+def _scan_all(root: Path, paths: Sequence[str]) -> list[Scan]:
+    return [_scan_one(root, path) for path in paths]
+
+
+def _scan_one(root: Path, path: str) -> Scan:
+    try:
+        source = Source.read(root, path)
+    except OSError:
+        return Scan(path)
+    if source is None or not source.is_text or is_generated(source):
+        return Scan(path)
+    marks = array("I", map(crc32, map(str.encode, source.words))).tobytes()
+    outline = source.outline if source.language and not source.language.is_data else None
+    return Scan(path, source.digest, marks, list(outline.definitions) if outline else [])
+
+
+def _scan_in_parallel(root: Path, batches: list[Sequence[str]], count: int) -> Iterator[list[Scan]]:
+    from concurrent.futures import ThreadPoolExecutor
+    from queue import SimpleQueue
+
+    workers = [_Worker(root) for _ in range(count)]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def hand_out(batch: Sequence[str]) -> list[Scan]:
+        worker = idle.get()
+        try:
+            return worker.scan(batch)
+        finally:
+            idle.put(worker)
+
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield from pool.map(hand_out, batches)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, root: Path) -> None:
+        import subprocess
+
+        self._root = root
+        # -P keeps the current folder, which may be a stranger's project, off the import path.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, root],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def scan(self, paths: Sequence[str]) -> list[Scan]:
+        """If the worker is gone, or could never start, the work is done here."""
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            self._process.stdin.write(msgspec.json.encode(paths) + b"\n")
+            self._process.stdin.flush()
+            return msgspec.json.decode(self._process.stdout.readline(), type=list[Scan])
+        except (OSError, msgspec.DecodeError):
+            return _scan_all(self._root, paths)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+if __name__ == "__main__":
+    for request in sys.stdin.buffer:
+        scans = _scan_all(Path(sys.argv[1]), msgspec.json.decode(request))
+        sys.stdout.buffer.write(msgspec.json.encode(scans) + b"\n")
+        sys.stdout.buffer.flush()

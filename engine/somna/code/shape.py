@@ -1,0 +1,167 @@
+"""The shape of a piece of code: its syntax tree, without comments or formatting.
+
+Commas and semicolons are dropped, and a node with one child is that child, so that the tree
+alone says how things group. The layout part of a language's query marks the rest:
+
+    @ignore  says nothing, like a docstring or a pair of optional brackets
+    @string  counts by its content, whatever its quotes and however it is split
+    @bare    counts without quotes or white space
+    @macro   is unparsed text, and counts by its words
+    @number  counts however it is spelled
+    @single  is the only member of a tuple
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from hashlib import blake2b
+from typing import NamedTuple
+
+from tree_sitter import Node, QueryCursor
+
+from somna.code.grammar import Grammar
+
+VERSION = 1  # Raise it with any change here, or to a query, that alters a fingerprint.
+
+_OPEN, _CLOSE = "\x01", "\x02"
+_ROLES = ("number", "macro", "string", "bare", "ignore")  # A later one wins.
+_SEPARATORS = (",", ";")
+_PUNCTUATION = frozenset([_OPEN, _CLOSE, *"()[]{}.:", "::", "->", "end"])
+_QUOTED = re.compile(r"""(\w{0,3})("{3}|'{3}|["'])(.*)\2""", re.S)
+
+
+class Shape(NamedTuple):
+    tokens: list[str]
+    weight: int  # How much its body says, in tokens that are not punctuation.
+    code: str  # As it is written, less comments, docstrings and empty lines.
+
+    def fingerprint(self) -> str:
+        return _digest("\0".join(self.tokens))
+
+    def plain_fingerprint(self) -> str:
+        """Blind to grouping, and so the same under any version of the grammar."""
+        return _digest(re.sub(r"""[\x01\x02\s(){},;'"]""", "", "".join(self.tokens)))
+
+    def renamed(self, names: Mapping[str, str]) -> Iterator["Shape"]:
+        """The shape with names replaced: in code, in strings too, and only where each first stands."""
+        in_strings = {f'"{new}': f'"{old}' for new, old in names.items()}
+        for spelled in (names, {**names, **in_strings}):
+            yield self._replace(tokens=[spelled.get(token, token) for token in self.tokens])
+        waiting = dict(names)
+        yield self._replace(tokens=[waiting.pop(token, token) for token in self.tokens])
+
+
+def shape_of(grammar: Grammar, source: bytes, nodes: list[Node], definition: Node) -> Shape:
+    body = next((n for n in reversed(definition.named_children) if not n.is_extra), definition)
+    reader = _Reader(source, body.start_byte)
+    tokens, parts = [], []
+    for node in nodes:
+        reader.mark(QueryCursor(grammar.layout).captures(node))
+        tokens += reader.read(node)
+        parts.append(reader.code(node))
+    return Shape(tokens, reader.weight, "\n".join(parts))
+
+
+class _Reader:
+    def __init__(self, source: bytes, body_start: int) -> None:
+        self._source, self._body_start = source, body_start
+        self._roles: dict[int, str] = {}
+        self._singles: set[int] = set()
+        self._remarks: list[Node] = []
+        self.weight = 0
+
+    def mark(self, captures: Mapping[str, list[Node]]) -> None:
+        self._roles = {node.id: role for role in _ROLES for node in captures.get(role, ())}
+        self._singles = {node.id for node in captures.get("single", ())}
+        self._remarks = []
+
+    def code(self, root: Node) -> str:
+        """The text of what was just read, without its remarks."""
+        cuts = [root.start_byte, *(e for n in self._remarks for e in n.byte_range), root.end_byte]
+        kept = b"".join(self._source[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
+        line_start = self._source[root.start_byte - root.start_point.column : root.start_byte]
+        margin = line_start[: len(line_start) - len(line_start.lstrip())]
+        lines = (line.removeprefix(margin).rstrip() for line in kept.split(b"\n"))
+        return b"\n".join(filter(None, lines)).decode(errors="replace")
+
+    def read(self, root: Node) -> list[str]:
+        """Walk without recursion: a long chain of operators is a very deep tree."""
+        groups: list[list[list[str]]] = [[]]
+        pending: list[Node | str | None] = [root]
+        while pending:
+            item = pending.pop()
+            if item is None:
+                parts = groups.pop()
+                flat = [token for part in parts for token in part]
+                if parts:
+                    groups[-1].append(flat if len(parts) == 1 else [_OPEN, *flat, _CLOSE])
+            elif isinstance(item, str):
+                groups[-1].append([item])
+            elif (token := self._token(item)) is None:
+                groups.append([])
+                pending += [None, *reversed(list(self._contents(item)))]
+            elif token:
+                groups[-1].append([token])
+                self.weight += item.start_byte >= self._body_start and token not in _PUNCTUATION
+        return [token for part in groups[0] for token in part]
+
+    def _contents(self, node: Node) -> Iterator[Node | str]:
+        """A node's children, and any text between them that the grammar gives no node."""
+        position = node.start_byte
+        for child in (*node.children, None):
+            gap = self._source[position : child.start_byte if child else node.end_byte]
+            if gap := gap.strip(b" \t\n\r\f\\,;#"):
+                yield gap.decode(errors="replace")
+            if child:
+                yield child
+                position = child.end_byte
+                if child.id in self._singles:
+                    yield ","
+
+    def _token(self, node: Node) -> str | None:
+        """A node as one token; empty if it says nothing, and `None` if it must be opened."""
+        role = self._roles.get(node.id)
+        if role == "ignore" or "comment" in node.type or node.type in _SEPARATORS:
+            self._remarks += [node] if node.is_named else []
+            return ""
+        match role:
+            case "string":
+                return self._string(node)
+            case "bare":
+                return re.sub(r"""["'\s]""", "", self._text(node))
+            case "macro":
+                code = re.sub(r"/\*.*?\*/|\s//\s.*|\\\n", " ", self._text(node))
+                return " ".join(re.findall(r"[\w.]+|\S", code))
+            case "number":
+                return _number(self._text(node))
+        if node.child_count:
+            return None
+        return self._text(node) if node.is_named else self._text(node).strip()
+
+    def _string(self, node: Node) -> str:
+        pieces = node.named_children if node.type.startswith("concatenated") else [node]
+        prefixes, content = set[str](), ""
+        for piece in (piece for piece in pieces if not piece.is_extra):
+            text = self._text(piece)
+            for child in piece.named_children:
+                if "interpolation" in child.type or "variable" in child.type:
+                    code = self._text(child)
+                    text = text.replace(code, "\x03" + "".join(code.split()).replace("'", '"'))
+            quoted = _QUOTED.fullmatch(text)
+            prefixes.update(quoted[1].lower() if quoted else "")
+            content += re.sub(r"""\\(["'])|(\\\\)""", r"\1\2", quoted[3] if quoted else text)
+        return f'{"".join(sorted(prefixes - {"u"}))}"{content}'
+
+    def _text(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+def _number(text: str) -> str:
+    plain = text.lower().replace("_", "")
+    try:
+        return plain if plain.isdigit() else repr(float(plain))
+    except ValueError:
+        return plain
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()

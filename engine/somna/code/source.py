@@ -1,0 +1,65 @@
+"""One file's content, and what can be read from it."""
+
+from __future__ import annotations
+
+import os
+import stat
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from somna.code.languages import Language, language_of
+from somna.code.words import words_in
+from somna.text.decoding import decode_source
+
+if TYPE_CHECKING:
+    from somna.code.outline import Outline
+
+LARGEST_BYTES = 8_000_000  # Of a larger file, as of a binary one, only its presence is known.
+
+
+class Source:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        text = decode_source(content) if len(content) <= LARGEST_BYTES else None
+        self.is_text = text is not None
+        self.text = text or ""
+        self._content = self.text.encode(errors="replace")
+        self.language = language_of(path, self._content) if self.is_text else None
+        salt = self.language.name.encode() if self.language else b""
+        self.digest = blake2b(self._content or content, digest_size=12, person=salt).hexdigest()
+
+    @classmethod
+    def read(cls, root: Path, path: str) -> Source | None:
+        """`None` if there is no regular file. Never blocks on a pipe."""
+        try:
+            file = os.path.join(root, path)
+            if not stat.S_ISREG(os.stat(file).st_mode):
+                return None
+            with open(file, "rb") as stream:
+                return cls(path, stream.read(min(os.path.getsize(file), LARGEST_BYTES) + 1))
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return _parse(self.language, self._content) if self.language else None
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(words_in(self.text))
+
+    def defines(self, symbol: str) -> bool:
+        return self.outline is not None and symbol in self.outline.definitions
+
+    def code(self, symbol: str | None) -> str:
+        """The text of a symbol or of the file, without comments where the language is known."""
+        return self.outline.shape(symbol).code if self.outline else self.text
+
+
+@lru_cache(maxsize=32)
+def _parse(language: Language, content: bytes) -> Outline:
+    from somna.code.outline import Outline
+
+    return Outline(language, content)

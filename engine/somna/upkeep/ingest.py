@@ -1,0 +1,70 @@
+"""Propose starter facts from a project's manifests, and keep them up to date."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from somna.anchors import targets
+from somna.anchors.drift import STALE, drift
+from somna.api.results import IngestResult, Proposal
+from somna.api.writes import Correct, Ingest, NewMemory
+from somna.errors import SomnaError
+from somna.store.records import Record
+from somna.store.selection import Selection
+from somna.text.secrets import find_secret
+from somna.upkeep.manifests import READERS, Fact
+from somna.workspace import Workspace
+from somna.writing.correct import correct
+from somna.writing.remember import remember
+
+TAG = "manifest"
+
+
+def ingest(ws: Workspace, request: Ingest) -> IngestResult:
+    selection = Selection(now=ws.now, history=True, tags=(TAG,))
+    earlier = [record for store in ws.stores("project") for record in selection.newest(store.db)]
+    proposals = []
+    for fact in {fact.text: fact for fact in _facts(ws)}.values():
+        proposal = _propose(ws, fact, earlier)
+        if request.apply and proposal.action != "known":
+            proposal = replace(proposal, id=_store(ws, fact, proposal.id))
+        proposals.append(proposal)
+    return IngestResult(proposals=proposals, applied=request.apply)
+
+
+def _facts(ws: Workspace) -> Iterator[Fact]:
+    for name, read in READERS.items():
+        if source := ws.checkout.source(name):
+            try:
+                facts = list(read(source.text, ws.checkout))
+            except (ValueError, RecursionError) as error:
+                ws.notice(f"Skipped {name}, which does not parse: {error}.")
+                continue
+            yield from (_anchorable(ws, fact) for fact in facts if not find_secret(fact.text))
+
+
+def _anchorable(ws: Workspace, fact: Fact) -> Fact:
+    """The grammar may not know the syntax that a key is written in; its file then stands in."""
+    try:
+        targets.resolve(ws, fact.anchor, "anchor")
+    except SomnaError:
+        return fact._replace(anchor=fact.anchor.partition("::")[0])
+    return fact
+
+
+def _propose(ws: Workspace, fact: Fact, earlier: list[Record]) -> Proposal:
+    """An earlier fact gives way only once it is stale, so what a person changed is left alone."""
+    latest = next((record for record in earlier if fact.topic in record.aliases), None)
+    action = "known" if latest else "new"
+    if latest and latest.text != fact.text and latest.is_current(ws.now):
+        states = (drift(ws.checkout, sightings).state for sightings in latest.sightings.values())
+        action = "corrects" if any(state in STALE for state in states) else action
+    memory_id = latest.id if latest else None
+    return Proposal(text=fact.text, kind=fact.kind, anchor=fact.anchor, action=action, id=memory_id)
+
+
+def _store(ws: Workspace, fact: Fact, outdated: str | None) -> str:
+    if outdated:
+        return correct(ws, Correct(outdated, fact.text, anchors=[fact.anchor])).memory.id
+    new = NewMemory(fact.text, fact.kind, [TAG], aliases=[fact.topic], anchors=[fact.anchor])
+    return remember(ws, new).memory.id
