@@ -29,12 +29,38 @@ def make_repo(folder):
     return folder
 
 
+def write(folder, path, content):
+    file = folder / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def edit(folder, path, old, new):
+    text = (folder / path).read_text()
+    assert old in text
+    write(folder, path, text.replace(old, new))
+
+
+def commit(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "-m", "Change")
+
+
 def store_file(repo):
     return repo / ".git" / "somna" / "project.db"
 
 
 def add(brain, text, **fields):
     return brain.remember(text, **fields).memory.id
+
+
+def anchor_of(brain, memory_id):
+    [anchor] = brain.show(memory_id).memory.anchors
+    return anchor
+
+
+def places(memory):
+    return ["::".join(filter(None, (each.path, each.symbol))) for each in memory.anchors]
 
 
 def texts(memories):

@@ -32,6 +32,9 @@ ACTIONS = [
     lambda brain, a, b, word: brain.forget(a),
     lambda brain, a, b, word: brain.restore(a),
     lambda brain, a, b, word: brain.purge(a),
+    lambda brain, a, b, word: brain.anchor(a, ["app.py::QUEUE"]),
+    lambda brain, a, b, word: brain.unanchor(a, ["app.py"]),
+    lambda brain, a, b, word: brain.verify([a]),
 ]
 STEPS = st.lists(
     st.tuples(
@@ -70,6 +73,7 @@ def new_store(folder, resources):
 def act(folder, steps):
     with Brain(folder, home=folder / "home") as brain:
         for action, first, second, word, day in steps:
+            (folder / "app.py").write_text(f"QUEUE = {word!r}")
             ids = [memory.id for memory in brain.list(all=True).memories] or ["none"]
             with patch.dict(os.environ, SOMNA_NOW=f"2026-01-0{day}T12:00Z"), suppress(SomnaError):
                 action(brain, ids[first % len(ids)], ids[second % len(ids)], word)
