@@ -79,6 +79,11 @@ def test_what_only_looks_like_formatting_is_a_change(file, first, second):
     assert fingerprints(language_of(file), first) != fingerprints(language_of(file), second)
 
 
+def test_the_case_of_an_escape_is_formatting():
+    python = language_of("a.py")
+    assert fingerprints(python, r"x = '\x1A'") == fingerprints(python, r"x = '\x1a'")
+
+
 def test_a_script_is_known_by_its_first_line():
     assert language_of("bin/run", b"#!/usr/bin/env python3.12\n").name == "python"
     assert language_of("bin/run", b"plain text") is None

@@ -23,6 +23,7 @@ from somna.text.places import Place, leaf
 FILE_NAME = "code-1.db"  # Renumber it with any change to its tables, or to what a scan finds.
 SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
 SPARE_CONTENTS = 2000  # Kept beyond those in use, for the branches that are not checked out.
+FILES_PER_COMMIT = 1000
 PROBES = 8
 MOST_LIKELY_FILES = 6
 
@@ -72,11 +73,15 @@ class Index:
                 [(self._checkout, path) for path in gone],
             )
         new = [path for path in changed if path not in digests]
+        scans: list[scanning.Scan] = []
         for batch in scanning.scan(self._root, new, sum(stamps[path][1] for path in new)):
-            with self._db.transaction(write=True):
-                self._put_contents(batch)
-                self._put_files([(each.path, stamps[each.path][0], each.digest) for each in batch])
+            scans += batch
             self.parsed += len(batch)
+            if len(scans) >= FILES_PER_COMMIT or self.parsed == len(new):
+                with self._db.transaction(write=True):
+                    self._put_contents(scans)
+                    self._put_files([(s.path, stamps[s.path][0], s.digest) for s in scans])
+                scans = []
             advance(self.parsed, len(new))
         if new:
             self._tidy()

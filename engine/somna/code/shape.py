@@ -26,6 +26,7 @@ _OPEN, _CLOSE = "\x01", "\x02"
 _ROLES = ("number", "macro", "string", "bare", "ignore")  # A later one wins.
 _SEPARATORS = (",", ";")
 _PUNCTUATION = frozenset([_OPEN, _CLOSE, *"()[]{}.:", "::", "->", "end"])
+_HEX_ESCAPE = re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8})")
 _QUOTED = re.compile(r"""(\w{0,3})("{3}|'{3}|["'])(.*)\2""", re.S)
 
 
@@ -42,7 +43,7 @@ class Shape(NamedTuple):
         return _digest(re.sub(r"""[\x01\x02\s(){},;'"]""", "", "".join(self.tokens)))
 
     def renamed(self, names: Mapping[str, str]) -> Iterator["Shape"]:
-        """The shape with names replaced: in code, in strings too, and only where each first stands."""
+        """With names replaced: in code, in strings too, and only where each first stands."""
         in_strings = {f'"{new}': f'"{old}' for new, old in names.items()}
         for spelled in (names, {**names, **in_strings}):
             yield self._replace(tokens=[spelled.get(token, token) for token in self.tokens])
@@ -149,6 +150,7 @@ class _Reader:
             quoted = _QUOTED.fullmatch(text)
             prefixes.update(quoted[1].lower() if quoted else "")
             content += re.sub(r"""\\(["'])|(\\\\)""", r"\1\2", quoted[3] if quoted else text)
+        content = _HEX_ESCAPE.sub(lambda escape: escape[0].lower(), content)
         return f'{"".join(sorted(prefixes - {"u"}))}"{content}'
 
     def _text(self, node: Node) -> str:

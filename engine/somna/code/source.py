@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from somna.code.languages import Language, language_of
-from somna.code.words import words_in
+from somna.code.words import distinct_words
 from somna.text.decoding import decode_source
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Source:
 
     @cached_property
     def words(self) -> set[str]:
-        return set(words_in(self.text))
+        return distinct_words(self._content)
 
     def defines(self, symbol: str) -> bool:
         return self.outline is not None and symbol in self.outline.definitions

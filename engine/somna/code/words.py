@@ -7,10 +7,18 @@ from zlib import crc32
 LANDMARKS = 32
 
 WORD = re.compile(r"\d+(?:\.\d+)+|\w+")  # 3.11 is one word.
+_BREAKS = bytes(n for n in range(128) if not re.match(r"[\w.]", chr(n)))
+_BREAKS_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 
 
 def words_in(text: str) -> list[str]:
     return WORD.findall(text)
+
+
+def distinct_words(content: bytes) -> set[str]:
+    """The words of UTF-8 text. Dropping repeats first spares the slow pattern most of its work."""
+    chunks = set(content.translate(_BREAKS_TO_SPACES).split())
+    return set(WORD.findall(b" ".join(chunks).decode()))
 
 
 def mark(text: str) -> int:
