@@ -86,7 +86,7 @@ def _definitions(parent: ast.AST, prefix: str, in_function: bool) -> Iterator[tu
             yield from _definitions(
                 node, f"{prefix}{node.name}.", not isinstance(node, ast.ClassDef)
             )
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Name) and not in_function:
                 yield prefix + target.id, node

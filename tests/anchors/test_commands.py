@@ -36,6 +36,7 @@ def test_about_follows_moves_and_knows_what_is_gone(brain, repo, ids):
     assert texts(brain.about("locks/fares.py").memories) == [FARE]
     (repo / CLIENT).unlink()
     assert set(texts(brain.about(CLIENT).memories)) == {RETRIES, RELEASE}
+    assert texts(brain.about("release_bike").memories) == [RELEASE]
     with fails("not_found", "locks/fares.py"):
         brain.about("locks/fairs.py")
 

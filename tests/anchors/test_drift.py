@@ -179,3 +179,63 @@ def test_other_encodings_and_line_ends_are_read(brain, repo, encoding):
     assert anchor_of(brain, memory_id).state == "fresh"
     write(repo, "hello.py", source.replace("hello", "bye").encode(encoding))
     assert anchor_of(brain, memory_id).state == "changed"
+
+
+def test_a_constant_is_followed_only_if_its_uses_were_renamed_too(brain, repo):
+    memory_id = add(brain, "`MAX_RETRIES` is 3.")
+    edit(repo, CLIENT, "MAX_RETRIES =", "RETRY_LIMIT =")
+    anchor = anchor_of(brain, memory_id)
+    assert (anchor.state, anchor.reason[-28:]) == ("missing", "It may now be `RETRY_LIMIT`.")
+    edit(repo, CLIENT, "MAX_RETRIES", "RETRY_LIMIT")
+    anchor = anchor_of(brain, memory_id)
+    assert (anchor.state, anchor.symbol) == ("moved", "RETRY_LIMIT")
+
+
+LONG = "def charge_card(): return call(" + "argument, " * 20
+ENUM = "package a\nconst (\n\tStatusNew = iota\n\tStatusPaid\n)\n"
+SCHEMA = "create table t (\n email text NOT NULL UNIQUE,\n name text NOT NULL\n)"
+GUARD = "def can_delete():\n    if admin:\n        log()\n        return True\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "text", "old", "new", "expected"),
+    [
+        ("a.conf", "body_size 10m;", "a.conf allows a body of 10 MB.", "10m", "50m", "has `50`"),
+        ("a.conf", "gzip on;\nsendfile on;", "gzip is on in a.conf.", "p on", "p off", "has `off`"),
+        ("a.sql", SCHEMA, "In a.sql, email is NOT NULL.", "NOT NULL U", "U", "says `NULL`"),
+        (
+            "a.py",
+            "THE_ZONE = 'eu-west-1'",
+            "THE_ZONE is 'eu-west-1'.",
+            "eu-we",
+            "us-ea",
+            "`us-east-1`",
+        ),
+        ("a.py", "ALL_HOSTS = []\nALL_HOSTS += [1]", "ALL_HOSTS is short.", "1", "2", "+= [2]"),
+        (
+            "a.go",
+            ENUM,
+            "StatusPaid is final.",
+            "\tStatusP",
+            "\tStatusHeld\n\tStatusP",
+            "StatusHeld",
+        ),
+        ("a.py", GUARD, "can_delete is strict.", "    return", "return", "+     return True"),
+        ("a.py", LONG + "first)", "charge_card is slow.", "first", "second", "argument, second)`"),
+    ],
+)
+def test_the_reason_shows_what_changed(brain, repo, file, content, text, old, new, expected):
+    write(repo, file, content)
+    memory_id = add(brain, text)
+    edit(repo, file, old, new)
+    anchor = anchor_of(brain, memory_id)
+    assert anchor.state == "changed"
+    assert expected in f"{anchor.reason}\n{anchor.diff}"
+
+
+def test_a_committed_file_is_not_in_mid_edit(brain, repo):
+    memory_id = add(brain, "`compute_fare` caps rides.")
+    write(repo, FARES, "syntax of the future")
+    assert anchor_of(brain, memory_id).state == "unknown"
+    commit(repo)
+    assert anchor_of(brain, memory_id).state == "missing"

@@ -66,3 +66,11 @@ def test_each_kind_of_manifest_is_read(brain, repo, file, content, expected):
 def test_an_odd_manifest_does_not_stop_the_others(somna, repo, content):
     write(repo, "package.json", content)
     assert "Python" in somna("ingest", "--apply").stdout
+
+
+def test_a_fact_that_outlasts_a_change_is_verified(brain, repo):
+    write(repo, "package.json", '{"packageManager": "pnpm@9.1.0"}')
+    brain.ingest(apply=True)
+    edit(repo, "package.json", "9.1", "9.2")
+    assert "verifies" in {each.action for each in brain.ingest(apply=True).proposals}
+    assert brain.check().memories == []

@@ -63,6 +63,8 @@ def test_a_path_may_be_given_from_the_current_folder(somna, repo):
         ("deploy/app.conf::workers", "not_found", "Anchor the path alone"),
         ("../elsewhere.py", "refused", "outside the project"),
         ("escape/file.py", "refused", "outside the project"),
+        (f"{CLIENT}:999", "not_found", "no line 999"),
+        (f"{CLIENT}:3-9", "invalid_params", "one line"),
         ("::run", "invalid_params", "needs a path"),
     ],
 )
@@ -124,3 +126,23 @@ def test_a_question_may_use_a_symbols_new_name(brain, repo):
     add(brain, "`compute_fare` caps a ride.")
     edit(repo, "billing/fares.py", "compute_fare", "quote_trip")
     assert recalled(brain, "quote_trip") == ["`compute_fare` caps a ride."]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "name", "symbol"),
+    [
+        ("a.ts", "const retryPolicy = { attempts: 3 }", "retryPolicy.attempts", "retryPolicy"),
+        ("a.rs", "enum LedgerError { Overdrawn }", "LedgerError::Overdrawn", "LedgerError"),
+        ("a.rs", "fn round_fee() {}", "crate::round_fee", "round_fee"),
+        ("a.go", "package api\nfunc parseToken() {}", "api.parseToken", "parseToken"),
+        ("a.go", "package api\nfunc parseToken() {}", "jwt.parseToken", None),
+        ("a.go", "package a\nfunc (s *Shop) Sell() {}", "(*Shop).Sell", "Shop.Sell"),
+        ("a.rb", "def locked_out?\nend", "locked_out?", "locked_out?"),
+        ("tests/a.py", "def test_x():\n  def make_app(): ...", "make_app", None),
+        ("tests/a.py", "def test_x():\n  class LockClient: ...", "LockClient", "LockClient"),
+    ],
+)
+def test_qualified_and_local_names(brain, repo, file, content, name, symbol):
+    write(repo, file, content)
+    anchors = brain.remember(f"Mind `{name}`.").memory.anchors
+    assert [anchor.symbol for anchor in anchors] == ([symbol] if symbol else [])

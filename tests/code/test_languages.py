@@ -79,9 +79,13 @@ def test_what_only_looks_like_formatting_is_a_change(file, first, second):
     assert fingerprints(language_of(file), first) != fingerprints(language_of(file), second)
 
 
-def test_the_case_of_an_escape_is_formatting():
-    python = language_of("a.py")
-    assert fingerprints(python, r"x = '\x1A'") == fingerprints(python, r"x = '\x1a'")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(r"'\x1A'", r"'\x1a'"), ("'abc'", "'a' + 'b' + 'c'"), ("y + 'ab' + z", "y + 'a' + 'b' + z")],
+)
+def test_how_a_string_is_spelled_or_split_is_formatting(first, second):
+    script = language_of("a.js")
+    assert fingerprints(script, f"let x = {first}") == fingerprints(script, f"let x = {second}")
 
 
 def test_a_script_is_known_by_its_first_line():

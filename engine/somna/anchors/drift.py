@@ -8,7 +8,7 @@ from somna.code.checkout import Checkout
 from somna.code.source import Source
 from somna.code.words import mark, share_held
 from somna.store.events import Sighting
-from somna.text.places import Place
+from somna.text.places import Place, leaf
 
 STATES = ("fresh", "moved", "unknown", "changed", "missing")  # From best to worst.
 STALE = ("changed", "missing")
@@ -49,7 +49,10 @@ def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
     if place.symbol is None:
         return Drift("fresh" if _file_holds(sighting, source) else "changed", place, sighting)
     if not source.defines(place.symbol):
-        return _mid_edit(sighting, source, gone=True)
+        doubt = _mid_edit(sighting, source, gone=True)
+        # A committed file is not in mid-edit. Its syntax may be newer than the grammar.
+        may_be_there = leaf(place.symbol) in source.text or not source.is_text
+        return doubt if doubt and (may_be_there or checkout.is_edited(place.path)) else None
     if following.is_same(sighting, source, place.symbol):
         return Drift("fresh", place, sighting)
     return _mid_edit(sighting, source, gone=False) or Drift("changed", place, sighting)

@@ -21,6 +21,8 @@ FEWEST_LANDMARKS = 6
 SIMILAR = 0.75
 SIMILAR_SURROUNDINGS = 0.6
 MOST_NAMESAKES = 12
+MOST_USES = 16
+SAME_USES = 0.5  # A trivial symbol is renamed only if this share of its uses went along.
 
 
 class Lead(NamedTuple):
@@ -36,13 +38,17 @@ def follow(checkout: Checkout, sighting: Sighting) -> Lead | None:
         return [lead for lead in found if mark(str(lead.place)) not in sighting.look_alikes]
 
     found = new(_in_own_file(checkout, sighting))
+    for place in twins(checkout, sighting)[:MOST_NAMESAKES] if sighting.uses else ():
+        if (share := share_held(sighting.uses, set(uses_of(checkout, place)))) >= SAME_USES:
+            found.append(Lead(place, True, share))
     if not any(lead.same for lead in found):
         found += new(_elsewhere(checkout, sighting))
     return max(found, key=lambda lead: (lead.same, lead.closeness), default=None)
 
 
 def look_alikes(checkout: Checkout, sighting: Sighting) -> tuple[int, ...]:
-    found = (*_in_own_file(checkout, sighting), *_elsewhere(checkout, sighting))
+    searches = (_in_own_file, _twins, _elsewhere)
+    found = (lead for search in searches for lead in search(checkout, sighting))
     return tuple(sorted({mark(str(lead.place)) for lead in found}))
 
 
@@ -66,6 +72,38 @@ def surroundings_of(source: Source, symbol: str) -> tuple[int, ...]:
     if source.outline and source.defines(owner(symbol)):
         return landmarks(source.outline.words(owner(symbol)))
     return landmarks(source.words)
+
+
+def uses_of(checkout: Checkout, place: Place) -> tuple[int, ...]:
+    """The marks of the lines that name a symbol without defining it, with its name left out."""
+    name, marks = leaf(place.symbol or ""), set()
+    for path in dict.fromkeys([place.path, *checkout.index.likely_files([mark(name)])]):
+        source = checkout.source(path)
+        if source is None:
+            continue
+        is_home = path == place.path
+        own = source.outline.lines(place.symbol or "") if is_home and source.outline else []
+        for number, line in enumerate(source.text.split("\n"), 1):
+            words = words_in(line) if name in line else []
+            if name in words and len(words) > 1 and not any(a <= number <= b for a, b in own):
+                marks.add(mark(" ".join(word for word in words if word != name)))
+    return tuple(sorted(marks)[:MOST_USES])
+
+
+def twins(checkout: Checkout, sighting: Sighting) -> list[Place]:
+    """The new symbols of its file that are the same but for their name, if only by chance."""
+    found = (lead.place for lead in _twins(checkout, sighting))
+    return [place for place in found if mark(str(place)) not in sighting.look_alikes]
+
+
+def _twins(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
+    source = checkout.source(sighting.path)
+    if sighting.symbol and sighting.weight < SUBSTANTIAL and source and source.outline:
+        for name, kind, _ in source.outline.definitions.values():
+            is_sibling = (kind, owner(name)) == (sighting.kind, owner(sighting.symbol))
+            may_be = is_sibling and share_held(sighting.landmarks, source.outline.marks(name)) == 1
+            if may_be and name != sighting.symbol and is_same(sighting, source, name):
+                yield Lead(Place(source.path, name), True, 0)
 
 
 def _in_own_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from somna.anchors import targets
-from somna.text.places import Place, leaf
+from somna.code.words import words_in
+from somna.text.places import Place, leaf, owner
 from somna.text.stopwords import STOPWORDS
 from somna.workspace import Workspace
 
@@ -33,6 +34,8 @@ _MENTION = re.compile(r"(?<![\w/\\:.@-])((?:\.{0,2}/)?\.?\w(?:[\w./:#-]*[\w/])?)
 _CODE_SPAN = re.compile(r"(?<!`)`[^`\n]+`")
 _FENCE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|\w+://\S+", re.S | re.M)
 _CODE_SHAPE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z](?:\.|::|#)[A-Za-z_]")
+_TEST_PATH = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?)(?![a-z])")
+_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.\w)")  # (*Server).Handle
 _PATH_SHAPE = re.compile(r"/|\.[A-Za-z]\w{0,11}$|^[A-Z][a-z]+file$")
 
 
@@ -56,7 +59,7 @@ class Mention(NamedTuple):
 
 def mentions_in(text: str) -> list[Mention]:
     """Examples in fenced blocks, and URLs, are not what a memory is about."""
-    prose = _FENCE.sub(" ", text)
+    prose = _RECEIVER.sub(r"\1", _FENCE.sub(" ", text))
     quoted = {m[1] for span in _CODE_SPAN.findall(prose) for m in _MENTION.finditer(span)}
     found = (Mention(m[1], m[1] in quoted, bool(m[2])) for m in _MENTION.finditer(prose))
     return [mention for mention in dict.fromkeys(found) if not mention.name[0].isdigit()]
@@ -96,12 +99,50 @@ def _symbol(ws: Workspace, mention: Mention, files: list[str]) -> Place | None:
     name = targets.dotted(mention.name)
     found = _defined_in(ws, files, name)
     if not found and mention.is_code and "/" not in name:
-        found = targets.symbols_named(ws, name)
-        # In `client.release_bike`, the first word is some variable.
-        if not found and name[0].islower() and "." in name and _CODE_SHAPE.search(leaf(name)):
-            members = targets.symbols_named(ws, leaf(name))
-            found = [place for place in members if place.symbol != leaf(name)]
+        found = _meant(ws, name) or _by_last_name(ws, name) or _by_owner(ws, name)
     return found[0] if len(found) == 1 else None
+
+
+def _meant(ws: Workspace, name: str) -> list[Place]:
+    """What a function defines for itself counts only if nothing else has the name, and no test."""
+    found = [p for end in ("", "?", "!") for p in targets.symbols_named(ws, name + end)]
+    if len(found) > MOST_PLACES:
+        return found
+    outlines = ((p, s.outline) for p in found if (s := ws.checkout.source(p.path)) and s.outline)
+    outer = [place for place, outline in outlines if not outline.is_local(place.symbol or "")]
+    return outer or [place for place in found if not _TEST_PATH.search(place.path)]
+
+
+def _by_last_name(ws: Workspace, name: str) -> list[Place]:
+    """In `client.release_bike` the first word is some variable, in `api.parseToken` a package."""
+    qualifier, last = owner(name), leaf(name)
+    if not qualifier or not _CODE_SHAPE.search(last):
+        return []
+    return [
+        place
+        for place in _meant(ws, last)
+        if (name[0].islower() and place.symbol != last)
+        or leaf(qualifier) in ("crate", *words_in(place.path))
+        or _declares(ws, place.path, leaf(qualifier))
+    ]
+
+
+def _declares(ws: Workspace, path: str, package: str) -> bool:
+    source = ws.checkout.source(path)
+    pattern = rf"^\s*(?:package|namespace|module)\s+[\w.\\]*\b{re.escape(package)}\b"
+    return bool(source and re.search(pattern, source.text, re.M))
+
+
+def _by_owner(ws: Workspace, name: str) -> list[Place]:
+    """A field or a variant is no symbol, so what holds it stands in."""
+    if not re.search(r"[A-Z_]", owner(name)):
+        return []
+    return [
+        place
+        for place in _meant(ws, owner(name))[: MOST_PLACES + 1]
+        if (source := ws.checkout.source(place.path)) and source.outline and place.symbol
+        if leaf(name) in source.outline.words(place.symbol)
+    ]
 
 
 def _defined_in(ws: Workspace, files: list[str], name: str) -> list[Place]:

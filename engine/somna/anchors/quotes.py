@@ -18,14 +18,19 @@ SHORTEST_LONE_NUMBER = 3  # A shorter one, somewhere in a whole file, is likely 
 TINY_FILE_WORDS = 20
 SHORTEST_PLAIN_WORD = 4
 
+_MEASURE = re.compile(r"^(\d+)[A-Za-z]{1,3}$")
+_SWITCHES = ("on", "off", "no", "not", "yes")
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".html")
 _COUNTING = "two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {"twice": "2", **{word: str(n) for n, word in enumerate(_COUNTING.split(), 2)}}
 
 
 def values_in(code: str) -> list[str]:
-    """The words of code, with `10_000` as `10000`."""
-    return [word.replace("_", "") if word[0].isdigit() else word for word in words_in(code)]
+    """The words of code, with `10_000` as `10000` and `30s` as `30`."""
+    return [
+        _MEASURE.sub(r"\1", word.replace("_", "")) if word[0].isdigit() else word
+        for word in words_in(code)
+    ]
 
 
 def quotes_in(text: str, source: Source, place: Place) -> tuple[Quote, ...]:
@@ -44,12 +49,20 @@ def quotes_in(text: str, source: Source, place: Place) -> tuple[Quote, ...]:
     found = [Quote(word, beside=_label(code, word, topics)) for word in marked]
     if len(code) > TINY_FILE_WORDS:
         found = [q for q in found if q.beside or not _is_short_number(q.value)]
-    return tuple([*found, *map(Quote, plain if is_settings else ())][:MOST_QUOTES])
+    if is_settings:
+        found = [*_settings_in(text, source.code(None), own_names), *found, *map(Quote, plain)]
+    return tuple(found[:MOST_QUOTES])
 
 
 def lost(quotes: Iterable[Quote], code: str) -> list[Quote]:
+    """Numbers first, then the longest words, which say most."""
     values = values_in(code)
-    return [quote for quote in quotes if not _is_in(quote, values)]
+    gone = [
+        quote
+        for quote in quotes
+        if not (_lines_with(quote, code) >= quote.times if quote.inline else _is_in(quote, values))
+    ]
+    return sorted(gone, key=lambda q: (not q.inline, not q.value[0].isdigit(), -len(q.value)))
 
 
 def lines_about(quotes: Iterable[Quote], code: str) -> list[str]:
@@ -57,10 +70,29 @@ def lines_about(quotes: Iterable[Quote], code: str) -> list[str]:
     quotes = list(quotes)
     return [
         line
-        for line in code.split("\n")
+        for line in dict.fromkeys(code.split("\n"))
         if (values := values_in(line))
         and any(q.beside in values if q.beside else q.value in values for q in quotes)
     ]
+
+
+def _settings_in(text: str, code: str, own_names: set[str]) -> list[Quote]:
+    """Where a memory names a line's first word, what else it repeats of that line."""
+    said = {*values_in(text.lower()), *_marked(text)} - {name.lower() for name in own_names}
+    said -= STOPWORDS.difference(_SWITCHES)
+    found = Counter(
+        (value, values[0])
+        for values in map(values_in, code.split("\n"))
+        if values and values[0].lower() in said
+        for value in dict.fromkeys(values[1:])
+        if value.lower() in said
+    )
+    return [Quote(value, times, name, inline=True) for (value, name), times in found.items()]
+
+
+def _lines_with(quote: Quote, code: str) -> int:
+    lines = (values_in(line) for line in code.split("\n") if str(quote.beside) in line)
+    return sum(quote.beside in values and quote.value in values for values in lines)
 
 
 def _marked(text: str) -> list[str]:

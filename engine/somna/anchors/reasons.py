@@ -1,11 +1,12 @@
 """Say concretely what has become of an anchor."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain, repeat, takewhile
 from typing import NamedTuple
 
-from somna.anchors import quotes
-from somna.anchors.drift import Drift
+from somna.anchors import following, quotes
+from somna.anchors.drift import STALE, Drift
 from somna.anchors.sighting import snippet
 from somna.api.results import Anchor
 from somna.code.checkout import Checkout
@@ -15,6 +16,7 @@ from somna.store.events import Quote, Sighting
 from somna.text.inert import excerpt
 
 DIFF_LINES = 12
+DIFF_CHARACTERS = 140
 SHOWN_CHARACTERS = 70
 
 _TOKEN = re.compile(rf"""{WORD.pattern}|[^\s\w,;()'"\\]""")  # Not what formatters add and remove.
@@ -35,13 +37,14 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
     source = checkout.source(place.path) if state in ("fresh", "moved", "changed") else None
     if state == "changed" and source:
         reason, diff, contradicted = _change(found, source)
+    elif state == "missing":
+        reason = _absence(checkout, sighting)
+    elif state == "unknown":
+        reason = f"{place.path} {obstacle}, so this cannot be checked for now."
     else:
-        reason = {
-            "moved": _move(found),
-            "unknown": f"{place.path} {obstacle}, so this cannot be checked for now.",
-            "missing": _absence(checkout, sighting),
-        }.get(state, "")
-    if state in ("changed", "missing") and sighting.branch not in (None, checkout.branch):
+        reason = _move(found)
+    is_elsewhere = state in STALE and sighting.branch not in (None, checkout.branch)
+    if is_elsewhere and not checkout.is_edited(sighting.path):
         reason += f" It was true on the branch {sighting.branch}, and this checkout differs."
     return Anchor(
         path=place.path,
@@ -73,7 +76,9 @@ def _move(found: Drift) -> str:
 
 def _absence(checkout: Checkout, sighting: Sighting) -> str:
     if sighting.symbol and checkout.exists(sighting.path):
-        return f"`{sighting.symbol}` is not in {sighting.path}, and was not found elsewhere."
+        twins = following.twins(checkout, sighting)
+        guess = f" It may now be `{twins[0].symbol}`." if len(twins) == 1 else ""
+        return f"`{sighting.symbol}` is not in {sighting.path}, and was not found elsewhere.{guess}"
     return (
         f"{sighting.path} is gone{f', and `{sighting.symbol}` with it' if sighting.symbol else ''}."
     )
@@ -92,9 +97,12 @@ def _change(found: Drift, source: Source) -> tuple[str, str | None, str | None]:
         reason = _contradiction(lost, edits, subject)
     elif edits:
         reason = f"{subject} changed: {_summary(edits[0])}{', and more' if edits[1:] else ''}."
+    elif symbol and then and now and then != now:
+        reason = f"{subject} changed in its indentation, quotes or brackets."
     else:
         reason = f"{subject} has changed." if symbol else f"{subject} was rewritten."
-    diff = _diff(then, now) if then and now is not None else None
+    tokens = _TOKEN.findall if edits or not symbol else list
+    diff = _diff(then, now, tokens) if then and now is not None else None
     return f"{reason} {_move(found)}".strip(), diff, lost[0].value if lost else None
 
 
@@ -102,11 +110,25 @@ def _contradiction(lost: list[Quote], edits: list[_Edit], subject: str) -> str:
     value = lost[0].value
     for edit in edits:
         old, new = (quotes.values_in(" ".join(side)) for side in (edit.old, edit.new))
-        if value in old and len(old) == len(new):
-            return f"The memory says `{value}`, but {subject} now has `{new[old.index(value)]}`."
         if value in old and new:
-            return f"The memory says `{value}`, but {subject} now has {_code(edit.new_line)}."
+            said, found = _whole(value, edit.old_line), _code(_part(edit.new_line, edit.old_line))
+            if len(old) == len(new):
+                found = _code(_whole(new[old.index(value)], edit.new_line))
+            return f"The memory says `{said}`, but {subject} now has {found}."
     return f"The memory says `{value}`, which has left {subject}."
+
+
+def _whole(word: str, line: str) -> str:
+    """`eu-west-1`, and not only the `west` of it."""
+    compound = re.search(rf"(?<![\w-])(?:[a-z]\w*-)*{re.escape(word)}(?:-\w+)*(?!\w)", line)
+    return compound[0] if compound else word
+
+
+def _part(line: str, other: str) -> str:
+    """A long line, from shortly before where it departs from another."""
+    alike = takewhile(lambda pair: pair[0] == pair[1], zip(line, other, strict=False))
+    start = len(list(alike)) - SHOWN_CHARACTERS // 3
+    return f"…{line[start:]}" if len(line) > SHOWN_CHARACTERS and start > 0 else line
 
 
 def _counterparts(sighting: Sighting, code: str) -> str:
@@ -142,22 +164,23 @@ def _summary(edit: _Edit) -> str:
         return f"it now has {_code(edit.new_line)}"
     if not edit.new:
         return f"it no longer has {_code(edit.old_line)}"
-    return f"{_code(edit.old_line)} is now {_code(edit.new_line)}"
+    old, new = edit.old_line, edit.new_line
+    return f"{_code(_part(old, new))} is now {_code(_part(new, old))}"
 
 
-def _diff(then: str, now: str) -> str | None:
-    """The lines that differ in more than their formatting."""
+def _diff(then: str, now: str, tokens: Callable[[str], list[str]]) -> str | None:
+    """The lines whose tokens differ."""
     from difflib import SequenceMatcher
 
     old, new = then.split("\n"), now.split("\n") if now else []
-    before, after = (["".join(_TOKEN.findall(line)) for line in side] for side in (old, new))
-    lines = [
-        f"{sign} {line}"[: 2 * SHOWN_CHARACTERS]
-        for _, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        if _TOKEN.findall(" ".join(old[a:b])) != _TOKEN.findall(" ".join(new[c:d]))
-        for sign, side in (("-", old[a:b]), ("+", new[c:d]))
-        for line in side
-    ]
+    before, after = (["".join(tokens(line)) for line in side] for side in (old, new))
+    lines = []
+    for _, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if tokens(" ".join(old[a:b])) != tokens(" ".join(new[c:d])):
+            for sign, side, other in (("-", old[a:b], new[c:d]), ("+", new[c:d], old[a:b])):
+                for line, counterpart in zip(side, chain(other, repeat("")), strict=False):
+                    shown = _part(line, counterpart) if len(line) > DIFF_CHARACTERS else line
+                    lines.append(f"{sign} {shown[:DIFF_CHARACTERS]}")
     more = [f"… {len(lines) - DIFF_LINES} more"] if len(lines) > DIFF_LINES + 1 else []
     return "\n".join(lines[:DIFF_LINES] + more if more else lines) or None
 

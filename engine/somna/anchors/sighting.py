@@ -65,6 +65,7 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         weight=shape.weight,
         landmarks=following.landmarks_of(source, symbol),
         surroundings=following.surroundings_of(source, symbol),
+        uses=following.uses_of(checkout, place) if shape.weight < following.SUBSTANTIAL else (),
         unique=all(other == place or other.symbol != symbol for other in namesakes),
         quotes=quotes_in(text, source, place),
         snippet=snippet(shape.code),

@@ -15,16 +15,17 @@ MOST_SUGGESTIONS = 5
 
 def read(ws: Workspace, given: str, field: str) -> Place:
     """The place as it is written, with its path from the project's root. It may not exist."""
-    path, _, symbol = given.strip().partition("::")
-    if not path:
-        raise bad_field("invalid_params", field, "needs a path, as in src/app.py::App.run.")
+    path, joint, symbol = given.strip().partition("::")
+    if not path or (joint and not symbol) or re.search(r":\d+-\d+$", path):
+        complaint = "needs a path, then perhaps a symbol or one line, as in src/app.py::App.run."
+        raise bad_field("invalid_params", field, complaint)
     numbered = None if symbol else re.fullmatch(r"(.+):(\d{1,9})", path)
     path = _from_root(ws, numbered[1] if numbered else path)
     if numbered:
-        source = ws.checkout.source(path)
-        return Place(
-            path, source.outline.at_line(int(numbered[2])) if source and source.outline else None
-        )
+        source, line = ws.checkout.source(path), int(numbered[2])
+        if source and not 0 < line <= source.text.count("\n") + 1:
+            raise SomnaError("not_found", f"{path} has no line {line}.")
+        return Place(path, source.outline.at_line(line) if source and source.outline else None)
     source = ws.checkout.source(path) if symbol else None
     return Place(path, symbol if source and source.defines(symbol) else dotted(symbol) or None)
 
@@ -38,9 +39,8 @@ def resolve(ws: Workspace, given: str, field: str) -> Place:
         if not found and "/" not in path and (found := symbols_named(ws, dotted(given))):
             return _only(found, given)
         if not found:
-            raise _refusal(
-                "not_found", f"There is no {_shown(path)} in the project.", _near(ws, path)
-            )
+            absent = _shown(path if "." in path or "/" in path else given)
+            raise _refusal("not_found", f"There is no {absent} in the project.", _near(ws, path))
         path = _only(found, given).path
     if symbol is None:
         return Place(path)

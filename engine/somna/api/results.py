@@ -159,7 +159,9 @@ class Proposal(Result, frozen=True, kw_only=True):
     text: str
     kind: str
     anchor: str
-    action: Annotated[str, doc("`new`, `known`, or `corrects` where the manifest has changed.")]
+    action: Annotated[
+        str, doc("`new` or `known`; if the manifest changed, `corrects` or `verifies`.")
+    ]
     id: Annotated[str | None, doc("The memory that holds it, or that it would correct.")]
 
 

@@ -64,6 +64,16 @@ class Checkout:
     def branch(self) -> str | None:
         return git.branch(self.root)
 
+    def is_edited(self, path: str) -> bool:
+        """Whether a file differs from what is committed. Outside git, any file may."""
+        return self._edited is None or path in self._edited
+
+    @cached_property
+    def _edited(self) -> set[str] | None:
+        changed = git.paths(self.root, "diff", "--name-only", "--relative", "-z", "HEAD", "--")
+        new = git.paths(self.root, "ls-files", "-z", "--others", "--exclude-standard")
+        return None if changed is None or new is None else {*changed, *new}
+
     @cached_property
     def index(self) -> Index:
         """Up to date. A damaged one is made anew, and one that cannot be written is not kept."""

@@ -10,6 +10,7 @@ class Language(NamedTuple):
     queries: str = ""  # Files in `queries/`, to be joined; by default the language's own.
     wrappers: str = ""  # Parent nodes that belong to a definition, such as its decorators.
     attributes: str = ""  # Earlier siblings that do.
+    counted: str = ""  # Nodes whose value may follow from those before them, as in an enum.
     is_data: bool = False  # Its symbols are keys, which mean little outside their own file.
 
 
@@ -30,10 +31,10 @@ LANGUAGES = (
         "javascript typescript jsx",
         attributes="decorator",
     ),
-    Language("go", "tree_sitter_go", ".go"),
+    Language("go", "tree_sitter_go", ".go", counted="const_spec"),
     Language("rust", "tree_sitter_rust", ".rs", attributes="attribute_item"),
     Language("java", "tree_sitter_java", ".java"),
-    Language("c", "tree_sitter_c", ".c"),
+    Language("c", "tree_sitter_c", ".c", counted="enumerator"),
     # A header may be either, and the grammar of C++ reads nearly all of C.
     Language(
         "cpp",
@@ -41,6 +42,7 @@ LANGUAGES = (
         ".h .cc .cpp .cxx .hh .hpp .hxx",
         "c cpp",
         wrappers="template_declaration",
+        counted="enumerator",
     ),
     Language("c_sharp", "tree_sitter_c_sharp", ".cs"),
     Language("ruby", "tree_sitter_ruby", ".rb .rake .gemspec Rakefile Gemfile"),

@@ -76,7 +76,7 @@ class Outline:
         """Of a symbol, or with `None` of the whole file."""
         if symbol not in self._shapes:
             last = self.definitions[symbol].nodes[-1] if symbol else self._root
-            extents = self._extents(symbol) if symbol else [self._root]
+            extents = [*self._counted(last), *self._extents(symbol)] if symbol else [self._root]
             self._shapes[symbol] = shape_of(self.grammar, self._source, extents, last)
         return self._shapes[symbol]
 
@@ -104,6 +104,11 @@ class Outline:
             if first <= line <= last
         ]
         return min(spans)[2] if spans else None
+
+    def is_local(self, symbol: str) -> bool:
+        """Whether it is defined inside a function."""
+        owners = (symbol[:at] for at, character in enumerate(symbol) if character == ".")
+        return any(o in self.definitions and self.definitions[o].kind == "function" for o in owners)
 
     def is_broken(self, symbol: str) -> bool:
         return any(node.has_error for node in self.definitions[symbol].nodes)
@@ -134,6 +139,16 @@ class Outline:
 
     def _extents(self, symbol: str) -> list[Node]:
         return [part for node in self.definitions[symbol].nodes for part in self._extent(node)]
+
+    def _counted(self, node: Node) -> list[Node]:
+        """The earlier members that decide the value of one that states none."""
+        if node.type != self.grammar.language.counted or not node.parent:
+            return []
+        value = node.child_by_field_name("value")
+        if value and b"iota" not in self._source[value.start_byte : value.end_byte]:
+            return []
+        members = (each for each in node.parent.named_children if each.type == node.type)
+        return [each for each in members if each.start_byte < node.start_byte]
 
     def _extent(self, node: Node) -> list[Node]:
         language = self.grammar.language

@@ -91,7 +91,7 @@ class _Reader:
         while pending:
             item = pending.pop()
             if item is None:
-                parts = groups.pop()
+                parts = _join_strings(groups.pop())
                 flat = [token for part in parts for token in part]
                 if parts:
                     groups[-1].append(flat if len(parts) == 1 else [_OPEN, *flat, _CLOSE])
@@ -155,6 +155,16 @@ class _Reader:
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+def _join_strings(parts: list[list[str]]) -> list[list[str]]:
+    """A formatter may split a long string into a sum of two."""
+    match parts:
+        case [[first], ["+"], [second]] if first[0] == second[0] == '"':
+            return [[first + second[1:]]]
+        case [[*rest, "+", first, "\x02"], ["+"], [second]] if first[0] == second[0] == '"':
+            return [[*rest, "+", first + second[1:], _CLOSE]]
+    return parts
 
 
 def _number(text: str) -> str:

@@ -8,6 +8,7 @@ from somna.api.reads import About, Affected
 from somna.api.results import CheckResult, MemoriesResult
 from somna.api.writes import Nothing
 from somna.code.changes import Changes
+from somna.errors import SomnaError
 from somna.memory.lookup import Located
 from somna.memory.views import present
 from somna.store.selection import Selection
@@ -19,7 +20,17 @@ def about(ws: Workspace, request: About) -> MemoriesResult:
     wanted = targets.read(ws, request.target, "target")
     found = _lying_in(ws, wanted)
     if not found and not ws.checkout.exists(wanted.path) and ws.stores("project"):
-        found = _lying_in(ws, targets.resolve(ws, request.target, "target"))
+        name = targets.dotted(request.target)
+        found = [
+            memory
+            for memory, _ in anchored(ws)
+            if any(ends_with(place.symbol or "", name) for place in memory.record.places)
+        ]
+        try:
+            found = _lying_in(ws, targets.resolve(ws, request.target, "target"))
+        except SomnaError as error:
+            if error.code != "not_found" or not found:  # A name that is gone still has memories.
+                raise
     elif not found and wanted.symbol and ws.stores("project"):
         targets.resolve(ws, request.target, "target")  # A slip deserves its near matches.
     return MemoriesResult(memories=present(ws, found))

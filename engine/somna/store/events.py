@@ -142,6 +142,7 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     value: str
     times: int = 1  # How often the code holds it.
     beside: str | None = None  # In a whole file, the name that it stands after.
+    inline: bool = False  # The two must stay on one line.
 
 
 class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -160,6 +161,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     weight: int = 0
     landmarks: tuple[int, ...] = ()
     surroundings: tuple[int, ...] = ()
+    uses: tuple[int, ...] = ()  # Of a trivial symbol, the lines that name it.
     unique: bool = False  # No other file defined this name.
     look_alikes: tuple[int, ...] = ()
     quotes: tuple[Quote, ...] = ()

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from somna.anchors import targets
 from somna.anchors.drift import STALE, drift
 from somna.api.results import IngestResult, Proposal
-from somna.api.writes import Correct, Ingest, NewMemory
+from somna.api.writes import Correct, Ingest, NewMemory, Verify
 from somna.errors import SomnaError
 from somna.store.records import Record
 from somna.store.selection import Selection
 from somna.text.secrets import find_secret
 from somna.upkeep.manifests import READERS, Fact
 from somna.workspace import Workspace
+from somna.writing.anchoring import verify
 from somna.writing.correct import correct
 from somna.writing.remember import remember
 
@@ -27,7 +28,7 @@ def ingest(ws: Workspace, request: Ingest) -> IngestResult:
     for fact in {fact.text: fact for fact in _facts(ws)}.values():
         proposal = _propose(ws, fact, earlier)
         if request.apply and proposal.action != "known":
-            proposal = replace(proposal, id=_store(ws, fact, proposal.id))
+            proposal = replace(proposal, id=_store(ws, fact, proposal))
         proposals.append(proposal)
     return IngestResult(proposals=proposals, applied=request.apply)
 
@@ -56,15 +57,20 @@ def _propose(ws: Workspace, fact: Fact, earlier: list[Record]) -> Proposal:
     """An earlier fact gives way only once it is stale, so what a person changed is left alone."""
     latest = next((record for record in earlier if fact.topic in record.aliases), None)
     action = "known" if latest else "new"
-    if latest and latest.text != fact.text and latest.is_current(ws.now):
-        states = (drift(ws.checkout, sightings).state for sightings in latest.sightings.values())
-        action = "corrects" if any(state in STALE for state in states) else action
+    if latest and latest.is_current(ws.now):
+        states = {drift(ws.checkout, sightings).state for sightings in latest.sightings.values()}
+        if latest.text != fact.text and states.intersection(STALE):
+            action = "corrects"
+        elif "changed" in states and states.isdisjoint(("missing", "unknown")):
+            action = "verifies"
     memory_id = latest.id if latest else None
     return Proposal(text=fact.text, kind=fact.kind, anchor=fact.anchor, action=action, id=memory_id)
 
 
-def _store(ws: Workspace, fact: Fact, outdated: str | None) -> str:
-    if outdated:
-        return correct(ws, Correct(outdated, fact.text, anchors=[fact.anchor])).memory.id
+def _store(ws: Workspace, fact: Fact, proposal: Proposal) -> str:
+    if proposal.id and proposal.action == "verifies":
+        return verify(ws, Verify([proposal.id])).memories[0].id
+    if proposal.id:
+        return correct(ws, Correct(proposal.id, fact.text, anchors=[fact.anchor])).memory.id
     new = NewMemory(fact.text, fact.kind, [TAG], aliases=[fact.topic], anchors=[fact.anchor])
     return remember(ws, new).memory.id

@@ -46,6 +46,8 @@ def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
         )
     else:
         call.tell(f"Nothing is stale among {total}.")
+    if result.unchecked:
+        call.tell(f"{counted(len(result.unchecked))} could not be checked.")
 
 
 def _verified(result: MemoriesResult, call: Call) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 (function_definition name: (identifier) @name) @function
 (class_definition name: (identifier) @name) @class
 (assignment left: (identifier) @name) @variable
+(augmented_assignment left: (identifier) @name) @variable
 (assignment left: (pattern_list (identifier) @name)) @variable
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @type
 
