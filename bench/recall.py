@@ -7,10 +7,8 @@ several, whose questions are then pooled. The engine never sees the sets' ids.
 """
 
 import argparse
-import json
 import re
 import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -20,7 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from somna import Brain, NewMemory
+from scratch import rows, scratch_brain
+from somna import NewMemory
 from somna.encoder import files
 from somna.encoder.model import load
 
@@ -47,20 +46,16 @@ class Answer:
 
 
 def somna(memories: list[Row], model: str | None, resources: ExitStack) -> Method:
-    scratch = Path(resources.enter_context(tempfile.TemporaryDirectory()))
-    (scratch / ".git").mkdir()  # Keeps the search for a store from leaving the scratch folder.
-    (scratch / ".git" / "HEAD").touch()
-    brain = resources.enter_context(Brain(scratch, home=scratch / "home", model=model, by="bench"))
-    if model != "none":
-        brain.pull_model()
+    brain = resources.enter_context(scratch_brain(model))
     new = [NewMemory(**{k: v for k, v in row.items() if k != "id"}) for row in memories]
     labels: dict[str, set[str]] = {}
     for memory_id, row in zip(brain.remember_many(new).ids, memories, strict=True):
         labels.setdefault(memory_id, set()).add(row["id"])
+    brain.dream()  # As one would have by itself.
 
     def ask(question: str) -> tuple[list[set[str]], bool]:
         result = brain.recall(question, limit=DEPTH)
-        return [labels[hit.memory.id] for hit in result.hits], result.confident
+        return [labels[hit.memory.id] for hit in result.hits][:DEPTH], result.confident
 
     return ask
 
@@ -72,8 +67,8 @@ def plain_fts5(memories: list[Row], resources: ExitStack) -> Method:
 
     def ask(question: str) -> tuple[list[set[str]], None]:
         any_word = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", question)) or '""'
-        rows = db.execute("SELECT id FROM t(?) ORDER BY rank LIMIT ?", [any_word, DEPTH])
-        return [{label} for (label,) in rows], None
+        found = db.execute("SELECT id FROM t(?) ORDER BY rank LIMIT ?", [any_word, DEPTH])
+        return [{label} for (label,) in found], None
 
     return ask
 
@@ -96,7 +91,7 @@ def answer_all(folder: Path, model: str | None = None) -> dict[str, list[Answer]
     """Put every question below a folder to every method."""
     answers: dict[str, list[Answer]] = {}
     for file in sorted(folder.rglob("memories.jsonl")):
-        memories, queries = list(_rows(file)), list(_rows(file.with_name("queries.jsonl")))
+        memories, queries = rows(file), rows(file.with_name("queries.jsonl"))
         with ExitStack() as resources:
             methods = {
                 SOMNA: somna(memories, model or files.DEFAULT_MODEL, resources),
@@ -129,10 +124,6 @@ def report(answers: dict[str, list[Answer]]) -> Iterator[str]:
     for kind in dict.fromkeys(answer.kind for answer in answers[SOMNA] if answer.relevant):
         groups = [[a for a in given if a.kind == kind and a.relevant] for given in answers.values()]
         yield _line(kind, str(len(groups[0])), *(_mean([a.recall(5) for a in g]) for g in groups))
-
-
-def _rows(file: Path) -> Iterator[Row]:
-    return (json.loads(line) for line in file.read_text("utf-8-sig").split("\n") if line.strip())
 
 
 def _mean(values: list[Any]) -> str:

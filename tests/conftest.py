@@ -19,6 +19,7 @@ def scratch_account(tmp_path_factory, pytestconfig):
         patch.setenv("HF_HUB_CACHE", str(pytestconfig.cache.mkdir("models")))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("SOMNA_MODEL", "none")
+        patch.setenv("SOMNA_AUTO_DREAM", "0")
         patch.setenv("SOMNA_BY", "tester")
         yield
 
@@ -59,7 +60,9 @@ def repo(tmp_path):
 
 
 @pytest.fixture
-def brain(repo):
+def brain(repo, request):
+    for mode in {"either_mode", "with_encoder"}.intersection(request.fixturenames):
+        request.getfixturevalue(mode)  # A brain reads its environment when it is made.
     with Brain(repo) as opened:
         yield opened
 

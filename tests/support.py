@@ -137,3 +137,11 @@ def unprivileged(folder):
     """The command, bound by file permissions even if the tests run as root."""
     drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
     return Cli(folder, drop if os.geteuid() == 0 else ())
+
+
+def actions(brain, **params):
+    return [(action.action, *action.ids) for action in brain.dream(**params).actions]
+
+
+def state_of(brain, memory_id):
+    return brain.show(memory_id).memory.state

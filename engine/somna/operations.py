@@ -55,7 +55,12 @@ class Operation(Generic[P, R]):
             with ws.operation(writes=self.writes):
                 if self.writes:
                     gate.admit(ws.author(), stored=True, path="author.")
-                return self.function()(ws, request)
+                result = self.function()(ws, request)
+                if ws.written:
+                    from somna.dream.schedule import after_write
+
+                    after_write(ws)
+                return result
         except OSError as error:
             place = f" {error.filename}" if error.filename else " a file"
             raise SomnaError("io_error", f"Cannot use{place}: {error.strerror}.") from error
@@ -110,7 +115,7 @@ LIST = Operation(
     reads.ListMemories,
     results.ListResult,
     "memory.browse:list_memories",
-    "List the project's current memories, newest first.",
+    "List the project's live memories, newest first.",
     writes=False,
 )
 UPDATE = Operation(
@@ -174,7 +179,7 @@ RESTORE = Operation(
     writes.OneMemory,
     results.MemoryResult,
     "writing.attributes:restore",
-    "Bring back a forgotten memory.",
+    "Bring back a forgotten or dormant memory.",
 )
 PURGE = Operation(
     "purge",
@@ -241,6 +246,59 @@ INDEX = Operation(
     results.IndexResult,
     "upkeep.rebuild:index",
     "Bring the code index up to date. Other commands do so when they need it.",
+    writes=False,
+)
+DREAM = Operation(
+    "dream",
+    writes.Dream,
+    results.DreamResult,
+    "dream.night:dream",
+    "Tidy the memory: let the unused fade, find themes, duplicates and contradictions.",
+)
+REVIEW = Operation(
+    "review",
+    reads.Review,
+    results.ReviewResult,
+    "review.queue:review",
+    "List what waits for a decision, the most urgent first.",
+    writes=False,
+)
+DECIDE = Operation(
+    "decide",
+    writes.Decide,
+    results.DecideResult,
+    "review.decisions:decide",
+    "Settle a question of the review.",
+)
+JOURNAL = Operation(
+    "journal",
+    reads.Journal,
+    results.JournalResult,
+    "dream.journal:journal",
+    "Show what a dream did, and why.",
+    writes=False,
+)
+UNDO = Operation(
+    "undo",
+    writes.Undo,
+    results.UndoResult,
+    "writing.undo:undo",
+    "Take back your last write, an action of a dream, or a whole dream.",
+)
+THEMES = Operation(
+    "themes",
+    reads.Themes,
+    results.ThemesResult,
+    "memory.themes:list_themes",
+    "List the themes that dreams have found, or show one as a Markdown page.",
+    writes=False,
+)
+GROWTH = Operation(
+    "growth",
+    reads.Growth,
+    results.GrowthResult,
+    "memory.growth:growth",
+    "Count what was learned, confirmed, corrected and let go.",
     writes=False,
 )
 WHY = Operation(

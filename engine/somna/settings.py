@@ -13,6 +13,7 @@ FILE_NAME = "settings.toml"
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None  # A hub name, a folder or "none"; by default the built-in choice.
     user_store: bool = True
+    review_agents: bool = False
 
 
 def load(*folders: Path) -> Settings:

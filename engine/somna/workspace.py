@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from somna.encoder import files
 from somna.errors import SomnaError
 from somna.store import database, location
 from somna.store.database import Author, Store, Writer
+from somna.store.events import new_id
 
 if TYPE_CHECKING:
     from somna.code.checkout import Checkout
@@ -39,7 +41,7 @@ class Workspace:
         self.start = start
         self.home = home or location.user_folder()
         self.model_override = model
-        self._by, self._actor, self._session, self._surface = by, actor, session, surface
+        self._by, self._actor, self._session, self.surface = by, actor, session, surface
         self._on_progress = on_progress or (lambda activity, done, total: None)
         self.notice = on_notice or (lambda message: None)
         self._open: dict[Path, Store] = {}
@@ -51,6 +53,8 @@ class Workspace:
     def operation(self, *, writes: bool) -> Iterator[None]:
         """Take a fresh look at the world. A read then sees one snapshot of each store."""
         self.now = clock.now()
+        self.change = new_id()
+        self.written: set[Store] = set()
         self.refresh()
         with ExitStack() as snapshots:
             snapshots.callback(self._leave_checkout)
@@ -123,13 +127,25 @@ class Workspace:
         author = self.author()
         with ExitStack() as locks:
             ordered = sorted(set(stores), key=lambda store: store.scope)
-            yield {s: locks.enter_context(s.writing(author, self.now)) for s in ordered}
+            writers = {
+                s: locks.enter_context(s.writing(author, self.now, self.change)) for s in ordered
+            }
+            yield writers
+        self.written.update(store for store, writer in writers.items() if writer.has_written)
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.settings.review_agents and self._actor == "agent"
+
+    def elsewhere(self, start: Path) -> Workspace:
+        """The same user at work in another project."""
+        other = copy(self)
+        other.start, other._open, other._checkout = start, {}, None
+        return other
 
     def author(self) -> Author:
         self._by = self._by or _user_name(self.project.root)
-        return Author(
-            name=self._by, actor=self._actor, session=self._session, surface=self._surface
-        )
+        return Author(name=self._by, actor=self._actor, session=self._session, surface=self.surface)
 
     @property
     def checkout(self) -> Checkout:

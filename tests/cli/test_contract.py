@@ -121,7 +121,8 @@ def test_a_reader_that_leaves_early_is_no_error(somna):
 
 def test_every_operation_has_a_command():
     served = {command.operation.name for command in COMMANDS.values() if command.operation}
-    assert OPERATIONS.keys() - served == {"rememberMany"}  # That is `remember --batch`.
+    # Those are `remember --batch`, and `review accept` and its like.
+    assert OPERATIONS.keys() - served == {"rememberMany", "decide"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

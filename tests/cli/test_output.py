@@ -102,6 +102,7 @@ def test_bash_completes_commands_and_flags(somna, tmp_path):
         return subprocess.check_output(["bash", "-c", script], cwd=tmp_path, text=True).split()
 
     assert completions("rem") == ["remember"]
+    assert completions("review", "ac") == ["accept"]
     assert completions("recall", "--kn") == ["--known-at"]
     assert completions("remember", "--kind", "got") == ["gotcha"]
 

@@ -146,7 +146,6 @@ def test_status_tells_of_a_store_that_hides_another(tmp_path):
 
 def test_a_write_that_fails_on_the_other_store_writes_nothing(brain, home):
     add(brain, "before")
-    home.mkdir()
     (home / "user.db").write_text("junk")
     with fails("store_damaged"):
         brain.remember("after")

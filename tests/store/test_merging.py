@@ -35,6 +35,12 @@ ACTIONS = [
     lambda brain, a, b, word: brain.anchor(a, ["app.py::QUEUE"]),
     lambda brain, a, b, word: brain.unanchor(a, ["app.py"]),
     lambda brain, a, b, word: brain.verify([a]),
+    lambda brain, a, b, word: brain.remember(f"the queue is {word}!"),
+    lambda brain, a, b, word: brain.dream(),
+    lambda brain, a, b, word: brain.undo(),
+    lambda brain, a, b, word: [brain.undo(dream.id) for dream in brain.journal().dreams],
+    lambda brain, a, b, word: brain.decide(a, "accept"),
+    lambda brain, a, b, word: brain.decide(a, "keep_both"),
 ]
 STEPS = st.lists(
     st.tuples(
@@ -86,7 +92,7 @@ def test_any_shuffled_union_gives_one_state_and_rebuild_is_exact(ours, theirs, r
         folders = [Path(scratch, name) for name in "abc"]
         first, second, third = stores = [new_store(folder, resources) for folder in folders]
         with Brain(folders[0], home=scratch) as brain:
-            for text in ("one", "two", "three"):
+            for text in ("The queue is SQS", "The queue is Kafka", "The queue is durable"):
                 add(brain, text, valid_from="2025-01-01")
         second.merge(log.everything(first.db))
         act(folders[0], ours)

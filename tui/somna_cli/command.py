@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from somna import Brain
 from somna.operations import Operation
 from somna_cli import output
-from somna_cli.output import Row, dim, row
+from somna_cli.output import Row, Span, dim, row
 from somna_cli.progress import ProgressBar
 
 
@@ -59,6 +59,7 @@ class Call:
         self.options = options
         self.result: Any = None
         self.failed = False  # The result is printed, and yet the exit status is 1.
+        self.quiet = False
         self.progress = ProgressBar()
 
     @cached_property
@@ -86,7 +87,12 @@ class Call:
     def tell(self, message: str) -> None:
         """Say something that is no part of the result."""
         self.progress.clear()
-        output.write([row(dim(message))], sys.stderr)
+        output.write([] if self.quiet else [row(dim(message))], sys.stderr)
+
+    def complain(self, message: str) -> None:
+        """Report a failure that did not stop the command."""
+        self.progress.clear()
+        output.write([row(Span("error: ", "bold red"), message)], sys.stderr)
 
     def close(self) -> None:
         self.progress.clear()

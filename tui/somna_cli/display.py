@@ -3,6 +3,7 @@
 A memory's own text is always indented or kept to one line, so it cannot pose as another memory.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -88,13 +89,22 @@ def card(memory: Memory, *, whole: bool = False, diffs: bool = False) -> Iterato
     yield from anchor_rows(memory, diffs=diffs)
 
 
-def anchor_rows(memory: Memory, *, diffs: bool = False) -> Iterator[Row]:
+def page(markdown: str) -> Iterator[Row]:
+    """Markdown as it is, so that it can be saved, with its headings in bold on a terminal."""
+    for text in markdown.splitlines():
+        item = re.match(r" *- ", text)
+        lead = item[0] if item else ""
+        style = "bold" if text.startswith("#") else ""
+        yield row(Span(text[len(lead) :], style), lead=[lead], fit="wrap")
+
+
+def anchor_rows(memory: Memory, *, diffs: bool = False, reasons: bool = True) -> Iterator[Row]:
     for anchor in memory.anchors:
         place = excerpt(str(Place(anchor.path, anchor.symbol)), LINE_CHARACTERS)
         style = _ANCHOR_STYLES.get(anchor.state, "yellow")
         state = [Span(f"  {anchor.state}", style)] if anchor.state != "fresh" else []
         yield row(Span(place, "blue"), *state, lead=[dim(f"{INDENT}@ ")])
-        if anchor.reason:
+        if anchor.reason and reasons:
             yield row(Span(anchor.reason, style), lead=[INDENT * 2], fit="wrap")
         for change in anchor.diff.split("\n") if diffs and anchor.diff else ():
             colour = {"-": "red", "+": "green"}.get(change[0], "dim")
@@ -107,7 +117,9 @@ def tag_list(memory: Memory) -> str:
 
 def _marks(memory: Memory) -> list[Span]:
     marks = {
-        Span(memory.state, "red"): memory.state != "live",
+        Span(
+            memory.state, "blue" if memory.state in ("dormant", "pending") else "red"
+        ): memory.state != "live",
         Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): bool(memory.conflicts),
         Span("stale", "bold yellow"): memory.stale,
         Span("reported wrong", "red"): memory.disputed,

@@ -68,6 +68,11 @@ def _tour(folder: Path) -> None:
     _do("about", "pedal/docks.py")
     _do("check")
 
+    _say("A contradiction is reported as it is written, and waits for a decision.")
+    newer = _do("remember", "GPS traces are deleted 14 days after a ride ends.").memory
+    _do("review", "--limit", "1")
+    _do("review accept", newer.id)
+
 
 def _edit(file: Path, old: str, new: str) -> None:
     file.write_text(file.read_text().replace(old, new))
@@ -79,6 +84,6 @@ def _say(text: str) -> None:
 
 def _do(name: str, *arguments: str) -> Any:
     output.write(
-        [row(dim("$ "), Span(shlex.join(["somna", name, *arguments]), "cyan"))], sys.stdout
+        [row(dim("$ "), Span(shlex.join(["somna", *name.split(), *arguments]), "cyan"))], sys.stdout
     )
     return runner.run(COMMANDS[name], arguments).result

@@ -22,6 +22,7 @@ Kind = Literal[
 ]
 State = Literal["live", "dormant", "superseded", "expired", "forgotten", "pending", "archived"]
 Scope = Literal["project", "user"]
+Decision = Literal["accept", "reject", "keep_both", "edit"]
 Actor = Literal["person", "agent"]
 
 Count = Annotated[int, Meta(ge=0, le=10**9)]

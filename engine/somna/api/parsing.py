@@ -6,13 +6,13 @@ from typing import TypeVar, get_args
 
 import msgspec
 
-from somna.api.base import Kind, Scope, State
+from somna.api.base import Decision, Kind, Scope, State
 from somna.errors import SomnaError, bad_field
 from somna.text.inert import excerpt
 
 R = TypeVar("R")
 
-_CHOICES = {"kind": Kind, "scope": Scope, "state": State}
+_CHOICES = {"kind": Kind, "scope": Scope, "state": State, "decision": Decision}
 
 
 def parse(params: Mapping[str, object], request: type[R]) -> R:

@@ -28,12 +28,13 @@ class Recall(Filters, frozen=True):
 
 
 class ListMemories(Filters, frozen=True):
-    all: Annotated[bool, doc("Add history and the user's store.")] = False
+    all: Annotated[bool, doc("Add dormant ones, history and the user's store.")] = False
     limit: Annotated[Count | None, doc("The most memories to return.")] = None
     offset: Annotated[Count, doc("How many to skip.")] = 0
     states: Annotated[Sequence[State], doc("Only memories in any of these states.")] = ()
     pinned: Annotated[bool, doc("Only pinned memories.")] = False
     disputed: Annotated[bool, doc("Only memories that were reported wrong.")] = False
+    working: Annotated[bool, doc("Only the working set: the 20 strongest, in that order.")] = False
 
 
 class Entity(Request, frozen=True):
@@ -50,6 +51,7 @@ class Log(Request, frozen=True):
     offset: Annotated[Count, doc("How many to skip.")] = 0
     since: Annotated[str | None, doc("Only events at or after this time.")] = None
     by: Annotated[str | None, doc("Only this author's events.")] = None
+    dreams: Annotated[bool, doc("Add what dreams wrote.")] = False
 
 
 class About(Request, frozen=True):
@@ -60,3 +62,22 @@ class Affected(Request, frozen=True):
     revision: Annotated[
         str, doc("A commit to compare the working tree with, or a range such as `main...HEAD`.")
     ] = "HEAD"
+
+
+class Themes(Request, frozen=True):
+    theme: Annotated[str | None, doc("An id, or words of a name, to get that theme's page.")] = None
+
+
+class Journal(Request, frozen=True):
+    id: Annotated[str | None, doc("A dream's id; by default the latest.")] = None
+    limit: Annotated[Count, doc("How many dreams.")] = 1
+    all: Annotated[bool, doc("Add the dreams that found nothing to do.")] = False
+
+
+class Review(Request, frozen=True):
+    id: Annotated[str | None, doc("Only this question, or the one that this memory is in.")] = None
+    limit: Annotated[Count, doc("The most questions to return.")] = 20
+
+
+class Growth(Request, frozen=True):
+    since: Annotated[str, doc("When to count from.")] = "1 year ago"

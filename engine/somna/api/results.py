@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -33,7 +34,9 @@ class Memory(Result, frozen=True, kw_only=True):
     scope: Annotated[str, doc("`project` or `user`.")]
     tags: list[str]
     pinned: bool
-    state: Annotated[str, doc("`live`, `superseded`, `expired` or `forgotten`; more may come.")]
+    state: Annotated[
+        str, doc("`live`, `dormant`, `pending`, `superseded`, `expired` or `forgotten`.")
+    ]
     valid_from: Annotated[datetime, doc("When it became true.")]
     valid_to: Annotated[datetime | None, doc("When it was superseded or expires.")]
     recorded_at: Annotated[datetime, doc("When Somna learned it.")]
@@ -53,6 +56,7 @@ class Memory(Result, frozen=True, kw_only=True):
     disputed: Annotated[bool, doc("Reported wrong since it was last confirmed: review it.")]
     supersedes: Annotated[list[str], doc("The memories that it replaced.")]
     superseded_by: Annotated[list[str], doc("The memories that replaced it.")]
+    would_replace: Annotated[str | None, doc("What it corrects, if it is approved.")] = None
 
 
 class Link(Result, frozen=True, kw_only=True):
@@ -62,7 +66,7 @@ class Link(Result, frozen=True, kw_only=True):
     target: str
     relation: str
     weight: Annotated[float, doc("From 0 to 1.")]
-    inferred: Annotated[bool, doc("Grown from joint confirmations, not made on purpose.")]
+    inferred: Annotated[bool, doc("Found by Somna or grown from use, not made on purpose.")]
 
 
 class Neighbour(Result, frozen=True, kw_only=True):
@@ -123,10 +127,25 @@ class Hit(Result, frozen=True, kw_only=True):
     explanation: Explanation | None = None
 
 
+class Theme(Result, frozen=True, kw_only=True):
+    """A subject that several memories share."""
+
+    id: str
+    name: Annotated[str, doc("Made from its members' words, so it may change with them.")]
+    scope: str
+    members: Annotated[list[str], doc("The ids of the current ones.")]
+
+
+class ThemesResult(Result, frozen=True, kw_only=True):
+    themes: Annotated[list[Theme], doc("The largest first.")]
+    markdown: Annotated[str | None, doc("Their pages, if a theme was asked for.")] = None
+
+
 class RecallResult(Result, frozen=True, kw_only=True):
     hits: Annotated[list[Hit], doc("Best first.")]
     confident: Annotated[bool, doc("False when no hit is likely to answer.")]
     omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
+    themes: Annotated[Sequence[Theme], doc("Those that several of the hits belong to.")] = ()
 
 
 class RememberResult(Result, frozen=True, kw_only=True):
@@ -137,6 +156,8 @@ class RememberResult(Result, frozen=True, kw_only=True):
 class IdsResult(Result, frozen=True, kw_only=True):
     ids: Annotated[list[str], doc("In input order.")]
     reinforced: Annotated[int, doc("How many of them were already known.")] = 0
+    conflicting: Annotated[int, doc("How many contradict another, in a batch of up to 300.")] = 0
+    pending: Annotated[int, doc("How many wait for approval.")] = 0
 
 
 class MemoryResult(Result, frozen=True, kw_only=True):
@@ -256,3 +277,101 @@ class ModelResult(Result, frozen=True, kw_only=True):
 class RebuildResult(Result, frozen=True, kw_only=True):
     events: int
     memories: int
+
+
+class Tally(Result, frozen=True, kw_only=True):
+    """How many memories each thing happened to."""
+
+    learned: int = 0
+    confirmed: int = 0
+    corrected: int = 0
+    faded: int = 0
+    expired: int = 0
+    merged: int = 0
+    forgotten: int = 0
+
+
+class Period(Result, frozen=True, kw_only=True):
+    """A day, week or month in which something happened."""
+
+    start: Annotated[str, doc("Its first day, in local time.")]
+    tally: Tally
+
+
+class GrowthResult(Result, frozen=True, kw_only=True):
+    unit: Annotated[str, doc("`day`, `week` or `month`.")]
+    periods: Annotated[list[Period], doc("Oldest first.")]
+    total: Tally
+    states: Annotated[dict[str, int], doc("How many memories are in each state now.")]
+
+
+class Action(Result, frozen=True, kw_only=True):
+    """One thing that a dream did, or would do."""
+
+    action: Annotated[str, doc("One of [the actions](dreaming.md#what-a-dream-does).")]
+    ids: Annotated[list[str], doc("The memories that it is about.")]
+    reason: str
+    key: Annotated[str, doc("What `undo` takes. It is the same on every copy of the store.")]
+    phase: Annotated[str, doc("`deep` or `rem`.")]
+    figures: Annotated[dict[str, float], doc("The numbers that it went by.")]
+    excerpts: Annotated[list[str], doc("The start of each memory's text.")]
+    scope: str
+    undone: bool = False
+    project: Annotated[str | None, doc("With `all_projects`, the project's folder.")] = None
+
+
+class DreamResult(Result, frozen=True, kw_only=True):
+    actions: list[Action]
+    id: Annotated[str | None, doc("Null in a dry run, or if there was nothing to do.")]
+    stock: Annotated[Tally, doc("What had happened since the last dream.")]
+    failures: Annotated[Sequence[str], doc("With `all_projects`, why some could not dream.")] = ()
+
+
+class Dream(Result, frozen=True, kw_only=True):
+    """A past dream."""
+
+    id: str
+    time: datetime
+    stock: Tally
+    actions: list[Action]
+    markdown: Annotated[str, doc("Its journal.")]
+
+
+class JournalResult(Result, frozen=True, kw_only=True):
+    dreams: Annotated[list[Dream], doc("Newest first.")]
+
+
+class Undoing(Result, frozen=True, kw_only=True):
+    """A write, or an action of a dream."""
+
+    key: str
+    action: Annotated[str, doc("Such as `remember`, `correct` or `fade`.")]
+    ids: list[str]
+    obstacle: Annotated[str | None, doc("Why it was kept.")] = None
+
+
+class UndoResult(Result, frozen=True, kw_only=True):
+    undone: list[Undoing]
+    kept: Annotated[list[Undoing], doc("Those of a whole dream that later events depend on.")]
+
+
+class Question(Result, frozen=True, kw_only=True):
+    """Something that waits for a decision."""
+
+    id: str
+    kind: Annotated[str, doc("`conflict`, `disputed`, `stale`, `merge`, `pending` or `fading`.")]
+    reason: str
+    memories: Annotated[list[Memory], doc("Of two, the second is the one that `accept` keeps.")]
+    choices: Annotated[dict[str, str], doc("What each decision would do.")]
+
+
+class ReviewResult(Result, frozen=True, kw_only=True):
+    questions: Annotated[list[Question], doc("The most urgent first.")]
+    total: int
+
+
+class DecideResult(Result, frozen=True, kw_only=True):
+    kind: str
+    memories: Annotated[
+        list[Memory], doc("Those of the question as they are now, and any new one.")
+    ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated
 
-from somna.api.base import Id, Kind, Request, Scope, Share, doc
+from somna.api.base import Decision, Id, Kind, Request, Scope, Share, doc
 
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
 
@@ -102,6 +102,25 @@ class Verify(Request, frozen=True):
 
 class Ingest(Request, frozen=True):
     apply: Annotated[bool, doc("Store the facts. Without this, they are only shown.")] = False
+
+
+class Dream(Request, frozen=True):
+    dry_run: Annotated[bool, doc("Only show what it would do.")] = False
+    all_projects: Annotated[bool, doc("Dream in every project that you have written to.")] = False
+    full: Annotated[bool, doc("Compare all memories, and not only the new ones.")] = False
+
+
+class Undo(Request, frozen=True):
+    id: Annotated[
+        str | None, doc("A dream's id or an action's key; by default your own last write.")
+    ] = None
+
+
+class Decide(Request, frozen=True):
+    id: Annotated[str, doc("The id of a question, or of a memory that is in only one.")]
+    decision: Annotated[Decision, doc("What to do.")]
+    keep: Annotated[str | None, doc("Of two memories, the one that stays.")] = None
+    text: Annotated[str | None, doc("For `edit`, what is true.")] = None
 
 
 class Init(Request, frozen=True):

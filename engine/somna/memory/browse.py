@@ -1,6 +1,7 @@
 """Show one memory, or list many."""
 
 import heapq
+from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -11,10 +12,14 @@ from somna.api.results import ListResult, MemoryResult
 from somna.api.writes import OneMemory
 from somna.memory import lookup
 from somna.memory.lookup import Located
+from somna.memory.strength import Calendar
 from somna.memory.views import present, present_one
+from somna.store.database import Store
 from somna.store.selection import Selection
 from somna.text.labels import tag_names
 from somna.workspace import Workspace
+
+WORKING_SET = 20
 
 
 def show(ws: Workspace, request: OneMemory) -> MemoryResult:
@@ -25,7 +30,7 @@ def list_memories(ws: Workspace, request: ListMemories) -> ListResult:
     selection = replace(
         selection_for(ws, request),
         history=request.all,
-        states=tuple(request.states),
+        states=tuple(request.states or (() if request.all else ["live"])),
         pinned=request.pinned,
         disputed=request.disputed,
     )
@@ -33,12 +38,25 @@ def list_memories(ws: Workspace, request: ListMemories) -> ListResult:
     if not request.all:
         stores = stores[:1]  # The project's; outside any project, the user's.
     end = None if request.limit is None else request.offset + request.limit
+    if request.working:
+        chosen = working_set(ws, stores, selection)
+        return ListResult(memories=present(ws, chosen[request.offset : end]), total=len(chosen))
     pages = [[Located(s, record) for record in selection.newest(s.db, end)] for s in stores]
     merged = heapq.merge(*pages, key=lambda memory: -memory.record.recorded_at)
     return ListResult(
         memories=present(ws, list(islice(merged, request.offset, end))),
         total=sum(selection.count(store.db) for store in stores),
     )
+
+
+def working_set(ws: Workspace, stores: Sequence[Store], selection: Selection) -> list[Located]:
+    """The live memories that deserve most attention, the strongest first."""
+    ranked = []
+    for store in stores:
+        calendar = Calendar(store.db, ws.now)
+        live = replace(selection, states=("live",)).newest(store.db)
+        ranked += [(calendar.strength(record), Located(store, record)) for record in live]
+    return [memory for _, memory in heapq.nlargest(WORKING_SET, ranked, key=lambda each: each[0])]
 
 
 def selection_for(ws: Workspace, filters: Filters) -> Selection:

@@ -15,7 +15,7 @@ from somna.errors import bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.views import present, present_link, present_one
-from somna.store import log
+from somna.store import edges, log
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES
 from somna.store.events import Event, MemoryRecorded, read_payload
@@ -32,16 +32,17 @@ def why(ws: Workspace, request: OneMemory) -> WhyResult:
     memory_id = memory.record.id
     logs = [[(store, e) for e in log.mentioning(store.db, memory_id)] for store in ws.stores()]
     events = _entries(ws, list(heapq.merge(*logs, key=lambda logged: logged[1].time)))
-    edges = [e for e in lookup.edges_touching(ws, [memory_id]) if e.relation != SUPERSEDES]
-    ends = lookup.with_ids(ws, {edge.far_end(memory_id) for edge in edges})
+    touching = ((s, edge) for s in ws.stores() for edge in edges.touching(s.db, [memory_id]))
+    links = [(store, edge) for store, edge in touching if edge.relation != SUPERSEDES]
+    ends = lookup.with_ids(ws, {edge.far_end(memory_id) for _, edge in links})
     shown = {end.id: end for end in present(ws, list(ends.values()))}
     return WhyResult(
         memory=present_one(ws, memory),
         origin=next(event for event in events if event.type == MemoryRecorded.type),
         lineage=present(ws, lookup.lineage(ws, memory)),
         neighbours=[
-            Neighbour(link=present_link(edge), memory=shown[edge.far_end(memory_id)])
-            for edge in edges
+            Neighbour(link=present_link(ws, store, edge), memory=shown[edge.far_end(memory_id)])
+            for store, edge in links
             if edge.far_end(memory_id) in shown
         ],
         events=events,
@@ -52,7 +53,7 @@ def entity(ws: Workspace, request: Entity) -> EntityResult:
     if not request.term.strip():
         raise bad_field("invalid_input", "term", "is empty. Give a name, identifier or path.")
     found = lookup.chronological(lookup.holding(ws, request.term))
-    kept = [memory for memory in found if not memory.record.forgotten]
+    kept = [memory for memory in found if memory.record.standing in ("live", "superseded")]
     return EntityResult(
         current=present(ws, [m for m in kept if m.record.is_current(ws.now)]),
         past=present(ws, [m for m in kept if not m.record.is_current(ws.now)]),
@@ -79,7 +80,10 @@ def as_of(ws: Workspace, request: AsOf) -> AsOfResult:
 def read_log(ws: Workspace, request: Log) -> LogResult:
     since = clock.parse(request.since, "start", "since", ws.now)
     end = request.offset + request.limit
-    logs = [[(s, event) for event in log.newest(s.db, end, since, request.by)] for s in ws.stores()]
+    logs = [
+        [(s, event) for event in log.newest(s.db, end, since, request.by, dreams=request.dreams)]
+        for s in ws.stores()
+    ]
     merged = heapq.merge(*logs, key=lambda logged: -logged[1].time)
     return LogResult(events=_entries(ws, list(islice(merged, request.offset, end))))
 

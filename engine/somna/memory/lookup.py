@@ -131,6 +131,8 @@ def require_current(ws: Workspace, memory: Located, *, allow_expired: bool = Fal
         )
     elif state == "forgotten":
         advice = f"Run `somna restore {record.id}` first."
+    elif state == "pending":
+        advice = f"A person approves it with `somna review accept {record.id}`."
     elif state == "expired" and not allow_expired:
         advice = f"`somna update {record.id} --expires never` brings it back."
     else:

@@ -9,8 +9,8 @@ from somna.api.results import Link, Memory
 from somna.clock import to_datetime
 from somna.memory import lookup
 from somna.memory.lookup import Located
-from somna.memory.strength import strength
-from somna.store import projection
+from somna.memory.strength import Calendar
+from somna.store.database import Store
 from somna.store.edges import CONFLICTS_WITH, SUPERSEDES, Edge
 from somna.store.records import Record
 from somna.workspace import Workspace
@@ -43,7 +43,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
     for edge in edges:
         if edge.relation == SUPERSEDES:
             replaced[edge.source].append(edge.target)
-    used_days = {store: projection.used_days(store.db) for store in {m.store for m in memories}}
+    calendars = {store: Calendar(store.db, now) for store in {m.store for m in memories}}
     return [
         Memory(
             id=record.id,
@@ -58,7 +58,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
             valid_to=to_datetime(record.valid_to),
             recorded_at=to_datetime(record.recorded_at),
             by=record.by,
-            strength=round(strength(record, used_days[store], now), 4),
+            strength=round(calendars[store].strength(record), 4),
             stale=False,
             conflicts=conflicts.get(record.id, []),
             anchors=[],
@@ -73,6 +73,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
             disputed=record.disputes > 0,
             supersedes=replaced[record.id],
             superseded_by=list(record.successors),
+            would_replace=record.replaces if record.pending else None,
         )
         for store, record in memories
     ]
@@ -82,23 +83,24 @@ def present_one(ws: Workspace, memory: Located) -> Memory:
     return present(ws, [memory])[0]
 
 
-def present_link(edge: Edge) -> Link:
+def present_link(ws: Workspace, home: Store, edge: Edge) -> Link:
     return Link(
         source=edge.source,
         target=edge.target,
         relation=edge.relation,
-        weight=round(edge.weight, 4),
+        weight=round(Calendar(home.db, ws.now).weight(edge), 4),
         inferred=not edge.made,
     )
 
 
 def _conflicts(ws: Workspace, edges: list[Edge]) -> dict[str, list[str]]:
-    """A conflict lasts only while both of its sides are current."""
+    """A conflict lasts while both sides are current. One that is pending alone knows of it."""
     sides = lookup.with_ids(ws, {end for edge in edges for end in (edge.source, edge.target)})
     current = {memory_id for memory_id, side in sides.items() if side.record.is_current(ws.now)}
+    pending = {memory_id for memory_id, side in sides.items() if side.record.standing == "pending"}
     conflicts = defaultdict(list)
     for edge in edges:
-        if {edge.source, edge.target} <= current:
-            conflicts[edge.source].append(edge.target)
-            conflicts[edge.target].append(edge.source)
+        for near, far in ((edge.source, edge.target), (edge.target, edge.source)):
+            if far in current and (near in current or near in pending):
+                conflicts[near].append(far)
     return conflicts

@@ -15,6 +15,7 @@ _STRIDE = 1 << 40
 
 class Corpus:
     def __init__(self, stores: Sequence[Store], selection: Selection) -> None:
+        self.now = selection.now
         self.parts = [(store, index * _STRIDE) for index, store in enumerate(stores)]
         self.sizes = {offset: catalog.size(store.db) for store, offset in self.parts}
         self.size = sum(self.sizes.values())

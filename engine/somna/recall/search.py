@@ -8,6 +8,7 @@ from somna import clock
 from somna.api.reads import Recall
 from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
 from somna.errors import bad_field
+from somna.memory import themes
 from somna.memory.browse import selection_for
 from somna.memory.views import present_unchecked, with_anchors
 from somna.recall.corpus import Corpus
@@ -27,6 +28,7 @@ CHANCE_FLOOR = 0.8
 BEST_FLOOR = 0.2
 # The most that each may change a score, as a share of it: enough for a near-tie and no more.
 TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04, "stale": 0.05}
+DORMANT_PENALTY = 0.1
 NEAR_COPY_PENALTY = 0.5
 HIT_OVERHEAD_TOKENS = 10  # Its id and marks.
 
@@ -45,7 +47,13 @@ def recall(ws: Workspace, request: Recall) -> RecallResult:
     hits = _Search(ws, corpus, selection, request).hits()
     fitting = _within_budget(hits, request.budget)
     confident = any(not hit.weak for hit in fitting)
-    return RecallResult(hits=fitting, confident=confident, omitted=len(hits) - len(fitting))
+    is_plain = (request.at, request.known_at, request.budget) == (None, None, None)
+    return RecallResult(
+        hits=fitting,
+        confident=confident,
+        omitted=len(hits) - len(fitting),
+        themes=tuple(themes.behind(ws, hits)) if is_plain else (),
+    )
 
 
 class _Search:
@@ -116,6 +124,7 @@ class _Search:
             "meaning": self._relevance.by_meaning(doc),
             "graph": level - self._relevance.of(doc),
             **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
+            "dormant": -DORMANT_PENALTY * level * (memory.state == "dormant"),
         }
 
     def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from math import sqrt
 from typing import NamedTuple
 
+from somna.memory.strength import Calendar
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
 from somna.store import catalog, edges, word_index
@@ -84,14 +85,16 @@ class Activation:
     def _links(self, docs: Collection[int]) -> Iterator[Step]:
         self._corpus.load(docs)
         near = {self._corpus[doc].record.id: doc for doc in docs}
-        found = [
-            e for store, _ in self._corpus.parts if near for e in edges.touching(store.db, near)
-        ]
-        far = self._corpus.docs_of({end for edge in found for end in (edge.source, edge.target)})
-        for edge in found:
+        found = []
+        for store, _ in self._corpus.parts if near else ():
+            if touching := edges.touching(store.db, near):
+                calendar = Calendar(store.db, self._corpus.now)
+                found += [(edge, calendar.weight(edge)) for edge in touching]
+        far = self._corpus.docs_of({end for edge, _ in found for end in (edge.source, edge.target)})
+        for edge, weight in found:
             for start, end in ((edge.source, edge.target), (edge.target, edge.source)):
                 if start in near and end in far:
-                    yield Step(near[start], far[end], LINK_SHARE * edge.weight, edge.relation)
+                    yield Step(near[start], far[end], LINK_SHARE * weight, edge.relation)
 
     def _entities(self, docs: Collection[int]) -> Iterator[Step]:
         for store, offset, keys in self._corpus.by_store(docs):

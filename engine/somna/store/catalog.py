@@ -11,6 +11,7 @@ import msgspec
 from somna.store.connection import Connection, Parameters, as_json, damaged_index
 from somna.store.records import Record
 from somna.text.places import Place
+from somna.text.spelling import END_PUNCTUATION
 
 SCHEMA = """
     CREATE TABLE memories (
@@ -18,7 +19,8 @@ SCHEMA = """
         kind TEXT NOT NULL, pinned INTEGER NOT NULL, disputed INTEGER NOT NULL,
         valid_from INTEGER NOT NULL, valid_to INTEGER, recorded_at INTEGER NOT NULL,
         changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
-        checksum INTEGER NOT NULL, record BLOB NOT NULL
+        dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
+        record BLOB NOT NULL
     );
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
@@ -37,7 +39,8 @@ def put(db: Connection, key: int | None, record: Record) -> int:
     row = (
         *(key, record.id, record.standing, record.kind, record.pinned, record.disputes > 0),
         *(record.valid_from, record.valid_to, record.recorded_at, record.changed_at),
-        *(record.counter, record.session, _checksum(record.text), msgspec.msgpack.encode(record)),
+        *(record.counter, record.session, record.dormant, record.woken_at),
+        *(_checksum(record.text), msgspec.msgpack.encode(record)),
     )
     marks = ", ".join("?" * len(row))
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
@@ -90,6 +93,17 @@ def by_text(db: Connection, text: str) -> list[Record]:
     return [record for record in alike.values() if record.text.strip() == text.strip()]
 
 
+def near_copies(db: Connection, keys: Collection[int]) -> list[list[Record]]:
+    """Groups of standing memories, one of these among each, that may differ in spelling alone."""
+    groups = db.column(
+        """SELECT json_group_array(key) FROM memories WHERE standing = 'live' AND checksum IN (
+               SELECT checksum FROM memories WHERE key IN (SELECT value FROM json_each(?))
+           ) GROUP BY checksum HAVING count(*) > 1""",
+        [as_json(keys)],
+    )
+    return [list(by_keys(db, msgspec.json.decode(group)).values()) for group in groups]
+
+
 def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM memories"))
 
@@ -108,4 +122,4 @@ def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple
 
 
 def _checksum(text: str) -> int:
-    return zlib.crc32(text.strip().encode())
+    return zlib.crc32("".join(text.casefold().split()).rstrip(END_PUNCTUATION).encode())

@@ -103,9 +103,9 @@ class Store:
             yield
 
     @contextmanager
-    def writing(self, author: Author, now: int) -> Iterator["Writer"]:
+    def writing(self, author: Author, now: int, change: str) -> Iterator["Writer"]:
         with self.locked():
-            yield Writer(self, author, now)
+            yield Writer(self, author, now, change)
 
     def merge(self, incoming: Iterable[Event]) -> int:
         """Add another replica's events, in any order, and count those that were new."""
@@ -113,6 +113,7 @@ class Store:
             new = {event.id: event for event in incoming if not log.contains(self.db, event.id)}
             log.append(self.db, new.values())
             log.erase_purged(self.db)
+            projection.mark_days(self.db, new.values())
             if any(event.type == MemoryPurged.type for event in new.values()):
                 projection.rebuild(self.db)
             else:
@@ -150,11 +151,13 @@ class Store:
 class Writer:
     """Appends events inside one transaction. Each takes effect before the next is written."""
 
-    def __init__(self, store: Store, author: Author, now: int) -> None:
+    def __init__(self, store: Store, author: Author, now: int, change: str) -> None:
         self.store = store
         self.now = now
+        self.change = change
+        self.has_written = False
         self._author = author
-        self._replica: str = store.db.value("SELECT value FROM meta WHERE name = 'replica'")
+        self._replica = log.replica(store.db)
         self._counter = log.last_counter(store.db)
 
     def emit(
@@ -171,13 +174,18 @@ class Writer:
             actor=self._author.actor,
             session=session or self._author.session,
             surface=self._author.surface,
+            change=self.change,
             type=payload.type,
             subject=subject,
             other=other,
             payload=msgspec.json.encode(payload),
         )
         log.append(self.store.db, [event])
-        projection.project(self.store.db, subject)
+        if not self.has_written:
+            projection.mark_days(self.store.db, [event])
+        self.has_written = True
+        if not event.type.startswith("dream."):  # The journal changes no state.
+            projection.project(self.store.db, subject)
 
 
 def _wal(path: Path) -> Path:

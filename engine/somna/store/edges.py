@@ -4,30 +4,25 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from somna.store import events
+from somna.store import events, log
 from somna.store.connection import Connection, as_json
 from somna.store.events import Event
 
 RELATES_TO = "relates_to"
 SUPERSEDES = "supersedes"
 CONFLICTS_WITH = "conflicts_with"
-SYMMETRIC = (RELATES_TO, CONFLICTS_WITH)
+SAME_AS = "same_as"
+SYMMETRIC = (RELATES_TO, CONFLICTS_WITH, SAME_AS)
 BUILT_IN = (*SYMMETRIC, SUPERSEDES, "depends_on", "context_for")
-
-HABIT_STEP = 0.4  # Each joint confirmation closes this share of the way to a made link's weight.
 
 
 class Edge(msgspec.Struct):
     source: str
     target: str
     relation: str
-    made: bool = False  # Someone linked the two on purpose.
+    made: bool = False  # Someone linked the two on purpose. Otherwise Somna found it, or it grew.
     uses: int = 0  # Times that the two were confirmed together.
     used_at: int = 0
-
-    @property
-    def weight(self) -> float:
-        return 1.0 if self.made else 1 - (1 - HABIT_STEP) ** self.uses
 
     def far_end(self, near: str) -> str:
         return self.target if self.source == near else self.source
@@ -41,8 +36,10 @@ def ends(source: str, target: str, relation: str) -> tuple[str, str]:
 def fold_edges(history: Sequence[Event]) -> list[Edge]:
     """Replay one subject's events, given in log order."""
     edges: dict[tuple[str, str, str], Edge] = {}
+    undone = events.undone_changes(history)
+    dismissed = set()
     for event in history:
-        if event.other is None:
+        if event.other is None or event.change in undone:
             continue
         pair = (event.subject, event.other)
         succession = (event.other, event.subject, SUPERSEDES)
@@ -51,6 +48,13 @@ def fold_edges(history: Sequence[Event]) -> list[Edge]:
                 edges.setdefault((*pair, relation), Edge(*pair, relation)).made = True
             case events.EdgeUnlinked(relation=relation):
                 edges.pop((*pair, relation), None)
+                dismissed.add((*pair, relation))
+            case events.EdgeFound(relation=relation) if (*pair, relation) not in dismissed:
+                edges.setdefault((*pair, relation), Edge(*pair, relation, used_at=event.time))
+            case events.EdgePruned(uses=uses):
+                faded = edges.get((*pair, RELATES_TO))
+                if faded and not faded.made and faded.uses == uses:
+                    del edges[*pair, RELATES_TO]
             case events.EdgeStrengthened(times=times):
                 edge = edges.setdefault((*pair, RELATES_TO), Edge(*pair, RELATES_TO))
                 edge.uses += times
@@ -65,12 +69,36 @@ def fold_edges(history: Sequence[Event]) -> list[Edge]:
 
 def touching(db: Connection, ids: Collection[str]) -> list[Edge]:
     """Every edge with an end among the ids. The other end may be in another store, or gone."""
+    among = "IN (SELECT value FROM json_each(?1))"
+    return _select(db, f"source {among} OR target {among}", as_json(ids))
+
+
+def with_relation(db: Connection, relation: str) -> list[Edge]:
+    return _select(db, "relation = ?", relation)
+
+
+def unused_since(db: Connection, time: int) -> list[Edge]:
+    """Those that can fade."""
+    return _select(db, "relation = ? AND NOT made AND used_at < ?", RELATES_TO, time)
+
+
+def is_weighed(db: Connection, first: str, second: str) -> bool:
+    """Whether it was ever asked or said that the two conflict, or say the same."""
+    subject, other = ends(first, second, CONFLICTS_WITH)
+    history = log.history(db, subject)
+    undone = events.undone_changes(history)
+    return any(
+        getattr(events.read_payload(event), "relation", None) in (CONFLICTS_WITH, SAME_AS)
+        for event in history
+        if event.other == other and (event.change not in undone or event.actor == events.DREAM)
+    )
+
+
+def _select(db: Connection, condition: str, *parameters: object) -> list[Edge]:
     rows = db.rows(
-        """SELECT source, target, relation, made, uses, used_at FROM edges
-           WHERE source IN (SELECT value FROM json_each(:ids))
-              OR target IN (SELECT value FROM json_each(:ids))
-           ORDER BY relation, source, target""",
-        {"ids": as_json(ids)},
+        f"""SELECT source, target, relation, made, uses, used_at FROM edges WHERE {condition}
+            ORDER BY relation, source, target""",
+        parameters,
     )
     return [
         Edge(source, target, name, bool(made), *use) for source, target, name, made, *use in rows

@@ -4,6 +4,7 @@ A payload may gain a field that has a default. Any other change needs a new type
 """
 
 import os
+from collections.abc import Iterable
 from typing import ClassVar
 
 import msgspec
@@ -12,6 +13,7 @@ from msgspec import UNSET, UnsetType
 from somna.text.places import Place
 
 EVENT_FORMAT = 1
+DREAM = "dream"  # The actor of what a dream writes.
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10
@@ -29,8 +31,9 @@ class Event(msgspec.Struct, frozen=True):
     actor: str
     session: str | None
     surface: str
+    change: str  # Shared by the events of one write, or of one action of a dream.
     type: str
-    subject: str  # The memory whose history this event belongs to.
+    subject: str  # The memory, theme or dream whose history this event belongs to.
     other: str | None  # The second memory, for an event about two.
     payload: bytes  # Empty once purged.
 
@@ -53,6 +56,18 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
     confidence: float = 1.0
     importance: float = 0.5
     expires_at: int | None = None
+    pending: bool = False
+    replaces: str | None = None  # What it will supersede, once it is approved.
+
+
+class MemoryApproved(Payload, frozen=True):
+    type = "memory.approved"
+
+
+class MemoryFaded(Payload, frozen=True, kw_only=True):
+    type = "memory.faded"
+
+    wakings: int  # As many as its writer saw. One that it did not see overrules it.
 
 
 class MemoryUpdated(Payload, frozen=True, kw_only=True):
@@ -92,6 +107,7 @@ class MemorySuperseded(Payload, frozen=True, kw_only=True):
     type = "memory.superseded"
 
     valid_to: int
+    merged: bool = False  # The two said the same.
 
 
 class MemoryReinstated(Payload, frozen=True):
@@ -134,6 +150,58 @@ class EdgeStrengthened(Payload, frozen=True, kw_only=True):
     type = "edge.strengthened"
 
     times: int = 1
+
+
+class EdgeFound(Payload, frozen=True, kw_only=True):
+    """Somna itself noticed that the two conflict, say the same, or are related."""
+
+    type = "edge.found"
+
+    relation: str
+
+
+class EdgePruned(Payload, frozen=True, kw_only=True):
+    type = "edge.pruned"
+
+    uses: int  # As many as its writer saw.
+
+
+class ThemeGrew(Payload, frozen=True, kw_only=True):
+    type = "theme.grew"
+
+    members: tuple[str, ...]
+
+
+class DreamBegan(Payload, frozen=True, kw_only=True):
+    type = "dream.began"
+
+    stock: dict[str, int]  # What had happened since the dream before.
+
+
+class DreamActed(Payload, frozen=True, kw_only=True):
+    """An entry of the journal. The action's effects are the other events of its change."""
+
+    type = "dream.acted"
+
+    action: str
+    ids: tuple[str, ...]
+    figures: dict[str, float]
+
+
+class DreamEnded(Payload, frozen=True, kw_only=True):
+    type = "dream.ended"
+
+    seen: dict[str, int]  # The highest counter of each replica that it took into account.
+    used_days: int
+    model: str | None
+
+
+class ChangeUndone(Payload, frozen=True, kw_only=True):
+    """The subject's events of that change no longer count, wherever they stand in the log."""
+
+    type = "change.undone"
+
+    change: str
 
 
 class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -199,11 +267,27 @@ def read_payload(event: Event) -> Payload | None:
         return None
 
 
+def undone_changes(history: Iterable[Event]) -> set[str]:
+    payloads = (read_payload(event) for event in history if event.type == ChangeUndone.type)
+    return {payload.change for payload in payloads if isinstance(payload, ChangeUndone)}
+
+
 def new_event_id() -> str:
     return os.urandom(12).hex()
 
 
-def new_memory_id() -> str:
+def new_id() -> str:
     """A random id. It starts with a digit, so that no word is mistaken for a prefix of one."""
-    first, *rest = os.urandom(_ID_LENGTH)
+    return _spell_id(os.urandom(_ID_LENGTH))
+
+
+def derived_id(*parts: object) -> str:
+    """An id that every copy of a store arrives at by itself."""
+    from hashlib import blake2b
+
+    return _spell_id(blake2b(msgspec.json.encode(parts), digest_size=_ID_LENGTH).digest())
+
+
+def _spell_id(entropy: bytes) -> str:
+    first, *rest = entropy
     return str(first % 10) + "".join(_ID_LETTERS[byte % 32] for byte in rest)

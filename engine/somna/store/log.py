@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import astuple
 
 from somna.store.connection import Connection
-from somna.store.events import Event, MemoryPurged
+from somna.store.events import DREAM, ChangeUndone, Event, MemoryPurged, undone_changes
 
 _COLUMNS = ", ".join(Event.__struct_fields__)
 _INSERT = (
@@ -22,6 +22,15 @@ def last_counter(db: Connection) -> int:
     return int(db.value("SELECT coalesce(max(counter), 0) FROM events"))
 
 
+def replica(db: Connection) -> str:
+    return str(db.value("SELECT value FROM meta WHERE name = 'replica'"))
+
+
+def frontier(db: Connection) -> dict[str, int]:
+    """Each replica's highest counter."""
+    return dict(db.rows("SELECT replica, max(counter) FROM events GROUP BY 1 ORDER BY 1"))
+
+
 def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM events"))
 
@@ -31,22 +40,36 @@ def contains(db: Connection, event_id: str) -> bool:
 
 
 def everything(db: Connection) -> list[Event]:
-    return _select(db, "ORDER BY counter, id")
+    return select(db, "ORDER BY counter, id")
 
 
 def history(db: Connection, subject: str) -> list[Event]:
     """The events that one memory's state is folded from."""
-    return _select(db, "WHERE subject = ? ORDER BY counter, id", subject)
+    return select(db, "WHERE subject = ? ORDER BY counter, id", subject)
 
 
 def mentioning(db: Connection, memory_id: str) -> list[Event]:
-    return _select(db, "WHERE subject = ?1 OR other = ?1 ORDER BY counter, id", memory_id)
+    return select(db, "WHERE subject = ?1 OR other = ?1 ORDER BY counter, id", memory_id)
 
 
-def newest(db: Connection, limit: int, since: int | None, author: str | None) -> list[Event]:
-    clauses = """WHERE (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR author = ?3)
+def newest(
+    db: Connection, limit: int, since: int | None, author: str | None, *, dreams: bool
+) -> list[Event]:
+    clauses = """WHERE (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR author = ?3) AND actor != ?4
                  ORDER BY counter DESC, id DESC LIMIT ?1"""
-    return _select(db, clauses, limit, since, author)
+    return select(db, clauses, limit, since, author, "" if dreams else DREAM)
+
+
+def after(db: Connection, replica: str, counter: int) -> list[Event]:
+    return select(db, "WHERE counter > ? AND replica = ? ORDER BY counter", counter, replica)
+
+
+def of_change(db: Connection, change: str) -> list[Event]:
+    return select(db, "WHERE change = ? ORDER BY +counter, id", change)
+
+
+def undone(db: Connection) -> set[str]:
+    return undone_changes(select(db, f"WHERE type = '{ChangeUndone.type}'"))
 
 
 def subjects(db: Connection) -> list[str]:
@@ -71,5 +94,5 @@ def erase_purged(db: Connection) -> None:
     )
 
 
-def _select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
+def select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
     return [Event(*row) for row in db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]

@@ -20,12 +20,18 @@ def _create_log(db: Connection) -> None:
             position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, replica TEXT NOT NULL,
             counter INTEGER NOT NULL, time INTEGER NOT NULL, format INTEGER NOT NULL,
             author TEXT NOT NULL, actor TEXT NOT NULL, session TEXT, surface TEXT NOT NULL,
-            type TEXT NOT NULL, subject TEXT NOT NULL, other TEXT, payload BLOB NOT NULL
+            change TEXT NOT NULL, type TEXT NOT NULL, subject TEXT NOT NULL, other TEXT,
+            payload BLOB NOT NULL
         );
         CREATE INDEX events_in_order ON events (counter, id);
         CREATE INDEX events_by_subject ON events (subject, counter);
         CREATE INDEX events_by_other ON events (other) WHERE other IS NOT NULL;
         CREATE INDEX tombstones ON events (subject) WHERE type = 'memory.purged';
+        CREATE INDEX undoings ON events (counter) WHERE type = 'change.undone';
+        CREATE INDEX dreams_begun ON events (counter, id) WHERE type = 'dream.began';
+        CREATE INDEX dreams_ended ON events (counter, id) WHERE type = 'dream.ended';
+        CREATE INDEX actions_by_key ON events (change) WHERE type = 'dream.acted';
+        CREATE INDEX actions_by_dream ON events (session, counter) WHERE type = 'dream.acted';
         CREATE TABLE vectors (
             position INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,
             memory TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (memory, model)

@@ -10,16 +10,27 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import astuple
 
 from somna.clock import DAY
-from somna.store import catalog, log, vectors, word_index
+from somna.store import catalog, log, themes, vectors, word_index
 from somna.store.connection import Connection
 from somna.store.edges import fold_edges
 from somna.store.events import Event
 from somna.store.records import Record, fold_record
 
-TABLES = ("memories", "tags", "places", "postings", "spellings", "entities", "edges", "days")
+TABLES = (
+    "memories",
+    "tags",
+    "places",
+    "postings",
+    "spellings",
+    "entities",
+    "edges",
+    "members",
+    "days",
+)
 _SCHEMA = f"""
     {catalog.SCHEMA};
     {word_index.SCHEMA};
+    {themes.SCHEMA};
     CREATE TABLE edges (
         owner TEXT, source TEXT, target TEXT, relation TEXT, made INTEGER, uses INTEGER,
         used_at INTEGER, PRIMARY KEY (owner, source, target, relation)
@@ -34,7 +45,7 @@ _USING_ACTORS = ("person", "agent")
 def project(db: Connection, subject: str) -> None:
     """Bring one subject's rows up to date with its events."""
     history = log.history(db, subject)
-    _mark_days(db, history)
+    themes.project(db, subject, history)
     db.rows("DELETE FROM edges WHERE owner = ?", [subject])
     db.each(
         "INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -49,6 +60,8 @@ def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -
     """Make every derived table anew, inside the caller's transaction."""
     drop(db)
     db.script(_SCHEMA)
+    used = "SELECT DISTINCT time FROM events WHERE actor IN (?, ?)"
+    _mark(db, db.column(used, _USING_ACTORS))
     subjects = log.subjects(db)
     for done, subject in enumerate(subjects, 1):
         project(db, subject)
@@ -76,9 +89,12 @@ def used_days(db: Connection) -> list[int]:
     return db.column("SELECT day FROM days ORDER BY day")
 
 
-def _mark_days(db: Connection, history: Iterable[Event]) -> None:
-    days = {(event.time // DAY,) for event in history if event.actor in _USING_ACTORS}
-    db.each("INSERT OR IGNORE INTO days VALUES (?)", days)
+def mark_days(db: Connection, new: Iterable[Event]) -> None:
+    _mark(db, (event.time for event in new if event.actor in _USING_ACTORS))
+
+
+def _mark(db: Connection, times: Iterable[int]) -> None:
+    db.each("INSERT OR IGNORE INTO days VALUES (?)", {(time // DAY,) for time in times})
 
 
 def _replace(db: Connection, record: Record) -> None:

@@ -12,6 +12,8 @@ from somna.text.places import Place
 DISPUTE_FACTOR = 0.5
 MOST_SIGHTINGS = 16  # Of one anchor; the latest are kept.
 
+_WAKING = (events.MemoryConfirmed, events.MemoryRestored, events.MemoryApproved)
+
 
 class Tie(msgspec.Struct):
     """One anchor. It has no sightings once it is removed."""
@@ -47,6 +49,11 @@ class Record(msgspec.Struct, kw_only=True):
     confirmed_at: int | None = None
     disputes: int = 0  # Reports that it is wrong, since it was last confirmed.
     anchors: dict[str, Tie] = {}
+    pending: bool = False
+    replaces: str | None = None
+    dormant: bool = False
+    wakings: int = 0  # Times that someone showed an interest, such as by confirming it.
+    woken_at: int
 
     @property
     def sightings(self) -> dict[str, list[Sighting]]:
@@ -64,10 +71,10 @@ class Record(msgspec.Struct, kw_only=True):
 
     @property
     def standing(self) -> str:
-        """The state, apart from expiry."""
+        """The state, apart from expiry and dormancy."""
         if self.forgotten:
             return "forgotten"
-        return "superseded" if self.successors else "live"
+        return "superseded" if self.successors else "pending" if self.pending else "live"
 
     @property
     def trust(self) -> float:
@@ -78,23 +85,28 @@ class Record(msgspec.Struct, kw_only=True):
         return self.expires_at is not None and self.expires_at <= now
 
     def state(self, now: int) -> str:
-        return "expired" if self.standing == "live" and self.has_expired(now) else self.standing
+        if self.standing != "live":
+            return self.standing
+        return "expired" if self.has_expired(now) else "dormant" if self.dormant else "live"
 
     def is_current(self, now: int) -> bool:
-        return self.state(now) == "live"
+        return self.state(now) in ("live", "dormant")
 
 
 def fold_record(history: Sequence[Event]) -> Record | None:
     """Replay one subject's events, given in log order. A tombstone anywhere wins."""
     if any(event.type == events.MemoryPurged.type for event in history):
         return None
-    record = None
+    record, birth, undone = None, "", events.undone_changes(history)
     for event in history:
         payload = events.read_payload(event)
         if record is None and isinstance(payload, events.MemoryRecorded):
-            record = _begin(event, payload)
+            record, birth = _begin(event, payload), event.change
         elif record is not None and payload is not None:
-            _apply(record, event, payload)
+            if isinstance(payload, events.ChangeUndone) and payload.change == birth:
+                record.forgotten = True  # And not erased, so that it can be restored.
+            elif event.change == birth or event.change not in undone:
+                _apply(record, event, payload)
             record.changed_at = max(record.changed_at, event.time)
     return record
 
@@ -105,6 +117,7 @@ def _begin(event: Event, payload: events.MemoryRecorded) -> Record:
         id=event.subject,
         recorded_at=event.time,
         changed_at=event.time,
+        woken_at=event.time,
         counter=event.counter,
         by=event.author,
         actor=event.actor,
@@ -113,7 +126,15 @@ def _begin(event: Event, payload: events.MemoryRecorded) -> Record:
 
 
 def _apply(record: Record, event: Event, payload: Payload) -> None:
+    if _wakes(payload):
+        record.dormant = False
+        record.wakings += 1
+        record.woken_at = max(record.woken_at, event.time)
     match payload:
+        case events.MemoryFaded(wakings=wakings) if wakings == record.wakings:
+            record.dormant = True
+        case events.MemoryApproved():
+            record.pending = False
         case events.MemoryUpdated():
             for field, value in msgspec.structs.asdict(payload).items():
                 if value is not msgspec.UNSET:
@@ -142,3 +163,10 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:])
         case events.AnchorRemoved(anchor=key):
             record.anchors[key] = Tie(False, [])
+
+
+def _wakes(payload: Payload) -> bool:
+    if isinstance(payload, events.MemoryUpdated):
+        bearing = (payload.pinned, payload.kind, payload.importance, payload.expires_at)
+        return any(value is not msgspec.UNSET for value in bearing)
+    return isinstance(payload, _WAKING)

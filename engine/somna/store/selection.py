@@ -10,12 +10,14 @@ from somna.store.records import Record, fold_record
 
 # Spelled so that its negation matches the partial index on memories that end.
 _ENDED = "(standing != 'live' OR valid_to IS NOT NULL) AND (standing != 'live' OR valid_to <= :now)"
-_TRUE_AT = "standing != 'forgotten' AND valid_from <= :at AND coalesce(valid_to > :at, 1)"
-_STATE = "CASE WHEN standing = 'live' AND valid_to <= :now THEN 'expired' ELSE standing END"
+_TRUE_AT = """standing NOT IN ('forgotten', 'pending') AND valid_from <= :at
+              AND coalesce(valid_to > :at, 1)"""
+_STATE = """CASE WHEN standing != 'live' THEN standing WHEN valid_to <= :now THEN 'expired'
+            WHEN dormant THEN 'dormant' ELSE 'live' END"""
 
 
 class Selection(msgspec.Struct, frozen=True, kw_only=True):
-    """By default, what is current.
+    """By default, what is current: live or dormant.
 
     Being current does not depend on `valid_from`, so a clock that was set back hides nothing.
     """
@@ -32,10 +34,16 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
     pinned: bool = False
     disputed: bool = False
     anchored: bool = False
+    idle_since: int | None = None
 
     def count(self, db: Connection) -> int:
         sql = f"SELECT count(*) FROM memories WHERE {self._condition()}"
         return int(db.value(sql, self._parameters()))
+
+    def keys(self, db: Connection) -> dict[str, int]:
+        """By id, oldest first."""
+        sql = f"SELECT id, key FROM memories WHERE {self._condition()} ORDER BY counter, id"
+        return dict(db.rows(sql, self._parameters()))
 
     def newest(self, db: Connection, limit: int | None = None) -> list[Record]:
         clauses = f"WHERE {self._condition()} ORDER BY counter DESC, id DESC LIMIT :limit"
@@ -84,6 +92,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
             "kind IN (SELECT value FROM json_each(:kinds))": bool(self.kinds),
             "valid_from >= :since": self.since is not None,
             "valid_from <= :until": self.until is not None,
+            "woken_at < :idle_since": self.idle_since is not None,
             "pinned": self.pinned,
             "disputed": self.disputed,
             "key IN (SELECT key FROM places)": self.anchored,
@@ -97,7 +106,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
 
     def _parameters(self) -> dict[str, object]:
         return {
-            **{name: getattr(self, name) for name in ("now", "at", "since", "until")},
+            **{name: getattr(self, name) for name in ("now", "at", "since", "until", "idle_since")},
             "states": as_json(self.states),
             "kinds": as_json(self.kinds),
             **{f"tag{n}": tag.casefold() for n, tag in enumerate(self.tags)},

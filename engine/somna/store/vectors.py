@@ -1,9 +1,9 @@
 """Stored vectors: a local cache, keyed by model, that lies outside the log's promises."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from somna.store import catalog
-from somna.store.connection import Connection
+from somna.store.connection import Connection, as_json
 from somna.store.records import Record
 
 
@@ -35,6 +35,17 @@ def added_after(db: Connection, model: str, position: int) -> list[tuple[int, in
            WHERE position > ? AND +model = ? ORDER BY position""",
         [position, model],
     )
+
+
+def of_memories(db: Connection, model: str, ids: Collection[str]) -> dict[str, bytes]:
+    sql = """SELECT memory, data FROM vectors
+             WHERE memory IN (SELECT value FROM json_each(?)) AND model = ?"""
+    return dict(db.rows(sql, [as_json(ids), model]))
+
+
+def smallest(db: Connection, model: str) -> int:
+    """The bytes of one vector, unless every memory has several chunks."""
+    return int(db.value("SELECT min(length(data)) FROM vectors WHERE model = ?", [model]))
 
 
 def count_missing(db: Connection, model: str) -> int:

@@ -61,6 +61,12 @@ def postings(db: Connection, term: str, offset: int) -> list[tuple[int, int]]:
     return db.rows("SELECT key + ?, weight FROM postings WHERE term = ?", [offset, term])
 
 
+def latest_holders(db: Connection, term: str, limit: int) -> list[int]:
+    return db.column(
+        "SELECT key FROM postings WHERE term = ? ORDER BY key DESC LIMIT ?", [term, limit]
+    )
+
+
 def spellings(db: Connection, prefix: str, shortest: int, longest: int) -> list[tuple[str, str]]:
     """The words that start with a prefix, each with its term."""
     return db.rows(

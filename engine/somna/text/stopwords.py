@@ -40,3 +40,4 @@ _BY_LANGUAGE = {
 }
 
 STOPWORDS = frozenset(word for words in _BY_LANGUAGE.values() for word in words.split())
+FOREIGN_STOPWORDS = STOPWORDS - frozenset(_BY_LANGUAGE["English"].split())

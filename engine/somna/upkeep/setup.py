@@ -10,7 +10,7 @@ from somna.api.results import InitResult
 from somna.api.writes import Init
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
-from somna.store import database, location
+from somna.store import database, location, registry
 from somna.store.connection import BACKUPS, Connection, draft_beside
 from somna.store.database import Store
 from somna.upkeep.model import fetch
@@ -23,6 +23,7 @@ def init(ws: Workspace, request: Init) -> InitResult:
     moved_from = _settle_here(ws) if request.here else None
     created = ws.create_store("project")
     [store] = ws.stores("project")
+    registry.note(ws.home, ws.project)
     failure = None
     if request.no_model:
         settings.save(ws.project.folder, "model", NO_MODEL)

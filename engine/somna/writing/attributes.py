@@ -86,7 +86,7 @@ def forget(ws: Workspace, request: Forget) -> MemoryResult:
 def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
         memory = Located(writer.store, record)
-        if record.forgotten:
+        if record.forgotten or record.state(ws.now) == "dormant":
             writer.emit(events.MemoryRestored(), record.id)
         elif record.successors and not lookup.later_versions(ws, record):
             for purged in record.successors:

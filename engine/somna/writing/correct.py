@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from somna import clock
 from somna.api.reads import Recall
 from somna.api.results import MemoryResult
@@ -14,15 +12,13 @@ from somna.memory.lookup import Located
 from somna.memory.views import present_one
 from somna.store import edges, events
 from somna.store.database import Writer
-from somna.store.edges import CONFLICTS_WITH, SUPERSEDES
 from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.labels import one_line
 from somna.workspace import Workspace
-from somna.writing import anchoring
+from somna.writing import anchoring, clashes, succession
 from somna.writing.encoding import Encoded
-from somna.writing.links import write_edge
-from somna.writing.remember import reinforce, twin_of
+from somna.writing.remember import twin_of
 
 SUGGESTIONS = 5
 SHORTEST_NUMERIC_ID = 4
@@ -54,13 +50,14 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
             raise bad_field("refused", "valid_from", complaint)
         # Never before the old fact began, even if the clock has been set back.
         changed_at = max(ws.now if changed_at is None else changed_at, record.valid_from)
-        new_id = _write_successor(writer, record, request.text, title, changed_at)
-        writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
+        new_id = _write_successor(ws, writer, record, request.text, title, changed_at)
+        if not ws.needs_approval:
+            writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
+            succession.carry_links(writers.values(), record.id, new_id)
         anchoring.hold(writer, new_id, anchors)
-        for each in writers.values():
-            _carry_links(each, record.id, new_id)
         new = Located.read(old.store, new_id)
         encoded.store(new)
+        clashes.flag(writer, [new.record], encoded.model)
     return MemoryResult(memory=present_one(ws, new))
 
 
@@ -88,14 +85,20 @@ def _identify(ws: Workspace, given: str) -> Located:
     raise lookup.choose_from("not_found", message, [near[memory_id] for memory_id in ids])
 
 
-def _write_successor(writer: Writer, old: Record, text: str, title: str | None, at: int) -> str:
+def _write_successor(
+    ws: Workspace, writer: Writer, old: Record, text: str, title: str | None, at: int
+) -> str:
     inherited: dict[str, Any] = {"aliases": old.aliases, "tags": old.tags, "valid_from": at}
     inherited |= {flag: True for flag in ("pinned", "private") if getattr(old, flag)}
     twin = twin_of(writer, text, at)
-    if twin and twin.id != old.id and not twin.forgotten:
-        reinforce(writer, twin, inherited, None)
+    if ws.needs_approval:
+        if twin and twin.standing == "pending" and twin.replaces == old.id:
+            return twin.id
+        inherited |= {"pending": True, "replaces": old.id}
+    elif twin and twin.id != old.id and twin.standing == "live":
+        succession.reinforce(writer, twin, inherited, None)
         return twin.id
-    new_id = events.new_memory_id()
+    new_id = events.new_id()
     recorded = events.MemoryRecorded(
         text=text,
         title=title,
@@ -107,11 +110,3 @@ def _write_successor(writer: Writer, old: Record, text: str, title: str | None, 
     )
     writer.emit(recorded, new_id)
     return new_id
-
-
-def _carry_links(writer: Writer, old_id: str, new_id: str) -> None:
-    """A conflict stays behind: it was with the old wording, and correcting is how it is settled."""
-    for edge in edges.touching(writer.store.db, [old_id]):
-        if edge.relation not in (SUPERSEDES, CONFLICTS_WITH) and edge.far_end(old_id) != new_id:
-            moved_end = "source" if edge.source == old_id else "target"
-            write_edge(writer, replace(edge, **{moved_end: new_id}))

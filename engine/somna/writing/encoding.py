@@ -16,17 +16,17 @@ class Encoded:
 
     def __init__(self, ws: Workspace, passages: Iterable[tuple[str | None, str]]) -> None:
         self._vectors: dict[str, bytes] = {}
-        self._model = ""
+        self.model = ""
         if encoder := ws.encoder():
             texts = list(dict.fromkeys(vectors.passage(*passage) for passage in passages))
             encoded = encoder.encode_passages(texts, ws.progress("Encoding"))
             self._vectors = dict(zip(texts, encoded, strict=True))
-            self._model = encoder.files.fingerprint
+            self.model = encoder.files.fingerprint
 
     def store(self, memory: Located) -> None:
         store, record = memory
         if data := self._vectors.get(vectors.passage(record.title, record.text)):
-            vectors.put(store.db, self._model, [(record.id, data)])
+            vectors.put(store.db, self.model, [(record.id, data)])
 
 
 def catch_up(ws: Workspace, store: Store, limit: int | None = None) -> int:

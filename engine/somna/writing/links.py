@@ -33,7 +33,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
                 )
             else:
                 write_edge(writers[home], edge)
-    return LinkResult(link=present_link(edge))
+    return LinkResult(link=present_link(ws, home, edge))
 
 
 def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
@@ -54,7 +54,7 @@ def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
                 writers[home].emit(
                     events.EdgeUnlinked(relation=edge.relation), edge.source, edge.target
                 )
-    return UnlinkResult(links=[present_link(edge) for edge in removed])
+    return UnlinkResult(links=[present_link(ws, home, edge) for edge in removed])
 
 
 def home_of(first: Located, second: Located) -> Store:

@@ -14,20 +14,22 @@ from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
-from somna.writing import anchoring, attributes
+from somna.writing import anchoring, clashes, succession
 from somna.writing.encoding import CATCH_UP_PER_WRITE, Encoded, catch_up
 
 
 def remember(ws: Workspace, request: NewMemory) -> RememberResult:
-    [(memory, created)] = _store_all(ws, [request], [""])
+    [(memory, created)], _ = _store_all(ws, [request], [""])
     return RememberResult(memory=present_one(ws, memory), created=created)
 
 
 def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
     paths = [f"memories[{n}]." for n in range(len(request.memories))]
-    stored = _store_all(ws, request.memories, paths) if paths else []
+    stored, conflicting = _store_all(ws, request.memories, paths) if paths else ([], [])
     known = sum(not created for _, created in stored)
-    return IdsResult(ids=[memory.record.id for memory, _ in stored], reinforced=known)
+    ids = [memory.record.id for memory, _ in stored]
+    pending = sum(memory.record.pending for memory, _ in stored)
+    return IdsResult(ids=ids, reinforced=known, conflicting=len(conflicting), pending=pending)
 
 
 def twin_of(writer: Writer, text: str, start: int, end: int | None = None) -> Record | None:
@@ -40,19 +42,7 @@ def twin_of(writer: Writer, text: str, start: int, end: int | None = None) -> Re
         and (record.expires_at == end if over else not record.has_expired(max(start, writer.now)))
         and (end is None or record.valid_from < end)
     ]
-    return min(twins, key=lambda record: record.forgotten, default=None)
-
-
-def reinforce(writer: Writer, twin: Record, stated: dict[str, Any], session: str | None) -> None:
-    """Saying a thing again confirms it, and adds whatever new is said about it."""
-    if twin.forgotten:
-        writer.emit(events.MemoryRestored(), twin.id, session=session)
-    changes = dict(stated)
-    attributes.add_tags(writer, twin, changes.pop("tags", ()))
-    changes["aliases"] = distinct([*twin.aliases, *stated.get("aliases", ())])
-    changes["valid_from"] = min(twin.valid_from, stated.get("valid_from", twin.valid_from))
-    attributes.change(writer, twin, changes)
-    writer.emit(events.MemoryConfirmed(), twin.id, session=session)
+    return min(twins, key=lambda record: (record.forgotten, record.pending), default=None)
 
 
 def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
@@ -79,8 +69,11 @@ def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
 
 def _store_all(
     ws: Workspace, memories: Sequence[NewMemory], paths: Sequence[str]
-) -> list[tuple[Located, bool]]:
-    """All that is slow, or may be refused, comes before the write lock."""
+) -> tuple[list[tuple[Located, bool]], list[str]]:
+    """All that is slow, or may be refused, comes before the write lock.
+
+    Returns each memory and whether it is new, and the ids of those that contradict another.
+    """
     located = list(zip(memories, paths, strict=True))
     stated = [_stated(new, path, ws.now) for new, path in located]
     places = [
@@ -98,22 +91,36 @@ def _store_all(
     stored, advance = [], ws.progress("Storing")
     with ws.writing(*stores.values()) as writers:
         for new, given, held in zip(memories, stated, anchors, strict=True):
-            memory, created = _store(writers[stores[new.scope]], new, given, held)
+            memory, created = _store(ws, writers[stores[new.scope]], new, given, held)
             encoded.store(memory)
             stored.append((memory, created))
             advance(len(stored), len(memories))
-    return stored
+        conflicting = [
+            memory_id
+            for store, writer in writers.items()
+            for memory_id in clashes.flag(
+                writer,
+                [memory.record for memory, _ in stored if memory.store is store],
+                encoded.model,
+            )
+        ]
+    return stored, conflicting
 
 
 def _store(
-    writer: Writer, new: NewMemory, given: dict[str, Any], held: anchoring.Held
+    ws: Workspace, writer: Writer, new: NewMemory, given: dict[str, Any], held: anchoring.Held
 ) -> tuple[Located, bool]:
     twin = twin_of(writer, new.text, given.get("valid_from", writer.now), given.get("expires_at"))
-    memory_id = twin.id if twin else events.new_memory_id()
+    if twin and twin.forgotten and ws.needs_approval:
+        twin = None
+    memory_id = twin.id if twin else events.new_id()
     if twin:
-        reinforce(writer, twin, given, new.session)
+        succession.reinforce(writer, twin, given, new.session)
+        if twin.pending and not ws.needs_approval:
+            succession.approve(writer, twin)
     else:
         fields: dict[str, Any] = {"kind": "fact", "valid_from": writer.now, **given}
+        fields["pending"] = ws.needs_approval
         writer.emit(events.MemoryRecorded(text=new.text, **fields), memory_id, session=new.session)
     anchoring.hold(writer, memory_id, held)
     return Located.read(writer.store, memory_id), twin is None

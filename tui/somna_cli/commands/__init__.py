@@ -6,10 +6,12 @@ from somna_cli.commands import (
     code,
     completion,
     demo,
+    dreaming,
     finding,
     history,
     organising,
     remembering,
+    reviewing,
     upkeep,
 )
 from somna_cli.display import heading
@@ -28,6 +30,7 @@ GROUPS = {
         finding.LIST,
     ),
     "Code": code.COMMANDS,
+    "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": organising.COMMANDS,
     "Look back": history.COMMANDS,
     "Upkeep": (*upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
@@ -51,4 +54,4 @@ def overview() -> Iterator[Row]:
 
 
 def _entry(name: str, summary: str) -> Row:
-    return row(summary, lead=[Span(f"  {name:<14}", "cyan")], fit="wrap")
+    return row(summary, lead=[Span(f"  {name:<18}", "cyan")], fit="wrap")

@@ -21,11 +21,14 @@ def _print_script(call: Call) -> None:
         if name == "-C":
             vars(action)["complete"] = shtab.DIRECTORY
     levels = {"": root.add_subparsers(dest="command")}
+    groups = {name.rpartition(" ")[0] for name in COMMANDS}
     for command in COMMANDS.values():
         group, _, name = command.name.rpartition(" ")
         if group not in levels:
-            parent = levels[""].add_parser(group, help=command.summary)
+            parent = levels[""].choices.get(group) or levels[""].add_parser(group)
             levels[group] = parent.add_subparsers(dest="subcommand")
+        if command.name in groups:  # Its argument would hide the commands under it.
+            command = command._replace(arguments=())
         parser.describe(levels[group].add_parser(name, help=command.summary), command)
     sys.stdout.write(shtab.complete(root, call.options["shell"]) + "\n")
 

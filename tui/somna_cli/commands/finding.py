@@ -7,7 +7,7 @@ from somna import Hit, Memory, operations
 from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
 from somna_cli.command import Call, Command
 from somna_cli.display import INDENT, card, counted, labelled, line, minute
-from somna_cli.output import Row, dim, row
+from somna_cli.output import Row, Span, dim, row
 
 PAGE = 40  # Of `list`, on a terminal.
 
@@ -24,6 +24,10 @@ def _recalled(result: RecallResult, call: Call) -> Iterator[Row]:
             yield from card(hit.memory)
         if hit.explanation:
             yield from _explained(hit, hit.explanation)
+    for number, theme in enumerate(result.themes):
+        yield from [row()] if call.is_watched and not number else []
+        about = dim(f"  {counted(len(theme.members))}: somna themes {theme.id}")
+        yield row(Span(theme.name, "cyan"), about, lead=[dim("theme       ")], fit="clip")
     if result.omitted:
         call.tell(f"{counted(result.omitted, 'more hit')} did not fit the budget.")
     elif not result.hits:
@@ -89,7 +93,11 @@ def _listed(result: ListResult, call: Call) -> Iterator[Row]:
     if end < result.total:
         call.tell(f"{result.total - end:,} more of {result.total:,}; add --offset {end}.")
     elif not result.memories:
-        wider = "" if call.params.get("all") else " --all adds history and your own store."
+        wider = (
+            ""
+            if call.params.get("all")
+            else " --all adds dormant ones, history and your own store."
+        )
         call.tell(_nothing(call, f"No memories match.{wider}"))
 
 

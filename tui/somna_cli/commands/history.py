@@ -13,6 +13,7 @@ _VERBS = {
     "superseded": "replaced by",
     "disputed": "called wrong",
     "held": "anchored",
+    "acted": "dreamed",
     "removed": "unanchored",
 }
 
@@ -48,7 +49,7 @@ def _why(result: WhyResult, call: Call) -> Iterator[Row]:
 def _neighbour(neighbour: Neighbour) -> Row:
     link = neighbour.link
     arrow = "->" if link.target == neighbour.memory.id else "<-"
-    label = f"used together ({link.weight:.2f})" if link.inferred else f"{arrow} {link.relation}"
+    label = f"{link.relation} ({link.weight:.2f})" if link.inferred else f"{arrow} {link.relation}"
     return line(neighbour.memory, Span(label, "cyan"))
 
 
@@ -66,8 +67,10 @@ def _events(events: list[LogEntry], about: str | None = None) -> Iterator[Row]:
 
 def _changes(event: LogEntry) -> str:
     """An event's own fields, apart from those that only repeat the memory."""
-    if event.type in ("memory.recorded", "memory.superseded"):
+    if event.type in ("memory.recorded", "memory.superseded", "memory.faded", "dream.ended"):
         return ""
+    if event.type == "dream.acted" and event.details:
+        return f"({event.details['action']})"
     fields = {
         n: ", ".join(v) if isinstance(v, list | tuple) else v for n, v in event.details.items()
     }

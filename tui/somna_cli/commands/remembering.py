@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from somna import SomnaError, operations
+from somna import Memory, SomnaError, operations
 from somna.api import limits
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
@@ -44,11 +44,29 @@ def _with_flags(item: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
 
 def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]:
     if isinstance(result, RememberResult):
-        yield done("Remembered" if result.created else "Reinforced", result.memory)
-        yield from anchor_rows(result.memory)
+        verb = "Remembered" if result.created else "Reinforced"
+        yield done("Proposed" if result.memory.state == "pending" else verb, result.memory)
+        yield from _consequences(result.memory, call)
         return
     known = f", and reinforced {result.reinforced:,} already known" if result.reinforced else ""
     yield row(Span("Remembered ", "green"), counted(len(result.ids) - result.reinforced), known)
+    waiting = {"in conflict": result.conflicting, "waiting for approval": result.pending}
+    if listed := ", ".join(f"{count:,} {what}" for what, count in waiting.items() if count):
+        call.tell(f"{listed}: see `somna review`.")
+
+
+def _consequences(memory: Memory, call: Call) -> Iterator[Row]:
+    yield from anchor_rows(memory)
+    for other in memory.conflicts:
+        lead = [Span("  conflicts with ", "red"), handle(other), Span("  ")]
+        yield row(gist(call.brain.show(other).memory), lead=lead, fit="clip")
+    if memory.state == "pending":
+        call.tell("It is not recalled until a person approves it in `somna review`.")
+    elif len(memory.conflicts) == 1:
+        choices = f"`somna review accept {memory.id}`; if both hold, `keep-both`"
+        call.tell(f"Both are kept. If this one replaces that, {choices}.")
+    elif memory.conflicts:
+        call.tell("All are kept. `somna review` settles it.")
 
 
 def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:
@@ -66,11 +84,11 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
     if call.options.get("unchanged"):
         yield done("Unchanged", result.memory)
         return
-    yield done("Corrected", result.memory)
+    yield done("Proposed" if result.memory.state == "pending" else "Corrected", result.memory)
     for old in result.memory.supersedes:
         was = dim(gist(call.brain.show(old).memory))
         yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
-    yield from anchor_rows(result.memory)
+    yield from _consequences(result.memory, call)
     if expiry := result.memory.expires_at:
         undo = f"somna update {result.memory.id} --expires never"
         call.tell(f"It still expires on {day(expiry)}; `{undo}` changes that.")
@@ -78,7 +96,11 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
 
 def _edit(call: Call) -> MemoryResult:
     shown = call.brain.show(call.options["id"])
-    if shown.memory.state in ("superseded", "forgotten"):  # Refused, before any typing is done.
+    if shown.memory.state in (
+        "superseded",
+        "forgotten",
+        "pending",
+    ):  # Refused, before any typing is done.
         return call.brain.correct(shown.memory.id, shown.memory.text)
     with inputs.edited(shown.memory.text) as text:
         if text == shown.memory.text:

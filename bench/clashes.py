@@ -1,0 +1,50 @@
+"""Score the finding of contradictions, on labelled pairs and on memories that are consistent.
+
+    python bench/clashes.py FILE [FILE ...]
+
+Each file is loaded into one store, a memory at a time, and a dream follows. A file has either
+pairs, `{"a", "b", "label"}`, or memories, `{"text"}`.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from scratch import rows, scratch_brain
+
+
+def score(file: Path, model: str | None) -> Counter[str]:
+    """Count each label, and how many of each were `flagged`, `proposed` to merge or `merged`."""
+    data = rows(file)
+    with scratch_brain(model) as brain:
+        texts = [row[field] for row in data for field in ("a", "b", "text") if field in row]
+        ids = {text: brain.remember(text).memory.id for text in texts}
+        merged = [action.ids for action in brain.dream().actions if action.action == "merge"]
+        questions = brain.review(limit=10**6).questions
+    outcomes = dict.fromkeys(map(frozenset, merged), "merged")
+    for question in questions:
+        pair = frozenset(memory.id for memory in question.memories)
+        outcomes[pair] = "flagged" if question.kind == "conflict" else "proposed"
+    labels = {frozenset((ids[row["a"]], ids[row["b"]])): row["label"] for row in data if "a" in row}
+    tally = Counter(labels.values())
+    tally.update(f"{labels.get(pair, 'stray')} {outcome}" for pair, outcome in outcomes.items())
+    return tally
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("files", type=Path, nargs="+")
+    for file in parser.parse_args().files:
+        for mode, model in (("encoder", None), ("words only", "none")):
+            tally = score(file, model)
+            print(f"\n{file.name + ', ' + mode:<32}pairs  flagged proposed   merged")
+            for label in ("conflict", "duplicate", "compatible", "stray"):
+                counts = (tally[f"{label} {each}"] for each in ("flagged", "proposed", "merged"))
+                if tally[label] or label == "stray":
+                    print(f"{label:<28}{tally[label] or '':>9}", *(f"{n:>8}" for n in counts))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""What the benchmarks share: a throwaway project, and sentences to fill it with."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from somna import Brain
+
+
+@contextmanager
+def scratch_brain(model: str | None) -> Iterator[Brain]:
+    """Nothing dreams in it unasked."""
+    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, SOMNA_AUTO_DREAM="0"):
+        (Path(scratch) / ".git").mkdir()  # Keeps the search for a store from leaving the folder.
+        (Path(scratch) / ".git" / "HEAD").touch()
+        with Brain(scratch, home=Path(scratch, "home"), model=model, by="bench") as brain:
+            if model != "none":
+                brain.pull_model()
+            yield brain
+
+
+def rows(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines() if line.strip()]
+
+
+def sentences(folders: Sequence[Path]) -> list[str]:
+    """The distinct plain sentences in the docstrings and comments of Python files."""
+    found: dict[str, None] = {}
+    for file in sorted(file for folder in folders for file in folder.rglob("*.py")):
+        source = file.read_text("utf-8", errors="replace")
+        comments = re.findall(r"(?:^ *# .*\n)+", source, re.M)
+        for prose in (*source.split('"""')[1::2], *comments):
+            for sentence in re.split(r"(?<=\.) ", " ".join(prose.replace("# ", " ").split())):
+                if re.fullmatch(r"[A-Z][\w ,'`().-]{35,200}\.", sentence):
+                    found[sentence] = None
+    return list(found)

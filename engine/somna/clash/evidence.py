@@ -1,0 +1,192 @@
+"""The ways in which two claims about one thing can exclude each other."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from somna.clash import lexicon
+from somna.clash.alignment import opposites, own_words, unmatched_values
+from somna.clash.claims import Claim
+from somna.clash.words import Word
+from somna.text.tools import jobs_of
+
+
+class Clash(NamedTuple):
+    """What each side says, in its own words. One is empty if it affirms what the other denies."""
+
+    first: str
+    second: str
+
+    def __str__(self) -> str:
+        if not self.first or not self.second:
+            return f'One says "{self.first or self.second}" of what the other affirms.'
+        return f'One says "{self.first}", and the other "{self.second}".'
+
+
+def of_words(first: list[Word], second: list[Word]) -> Clash:
+    return Clash(*(" ".join(word.text for word in side) for side in (first, second)))
+
+
+def other_values(a: Claim, b: Claim) -> Clash | None:
+    for x in unmatched_values(a, b) if b.values else ():
+        for y in unmatched_values(b, a):
+            if x.quantity and y.quantity and x.quantity.dimension == y.quantity.dimension:
+                pairs = zip(_measured(a, x), _measured(b, y), strict=True)
+                if not any(one and other and one != other for one, other in pairs):
+                    return Clash(x.text, y.text)
+    return None
+
+
+def _measured(claim: Claim, value: Word) -> tuple[str, str, str]:
+    """What a value is the version of, what it counts, and which bound it is."""
+    at = claim.words.index(value)
+    before, after = claim.words[max(at - 1, 0)], claim.words[min(at + 1, len(claim.words) - 1)]
+    is_number = value.quantity is not None and value.quantity.dimension == "number"
+    return (
+        before.key if is_number and before.text[0].isupper() and before.role == "name" else "",
+        after.key if is_number and after.role == "plain" and after.low.endswith("s") else "",
+        before.low if before.low in ("least", "most") else "",
+    )
+
+
+def opposite_words(a: Claim, b: Claim) -> Clash | None:
+    """One that is itself denied is no opposite: "not private" agrees with "public"."""
+    first, second = (
+        [word for word in own_words(claim.words, other) if word.key not in claim.denied]
+        for claim, other in ((a, b), (b, a))
+    )
+    found = opposites(first, second)
+    return Clash(found[0].text, found[1].text) if found else None
+
+
+def negation(a: Claim, b: Claim, share: float) -> Clash | None:
+    """`share` is how much of what one denies the other must say."""
+    if marker := _denial_of(a, b, share):
+        return Clash(marker, "")
+    return Clash("", marker) if (marker := _denial_of(b, a, share)) else None
+
+
+def retirement(a: Claim, b: Claim) -> Clash | None:
+    """One says that something named has gone, and the other still has it."""
+    for claim, other in ((a, b), (b, a)):
+        names = {word.key for word in other.words if word.role == "name"} - other.denied
+        for denial in claim.denials:
+            if denial.is_change and names & denial.keys - {word.key for word in other.subject}:
+                return Clash(denial.marker, "") if claim is a else Clash("", denial.marker)
+    return None
+
+
+def opposite_particles(a: Claim, b: Claim) -> Clash | None:
+    first, second = ([word for word in claim.words if word.low != "only"] for claim in (a, b))
+    if len(first) == len(second):
+        differing = [(x, y) for x, y in zip(first, second, strict=True) if x.key != y.key]
+        for x, y in differing if len(differing) == 1 else ():
+            if {x.low, y.low} in lexicon.OPPOSITE_PARTICLES:
+                return Clash(x.text, y.text)
+    return None
+
+
+def rival_tools(a: Claim, b: Claim) -> Clash | None:
+    first, second = (
+        [w for w in own_words(claim.words, other) if w.role == "name" and w.key not in claim.denied]
+        for claim, other in ((a, b), (b, a))
+    )
+    pairs = ((x.text, y.text) for x in first for y in second)
+    return next((Clash(x, y) for x, y in pairs if jobs_of(x) & jobs_of(y)), None)
+
+
+def replacement(a: Claim, b: Claim) -> Clash | None:
+    """One tells of a change from a name that the other has, to a name that it has not."""
+    for claim, other in ((a, b), (b, a)):
+        names = [(at, word) for at, word in enumerate(claim.words) if word.role == "name"]
+        theirs = {word.key for word in other.words[max(other.verb, 0) :] if word.role == "name"}
+        old = [
+            w
+            for at, w in names
+            if w.key in theirs and claim.words[at - 1].low not in lexicon.TOWARDS
+        ]
+        new = [word for _, word in names if word.key not in other.keys]
+        if old and new and claim.announces_change and not other.announces_change:
+            return of_words(new[:1], old[:1]) if claim is a else of_words(old[:1], new[:1])
+    return None
+
+
+def assignment(a: Claim, b: Claim) -> Clash | None:
+    """One setting, given two values, however the sentences go on."""
+    first, second = _assigned(a), _assigned(b)
+    for name in sorted(first.keys() & second.keys()):
+        if first[name].key not in b.keys and second[name].key not in a.keys:
+            return Clash(first[name].text, second[name].text)
+    return None
+
+
+def extent(a: Claim, b: Claim) -> Clash | None:
+    """One says "only", and the other goes beyond that, or has something else in its place."""
+    only = [next((n for n, w in enumerate(c.words) if w.low in lexicon.ONLY), None) for c in (a, b)]
+    if (only[0] is None) == (only[1] is None):
+        return None
+    claim, other, at = (a, b, only[0]) if only[0] is not None else (b, a, only[1] or 0)
+    near = [w for w in claim.words[at:] if w.is_content] or [
+        w for w in claim.words[::-1] if w.is_content
+    ]
+    beyond = [word for word in other.words if word.low in lexicon.BEYOND]
+    if not beyond and near[0].key not in other.keys and not other.denials:
+        beyond = own_words(other.words, claim)
+    if not beyond:
+        return None
+    said = f"{claim.words[at].text} {near[0].text}", beyond[0].text
+    return Clash(*said if claim is a else said[::-1])
+
+
+def other_names(a: Claim, b: Claim) -> Clash | None:
+    """A weak sign: each has one name of its own."""
+    first, second = (
+        [word for word in own_words(claim.words, other) if _is_answer(claim, word)]
+        for claim, other in ((a, b), (b, a))
+    )
+    is_one_each = len(first) == len(second) == 1 and min(a.verb, b.verb) > 0
+    if is_one_each and not (jobs_of(first[0].text) and jobs_of(second[0].text)):
+        is_subject = first[0] in a.subject and second[0] in b.subject
+        return None if is_subject else of_words(first, second)
+    return None
+
+
+def lone_denial(a: Claim, b: Claim) -> Clash | None:
+    """A weak sign: one denies something, and the other nothing."""
+    if bool(a.denials) == bool(b.denials):
+        return None
+    return Clash(*(claim.denials[0].marker if claim.denials else "" for claim in (a, b)))
+
+
+def _is_answer(claim: Claim, word: Word) -> bool:
+    """A name after the verb, or one that is the whole subject, as in "Shiki does it"."""
+    if claim.verb == 1 and word is claim.words[0]:
+        return word.role == "name" or not word.low.endswith(("s", "ing"))
+    return word.role == "name" and word not in claim.subject
+
+
+def _assigned(claim: Claim) -> dict[str, Word]:
+    found = {}
+    for at, word in enumerate(claim.words):
+        if word.text.isupper() and "_" in word.text:
+            rest = claim.words[at + 1 :]
+            joints = list(takewhile(lambda w: w.low in ("=", ":", "is", "set", "to"), rest))
+            value = rest[len(joints)] if joints and len(rest) > len(joints) else None
+            if value and value.is_content and not value.is_adjective:
+                found[word.key] = value
+    return found
+
+
+def _denial_of(claim: Claim, other: Claim, share: float) -> str | None:
+    subject = {word.key for word in claim.subject}
+    for denial in claim.denials:
+        is_said = len(denial.keys & other.keys) >= share * len(denial.keys)
+        if is_said and denial.head in other.keys - other.denied:
+            # Two denials agree, unless they cross, as "tabs, not spaces" and "spaces, not tabs".
+            theirs = [
+                each for each in other.denials if each.keys & claim.keys and not each.is_change
+            ]
+            if not theirs or any(
+                each.head in claim.keys - denial.keys - subject for each in theirs
+            ):
+                return denial.marker
+    return None

@@ -1,0 +1,127 @@
+"""Run a dream: plan for each store, and apply the plan a little at a time."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from somna.api.results import Action, DreamResult, Tally
+from somna.api.writes import Dream
+from somna.dream import steps
+from somna.dream.journal import describe
+from somna.dream.plan import Plan, plan
+from somna.encoder import files
+from somna.errors import SomnaError
+from somna.store import dreams, events, registry, vectors
+from somna.store.database import Author, Store
+from somna.workspace import Workspace
+from somna.writing.encoding import catch_up
+
+# A writer that has waited one turn asks for the lock every 25 ms, so it gets in at the next pause.
+TURN_SECONDS = 0.1
+PAUSE_SECONDS = 0.03
+
+
+def dream(ws: Workspace, request: Dream) -> DreamResult:
+    if request.all_projects:
+        return _everywhere(ws, request)
+    if not ws.stores():
+        raise SomnaError("not_found", "There is no store here. `somna init` makes one.")
+    return dream_in(ws, ws.stores(), request)
+
+
+def dream_in(
+    ws: Workspace, stores: Sequence[Store], request: Dream, most_encoded: int | None = None
+) -> DreamResult:
+    dream_id, has_dreamed = events.new_id(), False
+    actions: list[Action] = []
+    stock: Counter[str] = Counter()
+    for store in stores:
+        if not (store.writable or request.dry_run or store is stores[0]):
+            ws.notice(f"Skipped {store.path}, which is read-only.")
+            continue
+        model = _model(ws, store, most_encoded)
+        with store.reading():
+            planned = plan(ws, store, model, full=request.full)
+            described = describe(store, planned.steps)
+        if not request.dry_run and (planned.steps or planned.has_news):
+            taken = _apply(ws, store, planned, dream_id)
+            has_dreamed |= taken is not None
+            described = [action for action in described if action.key in (taken or ())]
+        actions += described
+        stock.update(planned.stock)
+    return DreamResult(actions=actions, id=dream_id if has_dreamed else None, stock=Tally(**stock))
+
+
+def _model(ws: Workspace, store: Store, most_encoded: int | None) -> str | None:
+    """The vectors to go by, if every memory has one. The encoder is loaded only if some do not."""
+    try:
+        found = files.find(ws.model_name) if ws.model_name else None
+    except SomnaError as error:
+        ws.notice(f"{error.message} Going on with words alone.")
+        return None
+    if found and vectors.count_missing(store.db, found.fingerprint):
+        catch_up(ws, store, most_encoded)
+    is_whole = found and not vectors.count_missing(store.db, found.fingerprint)
+    return found.fingerprint if found and is_whole else None
+
+
+def _apply(ws: Workspace, store: Store, planned: Plan, dream_id: str) -> set[str] | None:
+    """The keys of the steps that were taken; `None` if another dream has done it all meanwhile.
+
+    If it is cut short, the next dream plans the rest again, since no end was logged.
+    """
+    author = Author(name=events.DREAM, actor=events.DREAM, session=dream_id, surface=ws.surface)
+    waiting, advance = deque(planned.steps), ws.progress("Dreaming")
+    taken: set[str] | None = None
+    while True:
+        with store.writing(author, ws.now, dream_id) as writer:
+            deadline = time.monotonic() + TURN_SECONDS
+            if taken is None:
+                if _is_done(store, planned):
+                    return None
+                writer.emit(events.DreamBegan(stock=planned.stock), dream_id)
+                taken = set()
+            while waiting:
+                step = waiting.popleft()
+                if not dreams.taken(store.db, [key := step.key]) and steps.take(writer, step):
+                    taken.add(key)
+                if time.monotonic() >= deadline:
+                    break
+            if not waiting:
+                writer.change = dream_id
+                writer.emit(planned.end, dream_id)
+                return taken
+        advance(len(planned.steps) - len(waiting), len(planned.steps))
+        time.sleep(PAUSE_SECONDS)
+
+
+def _is_done(store: Store, planned: Plan) -> bool:
+    keys = {step.key for step in planned.steps}
+    return dreams.last_end(store.db) == planned.end and keys == dreams.taken(store.db, keys)
+
+
+def _everywhere(ws: Workspace, request: Dream) -> DreamResult:
+    """One project's failure does not keep the others from their dream."""
+    own = dream_in(ws, ws.stores("user"), request)
+    actions, stock, failures = own.actions, Counter(asdict(own.stock)), []
+    here = [ws.project.root] if ws.stores("project") else []
+    seen: set[Path] = set()
+    for root in dict.fromkeys([*registry.roots(ws.home), *here]):
+        try:
+            if not root.is_dir():
+                ws.notice(f"Skipped {root}, which is gone.")
+                continue
+            with closing(ws.elsewhere(root)) as other, other.operation(writes=True):
+                stores = [store for store in other.stores("project") if store.path not in seen]
+                seen.update(store.path for store in stores)
+                result = dream_in(other, stores, request)
+        except (SomnaError, OSError) as error:
+            failures.append(f"{root}: {error}")
+            continue
+        actions += [replace(action, project=str(root)) for action in result.actions]
+        stock.update(asdict(result.stock))
+    return DreamResult(actions=actions, id=None, stock=Tally(**stock), failures=tuple(failures))

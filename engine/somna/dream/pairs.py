@@ -1,0 +1,92 @@
+"""REM, two memories at a time: copies, contradictions, likely duplicates and new links."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+
+from somna.dream.neighbourhood import Neighbourhood
+from somna.dream.steps import Step
+from somna.store import catalog, edges
+from somna.store.connection import Connection
+from somna.store.records import Record
+from somna.text.spelling import plain_spelling
+from somna.writing.clashes import age
+
+LINK_LIKENESS = 0.6
+MOST_LINKS = 10  # In one dream.
+
+
+def copies(db: Connection, new_keys: Collection[int], now: int) -> list[Step]:
+    """The only merges that need nobody's word. The oldest is kept."""
+    groups = defaultdict(list)
+    for alike in catalog.near_copies(db, new_keys):
+        for record in sorted(alike, key=lambda record: (record.counter, record.id)):
+            if record.is_current(now):
+                groups[plain_spelling(record.text)].append(record)
+    steps = [
+        Step("merge" if _loses_nothing(kept, copy) else "propose_merge", (kept.id, copy.id), {})
+        for kept, *others in groups.values()
+        for copy in others
+        if not edges.is_weighed(db, kept.id, copy.id)
+    ]
+    return sorted(steps, key=lambda step: step.ids[::-1])
+
+
+def verdicts(db: Connection, hood: Neighbourhood) -> Iterator[Step]:
+    """Each memory is proposed for one merge at most, so ten wordings make no 45 questions."""
+    asked: set[frozenset[str]] = set()
+    for memory_id, near in hood.near.items():
+        record = hood.records[memory_id]
+        candidates = [(n.record, n.likeness if hood.has_cosines else None) for n in near]
+        found = [("conflict", other) for other, _ in hood.judge.rivals(record, candidates)]
+        same = (other for other, cosine in candidates if hood.judge.is_same(record, other, cosine))
+        found += [("propose_merge", other) for other in [next(same, None)] if other]
+        for action, other in found:
+            pair = frozenset((memory_id, other.id))
+            is_copy = _are_copies(record, other)
+            if pair not in asked and not is_copy and not edges.is_weighed(db, *pair):
+                asked.add(pair)
+                likeness = next(each.likeness for each in near if each.record is other)
+                yield Step(action, _in_order(record, other), {"likeness": likeness})
+
+
+def links(
+    db: Connection, hood: Neighbourhood, theme_of: Mapping[str, str | None], judged: list[Step]
+) -> Iterator[Step]:
+    """The closest pairs that nothing else joins."""
+    joined = {frozenset(step.ids) for step in judged}
+    pairs = {
+        _in_order(hood.records[memory_id], best.record): best.likeness
+        for memory_id, near in hood.near.items()
+        for best in near[:1]
+        if best.likeness >= LINK_LIKENESS and not best.record.dormant
+        if not theme_of.get(memory_id) or theme_of[memory_id] != theme_of.get(best.record.id)
+    }
+    unjudged = (
+        pair
+        for pair in sorted(pairs, key=lambda pair: (-pairs[pair], pair))
+        if frozenset(pair) not in joined and not edges.is_weighed(db, *pair)
+        if not _are_copies(*(hood.records[memory_id] for memory_id in pair))
+    )
+    for first, second in islice(unjudged, MOST_LINKS):
+        if not any(edge.far_end(first) == second for edge in edges.touching(db, [first])):
+            yield Step("link", (first, second), {"likeness": pairs[first, second]})
+
+
+def _are_copies(first: Record, second: Record) -> bool:
+    return plain_spelling(first.text) == plain_spelling(second.text)
+
+
+def _in_order(first: Record, second: Record) -> tuple[str, str]:
+    older, newer = sorted((first, second), key=age)
+    return older.id, newer.id
+
+
+def _loses_nothing(kept: Record, copy: Record) -> bool:
+    same = ("kind", "private", "expires_at", "confidence")
+    return (
+        all(getattr(kept, name) == getattr(copy, name) for name in same)
+        and copy.title in (None, kept.title)
+        and copy.sightings.keys() <= kept.sightings.keys()
+        and not (kept.disputes or copy.disputes)
+    )

@@ -1,0 +1,101 @@
+"""Work out what a dream would do. State goes in and steps come out; nothing is written."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna.dream import clustering, pairs
+from somna.dream.fading import deep_sleep
+from somna.dream.neighbourhood import Neighbourhood
+from somna.dream.steps import Step
+from somna.memory.growth import happenings
+from somna.store import catalog, dreams, events, log, projection
+from somna.store.connection import Connection
+from somna.store.database import Store
+from somna.store.selection import Selection
+from somna.workspace import Workspace
+
+# After one of these, a memory may stand beside others that it has not been compared with.
+_ARRIVALS = (
+    events.MemoryRecorded.type,
+    events.MemoryRestored.type,
+    events.MemoryApproved.type,
+    events.MemoryReinstated.type,
+    events.MemoryUpdated.type,
+    events.ChangeUndone.type,
+)
+
+
+class Plan(NamedTuple):
+    stock: dict[str, int]
+    steps: list[Step]
+    end: events.DreamEnded
+    has_news: bool
+
+
+def plan(ws: Workspace, store: Store, model: str | None, *, full: bool) -> Plan:
+    """`model` names the vectors to compare by; without it, memories are compared by words."""
+    db = store.db
+    last, frontier = dreams.last_end(db), log.frontier(db)
+    stock, arrived = _light_sleep(db, last.seen, frontier)
+    full = full or model not in (None, last.model)
+    steps = [*deep_sleep(db, ws.now)]
+    if arrived or full:
+        faded = {step.ids[0] for step in steps if step.action == "fade"}
+        rem = _rem(db, ws.now, None if full else arrived, model, faded)
+        merged = {memory_id for step in rem if step.action == "merge" for memory_id in step.ids}
+        steps = [s for s in steps if s.action != "fade" or s.ids[0] not in merged] + rem
+    if store.scope == "project" and catalog.has_anchors(db):
+        steps += _stale(ws)
+    end = events.DreamEnded(seen=frontier, used_days=len(projection.used_days(db)), model=model)
+    has_news = stock is not None or model not in (None, last.model)
+    return Plan(stock or {}, _untaken(db, steps), end, has_news)
+
+
+def _light_sleep(
+    db: Connection, seen: dict[str, int], frontier: dict[str, int]
+) -> tuple[dict[str, int] | None, set[str]]:
+    """Count what people and agents did since the last dream, and find what has arrived."""
+    news = [
+        event
+        for replica, counter in frontier.items()
+        if counter > seen.get(replica, 0)
+        for event in log.after(db, replica, seen.get(replica, 0))
+        if event.actor != events.DREAM
+    ]
+    stock = dict(Counter(what for _, what in happenings(db, news))) if news else None
+    return stock, {event.subject for event in news if event.type in _ARRIVALS}
+
+
+def _rem(
+    db: Connection, now: int, arrived: set[str] | None, model: str | None, faded: set[str]
+) -> list[Step]:
+    current = Selection(now=now).keys(db)
+    new = set(current) if arrived is None else arrived & current.keys()
+    copies = _untaken(db, pairs.copies(db, [current[memory_id] for memory_id in new], now))
+    for step in copies:
+        if step.action == "merge":
+            del current[step.ids[1]]
+    hood = Neighbourhood(db, current, new & current.keys(), model)
+    for memory_id in faded & hood.records.keys():
+        hood.records[memory_id].dormant = True  # As it will be by then.
+    judged = [*copies, *pairs.verdicts(db, hood)]
+    gathered, theme_of = clustering.gather(db, hood)
+    return [*judged, *gathered, *pairs.links(db, hood, theme_of, judged)]
+
+
+def _stale(ws: Workspace) -> Iterator[Step]:
+    """Noted once for each way that a memory was held true, however branches come and go."""
+    from somna.anchors.drift import STALE
+    from somna.memory.anchored import anchored
+
+    for (_, record), drifts in anchored(ws):
+        if states := Counter(found.state for found in drifts if found.state in STALE):
+            held = [each.digest for sightings in record.sightings.values() for each in sightings]
+            yield Step("stale", (record.id,), dict(states), held)
+
+
+def _untaken(db: Connection, steps: list[Step]) -> list[Step]:
+    by_key = {step.key: step for step in steps}
+    taken = dreams.taken(db, by_key)
+    return [step for key, step in by_key.items() if key not in taken]

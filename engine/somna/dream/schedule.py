@@ -1,0 +1,39 @@
+"""What follows every write: the project is noted, and a dream runs if one is due."""
+
+import os
+
+from somna.api.writes import Dream
+from somna.store import dreams, log, projection, registry
+from somna.store.database import Store
+from somna.workspace import Workspace
+from somna.writing.encoding import CATCH_UP_PER_WRITE
+
+WRITES_PER_DREAM = 10
+_NEEDING_REVIEW = ("conflict", "propose_merge", "stale")
+
+
+def after_write(ws: Workspace) -> None:
+    """The write is committed by now, so nothing here may make it seem to have failed."""
+    if any(store.scope == "project" for store in ws.written):
+        registry.note(ws.home, ws.project)
+    if os.environ.get("SOMNA_AUTO_DREAM", "").lower() in ("0", "false", "no", "off"):
+        return
+    try:
+        if due := [store for store in ws.stores() if store in ws.written and _is_due(store)]:
+            from somna.dream.night import dream_in
+
+            actions = dream_in(ws, due, Dream(), CATCH_UP_PER_WRITE).actions
+            if count := sum(action.action in _NEEDING_REVIEW for action in actions):
+                ws.notice(f"A dream found {count:,} to look at: `somna review`.")
+            elif any(action.action in ("fade", "merge") for action in actions):
+                ws.notice("A dream tidied up: `somna journal`.")
+    except Exception as error:
+        ws.notice(f"The write is stored, but the dream after it failed: {error}")
+
+
+def _is_due(store: Store) -> bool:
+    db = store.db
+    last, replica = dreams.last_end(db), log.replica(db)
+    if len(projection.used_days(db)) != last.used_days:
+        return True
+    return dreams.writes_after(db, replica, last.seen.get(replica, 0)) >= WRITES_PER_DREAM

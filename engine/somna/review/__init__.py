@@ -1,0 +1,1 @@
+"""The review: what only a person or an agent can decide."""

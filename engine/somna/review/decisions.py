@@ -1,0 +1,134 @@
+"""Carry out a decision. It is one write, so `undo` takes it back."""
+
+from collections.abc import Callable
+
+from somna import clock
+from somna.api.results import DecideResult
+from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
+from somna.errors import SomnaError, bad_field
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.views import present, present_one
+from somna.review.queue import CHOICES, Open, find
+from somna.store import events
+from somna.store.database import Writer
+from somna.store.edges import CONFLICTS_WITH, SAME_AS
+from somna.store.records import Record
+from somna.text.places import Place
+from somna.workspace import Workspace
+from somna.writing import anchoring, succession
+from somna.writing.attributes import forget
+from somna.writing.confirm import confirm
+from somna.writing.correct import correct
+from somna.writing.links import unlink
+from somna.writing.remember import remember
+
+
+def decide(ws: Workspace, request: Decide) -> DecideResult:
+    if (request.decision == "edit") != (request.text is not None):
+        raise bad_field("invalid_params", "text", "goes with the decision `edit`, which needs it.")
+    question = find(ws, request.id)
+    if request.decision not in CHOICES[question.kind]:
+        raise SomnaError("refused", "That question is about one memory: accept, reject or edit.")
+    if ws.needs_approval and request.decision in ("accept", "edit"):
+        raise SomnaError("refused", "With `review_agents` on, only a person may accept or edit.")
+    memories = _kept_last(ws, question, request)
+    ids = [memory.record.id for memory in memories]
+    if request.text is not None:
+        ids.append(_edit(ws, question.kind, memories, request.text))
+    elif request.decision == "accept":
+        _accept(ws, question.kind, memories)
+    elif request.decision == "keep_both" or question.kind == "merge":
+        unlink(ws, Unlink(ids[0], ids[1], SAME_AS if question.kind == "merge" else CONFLICTS_WITH))
+    elif question.kind == "fading":
+        _write(ws, memories[0], lambda w, r: w.emit(events.MemoryFaded(wakings=r.wakings), r.id))
+    else:
+        forget(ws, Forget(ids[-1], "Rejected in review."))
+    now = lookup.with_ids(ws, ids)
+    return DecideResult(
+        kind=question.kind, memories=present(ws, [now[i] for i in dict.fromkeys(ids)])
+    )
+
+
+def _kept_last(ws: Workspace, question: Open, request: Decide) -> list[Located]:
+    """To accept or reject one of two by its own id means that one, whichever is newer."""
+    memories = question.memories
+    if request.keep is not None and (request.decision != "accept" or len(memories) == 1):
+        raise bad_field("invalid_params", "keep", "goes with accepting one of two memories.")
+    named = (request.keep or request.id).strip().lower()
+    meant = [memory for memory in memories if memory.record.id.startswith(named)]
+    if request.keep is not None and len(meant) != 1:
+        choices = " or ".join(memory.record.id for memory in memories)
+        raise bad_field("invalid_params", "keep", f"must be {choices}.")
+    return sorted(memories, key=lambda memory: memory in meant)
+
+
+def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
+    memory_id = memories[-1].record.id
+    if len(memories) == 2:
+        _replace(ws, kind, *memories)
+    elif kind == "pending":
+        _write(ws, memories[0], succession.approve)
+    elif kind == "stale":
+        anchors = present_one(ws, memories[0]).anchors
+        gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
+        if gone:
+            anchoring.unanchor(ws, Anchoring(memory_id, gone))
+        is_tied = any(each.state == "changed" for each in anchors)
+        anchoring.verify(ws, Verify([memory_id])) if is_tied else confirm(ws, Confirm([memory_id]))
+    else:
+        confirm(ws, Confirm([memory_id]))
+
+
+def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
+    *others, (store, record) = memories
+    if text == record.text:
+        _accept(ws, kind, memories)
+        return record.id
+    if kind == "pending":
+        return _approve_instead(ws, memories[0], text)
+    for other in others:
+        _require_one_store(other, memories[-1])
+    new_id = correct(ws, Correct(record.id, text)).memory.id
+    for other in others:
+        if other.record.id != new_id:
+            _replace(ws, kind, other, Located.read(store, new_id))
+    return new_id
+
+
+def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
+    """The proposal was never true, so it is forgotten and not superseded."""
+    store, record = proposal
+    old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
+    if old and old.record.is_current(ws.now):
+        new_id = correct(ws, Correct(old.record.id, text)).memory.id
+    else:
+        kept = ("kind", "tags", "pinned", "title", "aliases", "private", "confidence", "importance")
+        fields = {name: getattr(record, name) for name in kept}
+        anchors = [key for key, tie in record.anchors.items() if tie.sightings and not tie.inferred]
+        expiry = None if record.has_expired(ws.now) else clock.to_datetime(record.expires_at)
+        fields |= {"anchors": anchors, "expires_at": expiry and expiry.isoformat()}
+        new_id = remember(ws, NewMemory(text, scope=store.scope, **fields)).memory.id
+    if new_id != record.id:
+        forget(ws, Forget(record.id, "Edited in review."))
+    return new_id
+
+
+def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
+    _require_one_store(old, new)
+    with ws.writing(old.store) as writers:
+        old, new = old.reread(), new.reread()
+        for memory in (old, new):
+            lookup.require_current(ws, memory)
+        action = succession.merge if kind == "merge" else succession.supersede
+        action(writers[old.store], old.record, new.record)
+
+
+def _require_one_store(first: Located, second: Located) -> None:
+    if first.store is not second.store:
+        raise SomnaError("refused", "The two are in different stores. Reject one, or keep both.")
+
+
+def _write(ws: Workspace, memory: Located, act: Callable[[Writer, Record], None]) -> None:
+    with ws.writing(memory.store) as writers:
+        act(writers[memory.store], memory.reread().record)

@@ -1,0 +1,180 @@
+"""The questions that wait. They are derived on reading, so one that is settled anyhow is gone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna.api.reads import Review
+from somna.api.results import Memory, Question, ReviewResult
+from somna.errors import SomnaError, bad_field
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.strength import GRACE_DAYS, Calendar
+from somna.memory.views import present
+from somna.store import catalog, edges, events, log
+from somna.store.edges import CONFLICTS_WITH, SAME_AS
+from somna.store.records import Record
+from somna.store.selection import Selection
+from somna.text.inert import excerpt
+from somna.workspace import Workspace
+from somna.writing import clashes
+
+WARNING_DAYS = 10
+MOST_FADING = 10
+IMPORTANT = 0.7
+_VALUED_KINDS = ("decision", "convention", "preference", "gotcha")
+
+CHOICES = {
+    "conflict": {
+        "accept": "The second supersedes the first.",
+        "reject": "Forget the second.",
+        "keep_both": "Both are true. Never ask again.",
+        "edit": "Replace both with one text.",
+    },
+    "disputed": {"accept": "It is right after all.", "reject": "Forget it.", "edit": "Correct it."},
+    "stale": {
+        "accept": "It holds of the code as it is. Anchors that are gone are dropped.",
+        "reject": "Forget it.",
+        "edit": "Correct it.",
+    },
+    "merge": {
+        "accept": "Merge the first into the second.",
+        "reject": "Keep both. Never ask again.",
+        "keep_both": "The same as rejecting.",
+        "edit": "Replace both with one text.",
+    },
+    "pending": {"accept": "Approve it.", "reject": "Forget it.", "edit": "Approve another text."},
+    "fading": {"accept": "Confirm it.", "reject": "Let it go dormant now.", "edit": "Correct it."},
+}
+
+
+class Open(NamedTuple):
+    kind: str
+    memories: list[Located]
+
+    @property
+    def id(self) -> str:
+        return events.derived_id(self.kind, sorted(memory.record.id for memory in self.memories))
+
+
+def review(ws: Workspace, request: Review) -> ReviewResult:
+    found = list(_open_questions(ws)) if request.id is None else [find(ws, request.id)]
+    return ReviewResult(questions=[_ask(ws, q) for q in found[: request.limit]], total=len(found))
+
+
+def find(ws: Workspace, given: str) -> Open:
+    prefix = given.strip().lower()
+    if not prefix:
+        raise bad_field("invalid_params", "id", "is empty.")
+    found = [
+        question
+        for question in _open_questions(ws)
+        if any(
+            i.startswith(prefix) for i in (question.id, *(m.record.id for m in question.memories))
+        )
+    ]
+    if len(found) > 1:
+        listed = [
+            f"  {question.id}  {question.kind}" for question in found[: lookup.MOST_CANDIDATES]
+        ]
+        raise SomnaError("ambiguous", "\n".join([f"{prefix!r} fits several questions:", *listed]))
+    if not found:
+        message = f"No open question has the id {excerpt(given, 40)!r}. `somna review` lists them."
+        raise SomnaError("not_found", message)
+    return found[0]
+
+
+def _open_questions(ws: Workspace) -> Iterator[Open]:
+    """The most urgent first."""
+    for pair in _pairs(ws, CONFLICTS_WITH):
+        yield Open("conflict", sorted(pair, key=lambda memory: clashes.age(memory.record)))
+    yield from (Open("disputed", [m]) for m in _selected(ws, Selection(now=ws.now, disputed=True)))
+    yield from (Open("stale", [memory]) for memory in _stale(ws))
+    for pair in _pairs(ws, SAME_AS):  # The fuller wording is kept.
+        yield Open("merge", sorted(pair, key=lambda m: (len(m.record.text), -m.record.counter)))
+    pending = _selected(ws, Selection(now=ws.now, states=("pending",)))
+    yield from (Open("pending", [memory]) for memory in pending[::-1])
+    yield from (Open("fading", [memory]) for memory in _fading(ws))
+
+
+def _selected(ws: Workspace, selection: Selection) -> list[Located]:
+    return [Located(store, r) for store in ws.stores() for r in selection.newest(store.db)]
+
+
+def _pairs(ws: Workspace, relation: str) -> list[list[Located]]:
+    """The newest first. Two dormant memories are nobody's concern."""
+    found = [edge for store in ws.stores() for edge in edges.with_relation(store.db, relation)]
+    sides = lookup.with_ids(ws, {end for edge in found for end in (edge.source, edge.target)})
+    current = {memory_id: m for memory_id, m in sides.items() if m.record.is_current(ws.now)}
+    pairs = [
+        [current[edge.source], current[edge.target]]
+        for edge in found
+        if edge.source in current and edge.target in current
+    ]
+    awake = [pair for pair in pairs if not all(memory.record.dormant for memory in pair)]
+    return sorted(awake, key=lambda pair: -max(memory.record.counter for memory in pair))
+
+
+def _stale(ws: Workspace) -> list[Located]:
+    if not any(catalog.has_anchors(store.db) for store in ws.stores("project")):
+        return []
+    from somna.api.writes import Nothing
+    from somna.memory.anchored import check
+
+    ids = [memory.id for memory in check(ws, Nothing()).memories if memory.state == "live"]
+    found = lookup.with_ids(ws, ids)
+    return [found[memory_id] for memory_id in ids]
+
+
+def _fading(ws: Workspace) -> list[Located]:
+    found = []
+    for store in ws.stores():
+        calendar = Calendar(store.db, ws.now)
+        idle_since = calendar.days_ago(GRACE_DAYS - WARNING_DAYS)
+        found += [
+            Located(store, record)
+            for record in Selection(now=ws.now, states=("live",), idle_since=idle_since).newest(
+                store.db
+            )
+            if _is_valuable(record) and calendar.curve(record).days_left <= WARNING_DAYS
+        ]
+    found.sort(key=lambda m: (-m.record.importance, -m.record.confirmations, m.record.woken_at))
+    return found[:MOST_FADING]
+
+
+def _is_valuable(record: Record) -> bool:
+    return (
+        record.importance >= IMPORTANT or record.confirmations > 0 or record.kind in _VALUED_KINDS
+    )
+
+
+def _ask(ws: Workspace, question: Open) -> Question:
+    shown = present(ws, question.memories)
+    return Question(
+        id=question.id,
+        kind=question.kind,
+        reason=_reason(ws, question, shown[0]),
+        memories=shown,
+        choices=CHOICES[question.kind],
+    )
+
+
+def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
+    store, record = question.memories[0]
+    match question.kind:
+        case "conflict":
+            return clashes.explain(record, question.memories[1].record)
+        case "disputed":
+            reports = [
+                e for e in log.history(store.db, record.id) if e.type == events.MemoryDisputed.type
+            ]
+            why = getattr(events.read_payload(reports[-1]), "reason", None)
+            return f"{reports[-1].author} reported it wrong{f': {why}' if why else '.'}"
+        case "stale":
+            return shown.anchors[0].reason or ""
+        case "merge":
+            return "They seem to say the same."
+        case "pending":
+            what = f"it in place of {record.replaces}" if record.replaces else "it"
+            return f"{record.by} proposes {what}."
+    days = max(Calendar(store.db, ws.now).curve(record).days_left, 0)
+    return f"Unless it is confirmed, it goes dormant in {days:.0f} more working days."

@@ -1,0 +1,33 @@
+"""The list of a user's projects: one small file for each, so that no writer waits for another."""
+
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from somna.store import location
+from somna.store.location import Project
+
+FOLDER = "projects"
+
+
+def note(home: Path, project: Project) -> None:
+    """Never fails: a home that cannot be written, as in a sandbox, must not cost a write."""
+    name = os.fsencode(project.folder)
+    entry = home / FOLDER / f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}"
+    with suppress(OSError):
+        if not entry.exists() or not _root(entry).is_dir():
+            location.prepare(home)
+            location.prepare(entry.parent)
+            draft = entry.with_suffix(f".{os.urandom(4).hex()}")
+            draft.write_bytes(os.fsencode(location.main_checkout(project) or project.root))
+            draft.replace(entry)
+
+
+def roots(home: Path) -> list[Path]:
+    entries = (entry for entry in (home / FOLDER).glob("*") if not entry.suffix)
+    return sorted({_root(entry) for entry in entries})
+
+
+def _root(entry: Path) -> Path:
+    return Path(os.fsdecode(entry.read_bytes()))

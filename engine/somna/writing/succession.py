@@ -1,0 +1,81 @@
+"""Let one memory take the place of another, and take over what was built on that."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from somna.memory.lookup import Located
+from somna.store import catalog, edges, events
+from somna.store.database import Writer
+from somna.store.edges import CONFLICTS_WITH, SAME_AS, SUPERSEDES
+from somna.store.records import Record
+from somna.text.labels import distinct
+from somna.writing import attributes
+from somna.writing.links import write_edge
+
+
+def supersede(writer: Writer, old: Record, new: Record) -> None:
+    """For two memories that both exist already, of which the second is right."""
+    ended = max(old.valid_from, new.valid_from)
+    writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
+    reinforce(writer, new, _inheritance(old), None)
+    carry_links([writer], old.id, new.id)
+
+
+def merge(writer: Writer, copy: Record, kept: Record) -> None:
+    """For two that say the same."""
+    ended = max(copy.valid_from, writer.now)
+    writer.emit(events.MemorySuperseded(valid_to=ended, merged=True), copy.id, kept.id)
+    gained = {
+        "valid_from": copy.valid_from,
+        "importance": max(copy.importance, kept.importance),
+        "title": kept.title or copy.title,
+    }
+    reinforce(writer, kept, _inheritance(copy) | gained, None)
+    for key, sightings in copy.sightings.items():
+        for sighting in () if key in kept.anchors else sightings:
+            inferred = copy.anchors[key].inferred
+            writer.emit(
+                events.AnchorHeld(anchor=key, sighting=sighting, inferred=inferred), kept.id
+            )
+    for edge in edges.touching(writer.store.db, [copy.id]):
+        other = edge.far_end(copy.id)
+        if edge.relation == CONFLICTS_WITH and other != kept.id:
+            ends = edges.ends(kept.id, other, CONFLICTS_WITH)
+            writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
+    carry_links([writer], copy.id, kept.id)
+
+
+def approve(writer: Writer, record: Record) -> None:
+    """A proposed correction takes effect now, unless what it corrects has gone meanwhile."""
+    writer.emit(events.MemoryApproved(), record.id)
+    for old in catalog.by_ids(writer.store.db, [record.replaces or ""]).values():
+        if old.standing == "live":
+            supersede(writer, old, Located.read(writer.store, record.id).record)
+
+
+def reinforce(writer: Writer, twin: Record, stated: dict[str, Any], session: str | None) -> None:
+    """Saying a thing again confirms it, and adds whatever new is said about it."""
+    if twin.forgotten:
+        writer.emit(events.MemoryRestored(), twin.id, session=session)
+    changes = dict(stated)
+    attributes.add_tags(writer, twin, changes.pop("tags", ()))
+    changes["aliases"] = distinct([*twin.aliases, *stated.get("aliases", ())])
+    changes["valid_from"] = min(twin.valid_from, stated.get("valid_from", twin.valid_from))
+    attributes.change(writer, twin, changes)
+    writer.emit(events.MemoryConfirmed(), twin.id, session=session)
+
+
+def carry_links(writers: Iterable[Writer], old_id: str, new_id: str) -> None:
+    """A conflict stays behind: it was with the old wording, and correcting is how it is settled."""
+    for writer in writers:
+        for edge in edges.touching(writer.store.db, [old_id]):
+            stays = edge.relation in (SUPERSEDES, CONFLICTS_WITH, SAME_AS)
+            if not stays and edge.far_end(old_id) != new_id:
+                moved_end = "source" if edge.source == old_id else "target"
+                write_edge(writer, replace(edge, **{moved_end: new_id}))
+
+
+def _inheritance(old: Record) -> dict[str, Any]:
+    return {"tags": old.tags, "aliases": old.aliases} | ({"pinned": True} if old.pinned else {})

@@ -1,0 +1,178 @@
+import pytest
+
+from somna import Brain, NewMemory
+from support import actions, add, edit, fails, recalled, state_of, store_file, texts, write
+
+OLD, NEW = "The freeze starts March 3", "The freeze starts March 4"
+
+
+def kinds(brain):
+    return [question.kind for question in brain.review().questions]
+
+
+@pytest.fixture
+def clash(brain):
+    return add(brain, OLD, pinned=True), add(brain, NEW)
+
+
+@pytest.fixture
+def agent(brain, repo):
+    brain.init()
+    store_file(repo).with_name("settings.toml").write_text("review_agents = true")
+    with Brain(repo, by="bot", agent=True) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    "pair", [(OLD, NEW), ("Force pushes are permitted", "Force pushes are not permitted")]
+)
+def test_a_clash_is_reported_on_write_and_both_sides_show(brain, somna, either_mode, pair):
+    first = add(brain, pair[0])
+    assert f"conflicts with {first}  {pair[0]}" in somna("remember", pair[1]).stdout
+    brain.dream()
+    assert set(recalled(brain, pair[0], limit=1)) == set(pair)
+    assert kinds(brain) == ["conflict"]
+
+
+def test_batches_and_corrections_are_checked_too(brain):
+    result = brain.remember_many([NewMemory(OLD), NewMemory(NEW), NewMemory("Other")])
+    assert result.conflicting == 2
+    corrected = brain.correct(result.ids[2], "The freeze starts March 5").memory
+    assert set(corrected.conflicts) == set(result.ids[:2])
+
+
+def test_the_dream_finds_a_clash_that_no_write_saw(brain):
+    old = add(brain, OLD)
+    brain.forget(old)
+    new = add(brain, NEW)
+    brain.dream()
+    brain.restore(old)
+    [action] = brain.dream().actions
+    assert (action.action, action.ids) == ("conflict", [old, new])
+    assert action.reason.startswith('One says "3", and the other "4".')
+    brain.undo(action.key)
+    assert actions(brain, full=True) == kinds(brain) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"expires_at": "in 2 days"}, {"valid_from": "in 3 days"}),
+        ({"anchors": ["a.py"]}, {"anchors": ["b.py"]}),
+        ({"kind": "episode"}, {}),
+        ({"scope": "user"}, {}),
+    ],
+)
+def test_other_times_code_or_stores_do_not_clash(brain, repo, first, second):
+    write(repo, "a.py", "a = 1")
+    write(repo, "b.py", "b = 1")
+    add(brain, OLD, **first)
+    assert brain.remember(NEW, **second).memory.conflicts == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "live"),
+    [
+        ("accept {question}", [NEW]),
+        ("accept {question} --keep {old}", [OLD]),
+        ("accept {old}", [OLD]),
+        ("reject {question}", [OLD]),
+        ("reject {old}", [NEW]),
+        ("keep-both {new}", [NEW, OLD]),
+        ("edit {question} Undecided", ["Undecided"]),
+    ],
+)
+def test_each_decision_settles_a_conflict_and_can_be_undone(brain, somna, clash, arguments, live):
+    [question] = brain.review().questions
+    assert question.id in somna("review").stdout
+    somna("review", *arguments.format(question=question.id, old=clash[0], new=clash[1]).split())
+    assert texts(brain.list().memories) == live
+    assert any(memory.pinned for memory in brain.list().memories) or arguments == "reject {old}"
+    brain.dream(full=True)
+    assert kinds(brain) == []
+    somna("undo")
+    assert brain.review().questions == [question]
+
+
+def test_keeping_both_is_never_asked_again(brain, clash):
+    brain.decide(clash[1], "keep_both")
+    brain.forget(clash[1])
+    assert brain.remember(NEW).memory.conflicts == []
+
+
+def test_the_most_urgent_come_first(brain, repo, days, agent):
+    add(brain, "We chose a monolith.", kind="decision")
+    add(brain, "Trivia")
+    days.work(40)
+    add(agent, "Proposed")
+    add(brain, "Run make lint before pushing.")
+    add(brain, "Before pushing, run make lint.")
+    write(repo, "a.py", "MAX_RETRIES = 3")
+    add(brain, "`MAX_RETRIES` is 3.")
+    edit(repo, "a.py", "3", "5")
+    brain.confirm([add(brain, "Doubtful")], wrong=True, reason="Tried it.")
+    add(brain, OLD)
+    add(brain, NEW)
+    brain.dream()
+    assert kinds(brain) == ["conflict", "disputed", "stale", "merge", "pending", "fading"]
+    questions = brain.review().questions
+    assert questions[-1].reason.endswith("dormant in 5 more working days.")
+    for decision in ("accept", "reject"):
+        for question in questions:
+            brain.decide(question.id, decision)
+        assert kinds(brain) == []
+        for _ in questions:
+            brain.undo()
+    for number, question in enumerate(questions):
+        assert brain.decide(question.id, "edit", text=f"Text{number}").memories[-1].state == "live"
+    assert kinds(brain) == []
+
+
+def test_accepting_what_has_lost_its_code_drops_the_anchor(brain, repo):
+    write(repo, "a.py", "MAX_RETRIES = 3")
+    memory_id = add(brain, "`MAX_RETRIES` is 3.")
+    (repo / "a.py").unlink()
+    [memory] = brain.decide(memory_id, "accept").memories
+    assert (memory.anchors, memory.confirmations) == ([], 1)
+
+
+def test_bad_decisions_change_nothing(brain, clash):
+    third = add(brain, "The freeze starts March 5")
+    question = brain.review().questions[0].id
+    with fails("ambiguous", question):
+        brain.decide(third, "accept")
+    with fails("not_found"):
+        brain.decide("zzz", "accept")
+    with fails("invalid_params", "`keep` must be"):
+        brain.decide(question, "accept", keep="zzz")
+    with fails("invalid_params", "`text`"):
+        brain.decide(question, "edit")
+    with fails("secret"):
+        brain.decide(question, "edit", text="ghp_" + "a1B2" * 9)
+    assert brain.review().total == 3
+
+
+def test_an_agents_write_waits_for_a_person(brain, agent):
+    old = add(brain, OLD)
+    proposed = agent.remember(NEW).memory
+    assert (proposed.state, proposed.conflicts) == ("pending", [old])
+    assert agent.remember(NEW).memory.state == "pending"
+    assert recalled(brain, "freeze") == texts(brain.as_of("now").memories) == [OLD]
+    assert brain.show(old).memory.conflicts == []
+    with fails("refused", "only a person"):
+        agent.decide(proposed.id, "accept")
+    brain.decide(proposed.id, "accept")
+    assert kinds(brain) == ["conflict"]
+
+
+def test_an_agents_correction_takes_effect_once_approved(brain, agent):
+    old = add(brain, OLD)
+    proposed = agent.correct(old, NEW).memory
+    assert (proposed.would_replace, state_of(brain, old)) == (old, "live")
+    brain.decide(proposed.id, "accept")
+    assert (texts(brain.list().memories), kinds(brain)) == ([NEW], [])
+
+
+def test_an_agent_cannot_bring_back_what_was_rejected(brain, agent):
+    brain.decide(add(agent, "Unwanted"), "reject")
+    assert agent.remember("Unwanted").memory.state == "pending"
