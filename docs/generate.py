@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, inspect
 
@@ -14,6 +15,7 @@ from somna.operations import OPERATIONS
 from somna_cli import parser
 from somna_cli.command import Option
 from somna_cli.commands import GROUPS
+from somna_protocol.lsp.schema import ROUTING, schema
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, then run that. -->"
 TYPE_NAMES: dict[type[inspect.Type], str] = {
@@ -58,8 +60,9 @@ def commands_page() -> Iterator[str]:
 def operations_page() -> Iterator[str]:
     yield "# Operations"
     yield (
-        "Each operation is a method of [`Brain`](library.md) and a [command](commands.md). Times "
-        "come back as RFC 3339, in UTC. Later versions may add fields and new values of `kind`, "
+        "Each operation is a method of [`Brain`](library.md), and most are also a "
+        "[command](commands.md) and a [request](methods.md). Times come back as RFC 3339, in UTC. "
+        "Later versions may add fields and new values of `kind`, "
         "`state` and the like, so accept those that you do not know."
     )
     shared: dict[type[Struct], None] = {}
@@ -83,8 +86,48 @@ def operations_page() -> Iterator[str]:
     yield _table(("", "At most"), LIMITS.items())
 
 
+def methods_page() -> Iterator[str]:
+    described = schema()
+
+    def fields(node: dict[str, Any]) -> str:
+        node = described["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+        names = [name for name, field in node["properties"].items() if field != ROUTING.get(name)]
+        return ", ".join(f"`{n}{'' if n in node.get('required', ()) else '?'}`" for n in names)
+
+    yield "# Methods"
+    yield (
+        f"Version {described['version']} of what [`somna lsp`](server.md) speaks. `somna schema` "
+        "prints it as JSON Schema. A name with `?` may be left out. Any request may also have:"
+    )
+    yield _table(("", ""), ((f"`{name}`", each["description"]) for name, each in ROUTING.items()))
+    yield "## Requests"
+    rows = []
+    for name, method in described["methods"].items():
+        link = f"[`{name}`](operations.md#{name.removeprefix('memory/').lower()})"
+        rows.append((link, fields(method["params"]), fields(method["result"])))
+    yield _table(("Method", "Parameters", "Result"), rows)
+    yield "## Notifications"
+    for name, notification in described["notifications"].items():
+        yield f"`{name}`, with {fields(notification['params'])}: {notification['description']}"
+    yield "## Errors"
+    yield (
+        "An error of the engine has `data`, with its `code` by name and the `field` at fault. "
+        "The other codes are those of JSON-RPC and LSP."
+    )
+    errors = described["errors"].items()
+    yield _table(
+        ("Code", "Name", ""), ((str(e["code"]), f"`{n}`", e["description"]) for n, e in errors)
+    )
+    yield "## A client"
+    yield f"```python\n{Path(__file__).with_name('client.py').read_text()}```"
+
+
 def pages() -> dict[Path, str]:
-    sources = {"commands.md": commands_page(), "operations.md": operations_page()}
+    sources = {
+        "commands.md": commands_page(),
+        "operations.md": operations_page(),
+        "methods.md": methods_page(),
+    }
     return {
         Path(__file__).with_name(name): "\n\n".join([NOTICE, *blocks]) + "\n"
         for name, blocks in sources.items()

@@ -60,7 +60,10 @@ class Brain:
         home: The folder of the user's store. By default `SOMNA_HOME`.
         model: A hub name, a folder or "none". By default `SOMNA_MODEL`, or the settings.
         surface: What the log says that writes came through.
-        on_progress: Called with an activity, the work done and the total, during long work.
+        unsaved: The text of files that an editor has open, by resolved path. It counts over what
+            is on disk, and is read anew for each operation.
+        on_progress: Called with an activity, the work done and the total, during long work. An
+            exception that it raises stops the work.
         on_notice: Called with what a person should know but that is no failure.
     """
 
@@ -74,6 +77,7 @@ class Brain:
         home: str | os.PathLike[str] | None = None,
         model: str | None = None,
         surface: str = "library",
+        unsaved: Mapping[Path, str] | None = None,
         on_progress: Callable[[str, int, int], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
     ) -> None:
@@ -86,6 +90,7 @@ class Brain:
             actor="agent" if agent else "person",
             session=session or os.environ.get("SOMNA_SESSION") or None,
             surface=surface,
+            unsaved={} if unsaved is None else unsaved,
             on_progress=on_progress,
             on_notice=on_notice,
         )
@@ -122,6 +127,10 @@ class Brain:
     undo = _Method(operations.UNDO)
     themes = _Method(operations.THEMES)
     growth = _Method(operations.GROWTH)
+    annotate = _Method(operations.ANNOTATE)
+    hover = _Method(operations.HOVER)
+    titles = _Method(operations.TITLES)
+    revision = _Method(operations.REVISION)
     why = _Method(operations.WHY)
     entity = _Method(operations.ENTITY)
     as_of = _Method(operations.AS_OF)

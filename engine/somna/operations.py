@@ -32,8 +32,13 @@ class Operation(Generic[P, R]):
         summary: str,
         *,
         writes: bool = True,
+        decides: bool = False,
     ) -> None:
-        """`function` is `module:name`. It is imported on first use, to keep start-up short."""
+        """`function` is `module:name`. It is imported on first use, to keep start-up short.
+
+        One that `decides` changes what is recalled, in a way that cannot wait for approval.
+        """
+        self.decides = decides
         self.name = name
         self.request = cast("type[Request]", request)
         self.result = result
@@ -55,6 +60,8 @@ class Operation(Generic[P, R]):
             with ws.operation(writes=self.writes):
                 if self.writes:
                     gate.admit(ws.author(), stored=True, path="author.")
+                if self.decides:
+                    ws.require_authority()
                 result = self.function()(ws, request)
                 if ws.written:
                     from somna.dream.schedule import after_write
@@ -124,6 +131,7 @@ UPDATE = Operation(
     results.MemoryResult,
     "writing.attributes:update",
     "Change a memory's kind, title, dates or other attributes.",
+    decides=True,
 )
 PIN = Operation(
     "pin",
@@ -173,6 +181,7 @@ FORGET = Operation(
     results.MemoryResult,
     "writing.attributes:forget",
     "Stop recalling a memory. It can be restored.",
+    decides=True,
 )
 RESTORE = Operation(
     "restore",
@@ -180,6 +189,7 @@ RESTORE = Operation(
     results.MemoryResult,
     "writing.attributes:restore",
     "Bring back a forgotten or dormant memory.",
+    decides=True,
 )
 PURGE = Operation(
     "purge",
@@ -187,6 +197,7 @@ PURGE = Operation(
     results.PurgeResult,
     "writing.purge:purge",
     "Erase a memory from the store and its backups. This cannot be undone.",
+    decides=True,
 )
 ABOUT = Operation(
     "about",
@@ -269,6 +280,7 @@ DECIDE = Operation(
     results.DecideResult,
     "review.decisions:decide",
     "Settle a question of the review.",
+    decides=True,
 )
 JOURNAL = Operation(
     "journal",
@@ -299,6 +311,38 @@ GROWTH = Operation(
     results.GrowthResult,
     "memory.growth:growth",
     "Count what was learned, confirmed, corrected and let go.",
+    writes=False,
+)
+ANNOTATE = Operation(
+    "annotate",
+    reads.Annotate,
+    results.NotesResult,
+    "memory.notes:annotate",
+    "List a file's memories, each at its line.",
+    writes=False,
+)
+HOVER = Operation(
+    "hover",
+    reads.Hover,
+    results.NotesResult,
+    "memory.notes:hover",
+    "List the memories of the symbol that is defined or used at a position.",
+    writes=False,
+)
+TITLES = Operation(
+    "titles",
+    reads.Titles,
+    results.TitlesResult,
+    "memory.browse:titles",
+    "Find current memories by title or alias.",
+    writes=False,
+)
+REVISION = Operation(
+    "revision",
+    writes.Nothing,
+    results.RevisionResult,
+    "upkeep.status:revision",
+    "Get a mark that changes with the stores. It is cheap enough to poll.",
     writes=False,
 )
 WHY = Operation(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
@@ -35,6 +35,7 @@ class Workspace:
         actor: Actor,
         session: str | None,
         surface: str,
+        unsaved: Mapping[Path, str],
         on_progress: Callable[[str, int, int], None] | None,
         on_notice: Callable[[str], None] | None,
     ) -> None:
@@ -44,6 +45,7 @@ class Workspace:
         self._by, self._actor, self._session, self.surface = by, actor, session, surface
         self._on_progress = on_progress or (lambda activity, done, total: None)
         self.notice = on_notice or (lambda message: None)
+        self._unsaved = unsaved
         self._open: dict[Path, Store] = {}
         self._in_reach: list[Store] | None = None
         self._checkout: Checkout | None = None
@@ -137,6 +139,13 @@ class Workspace:
     def needs_approval(self) -> bool:
         return self.settings.review_agents and self._actor == "agent"
 
+    def require_authority(self) -> None:
+        if self.needs_approval:
+            advice = "Propose a correction, or report the memory as wrong."
+            raise SomnaError(
+                "refused", f"With `review_agents` on, only a person may do that. {advice}"
+            )
+
     def elsewhere(self, start: Path) -> Workspace:
         """The same user at work in another project."""
         other = copy(self)
@@ -152,7 +161,7 @@ class Workspace:
         if self._checkout is None:
             from somna.code.checkout import Checkout
 
-            self._checkout = Checkout(self.project, self.progress("Indexing code"))
+            self._checkout = Checkout(self.project, self.progress("Indexing code"), self._unsaved)
         return self._checkout
 
     def progress(self, activity: str) -> Callable[[int, int], None]:

@@ -121,8 +121,9 @@ def test_a_reader_that_leaves_early_is_no_error(somna):
 
 def test_every_operation_has_a_command():
     served = {command.operation.name for command in COMMANDS.values() if command.operation}
-    # Those are `remember --batch`, and `review accept` and its like.
-    assert OPERATIONS.keys() - served == {"rememberMany", "decide"}
+    # Those are `remember --batch`, and `review accept` and its like. The rest are for editors.
+    elsewhere = {"rememberMany", "decide"}
+    assert OPERATIONS.keys() - served == elsewhere | {"annotate", "hover", "titles", "revision"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

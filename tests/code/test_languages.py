@@ -46,6 +46,18 @@ def test_each_changed_value_changes_the_symbol_that_holds_it(case):
         assert len(changed) < len(before)
 
 
+def test_parsing_after_an_edit_gives_what_parsing_anew_gives(case):
+    language, _, source, reformatted = case
+    earlier, lines = Outline(language, source.encode()), source.split("\n")
+    cut = ("\n".join(lines[:at] + lines[at + 1 :]) for at in range(len(lines)))
+    for text in (reformatted, source.replace("30", "4é5", 1), "", *cut):
+        anew, edited = (Outline(language, text.encode(), each) for each in (None, earlier))
+        assert edited.shape(None) == anew.shape(None)
+        assert list(map(edited.name_at, edited.definitions)) == list(
+            map(anew.name_at, anew.definitions)
+        )
+
+
 def test_a_file_cut_off_anywhere_still_gives_an_outline(case):
     language, _, _, source = case
     for end in range(0, len(source), 7):

@@ -26,7 +26,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_guides_commands_run(repo):
-    script = f"PATH='{SOMNA.parent}':$PATH\n{examples('guide.md', 'sh')}"
+    commands = [examples(name, "sh") for name in ("guide.md", "dreaming.md")]
+    script = "\n".join([f"PATH='{SOMNA.parent}':$PATH", *commands])
     done = subprocess.run(["sh", "-ec", script], cwd=repo, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Corrected" in done.stdout

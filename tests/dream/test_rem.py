@@ -27,6 +27,8 @@ WEBHOOKS = [
         ("Set LOG_LEVEL first.", "Set log_level first.", False),
         ("Finish with git add .", "Finish with git add", False),
         ("The cap is 5 Mb.", "The cap is 5 MB.", False),
+        ("The table is called Users", "The table is called users", False),
+        ("Its type is String", "Its type is String!", False),
         ("Use it now here.", "Use it nowhere.", False),
         ("Write:\n```\na:\n  b\n```", "Write:\n```\na:\nb\n```", False),
     ],

@@ -176,3 +176,61 @@ def test_an_agents_correction_takes_effect_once_approved(brain, agent):
 def test_an_agent_cannot_bring_back_what_was_rejected(brain, agent):
     brain.decide(add(agent, "Unwanted"), "reject")
     assert agent.remember("Unwanted").memory.state == "pending"
+
+
+def test_an_agent_changes_nothing_by_the_back_door(brain, agent, clash):
+    old, new = clash
+    assert agent.remember(OLD, title="Wrong", expires_at="tomorrow").memory.valid_to is None
+    for attempt in (lambda: agent.forget(old), lambda: agent.link(new, old, "supersedes")):
+        with fails("refused", "only a person"):
+            attempt()
+
+
+def test_an_outdated_proposal_is_shown_as_such_and_clashes_once_approved(brain, agent):
+    old = add(brain, OLD)
+    proposed = agent.correct(old, NEW).memory.id
+    brain.correct(old, "The freeze starts March 9")
+    assert "March 9" in brain.review().questions[-1].reason
+    brain.decide(proposed, "accept")
+    assert kinds(brain) == ["conflict"]
+
+
+def test_accepting_does_not_silently_end_other_facts(brain):
+    add(brain, f"{OLD}. Sessions are stored in Redis.")
+    new = add(brain, NEW)
+    with fails("refused", "says more"):
+        brain.decide(new, "accept")
+    brain.decide(new, "accept", keep=new)
+    assert texts(brain.list().memories) == [NEW]
+
+
+def test_what_begins_later_leaves_the_present_fact_until_then(brain, days):
+    add(brain, OLD)
+    brain.decide(add(brain, NEW, valid_from="in 9 days"), "accept")
+    assert (OLD in recalled(brain, "freeze"), kinds(brain)) == (True, [])
+    days.rest(10)
+    assert recalled(brain, "freeze") == [NEW]
+
+
+@pytest.mark.parametrize("text", [None, "Run make lint, then push."])
+def test_what_stands_for_two_is_as_lasting_and_private_as_either(brain, days, text):
+    add(brain, "Run make lint before pushing.", private=True)
+    second = add(brain, "Before pushing, run make lint.", expires_at="in 3 days")
+    brain.dream()
+    brain.decide(second, "edit" if text else "accept", text=text)
+    assert [(each.private, each.expires_at) for each in brain.list().memories] == [(True, None)]
+
+
+def test_a_merge_keeps_earned_stability_and_erases_no_report(brain, days):
+    add(brain, "Run make lint before pushing.")
+    days.work(40)
+    second = add(brain, "Before pushing, run make lint.")
+    brain.dream()
+    brain.confirm([second], wrong=True)
+    disputed, merge = brain.review().questions
+    with fails("refused", "reported wrong"):
+        brain.decide(merge.id, "accept")
+    brain.decide(disputed.id, "accept")
+    brain.decide(merge.id, "accept")
+    days.work(60)
+    assert actions(brain) == []

@@ -16,7 +16,7 @@ from support import SOMNA, Cli, actions, add, make_repo, state_of, store_file
 
 def fill(brain, count=150):
     """Twice each text, so that a dream has that many merges to make."""
-    brain.remember_many([NewMemory(f"Item{n} is {w}") for n in range(count) for w in ("ok", "OK")])
+    brain.remember_many([NewMemory(f"Item{n} is {w}") for n in range(count) for w in ("ok", "ok.")])
 
 
 def dreams(brain):
@@ -144,3 +144,13 @@ def test_the_users_store_dreams_too(brain):
     dream = brain.dream()
     assert [(action.ids, action.scope) for action in dream.actions] == [(list(ids), "user")]
     assert len(brain.undo(dream.id).undone) == 1
+
+
+def test_an_automatic_dream_does_not_merge_what_was_just_written(brain, days, monkeypatch):
+    monkeypatch.delenv("SOMNA_AUTO_DREAM")
+    add(brain, "Deploys go out on Tuesdays")
+    days.rest(1)
+    copy = add(brain, "deploys go out on Tuesdays.")
+    assert state_of(brain, copy) == "live"
+    days.work(1)
+    assert state_of(brain, copy) == "superseded"

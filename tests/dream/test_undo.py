@@ -62,10 +62,10 @@ def test_what_others_have_built_on_is_refused(brain, repo):
     assert brain.undo().undone[0].ids == [memory_id]
 
 
-def test_a_purge_cannot_be_undone(brain):
+def test_what_was_purged_is_passed_over(brain):
+    kept = add(brain, "Kept")
     brain.purge(add(brain, "Gone"))
-    with fails("refused", "purged"):
-        brain.undo()
+    assert brain.undo().undone[0].ids == [kept]
 
 
 def test_an_undone_fade_gets_a_new_grace(brain, days):

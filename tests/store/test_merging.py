@@ -62,6 +62,7 @@ def state(store):
         "memories": "SELECT id, standing, valid_to, record FROM memories ORDER BY id",
         "tags": by_id.format("tags", "tag"),
         "places": by_id.format("places", "path, symbol"),
+        "titles": by_id.format("titles", "slug"),
         "postings": by_id.format("postings", "term, weight"),
         "entities": by_id.format("entities", "entity, name"),
     }

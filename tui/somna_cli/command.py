@@ -64,15 +64,18 @@ class Call:
 
     @cached_property
     def brain(self) -> Brain:
-        agent = self.options.get("agent") or os.environ.get("SOMNA_AGENT")
         return Brain(
             self.options.get("directory", "."),
-            by=agent,
-            agent=bool(agent),
+            by=self.agent,
+            agent=bool(self.agent),
             surface="cli",
             on_progress=self.progress.advance,
             on_notice=self.tell,
         )
+
+    @property
+    def agent(self) -> str | None:
+        return self.options.get("agent") or os.environ.get("SOMNA_AGENT")
 
     @property
     def is_watched(self) -> bool:

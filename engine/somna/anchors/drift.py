@@ -11,7 +11,6 @@ from somna.store.events import Sighting
 from somna.text.places import Place, leaf
 
 STATES = ("fresh", "moved", "unknown", "changed", "missing")  # From best to worst.
-STALE = ("changed", "missing")
 REWRITTEN = 0.3  # A file that keeps less than this share of its landmarks is another file.
 
 
@@ -53,7 +52,8 @@ def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
         # A committed file is not in mid-edit. Its syntax may be newer than the grammar.
         may_be_there = leaf(place.symbol) in source.text or not source.is_text
         return doubt if doubt and (may_be_there or checkout.is_edited(place.path)) else None
-    if following.is_same(sighting, source, place.symbol):
+    is_untouched = source.outline and source.outline.digest(place.symbol) == sighting.own_digest
+    if is_untouched or following.is_same(sighting, source, place.symbol):
         return Drift("fresh", place, sighting)
     return _mid_edit(sighting, source, gone=False) or Drift("changed", place, sighting)
 

@@ -99,7 +99,7 @@ def twins(checkout: Checkout, sighting: Sighting) -> list[Place]:
 def _twins(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     source = checkout.source(sighting.path)
     if sighting.symbol and sighting.weight < SUBSTANTIAL and source and source.outline:
-        for name, kind, _ in source.outline.definitions.values():
+        for name, kind, *_ in source.outline.definitions.values():
             is_sibling = (kind, owner(name)) == (sighting.kind, owner(sighting.symbol))
             may_be = is_sibling and share_held(sighting.landmarks, source.outline.marks(name)) == 1
             if may_be and name != sighting.symbol and is_same(sighting, source, name):
@@ -132,7 +132,7 @@ def _symbols_in(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[L
     source = checkout.source(path)
     if source is None or source.outline is None:
         return
-    for name, kind, _ in source.outline.definitions.values():
+    for name, kind, *_ in source.outline.definitions.values():
         place = Place(path, name)
         if kind == sighting.kind and place != sighting.place:
             namesake = leaf(name) == leaf(sighting.symbol or "")

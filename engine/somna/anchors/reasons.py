@@ -6,8 +6,9 @@ from itertools import chain, repeat, takewhile
 from typing import NamedTuple
 
 from somna.anchors import following, quotes
-from somna.anchors.drift import STALE, Drift
+from somna.anchors.drift import Drift
 from somna.anchors.sighting import snippet
+from somna.api.base import STALE
 from somna.api.results import Anchor
 from somna.code.checkout import Checkout
 from somna.code.source import Source

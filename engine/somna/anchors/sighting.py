@@ -58,6 +58,7 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         kind=outline.definitions[symbol].kind,
         line=outline.lines(symbol)[0][0],
         digest=source.digest,
+        own_digest=outline.digest(symbol),
         errors=outline.errors,
         version=outline.version,
         fingerprint=shape.fingerprint(),

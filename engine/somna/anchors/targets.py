@@ -20,7 +20,7 @@ def read(ws: Workspace, given: str, field: str) -> Place:
         complaint = "needs a path, then perhaps a symbol or one line, as in src/app.py::App.run."
         raise bad_field("invalid_params", field, complaint)
     numbered = None if symbol else re.fullmatch(r"(.+):(\d{1,9})", path)
-    path = _from_root(ws, numbered[1] if numbered else path)
+    path = from_root(ws, numbered[1] if numbered else path)
     if numbered:
         source, line = ws.checkout.source(path), int(numbered[2])
         if source and not 0 < line <= source.text.count("\n") + 1:
@@ -77,7 +77,7 @@ def dotted(symbol: str) -> str:
     return re.sub(r"::|#|->", ".", symbol.strip().removesuffix("()"))
 
 
-def _from_root(ws: Workspace, path: str) -> str:
+def from_root(ws: Workspace, path: str) -> str:
     """A path is from the root or, if there is nothing there, from the current folder."""
     root, written = ws.project.root, Path(path.replace("\\", "/"))
     base = (

@@ -25,6 +25,8 @@ Scope = Literal["project", "user"]
 Decision = Literal["accept", "reject", "keep_both", "edit"]
 Actor = Literal["person", "agent"]
 
+STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
+
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 

@@ -81,3 +81,21 @@ class Review(Request, frozen=True):
 
 class Growth(Request, frozen=True):
     since: Annotated[str, doc("When to count from.")] = "1 year ago"
+
+
+class Annotate(Request, frozen=True):
+    path: Annotated[str, doc("A file of the project.")]
+
+
+class Hover(Request, frozen=True):
+    path: Annotated[str, doc("A file of the project.")]
+    line: Annotated[Count, doc("Counting from 1.")]
+    column: Annotated[Count, doc("In characters, counting from 1.")]
+
+
+class Titles(Request, frozen=True):
+    title: Annotated[
+        str, doc("Part of a title or alias, whatever its case, spaces and dashes.")
+    ] = ""
+    exact: Annotated[bool, doc("It is the whole of one.")] = False
+    limit: Annotated[Count, doc("The most titles to return.")] = 50

@@ -174,6 +174,38 @@ class CheckResult(Result, frozen=True, kw_only=True):
     unchecked: Annotated[list[Memory], doc("Those whose files do not parse or cannot be read.")]
 
 
+class Note(Result, frozen=True, kw_only=True):
+    """A memory at its place in a file."""
+
+    memory: Memory
+    anchor: Annotated[Anchor, doc("The one that lies there.")]
+    line: Annotated[int, doc("Of the symbol's name, counting from 1; if it is gone, where it was.")]
+    column: Annotated[int, doc("In characters, counting from 1.")]
+    length: Annotated[int, doc("Of the name; 0 for a whole file, or a symbol that is gone.")]
+
+
+class NotesResult(Result, frozen=True, kw_only=True):
+    notes: Annotated[list[Note], doc("In the order of the file.")]
+
+
+class Title(Result, frozen=True, kw_only=True):
+    """A name that a memory can be linked by."""
+
+    title: str
+    id: str
+    excerpt: str
+
+
+class TitlesResult(Result, frozen=True, kw_only=True):
+    titles: list[Title]
+
+
+class RevisionResult(Result, frozen=True, kw_only=True):
+    revision: Annotated[str, doc("Differs after any write to a store in reach.")]
+    root: Annotated[str, doc("The project's folder.")]
+    is_project: Annotated[bool, doc("Whether that is a git repository, or has a store.")]
+
+
 class Proposal(Result, frozen=True, kw_only=True):
     """A fact that a manifest states."""
 
@@ -327,8 +359,8 @@ class DreamResult(Result, frozen=True, kw_only=True):
     failures: Annotated[Sequence[str], doc("With `all_projects`, why some could not dream.")] = ()
 
 
-class Dream(Result, frozen=True, kw_only=True):
-    """A past dream."""
+class PastDream(Result, frozen=True, kw_only=True):
+    """A dream, as the log has it."""
 
     id: str
     time: datetime
@@ -338,7 +370,7 @@ class Dream(Result, frozen=True, kw_only=True):
 
 
 class JournalResult(Result, frozen=True, kw_only=True):
-    dreams: Annotated[list[Dream], doc("Newest first.")]
+    dreams: Annotated[list[PastDream], doc("Newest first.")]
 
 
 class Undoing(Result, frozen=True, kw_only=True):
@@ -347,6 +379,7 @@ class Undoing(Result, frozen=True, kw_only=True):
     key: str
     action: Annotated[str, doc("Such as `remember`, `correct` or `fade`.")]
     ids: list[str]
+    time: Annotated[datetime, doc("When it was done.")]
     obstacle: Annotated[str | None, doc("Why it was kept.")] = None
 
 

@@ -36,7 +36,9 @@ def find_verb(words: list[Word]) -> int:
     if guess < 0 and ":" in (lows := [word.low for word in words]):
         return lows.index(":")
     is_order = words[0].key in lexicon.VERBS and not words[0].low.endswith(("s", "ing"))
-    if is_order and (guess < 0 or not all(word.is_content for word in words[1:guess])):
+    if is_order and (
+        guess in (-1, len(words) - 1) or not all(word.is_content for word in words[1:guess])
+    ):
         return 0
     return 0 if guess < 0 and words[0].low.endswith("ed") else guess
 

@@ -74,7 +74,11 @@ def _between(a: Claim, b: Claim, overlap: float, cosine: float | None) -> Clash 
         found = Clash(a.labels[0], b.labels[0]) if is_answer else None
     elif a.announces_change != b.announces_change:
         found = _after_change(a, b, overlap, cosine) or _reworded(a, b, overlap, cosine)
-    elif likeness >= CLOSELY_PARALLEL or any(_is_scope(a, b, gap) for gap in gaps):
+    elif (
+        likeness >= CLOSELY_PARALLEL
+        or len(a.words) == len(b.words) == 2
+        or any(_is_scope(a, b, gap) for gap in gaps)
+    ):
         found = _built_alike(a, b, gaps) if _same_subject(a, b) else None
     else:
         found = _reworded(a, b, overlap, cosine)
@@ -196,7 +200,7 @@ def _names_the_one(a: Claim, b: Claim) -> bool:
 def _takes_one(a: Claim, b: Claim, gap: Gap) -> bool:
     """Whether the place at which two sentences differ has room for only one answer."""
     first, second = gap.words
-    if a.verb < 0 or a.denials or b.denials:
+    if a.denials or b.denials:
         return False
     lead, other_lead = a.words[a.verb : gap.at[0]], b.words[b.verb : gap.at[1]]
     verbs = {word.key for word in lead}
@@ -205,7 +209,12 @@ def _takes_one(a: Claim, b: Claim, gap: Gap) -> bool:
         return False
     if jobs[0] & jobs[1]:
         return True
-    if not lead or not other_lead or any(w.key in lexicon.SETTINGS for w in (*first, *second)):
+    if (
+        a.verb < 0
+        or not lead
+        or not other_lead
+        or any(w.key in lexicon.SETTINGS for w in (*first, *second))
+    ):
         return False
     are_names = all(any(word.role == "name" for word in side) for side in gap.words)
     if a.verb == 0:

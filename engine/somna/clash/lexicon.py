@@ -161,7 +161,7 @@ _ALTERNATIVES = """
     short concise brief terse | long detailed verbose
     strict | lenient
     light | dark
-    single sole | several multiple
+    single sole | several multiple | double
     shared share | separate dedicated own
     monorepo | polyrepo
     british | american

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,8 +20,16 @@ MOST_SOURCES_HELD = 256
 
 
 class Checkout:
-    def __init__(self, project: Project, advance: Callable[[int, int], None]) -> None:
+    def __init__(
+        self, project: Project, advance: Callable[[int, int], None], unsaved: Mapping[Path, str]
+    ) -> None:
+        """`unsaved` has the text of files that an editor has open. It counts over the disk's."""
         self.root = project.root
+        self._unsaved = {
+            file.relative_to(self.root).as_posix(): text
+            for file, text in dict(unsaved).items()
+            if file.is_relative_to(self.root)
+        }
         self._project = project
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
@@ -31,7 +39,12 @@ class Checkout:
         if path not in self._sources:
             if len(self._sources) == MOST_SOURCES_HELD:
                 del self._sources[next(iter(self._sources))]
-            self._sources[path] = Source.read(self.root, path) if self._is_inside(path) else None
+            if path in self._unsaved:
+                self._sources[path] = Source(path, self._unsaved[path].encode(errors="replace"))
+            else:
+                self._sources[path] = (
+                    Source.read(self.root, path) if self._is_inside(path) else None
+                )
         return self._sources[path]
 
     def entries(self, path: str) -> list[str] | None:
@@ -41,7 +54,7 @@ class Checkout:
         return sorted(name for name in os.listdir(self.root / path) if name.isprintable())
 
     def exists(self, path: str) -> bool:
-        return self._is_inside(path) and os.path.exists(self.root / path)
+        return path in self._unsaved or (self._is_inside(path) and os.path.exists(self.root / path))
 
     @cached_property
     def files(self) -> list[str]:
@@ -66,6 +79,10 @@ class Checkout:
 
     def is_edited(self, path: str) -> bool:
         """Whether a file differs from what is committed. Outside git, any file may."""
+        if path in self._unsaved:
+            shown, saved = self.source(path), Source.read(self.root, path)
+            if not shown or not saved or shown.digest != saved.digest:
+                return True
         return self._edited is None or path in self._edited
 
     @cached_property

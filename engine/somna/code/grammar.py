@@ -5,12 +5,13 @@ A query file has two parts. The first finds definitions: `@name` with one of `@f
 `;; layout`, tells `shape.py` what a formatter may change.
 """
 
+from bisect import bisect_left
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 
 import tree_sitter
-from tree_sitter import Query
+from tree_sitter import Query, Tree
 
 from somna.code.languages import Language
 
@@ -41,10 +42,36 @@ class Grammar:
     def layout(self) -> Query:
         return Query(self._grammar, "\n".join(part[2] for part in self._parts))
 
-    def parse(self, source: bytes) -> tree_sitter.Tree:
+    def parse(self, source: bytes) -> Tree:
         return tree_sitter.Parser(self._grammar).parse(source)
+
+    def parse_edited(self, source: bytes, old_source: bytes, old: Tree) -> Tree:
+        """Reuse a tree of nearly the same text. After an error it could differ, so start anew."""
+        start = _common_length(source, old_source)
+        tail = _common_length(source[start:][::-1], old_source[start:][::-1])
+        old_end, end = len(old_source) - tail, len(source) - tail
+        edited = old.copy()
+        edited.edit(
+            start,
+            old_end,
+            end,
+            _point(source, start),
+            _point(old_source, old_end),
+            _point(source, end),
+        )
+        tree = tree_sitter.Parser(self._grammar).parse(source, edited)
+        return self.parse(source) if tree.root_node.has_error else tree
 
 
 @cache
 def grammar_for(language: Language) -> Grammar:
     return Grammar(language)
+
+
+def _common_length(first: bytes, second: bytes) -> int:
+    lengths = range(1, min(len(first), len(second)) + 1)
+    return bisect_left(lengths, True, key=lambda length: first[:length] != second[:length])
+
+
+def _point(text: bytes, at: int) -> tuple[int, int]:
+    return text.count(b"\n", 0, at), at - text.rfind(b"\n", 0, at) - 1

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from hashlib import blake2b
 from typing import NamedTuple
 
-from tree_sitter import Node, QueryCursor
+from tree_sitter import Node, QueryCursor, Tree
 
 from somna.code.grammar import grammar_for
 from somna.code.languages import Language
 from somna.code.shape import VERSION, Shape, shape_of
 from somna.code.words import mark, words_in
+from somna.text.places import leaf
 
 # Where two patterns capture one node, the earlier kind wins.
 _KINDS = ("function", "class", "type", "variable", "key", "scope")
@@ -21,15 +23,22 @@ class Definition(NamedTuple):
     name: str  # Qualified, with dots.
     kind: str
     nodes: list[Node]  # Overloads, accessors and redefinitions are one symbol.
+    label: Node  # Where it is first named.
 
 
 class Outline:
     """A parsed file. One that has syntax errors gives what could be found."""
 
-    def __init__(self, language: Language, source: bytes) -> None:
+    def __init__(self, language: Language, source: bytes, earlier: "Outline | None" = None) -> None:
+        """`earlier` is of the same file before an edit."""
         self.grammar = grammar_for(language)
         self._source = source
-        self._root = self.grammar.parse(source).root_node
+        self._tree: Tree = (
+            self.grammar.parse_edited(source, earlier._source, earlier._tree)
+            if earlier and earlier.grammar is self.grammar and not earlier.errors
+            else self.grammar.parse(source)
+        )
+        self._root = self._tree.root_node
         self._shapes: dict[str | None, Shape] = {}
         self._marks: dict[str, set[int]] = {}
 
@@ -38,7 +47,7 @@ class Outline:
         """By qualified name, in the order of the file. A function's variables are left out."""
         found: dict[str, Definition] = {}
         enclosing: list[tuple[Node, str, str]] = []
-        for node, kind, name in self._captured():
+        for node, label, kind, name in self._captured():
             while enclosing and (
                 enclosing[-1][0].end_byte < node.end_byte or enclosing[-1][0] == node
             ):
@@ -52,7 +61,7 @@ class Outline:
                 name = f"{outer}.{name}"
             enclosing.append((node, kind, name))
             if kind != "scope":
-                nodes = found.setdefault(name, Definition(name, kind, [])).nodes
+                nodes = found.setdefault(name, Definition(name, kind, [], label)).nodes
                 if not nodes or nodes[-1].end_byte < node.end_byte:
                     nodes.append(node)
         return found
@@ -79,6 +88,22 @@ class Outline:
             extents = [*self._counted(last), *self._extents(symbol)] if symbol else [self._root]
             self._shapes[symbol] = shape_of(self.grammar, self._source, extents, last)
         return self._shapes[symbol]
+
+    def digest(self, symbol: str) -> int:
+        """Of its text as it stands. While that is unchanged, its shape need not be taken."""
+        parts = [*self._counted(self.definitions[symbol].nodes[-1]), *self._extents(symbol)]
+        text = b"\0".join(self._source[part.start_byte : part.end_byte] for part in parts)
+        return int.from_bytes(blake2b(text, digest_size=6).digest())
+
+    def name_at(self, symbol: str) -> tuple[int, int, int]:
+        """The line and column of a symbol's own name, counting from 1, and its length."""
+        label, name = self.definitions[symbol].label, leaf(symbol)
+        start = max(
+            self._source.find(name.encode(), label.start_byte, label.end_byte), label.start_byte
+        )
+        before = self._source[self._source.rfind(b"\n", 0, start) + 1 : start]
+        row = label.start_point.row + self._source.count(b"\n", label.start_byte, start)
+        return row + 1, len(before.decode(errors="replace")) + 1, len(name)
 
     def words(self, symbol: str) -> set[str]:
         """A symbol's words, comments included. Far quicker to get than its shape."""
@@ -113,19 +138,19 @@ class Outline:
     def is_broken(self, symbol: str) -> bool:
         return any(node.has_error for node in self.definitions[symbol].nodes)
 
-    def _captured(self) -> Iterator[tuple[Node, str, str]]:
-        """Each definition's node, kind and own name, outer ones first."""
-        found: dict[tuple[int, int, int], tuple[int, Node, str]] = {}
+    def _captured(self) -> Iterator[tuple[Node, Node, str, str]]:
+        """Each definition's node, its name's node, its kind and own name; outer ones first."""
+        found: dict[tuple[int, int, int], tuple[int, Node, Node, str]] = {}
         for _, captures in QueryCursor(self.grammar.definitions).matches(self._root):
             rank = next(n for n, kind in enumerate(_KINDS) if kind in captures)
             node, name = captures[_KINDS[rank]][0], captures["name"][0]
             key = (node.start_byte, -node.end_byte, name.start_byte)
             if key not in found or rank < found[key][0]:
                 parts = [*captures.get("owner", ()), name]
-                found[key] = (rank, node, ".".join(self._spell(part, rank) for part in parts))
-        for _, (rank, node, spelled) in sorted(found.items()):
+                found[key] = (rank, node, name, ".".join([self._spell(p, rank) for p in parts]))
+        for _, (rank, node, name, spelled) in sorted(found.items()):
             if spelled:
-                yield node, _KINDS[rank], spelled
+                yield node, name, _KINDS[rank], spelled
 
     def _spell(self, name: Node, rank: int) -> str:
         while name.type.endswith("declarator") and name.named_child_count:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
-from functools import cached_property, lru_cache
+import threading
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from somna.code.languages import Language, language_of
+from somna.code.languages import language_of
 from somna.code.words import distinct_words
 from somna.text.decoding import decode_source
 
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
     from somna.code.outline import Outline
 
 LARGEST_BYTES = 8_000_000  # Of a larger file, as of a binary one, only its presence is known.
+MOST_RECENT = 32
+
+# The last outline of each of a few paths, with its digest. It outlasts an operation.
+_recent: dict[str, tuple[str, Outline | None]] = {}
+_recent_lock = threading.Lock()
 
 
 class Source:
@@ -44,7 +50,18 @@ class Source:
 
     @cached_property
     def outline(self) -> Outline | None:
-        return _parse(self.language, self._content) if self.language else None
+        if self.language is None:
+            return None
+        from somna.code.outline import Outline
+
+        with _recent_lock:
+            digest, outline = _recent.pop(self.path, ("", None))
+            if outline is None or digest != self.digest:
+                outline = Outline(self.language, self._content, outline)
+            _recent[self.path] = (self.digest, outline)
+            if len(_recent) > MOST_RECENT:
+                del _recent[next(iter(_recent))]
+        return outline
 
     @cached_property
     def words(self) -> set[str]:
@@ -56,10 +73,3 @@ class Source:
     def code(self, symbol: str | None) -> str:
         """The text of a symbol or of the file, without comments where the language is known."""
         return self.outline.shape(symbol).code if self.outline else self.text
-
-
-@lru_cache(maxsize=32)
-def _parse(language: Language, content: bytes) -> Outline:
-    from somna.code.outline import Outline
-
-    return Outline(language, content)

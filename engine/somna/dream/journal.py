@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from somna import clock
 from somna.api.reads import Journal
-from somna.api.results import Action, Dream, JournalResult, Tally
+from somna.api.results import Action, JournalResult, PastDream, Tally
 from somna.dream.steps import DEEP_ACTIONS, Step
 from somna.errors import SomnaError
 from somna.store import catalog, dreams, events, log
@@ -97,7 +97,7 @@ def _beginnings(ws: Workspace, limit: int, prefix: str, *, eventful: bool) -> li
     return list({event.subject: event for event in found}.values())
 
 
-def _dream(ws: Workspace, began: Event) -> Dream:
+def _dream(ws: Workspace, began: Event) -> PastDream:
     actions, stock = [], asdict(Tally())
     for store in ws.stores():
         for event in log.history(store.db, began.subject):
@@ -116,7 +116,9 @@ def _dream(ws: Workspace, began: Event) -> Dream:
             actions.append(replace(action, key=key, undone=key in undone))
     time, tally = clock.to_datetime(began.time), convert(stock, Tally)
     page = "\n".join(_page(began.subject, time, tally, actions))
-    return Dream(id=began.subject, time=time, stock=tally, actions=actions, markdown=f"{page}\n")
+    return PastDream(
+        id=began.subject, time=time, stock=tally, actions=actions, markdown=f"{page}\n"
+    )
 
 
 def _page(dream_id: str, time: datetime, stock: Tally, actions: list[Action]) -> Iterator[str]:

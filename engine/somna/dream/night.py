@@ -18,7 +18,7 @@ from somna.errors import SomnaError
 from somna.store import dreams, events, registry, vectors
 from somna.store.database import Author, Store
 from somna.workspace import Workspace
-from somna.writing.encoding import catch_up
+from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
 
 # A writer that has waited one turn asks for the lock every 25 ms, so it gets in at the next pause.
 TURN_SECONDS = 0.1
@@ -34,7 +34,7 @@ def dream(ws: Workspace, request: Dream) -> DreamResult:
 
 
 def dream_in(
-    ws: Workspace, stores: Sequence[Store], request: Dream, most_encoded: int | None = None
+    ws: Workspace, stores: Sequence[Store], request: Dream, *, unasked: bool = False
 ) -> DreamResult:
     dream_id, has_dreamed = events.new_id(), False
     actions: list[Action] = []
@@ -43,9 +43,9 @@ def dream_in(
         if not (store.writable or request.dry_run or store is stores[0]):
             ws.notice(f"Skipped {store.path}, which is read-only.")
             continue
-        model = _model(ws, store, most_encoded)
+        model = _model(ws, store, CATCH_UP_PER_WRITE if unasked else None)
         with store.reading():
-            planned = plan(ws, store, model, full=request.full)
+            planned = plan(ws, store, model, full=request.full, unasked=unasked)
             described = describe(store, planned.steps)
         if not request.dry_run and (planned.steps or planned.has_news):
             taken = _apply(ws, store, planned, dream_id)

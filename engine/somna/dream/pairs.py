@@ -1,7 +1,7 @@
 """REM, two memories at a time: copies, contradictions, likely duplicates and new links."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 
 from somna.dream.neighbourhood import Neighbourhood
@@ -9,19 +9,20 @@ from somna.dream.steps import Step
 from somna.store import catalog, edges
 from somna.store.connection import Connection
 from somna.store.records import Record
-from somna.text.spelling import plain_spelling
+from somna.text.spelling import may_be_a_correction, plain_spelling
 from somna.writing.clashes import age
 
 LINK_LIKENESS = 0.6
 MOST_LINKS = 10  # In one dream.
+_REPORT_EVERY = 200
 
 
-def copies(db: Connection, new_keys: Collection[int], now: int) -> list[Step]:
+def copies(db: Connection, now: int, settling: int) -> list[Step]:
     """The only merges that need nobody's word. The oldest is kept."""
     groups = defaultdict(list)
-    for alike in catalog.near_copies(db, new_keys):
+    for alike in catalog.near_copies(db):
         for record in sorted(alike, key=lambda record: (record.counter, record.id)):
-            if record.is_current(now):
+            if record.is_current(now) and not now - settling < record.recorded_at <= now:
                 groups[plain_spelling(record.text)].append(record)
     steps = [
         Step("merge" if _loses_nothing(kept, copy) else "propose_merge", (kept.id, copy.id), {})
@@ -32,10 +33,14 @@ def copies(db: Connection, new_keys: Collection[int], now: int) -> list[Step]:
     return sorted(steps, key=lambda step: step.ids[::-1])
 
 
-def verdicts(db: Connection, hood: Neighbourhood) -> Iterator[Step]:
+def verdicts(
+    db: Connection, hood: Neighbourhood, advance: Callable[[int, int], None]
+) -> Iterator[Step]:
     """Each memory is proposed for one merge at most, so ten wordings make no 45 questions."""
     asked: set[frozenset[str]] = set()
-    for memory_id, near in hood.near.items():
+    for done, (memory_id, near) in enumerate(hood.near.items()):
+        if done % _REPORT_EVERY == 0:
+            advance(done, len(hood.near))
         record = hood.records[memory_id]
         candidates = [(n.record, n.likeness if hood.has_cosines else None) for n in near]
         found = [("conflict", other) for other, _ in hood.judge.rivals(record, candidates)]
@@ -86,6 +91,7 @@ def _loses_nothing(kept: Record, copy: Record) -> bool:
     same = ("kind", "private", "expires_at", "confidence")
     return (
         all(getattr(kept, name) == getattr(copy, name) for name in same)
+        and not may_be_a_correction(kept.text, copy.text)
         and copy.title in (None, kept.title)
         and copy.sightings.keys() <= kept.sightings.keys()
         and not (kept.disputes or copy.disputes)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from somna.api.base import STALE
+from somna.clock import DAY
 from somna.dream import clustering, pairs
 from somna.dream.fading import deep_sleep
 from somna.dream.neighbourhood import Neighbourhood
@@ -15,6 +17,8 @@ from somna.store.database import Store
 from somna.store.selection import Selection
 from somna.workspace import Workspace
 
+# A dream that nobody asked for merges no newer copy, whose writer may still be using its id.
+SETTLING = DAY // 2
 # After one of these, a memory may stand beside others that it has not been compared with.
 _ARRIVALS = (
     events.MemoryRecorded.type,
@@ -33,18 +37,18 @@ class Plan(NamedTuple):
     has_news: bool
 
 
-def plan(ws: Workspace, store: Store, model: str | None, *, full: bool) -> Plan:
+def plan(ws: Workspace, store: Store, model: str | None, *, full: bool, unasked: bool) -> Plan:
     """`model` names the vectors to compare by; without it, memories are compared by words."""
     db = store.db
     last, frontier = dreams.last_end(db), log.frontier(db)
     stock, arrived = _light_sleep(db, last.seen, frontier)
     full = full or model not in (None, last.model)
-    steps = [*deep_sleep(db, ws.now)]
+    copies = _untaken(db, pairs.copies(db, ws.now, SETTLING * unasked))
+    merged = {memory_id for step in copies if step.action == "merge" for memory_id in step.ids}
+    deep = [s for s in deep_sleep(db, ws.now) if s.action != "fade" or s.ids[0] not in merged]
+    steps = deep + copies
     if arrived or full:
-        faded = {step.ids[0] for step in steps if step.action == "fade"}
-        rem = _rem(db, ws.now, None if full else arrived, model, faded)
-        merged = {memory_id for step in rem if step.action == "merge" for memory_id in step.ids}
-        steps = [s for s in steps if s.action != "fade" or s.ids[0] not in merged] + rem
+        steps += _rem(ws, db, None if full else arrived, model, steps)
     if store.scope == "project" and catalog.has_anchors(db):
         steps += _stale(ws)
     end = events.DreamEnded(seen=frontier, used_days=len(projection.used_days(db)), model=model)
@@ -68,25 +72,28 @@ def _light_sleep(
 
 
 def _rem(
-    db: Connection, now: int, arrived: set[str] | None, model: str | None, faded: set[str]
+    ws: Workspace, db: Connection, arrived: set[str] | None, model: str | None, earlier: list[Step]
 ) -> list[Step]:
-    current = Selection(now=now).keys(db)
-    new = set(current) if arrived is None else arrived & current.keys()
-    copies = _untaken(db, pairs.copies(db, [current[memory_id] for memory_id in new], now))
-    for step in copies:
+    """It sees the memories as the earlier steps will leave them."""
+    advance = ws.progress("Comparing memories")
+    advance(0, 1)
+    current = Selection(now=ws.now).keys(db)
+    for step in earlier:
         if step.action == "merge":
             del current[step.ids[1]]
-    hood = Neighbourhood(db, current, new & current.keys(), model)
-    for memory_id in faded & hood.records.keys():
-        hood.records[memory_id].dormant = True  # As it will be by then.
-    judged = [*copies, *pairs.verdicts(db, hood)]
+    hood = Neighbourhood(
+        db, current, current.keys() if arrived is None else arrived & current.keys(), model
+    )
+    for step in earlier:
+        if step.action == "fade" and step.ids[0] in hood.records:
+            hood.records[step.ids[0]].dormant = True
+    judged = list(pairs.verdicts(db, hood, advance))
     gathered, theme_of = clustering.gather(db, hood)
     return [*judged, *gathered, *pairs.links(db, hood, theme_of, judged)]
 
 
 def _stale(ws: Workspace) -> Iterator[Step]:
     """Noted once for each way that a memory was held true, however branches come and go."""
-    from somna.anchors.drift import STALE
     from somna.memory.anchored import anchored
 
     for (_, record), drifts in anchored(ws):

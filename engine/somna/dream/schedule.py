@@ -6,7 +6,6 @@ from somna.api.writes import Dream
 from somna.store import dreams, log, projection, registry
 from somna.store.database import Store
 from somna.workspace import Workspace
-from somna.writing.encoding import CATCH_UP_PER_WRITE
 
 WRITES_PER_DREAM = 10
 _NEEDING_REVIEW = ("conflict", "propose_merge", "stale")
@@ -22,7 +21,7 @@ def after_write(ws: Workspace) -> None:
         if due := [store for store in ws.stores() if store in ws.written and _is_due(store)]:
             from somna.dream.night import dream_in
 
-            actions = dream_in(ws, due, Dream(), CATCH_UP_PER_WRITE).actions
+            actions = dream_in(ws, due, Dream(), unasked=True).actions
             if count := sum(action.action in _NEEDING_REVIEW for action in actions):
                 ws.notice(f"A dream found {count:,} to look at: `somna review`.")
             elif any(action.action in ("fade", "merge") for action in actions):

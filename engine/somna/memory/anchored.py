@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from somna.anchors import targets
-from somna.anchors.drift import STALE, Drift, drift
+from somna.anchors.drift import Drift, drift
+from somna.api.base import STALE
 from somna.api.reads import About, Affected
 from somna.api.results import CheckResult, MemoriesResult
 from somna.api.writes import Nothing

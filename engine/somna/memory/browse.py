@@ -7,16 +7,18 @@ from itertools import islice
 from msgspec.structs import replace
 
 from somna import clock
-from somna.api.reads import Filters, ListMemories
-from somna.api.results import ListResult, MemoryResult
+from somna.api.reads import Filters, ListMemories, Titles
+from somna.api.results import ListResult, MemoryResult, Title, TitlesResult
 from somna.api.writes import OneMemory
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import Calendar
 from somna.memory.views import present, present_one
+from somna.store import catalog
 from somna.store.database import Store
 from somna.store.selection import Selection
-from somna.text.labels import tag_names
+from somna.text.inert import excerpt
+from somna.text.labels import slug, tag_names
 from somna.workspace import Workspace
 
 WORKING_SET = 20
@@ -67,3 +69,17 @@ def selection_for(ws: Workspace, filters: Filters) -> Selection:
         since=clock.parse(filters.since, "start", "since", ws.now),
         until=clock.parse(filters.until, "end", "until", ws.now),
     )
+
+
+def titles(ws: Workspace, request: Titles) -> TitlesResult:
+    wanted = slug(request.title)
+    named = (
+        Title(title=name, id=record.id, excerpt=excerpt(record.text))
+        for store in ws.stores()
+        for key in dict.fromkeys(catalog.titled(store.db, wanted, exactly=request.exact))
+        for record in catalog.by_keys(store.db, [key]).values()
+        if record.is_current(ws.now)
+        for name in dict.fromkeys(record.names)
+        if (wanted == slug(name) if request.exact else wanted in slug(name))
+    )
+    return TitlesResult(titles=list(islice(named, request.limit)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from somna.api.base import STALE
 from somna.api.results import Link, Memory
 from somna.clock import to_datetime
 from somna.memory import lookup
@@ -26,7 +27,7 @@ def with_anchors(ws: Workspace, memory: Memory, record: Record) -> Memory:
     """Add how a memory's anchors stand in this checkout, the worst first."""
     if not record.anchors:
         return memory
-    from somna.anchors.drift import STALE, STATES, drift
+    from somna.anchors.drift import STATES, drift
     from somna.anchors.reasons import describe
 
     anchors = [describe(ws.checkout, drift(ws.checkout, s)) for s in record.sightings.values()]

@@ -1,6 +1,7 @@
 """Carry out a decision. It is one write, so `undo` takes it back."""
 
 from collections.abc import Callable
+from functools import partial
 
 from somna import clock
 from somna.api.results import DecideResult
@@ -16,7 +17,7 @@ from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.text.places import Place
 from somna.workspace import Workspace
-from somna.writing import anchoring, succession
+from somna.writing import anchoring, attributes, clashes, succession
 from somna.writing.attributes import forget
 from somna.writing.confirm import confirm
 from somna.writing.correct import correct
@@ -30,13 +31,13 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
     question = find(ws, request.id)
     if request.decision not in CHOICES[question.kind]:
         raise SomnaError("refused", "That question is about one memory: accept, reject or edit.")
-    if ws.needs_approval and request.decision in ("accept", "edit"):
-        raise SomnaError("refused", "With `review_agents` on, only a person may accept or edit.")
     memories = _kept_last(ws, question, request)
     ids = [memory.record.id for memory in memories]
     if request.text is not None:
         ids.append(_edit(ws, question.kind, memories, request.text))
     elif request.decision == "accept":
+        if question.kind == "conflict" and request.keep is None:
+            _require_no_loss(*(memory.record for memory in memories))
         _accept(ws, question.kind, memories)
     elif request.decision == "keep_both" or question.kind == "merge":
         unlink(ws, Unlink(ids[0], ids[1], SAME_AS if question.kind == "merge" else CONFLICTS_WITH))
@@ -69,6 +70,7 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
         _replace(ws, kind, *memories)
     elif kind == "pending":
         _write(ws, memories[0], succession.approve)
+        _write(ws, memories[0], lambda writer, record: clashes.flag(writer, [record], None))
     elif kind == "stale":
         anchors = present_one(ws, memories[0]).anchors
         gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
@@ -92,6 +94,8 @@ def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
     new_id = correct(ws, Correct(record.id, text)).memory.id
     for other in others:
         if other.record.id != new_id:
+            kept = succession.caution(other.record, record)
+            _write(ws, Located.read(store, new_id), partial(attributes.change, wanted=kept))
             _replace(ws, kind, other, Located.read(store, new_id))
     return new_id
 
@@ -120,8 +124,21 @@ def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
         old, new = old.reread(), new.reread()
         for memory in (old, new):
             lookup.require_current(ws, memory)
+            if kind == "merge" and memory.record.disputes:
+                message = f"{memory.record.id} was reported wrong. Settle that first."
+                raise SomnaError("refused", message)
         action = succession.merge if kind == "merge" else succession.supersede
         action(writers[old.store], old.record, new.record)
+
+
+def _require_no_loss(old: Record, new: Record) -> None:
+    judge = clashes.Judge()
+    if len(judge.claims(old)) > max(len(judge.claims(new)), 1):
+        raise SomnaError(
+            "refused",
+            f"{old.id} says more than what {new.id} contradicts, and all of it would end. "
+            f"Use `edit` to keep the rest, or accept with `--keep {new.id}`.",
+        )
 
 
 def _require_one_store(first: Located, second: Located) -> None:
@@ -129,6 +146,6 @@ def _require_one_store(first: Located, second: Located) -> None:
         raise SomnaError("refused", "The two are in different stores. Reject one, or keep both.")
 
 
-def _write(ws: Workspace, memory: Located, act: Callable[[Writer, Record], None]) -> None:
+def _write(ws: Workspace, memory: Located, act: Callable[[Writer, Record], object]) -> None:
     with ws.writing(memory.store) as writers:
         act(writers[memory.store], memory.reread().record)

@@ -101,7 +101,7 @@ def _selected(ws: Workspace, selection: Selection) -> list[Located]:
 
 
 def _pairs(ws: Workspace, relation: str) -> list[list[Located]]:
-    """The newest first. Two dormant memories are nobody's concern."""
+    """The newest first, and the dormant last."""
     found = [edge for store in ws.stores() for edge in edges.with_relation(store.db, relation)]
     sides = lookup.with_ids(ws, {end for edge in found for end in (edge.source, edge.target)})
     current = {memory_id: m for memory_id, m in sides.items() if m.record.is_current(ws.now)}
@@ -110,8 +110,7 @@ def _pairs(ws: Workspace, relation: str) -> list[list[Located]]:
         for edge in found
         if edge.source in current and edge.target in current
     ]
-    awake = [pair for pair in pairs if not all(memory.record.dormant for memory in pair)]
-    return sorted(awake, key=lambda pair: -max(memory.record.counter for memory in pair))
+    return sorted(pairs, key=lambda pair: min((m.record.dormant, -m.record.counter) for m in pair))
 
 
 def _stale(ws: Workspace) -> list[Located]:
@@ -174,7 +173,10 @@ def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
         case "merge":
             return "They seem to say the same."
         case "pending":
-            what = f"it in place of {record.replaces}" if record.replaces else "it"
-            return f"{record.by} proposes {what}."
+            old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
+            if old and (later := lookup.later_versions(ws, old.record)):
+                since = excerpt(later[-1].record.text)
+                return f'{record.by} corrects {old.record.id}, which has since become "{since}".'
+            return f"{record.by} proposes it{f' in place of {old.record.id}' if old else ''}."
     days = max(Calendar(store.db, ws.now).curve(record).days_left, 0)
     return f"Unless it is confirmed, it goes dormant in {days:.0f} more working days."

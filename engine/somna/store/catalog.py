@@ -10,6 +10,7 @@ import msgspec
 
 from somna.store.connection import Connection, Parameters, as_json, damaged_index
 from somna.store.records import Record
+from somna.text.labels import slug
 from somna.text.places import Place
 from somna.text.spelling import END_PUNCTUATION
 
@@ -27,8 +28,11 @@ SCHEMA = """
     CREATE INDEX memories_that_end ON memories (standing, valid_to)
         WHERE standing != 'live' OR valid_to IS NOT NULL;
     CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID;
-    CREATE TABLE places (path TEXT, symbol TEXT, key INTEGER, PRIMARY KEY (path, symbol, key))
-        WITHOUT ROWID
+    CREATE TABLE places (
+        path TEXT, symbol TEXT, key INTEGER, name TEXT, PRIMARY KEY (path, symbol, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX places_by_name ON places (name);
+    CREATE TABLE titles (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID
 """
 
 _decoder = msgspec.msgpack.Decoder(Record)
@@ -52,9 +56,31 @@ def retag(db: Connection, key: int, before: Iterable[str], after: Iterable[str])
 
 
 def relocate(db: Connection, key: int, before: Iterable[Place], after: Iterable[Place]) -> None:
-    old, new = ([(path, symbol or "", key) for path, symbol in side] for side in (before, after))
+    old = [(place.path, place.symbol or "", key) for place in before]
+    new = [(place.path, place.symbol or "", key, place.name) for place in after]
     db.each("DELETE FROM places WHERE path = ? AND symbol = ? AND key = ?", old)
-    db.each("INSERT INTO places VALUES (?, ?, ?)", new)
+    db.each("INSERT INTO places VALUES (?, ?, ?, ?)", new)
+
+
+def retitle(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
+    db.each("DELETE FROM titles WHERE slug = ? AND key = ?", [(slug(t), key) for t in before])
+    db.each("INSERT OR IGNORE INTO titles VALUES (?, ?)", [(slug(t), key) for t in after])
+
+
+def titled(db: Connection, part: str, *, exactly: bool) -> list[int]:
+    """The keys of memories with a title or alias that holds a part, the earliest match first."""
+    match = "slug = ?1" if exactly else "instr(slug, ?1)"
+    return db.column(
+        f"SELECT key FROM titles WHERE {match} ORDER BY instr(slug, ?1), slug", [slug(part)]
+    )
+
+
+def anchored_to_names(db: Connection, names: Collection[str]) -> list[tuple[Place, int]]:
+    """The places whose last name is one of these, each with a memory's key."""
+    sql = "SELECT path, symbol, key FROM places WHERE name IN (SELECT value FROM json_each(?))"
+    return [
+        (Place(path, symbol or None), key) for path, symbol, key in db.rows(sql, [as_json(names)])
+    ]
 
 
 def has_anchors(db: Connection) -> bool:
@@ -93,13 +119,12 @@ def by_text(db: Connection, text: str) -> list[Record]:
     return [record for record in alike.values() if record.text.strip() == text.strip()]
 
 
-def near_copies(db: Connection, keys: Collection[int]) -> list[list[Record]]:
-    """Groups of standing memories, one of these among each, that may differ in spelling alone."""
+def near_copies(db: Connection) -> list[list[Record]]:
+    """Groups of standing memories that may differ in spelling alone."""
     groups = db.column(
-        """SELECT json_group_array(key) FROM memories WHERE standing = 'live' AND checksum IN (
-               SELECT checksum FROM memories WHERE key IN (SELECT value FROM json_each(?))
-           ) GROUP BY checksum HAVING count(*) > 1""",
-        [as_json(keys)],
+        """SELECT json_group_array(key) FROM memories WHERE +standing = 'live' AND checksum IN (
+               SELECT checksum FROM memories GROUP BY checksum HAVING count(*) > 1
+           ) GROUP BY checksum HAVING count(*) > 1"""
     )
     return [list(by_keys(db, msgspec.json.decode(group)).values()) for group in groups]
 

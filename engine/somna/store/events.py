@@ -91,8 +91,10 @@ class MemoryTagged(Payload, frozen=True, kw_only=True):
     removed: tuple[str, ...] = ()
 
 
-class MemoryConfirmed(Payload, frozen=True):
+class MemoryConfirmed(Payload, frozen=True, kw_only=True):
     type = "memory.confirmed"
+
+    known_since: int | None = None  # If a copy that was merged into it is older.
 
 
 class MemoryDisputed(Payload, frozen=True, kw_only=True):
@@ -222,6 +224,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int | None = None
     branch: str | None = None
     digest: str = ""  # Of the file. While that is unchanged, nothing needs parsing.
+    own_digest: int = 0  # Of the symbol's text.
     errors: int = 0  # The file's syntax errors.
     version: str = ""  # Of the grammar, and of how fingerprints are taken.
     fingerprint: str = ""

@@ -26,6 +26,10 @@ def replica(db: Connection) -> str:
     return str(db.value("SELECT value FROM meta WHERE name = 'replica'"))
 
 
+def last_position(db: Connection) -> int:
+    return int(db.value("SELECT coalesce(max(position), 0) FROM events"))
+
+
 def frontier(db: Connection) -> dict[str, int]:
     """Each replica's highest counter."""
     return dict(db.rows("SELECT replica, max(counter) FROM events GROUP BY 1 ORDER BY 1"))

@@ -20,6 +20,7 @@ TABLES = (
     "memories",
     "tags",
     "places",
+    "titles",
     "postings",
     "spellings",
     "entities",
@@ -109,4 +110,5 @@ def _replace(db: Connection, record: Record) -> None:
             vectors.discard(db, record.id)
     word_index.add(db, key, record)
     catalog.retag(db, key, old.tags if old else (), record.tags)
+    catalog.retitle(db, key, old.names if old else (), record.names)
     catalog.relocate(db, key, old.places if old else (), record.places)

@@ -54,6 +54,11 @@ class Record(msgspec.Struct, kw_only=True):
     dormant: bool = False
     wakings: int = 0  # Times that someone showed an interest, such as by confirming it.
     woken_at: int
+    known_since: int
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.title, *self.aliases) if self.title else self.aliases
 
     @property
     def sightings(self) -> dict[str, list[Sighting]]:
@@ -118,6 +123,7 @@ def _begin(event: Event, payload: events.MemoryRecorded) -> Record:
         recorded_at=event.time,
         changed_at=event.time,
         woken_at=event.time,
+        known_since=event.time,
         counter=event.counter,
         by=event.author,
         actor=event.actor,
@@ -142,7 +148,8 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
         case events.MemoryTagged(added=added, removed=removed):
             gone = {tag.casefold() for tag in removed}
             record.tags = distinct([*(t for t in record.tags if t.casefold() not in gone), *added])
-        case events.MemoryConfirmed():
+        case events.MemoryConfirmed(known_since=since):
+            record.known_since = min(record.known_since, since or record.known_since)
             record.confirmations += 1
             record.confirmed_at = max(event.time, record.confirmed_at or event.time)
             record.disputes = 0

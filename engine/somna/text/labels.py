@@ -1,5 +1,6 @@
 """Tags, titles and other one-line names."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -18,3 +19,8 @@ def distinct(labels: Iterable[str]) -> tuple[str, ...]:
 def tag_names(tags: Iterable[str]) -> tuple[str, ...]:
     """Tags are shown as `#name`, so they may be typed that way too."""
     return distinct(tag.strip().removeprefix("#") for tag in tags)
+
+
+def slug(title: str) -> str:
+    """Spell a title so that `Release steps` and `release-steps` are one."""
+    return "-".join(re.findall(r"[^\s_-]+", title.casefold()))

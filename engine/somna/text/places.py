@@ -10,6 +10,11 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}::{self.symbol}" if self.symbol else self.path
 
+    @property
+    def name(self) -> str:
+        """The last name of the symbol, or else of the path."""
+        return leaf(self.symbol) if self.symbol else self.path.rpartition("/")[2]
+
     def holds(self, other: "Place") -> bool:
         """Whether the other place is this one, or lies inside it."""
         if self.symbol is None:

@@ -18,3 +18,12 @@ def plain_spelling(text: str) -> tuple[str, ...]:
     body = re.sub(rf"(?<=[^\s{END_PUNCTUATION}])[{END_PUNCTUATION}]+$", "", text.strip())
     parts = _CODE.split(body)
     return tuple(p if n % 2 else " ".join(p.casefold().split()) for n, p in enumerate(parts))
+
+
+def may_be_a_correction(first: str, second: str) -> bool:
+    """Whether only the last word differs, in a way that matters to a name: `debug`, `String!`."""
+    (*start, last), (*other_start, other_last) = (
+        t.strip().rstrip(".").split() or [""] for t in (first, second)
+    )
+    is_plain = all(word.rstrip("!").isalpha() and word.islower() for word in (last, other_last))
+    return bool(start) and start == other_start and last != other_last and not is_plain

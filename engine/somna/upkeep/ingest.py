@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from somna.anchors import targets
-from somna.anchors.drift import STALE, drift
+from somna.anchors.drift import drift
+from somna.api.base import STALE
 from somna.api.results import IngestResult, Proposal
 from somna.api.writes import Correct, Ingest, NewMemory, Verify
 from somna.errors import SomnaError

@@ -1,6 +1,6 @@
 """Report on the stores and the encoder, without loading the encoder."""
 
-from somna.api.results import StatusResult, StoreStatus
+from somna.api.results import RevisionResult, StatusResult, StoreStatus
 from somna.api.writes import Nothing
 from somna.encoder import files
 from somna.encoder.files import ModelFiles
@@ -47,4 +47,13 @@ def _store_status(ws: Workspace, store: Store, model: ModelFiles | None) -> Stor
         memories=selection.count_by_state(store.db, ws.now),
         disputed=selection.Selection(now=ws.now, disputed=True).count(store.db),
         unencoded=vectors.count_missing(store.db, model.fingerprint) if model else 0,
+    )
+
+
+def revision(ws: Workspace, request: Nothing) -> RevisionResult:
+    marks = (f"{log.replica(store.db)[:6]}.{log.last_position(store.db)}" for store in ws.stores())
+    return RevisionResult(
+        revision="-".join(marks),
+        root=str(ws.project.root),
+        is_project=bool(ws.project.git_dir or ws.stores("project")),
     )

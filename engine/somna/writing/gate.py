@@ -8,7 +8,7 @@ from somna.api import limits
 from somna.errors import bad_field
 from somna.text.secrets import find_secret
 
-_PLACES = ("anchors", "targets", "target")
+_PLACES = ("anchors", "targets", "target", "path")
 _CHARACTERS = {
     "text": limits.TEXT_CHARACTERS,
     "reason": limits.REASON_CHARACTERS,

@@ -24,6 +24,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
     with ws.writing(home) as writers:
         if not any(old.made and _is(old, edge) for old in _between(home, source, target)):
             if relation == SUPERSEDES:
+                ws.require_authority()
                 source, target = source.reread(), target.reread()
                 lookup.require_current(ws, source)
                 lookup.require_current(ws, target, allow_expired=True)
@@ -49,6 +50,7 @@ def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
             raise SomnaError("not_found", f"There is no such link between the two.{advice}")
         for edge in removed:
             if edge.relation == SUPERSEDES:
+                ws.require_authority()
                 writers[home].emit(events.MemoryReinstated(), edge.target, edge.source)
             else:
                 writers[home].emit(

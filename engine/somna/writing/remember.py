@@ -115,7 +115,8 @@ def _store(
         twin = None
     memory_id = twin.id if twin else events.new_id()
     if twin:
-        succession.reinforce(writer, twin, given, new.session)
+        is_held = ws.needs_approval and not twin.pending  # So it may confirm, and no more.
+        succession.reinforce(writer, twin, {} if is_held else given, new.session)
         if twin.pending and not ws.needs_approval:
             succession.approve(writer, twin)
     else:

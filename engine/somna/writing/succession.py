@@ -18,21 +18,28 @@ from somna.writing.links import write_edge
 def supersede(writer: Writer, old: Record, new: Record) -> None:
     """For two memories that both exist already, of which the second is right."""
     ended = max(old.valid_from, new.valid_from)
+    if ended > writer.now:  # The first holds until then.
+        attributes.change(writer, old, {"expires_at": min(ended, old.expires_at or ended)})
+        ends = edges.ends(old.id, new.id, CONFLICTS_WITH)
+        writer.emit(events.EdgeUnlinked(relation=CONFLICTS_WITH), *ends)
+        return
     writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
     reinforce(writer, new, _inheritance(old), None)
     carry_links([writer], old.id, new.id)
 
 
 def merge(writer: Writer, copy: Record, kept: Record) -> None:
-    """For two that say the same."""
+    """For two that say the same. What is kept lasts as long, and is as private, as either."""
     ended = max(copy.valid_from, writer.now)
     writer.emit(events.MemorySuperseded(valid_to=ended, merged=True), copy.id, kept.id)
     gained = {
         "valid_from": copy.valid_from,
         "importance": max(copy.importance, kept.importance),
         "title": kept.title or copy.title,
+        "kind": copy.kind if kept.kind == "fact" else kept.kind,
+        **caution(copy, kept),
     }
-    reinforce(writer, kept, _inheritance(copy) | gained, None)
+    reinforce(writer, kept, _inheritance(copy) | gained, None, copy.known_since)
     for key, sightings in copy.sightings.items():
         for sighting in () if key in kept.anchors else sightings:
             inferred = copy.anchors[key].inferred
@@ -47,6 +54,13 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
     carry_links([writer], copy.id, kept.id)
 
 
+def caution(first: Record, second: Record) -> dict[str, Any]:
+    """The privacy and the expiry of one memory that stands for both."""
+    ends = (first.expires_at, second.expires_at)
+    expiry = None if None in ends else max(end or 0 for end in ends)
+    return {"private": first.private or second.private, "expires_at": expiry}
+
+
 def approve(writer: Writer, record: Record) -> None:
     """A proposed correction takes effect now, unless what it corrects has gone meanwhile."""
     writer.emit(events.MemoryApproved(), record.id)
@@ -55,7 +69,13 @@ def approve(writer: Writer, record: Record) -> None:
             supersede(writer, old, Located.read(writer.store, record.id).record)
 
 
-def reinforce(writer: Writer, twin: Record, stated: dict[str, Any], session: str | None) -> None:
+def reinforce(
+    writer: Writer,
+    twin: Record,
+    stated: dict[str, Any],
+    session: str | None,
+    known_since: int | None = None,
+) -> None:
     """Saying a thing again confirms it, and adds whatever new is said about it."""
     if twin.forgotten:
         writer.emit(events.MemoryRestored(), twin.id, session=session)
@@ -64,7 +84,7 @@ def reinforce(writer: Writer, twin: Record, stated: dict[str, Any], session: str
     changes["aliases"] = distinct([*twin.aliases, *stated.get("aliases", ())])
     changes["valid_from"] = min(twin.valid_from, stated.get("valid_from", twin.valid_from))
     attributes.change(writer, twin, changes)
-    writer.emit(events.MemoryConfirmed(), twin.id, session=session)
+    writer.emit(events.MemoryConfirmed(known_since=known_since), twin.id, session=session)
 
 
 def carry_links(writers: Iterable[Writer], old_id: str, new_id: str) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from somna import clock
 from somna.api.results import Undoing, UndoResult
 from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
@@ -26,7 +27,6 @@ _ENDING = (events.MemorySuperseded.type, events.MemoryForgotten.type, events.Mem
 _ADDING_UP = (events.MemoryConfirmed.type, events.MemoryDisputed.type, events.EdgeStrengthened.type)
 # What a write is called, by the first of these sets of events that it holds.
 _VERBS = {
-    "memory.purged": "purge",
     "memory.approved": "approve",
     "memory.recorded memory.superseded": "correct",
     "memory.recorded": "remember",
@@ -86,6 +86,10 @@ def _last_write(ws: Workspace) -> Change:
     clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
         AND change NOT IN (SELECT value FROM json_each(?5))
         AND change NOT IN (SELECT change FROM events WHERE type = '{events.ChangeUndone.type}')
+        AND subject NOT IN (SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}')
+        AND coalesce(other, '') NOT IN (
+            SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}'
+        )
         ORDER BY counter DESC LIMIT 1"""
     latest = [
         event
@@ -180,7 +184,13 @@ def _describe(change: Change, obstacle: str | None) -> Undoing:
         (verb for kinds, verb in _VERBS.items() if types.issuperset(kinds.split())), "write"
     )
     ids = [memory_id for memory_id in mentioned if memory_id in known]
-    return Undoing(key=logged[0].change, action=action, ids=ids, obstacle=obstacle)
+    return Undoing(
+        key=logged[0].change,
+        action=action,
+        ids=ids,
+        time=clock.to_datetime(logged[0].time),
+        obstacle=obstacle,
+    )
 
 
 def _mentioned(logged: Sequence[Event]) -> list[str]:

@@ -12,6 +12,7 @@ from somna_cli.commands import (
     organising,
     remembering,
     reviewing,
+    serving,
     upkeep,
 )
 from somna_cli.display import heading
@@ -33,6 +34,7 @@ GROUPS = {
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": organising.COMMANDS,
     "Look back": history.COMMANDS,
+    "Editors and agents": serving.COMMANDS,
     "Upkeep": (*upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

@@ -18,7 +18,7 @@ from somna.api.results import (
     UndoResult,
 )
 from somna_cli.command import Call, Command, switch
-from somna_cli.display import INDENT, counted, gist, handle, heading, page
+from somna_cli.display import INDENT, counted, gist, handle, heading, minute, page
 from somna_cli.output import Row, Span, dim, row
 
 MOST_SHOWN = 10  # Of each kind of action, on a terminal. The journal has them all.
@@ -82,7 +82,7 @@ def _undo(call: Call) -> Any:
 
 def _undone(result: UndoResult, call: Call) -> Iterator[Row]:
     for each in result.undone:
-        yield row(Span("Undid ", "green"), each.action)
+        yield row(Span("Undid ", "green"), each.action, dim(f" of {minute(each.time)}"))
         yield from _memories_of(each, call)
     for each in result.kept:
         yield row(Span("Kept ", "red"), f"{each.action}: {each.obstacle}", fit="wrap")
@@ -94,7 +94,9 @@ def _memories_of(undoing: Undoing, call: Call) -> Iterator[Row]:
     for memory_id in undoing.ids[:MOST_LISTED]:
         memory = call.brain.show(memory_id).memory
         lead = [Span(INDENT), handle(memory_id), dim(f"  now {memory.state}  ")]
-        yield row(gist(memory), lead=lead, fit="clip")
+        yield row(
+            Span("[user] " * (memory.scope == "user"), "blue"), gist(memory), lead=lead, fit="clip"
+        )
     if len(undoing.ids) > MOST_LISTED:
         yield row(dim(f"{INDENT}and {len(undoing.ids) - MOST_LISTED:,} more"))
 

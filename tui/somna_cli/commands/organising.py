@@ -42,6 +42,8 @@ def _unlinked(result: UnlinkResult, call: Call) -> Iterator[Row]:
 def _forgot(result: MemoryResult, call: Call) -> Iterator[Row]:
     yield done("Forgot", result.memory)
     call.tell(f"`somna restore {result.memory.id}` brings it back.")
+    if later := result.memory.superseded_by:
+        call.tell(f"It had been replaced already, and {', '.join(later)} is not forgotten.")
 
 
 def _purge(call: Call) -> Any:

@@ -51,7 +51,15 @@ def _question(question: Question, call: Call) -> Iterator[Row]:
 
 
 def _memory(memory: Memory, note: str) -> Row:
-    return row(gist(memory), lead=[INDENT, handle(memory.id), dim(f"  {note:<10}  ")], fit="wrap")
+    marks = {"pinned": memory.pinned, "private": memory.private}
+    marks |= {f"expires {day(memory.expires_at)}": True} if memory.expires_at else {}
+    said = "".join(f"[{mark}] " for mark, applies in marks.items() if applies)
+    return row(
+        Span(said, "magenta"),
+        gist(memory),
+        lead=[INDENT, handle(memory.id), dim(f"  {note:<10}  ")],
+        fit="wrap",
+    )
 
 
 def _decided(result: DecideResult, call: Call) -> Iterator[Row]:

@@ -1,0 +1,1 @@
+"""`somna lsp`: every operation as a `memory/*` request, and standard LSP for any editor."""

@@ -1,0 +1,91 @@
+"""An open document, and positions in it. Lines end as LSP says: at CR, LF or both, and no more."""
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from lsprotocol import types
+
+from somna.text.decoding import decode_source
+
+_LARGEST_READ = 8_000_000
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+
+
+def path_of(uri: str) -> Path | None:
+    """`None` for what is no local file."""
+    try:
+        parts = urlsplit(uri)
+        path = os.fsdecode(unquote_to_bytes(parts.path))
+        if parts.scheme.lower() != "file" or not path:
+            return None
+        if parts.netloc not in ("", "localhost"):
+            return Path(f"//{parts.netloc}{path}") if os.name == "nt" else None
+        return Path(os.path.realpath(path.removeprefix("/") if os.name == "nt" else path))
+    except ValueError:
+        return None
+
+
+class Document:
+    """It never changes, so any thread may read it. An edit makes another."""
+
+    def __init__(
+        self, uri: str, text: str, encoding: str, version: int | None, language: str
+    ) -> None:
+        self.uri, self.version, self.language = uri, version, language
+        self.path = path_of(uri)
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self._encoding = encoding
+
+    @classmethod
+    def read(cls, uri: str, encoding: str) -> "Document":
+        """One that is not open. What cannot be read is empty."""
+        path, content = path_of(uri), b""
+        with suppress(OSError):
+            if path and path.is_file() and path.stat().st_size <= _LARGEST_READ:
+                content = path.read_bytes()
+        return cls(uri, decode_source(content) or "", encoding, None, "")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @property
+    def is_markdown(self) -> bool:
+        return self.language == "markdown" or self.uri.lower().endswith(_MARKDOWN)
+
+    def edited(self, change: types.TextDocumentContentChangeEvent, version: int) -> "Document":
+        text = change.text
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = self._offset(change.range.start), self._offset(change.range.end)
+            text = self.text[:start] + text + self.text[end:]
+        return Document(self.uri, text, self._encoding, version, self.language)
+
+    def line(self, row: int) -> str:
+        return self.lines[row] if row < len(self.lines) else ""
+
+    def column(self, position: types.Position) -> int:
+        """The index in its line of the character at a client's position."""
+        codec, width = _CODECS[self._encoding]
+        before = _encoded(self.line(position.line), codec)[: position.character * width]
+        return len(before.decode(codec, errors="ignore"))
+
+    def range(self, row: int, start: int, end: int) -> types.Range:
+        """Some characters of a line, in the client's units."""
+        codec, width = _CODECS[self._encoding]
+        ends = (len(_encoded(self.line(row)[:at], codec)) // width for at in (start, end))
+        return types.Range(*(types.Position(row, units) for units in ends))
+
+    def slice(self, span: types.Range) -> str:
+        return self.text[self._offset(span.start) : self._offset(span.end)]
+
+    def _offset(self, position: types.Position) -> int:
+        return sum(len(line) + 1 for line in self.lines[: position.line]) + self.column(position)
+
+
+def _encoded(text: str, codec: str) -> bytes:
+    return re.sub("[\ud800-\udfff]", "\ufffd", text).encode(codec)

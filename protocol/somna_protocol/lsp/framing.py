@@ -1,0 +1,101 @@
+"""Read and write the frames of the base protocol.
+
+pygls's own reader passes over what it does not understand, which leaves a caller waiting for ever.
+"""
+
+import json
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
+
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcParseError
+
+LARGEST_MESSAGE = 64 << 20
+LARGEST_SKIPPED = 1 << 30  # A length beyond this is more likely wrong than real.
+LONGEST_HEADER = 4096
+
+_HEADER = re.compile(rb"([A-Za-z][A-Za-z-]*): *(.*?)\s*")
+_ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.-]*")')
+
+
+class FramingLostError(Exception):
+    """There is no telling where the next message begins."""
+
+
+class Unreadable(NamedTuple):
+    id: int | str | None  # If it could be made out.
+    error: JsonRpcException
+
+
+def read_messages(stream: BinaryIO) -> Iterator[Any | Unreadable]:
+    while (length := _read_length(stream)) is not None:
+        if length > LARGEST_MESSAGE:
+            limit = (
+                f"A message may have {LARGEST_MESSAGE >> 20} MiB, and this has {length:,} bytes."
+            )
+            start = stream.read1(LONGEST_HEADER)  # type: ignore[attr-defined]
+            yield Unreadable(_id_in(start), JsonRpcInvalidRequest(limit))
+            for left in range(length - len(start), 0, -(1 << 20)):
+                _read_exactly(stream, min(left, 1 << 20))
+            continue
+        body = _read_exactly(stream, length)
+        try:
+            message = json.loads(body.decode())
+        except (ValueError, RecursionError) as error:
+            message = Unreadable(_id_in(body), JsonRpcParseError(f"Not JSON in UTF-8: {error}."))
+        yield message
+
+
+def _read_length(stream: BinaryIO) -> int | None:
+    """`None` at the end of the input."""
+    headers: dict[bytes, bytes] = {}
+    while line := stream.readline(LONGEST_HEADER):
+        if header := _HEADER.fullmatch(line):
+            headers[header[1].lower()] = header[2]
+        elif line.strip():
+            raise FramingLostError(f"expected a header, and got {line[:40]!r}")
+        elif headers:
+            length = headers.get(b"content-length", b"")
+            if not re.fullmatch(rb"\d{1,10}", length) or int(length) > LARGEST_SKIPPED:
+                raise FramingLostError(f"the Content-Length is {length[:40]!r}")
+            return int(length)
+    if headers:
+        raise FramingLostError("the input ended inside a header")
+    return None
+
+
+def _read_exactly(stream: BinaryIO, length: int) -> bytes:
+    data = stream.read(length)
+    if len(data) < length:
+        raise FramingLostError("the input ended inside a message")
+    return data
+
+
+def _id_in(body: bytes) -> int | str | None:
+    found = _ID.match(body[:LONGEST_HEADER])
+    if found is None:
+        return None
+    return found[1].strip(b'"').decode() if found[1].startswith(b'"') else int(found[1])
+
+
+class Output:
+    """The one way to the real stdout. Whatever else is printed, by any library, goes to stderr."""
+
+    def __init__(self) -> None:
+        sys.stdout.flush()
+        self._descriptor = os.dup(sys.stdout.fileno())
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        self._lock = threading.Lock()
+
+    def send(self, body: bytes) -> None:
+        """A client that has gone is no error: its end of stdin closes too."""
+        frame = memoryview(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        with self._lock:
+            try:
+                while frame:
+                    frame = frame[os.write(self._descriptor, frame) :]
+            except OSError:
+                pass

@@ -1,0 +1,136 @@
+"""Run requests off the reading thread: in order, except that nothing waits for long work."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+# How long the next job waits for a short one. A write is waited for, so that it is seen.
+PATIENCE_SECONDS = {"read": 0.25, "write": 5.0}
+WORKERS = 8
+QUIET_SECONDS = 0.3  # Work that is not known to be long reports only after this.
+REPORT_SECONDS = 0.1
+CREATE_SECONDS = 2.0
+
+Kind = Literal["read", "write", "long"]
+Token = int | str
+
+_running = threading.local()
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Job:
+    def __init__(self, server: LanguageServer, kind: Kind, token: Token | None = None) -> None:
+        self.kind: Kind = kind
+        self.token = token
+        self.is_cancelled = False
+        self.is_hurried = False  # The server is ending: it may finish, but not start long work.
+        self.has_started = threading.Event()
+        self.has_made_way = threading.Event()
+        self._server = server
+        self._is_shown = False
+        self._next_report = 0.0
+
+    def run(self, work: Callable[[], object], title: str) -> object:
+        if self.is_cancelled:
+            raise CancelledError
+        _running.job, self._next_report = self, time.monotonic() + QUIET_SECONDS
+        try:
+            if self.kind == "long":
+                self._begin(title)
+            return work()
+        finally:
+            _running.job = None
+            if self._is_shown:
+                self._send(types.WorkDoneProgressEnd())
+
+    def advance(self, activity: str, done: int, total: int) -> None:
+        """A short write that has begun is never stopped, for it may be committed already."""
+        if done >= total:
+            return
+        is_slow = time.monotonic() >= self._next_report or self.kind == "long"
+        if (self.is_cancelled or (self.is_hurried and is_slow)) and self.kind != "write":
+            raise CancelledError
+        if self.kind == "long" and not self.has_made_way.is_set():
+            self._next_report = 0.0
+        if time.monotonic() >= self._next_report:
+            self.has_made_way.set()
+            self._next_report = time.monotonic() + REPORT_SECONDS
+            if self._is_shown or self._begin(activity):
+                message = f"{activity}: {done:,} of {total:,}" if total > 1 else activity
+                self._send(types.WorkDoneProgressReport(message=message))
+
+    def _begin(self, title: str) -> bool:
+        window = self._server.client_capabilities.window
+        if self.token is None and window and window.work_done_progress:
+            token = f"somna-{id(self):x}-{time.monotonic_ns():x}"
+            params = types.WorkDoneProgressCreateParams(token)
+            try:
+                self._server.window_work_done_progress_create(params).result(CREATE_SECONDS)
+                self.token = token
+            except Exception:  # The client refused, or is silent. The work matters more.
+                self._next_report = float("inf")
+        if self.token is not None:
+            self._is_shown = True
+            self._send(types.WorkDoneProgressBegin(title=title, cancellable=self.kind != "write"))
+        return self._is_shown
+
+    def _send(self, value: object) -> None:
+        assert self.token is not None
+        self._server.progress(types.ProgressParams(self.token, value))
+
+
+def report_progress(activity: str, done: int, total: int) -> None:
+    """For every brain's `on_progress`."""
+    if job := getattr(_running, "job", None):
+        job.advance(activity, done, total)
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._open: dict[Job, object] = {}  # Each with its request's id, if it has one.
+        self._short = ThreadPoolExecutor(WORKERS)
+        self._long = ThreadPoolExecutor(2)
+        self._last: Job | None = None
+        self._changed = threading.Condition()
+
+    def submit(self, job: Job, request_id: object, work: Callable[[], None]) -> None:
+        with self._changed:
+            self._open[job] = request_id
+            before = self._last
+            if job.kind != "long":
+                self._last = job
+            (self._long if job.kind == "long" else self._short).submit(self._run, job, before, work)
+
+    def cancel(self, is_meant: Callable[[Job, object], bool]) -> None:
+        with self._changed:
+            for job, request_id in self._open.items():
+                job.is_cancelled |= is_meant(job, request_id)
+
+    def finish(self, grace: float) -> None:
+        """Wait for every job. After the grace, long work stops at its next report."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._open, grace)
+            for job in self._open:
+                job.is_hurried = True
+            self._changed.wait_for(lambda: not self._open)
+
+    def _run(self, job: Job, before: Job | None, work: Callable[[], None]) -> None:
+        try:
+            if before:
+                before.has_started.wait()
+                before.has_made_way.wait(PATIENCE_SECONDS[before.kind])
+            job.has_started.set()
+            work()
+        finally:
+            job.has_made_way.set()
+            with self._changed:
+                del self._open[job]
+                self._changed.notify_all()
