@@ -1,0 +1,88 @@
+"""What dreams, the review and undo return."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+from somna.api.base import Result, doc
+from somna.api.results.history import (
+    Tally,
+)
+from somna.api.results.memories import (
+    Memory,
+)
+
+
+class Action(Result, frozen=True, kw_only=True):
+    """One thing that a dream did, or would do."""
+
+    action: Annotated[str, doc("One of [the actions](dreaming.md#what-a-dream-does).")]
+    ids: Annotated[list[str], doc("The memories that it is about.")]
+    reason: str
+    key: Annotated[str, doc("What `undo` takes. It is the same on every copy of the store.")]
+    phase: Annotated[str, doc("`deep` or `rem`.")]
+    figures: Annotated[dict[str, float], doc("The numbers that it went by.")]
+    excerpts: Annotated[list[str], doc("The start of each memory's text.")]
+    scope: str
+    undone: bool = False
+    project: Annotated[str | None, doc("With `all_projects`, the project's folder.")] = None
+
+
+class DreamResult(Result, frozen=True, kw_only=True):
+    actions: list[Action]
+    id: Annotated[str | None, doc("Null in a dry run, or if there was nothing to do.")]
+    stock: Annotated[Tally, doc("What had happened since the last dream.")]
+    failures: Annotated[Sequence[str], doc("With `all_projects`, why some could not dream.")] = ()
+
+
+class PastDream(Result, frozen=True, kw_only=True):
+    """A dream, as the log has it."""
+
+    id: str
+    time: datetime
+    stock: Tally
+    actions: list[Action]
+    markdown: Annotated[str, doc("Its journal.")]
+
+
+class JournalResult(Result, frozen=True, kw_only=True):
+    dreams: Annotated[list[PastDream], doc("Newest first.")]
+
+
+class Undoing(Result, frozen=True, kw_only=True):
+    """A write, or an action of a dream."""
+
+    key: str
+    action: Annotated[str, doc("Such as `remember`, `correct` or `fade`.")]
+    ids: list[str]
+    time: Annotated[datetime, doc("When it was done.")]
+    obstacle: Annotated[str | None, doc("Why it was kept.")] = None
+
+
+class UndoResult(Result, frozen=True, kw_only=True):
+    undone: list[Undoing]
+    kept: Annotated[list[Undoing], doc("Those of a whole dream that later events depend on.")]
+
+
+class Question(Result, frozen=True, kw_only=True):
+    """Something that waits for a decision."""
+
+    id: str
+    kind: Annotated[str, doc("`conflict`, `disputed`, `stale`, `merge`, `pending` or `fading`.")]
+    reason: str
+    memories: Annotated[list[Memory], doc("Of two, the second is the one that `accept` keeps.")]
+    choices: Annotated[dict[str, str], doc("What each decision would do.")]
+
+
+class ReviewResult(Result, frozen=True, kw_only=True):
+    questions: Annotated[list[Question], doc("The most urgent first.")]
+    total: int
+
+
+class DecideResult(Result, frozen=True, kw_only=True):
+    kind: str
+    memories: Annotated[
+        list[Memory], doc("Those of the question as they are now, and any new one.")
+    ]

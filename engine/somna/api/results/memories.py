@@ -1,0 +1,139 @@
+"""Memories, and what writing and listing them returns."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated
+
+from somna.api.base import Result, doc
+
+
+class Anchor(Result, frozen=True, kw_only=True):
+    """A place in the code that a memory is about."""
+
+    path: Annotated[str, doc("From the project's root: where it is now, or was if it is missing.")]
+    symbol: Annotated[str | None, doc("A qualified name; null for a whole file or folder.")]
+    state: Annotated[
+        str,
+        doc("`fresh`, `moved`, `changed`, `missing`, or `unknown` while its file does not parse."),
+    ]
+    reason: Annotated[str | None, doc("Why it is not fresh.")]
+    line: Annotated[int | None, doc("Where the symbol begins, counting from 1.")] = None
+    diff: Annotated[str | None, doc("The lines that changed, each after `- ` or `+ `.")] = None
+    contradicted: Annotated[str | None, doc("What the memory quotes and the code has lost.")] = None
+
+
+class Memory(Result, frozen=True, kw_only=True):
+    """One thing that is known."""
+
+    id: str
+    text: Annotated[str, doc("Markdown, byte for byte as it was given.")]
+    title: str | None
+    kind: str
+    scope: Annotated[str, doc("`project` or `user`.")]
+    tags: list[str]
+    pinned: bool
+    state: Annotated[
+        str, doc("`live`, `dormant`, `pending`, `superseded`, `expired` or `forgotten`.")
+    ]
+    valid_from: Annotated[datetime, doc("When it became true.")]
+    valid_to: Annotated[datetime | None, doc("When it was superseded or expires.")]
+    recorded_at: Annotated[datetime, doc("When Somna learned it.")]
+    by: Annotated[str, doc("The author's name.")]
+    strength: Annotated[float, doc("The attention it gets, from 0 to 1. Not a measure of truth.")]
+    stale: Annotated[bool, doc("Whether the code that it is anchored to has changed or gone.")]
+    conflicts: Annotated[list[str], doc("The current memories that contradict it.")]
+    anchors: list[Anchor]
+    aliases: list[str]
+    private: bool
+    confidence: Annotated[float, doc("As stated, halved by each report that it is wrong.")]
+    importance: float
+    expires_at: datetime | None
+    actor: Annotated[str, doc("`person` or `agent`.")]
+    session: str | None
+    confirmations: int
+    disputed: Annotated[bool, doc("Reported wrong since it was last confirmed: review it.")]
+    supersedes: Annotated[list[str], doc("The memories that it replaced.")]
+    superseded_by: Annotated[list[str], doc("The memories that replaced it.")]
+    would_replace: Annotated[str | None, doc("What it corrects, if it is approved.")] = None
+
+
+class Link(Result, frozen=True, kw_only=True):
+    """An edge of the graph."""
+
+    source: str
+    target: str
+    relation: str
+    weight: Annotated[float, doc("From 0 to 1.")]
+    inferred: Annotated[bool, doc("Found by Somna or grown from use, not made on purpose.")]
+
+
+class Neighbour(Result, frozen=True, kw_only=True):
+    """An edge, with the memory at its far end."""
+
+    link: Link
+    memory: Memory
+
+
+class RememberResult(Result, frozen=True, kw_only=True):
+    memory: Memory
+    created: Annotated[bool, doc("False if the text was known, and was reinforced instead.")]
+
+
+class IdsResult(Result, frozen=True, kw_only=True):
+    ids: Annotated[list[str], doc("In input order.")]
+    reinforced: Annotated[int, doc("How many of them were already known.")] = 0
+    conflicting: Annotated[int, doc("How many contradict another, in a batch of up to 300.")] = 0
+    pending: Annotated[int, doc("How many wait for approval.")] = 0
+
+
+class MemoryResult(Result, frozen=True, kw_only=True):
+    memory: Memory
+
+
+class MemoriesResult(Result, frozen=True, kw_only=True):
+    memories: list[Memory]
+
+
+class ListResult(Result, frozen=True, kw_only=True):
+    memories: Annotated[list[Memory], doc("Newest first.")]
+    total: Annotated[int, doc("How many there are on all pages.")]
+
+
+class LinkResult(Result, frozen=True, kw_only=True):
+    link: Link
+
+
+class UnlinkResult(Result, frozen=True, kw_only=True):
+    links: Annotated[list[Link], doc("Those that were removed.")]
+
+
+class PurgeResult(Result, frozen=True, kw_only=True):
+    id: str
+    lineage: Annotated[list[str], doc("Its earlier and later versions, which were not purged.")]
+
+
+class Title(Result, frozen=True, kw_only=True):
+    """A name that a memory can be linked by."""
+
+    title: str
+    id: str
+    excerpt: str
+
+
+class TitlesResult(Result, frozen=True, kw_only=True):
+    titles: list[Title]
+
+
+class Theme(Result, frozen=True, kw_only=True):
+    """A subject that several memories share."""
+
+    id: str
+    name: Annotated[str, doc("Made from its members' words, so it may change with them.")]
+    scope: str
+    members: Annotated[list[str], doc("The ids of the current ones.")]
+
+
+class ThemesResult(Result, frozen=True, kw_only=True):
+    themes: Annotated[list[Theme], doc("The largest first.")]
+    markdown: Annotated[str | None, doc("Their pages, if a theme was asked for.")] = None

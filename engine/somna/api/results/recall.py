@@ -1,0 +1,53 @@
+"""What recall returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from somna.api.base import Result, doc
+from somna.api.results.memories import (
+    Memory,
+    Theme,
+)
+
+
+class Match(Result, frozen=True, kw_only=True):
+    """A word of the question that a memory holds."""
+
+    asked: str
+    found: Annotated[str, doc("The memory's word: the same, or what it was taken to mean.")]
+    how: Annotated[str, doc("`exact`, `typo`, `prefix` or `variant`.")]
+
+
+class Hop(Result, frozen=True, kw_only=True):
+    """One step that activation took."""
+
+    source: str
+    target: str
+    via: Annotated[str, doc("A link's relation, `session`, `entity` or `code`.")]
+    entity: Annotated[str | None, doc("The name or the code that both memories hold.")] = None
+
+
+class Explanation(Result, frozen=True, kw_only=True):
+    """Why a hit ranked where it did."""
+
+    signals: Annotated[dict[str, float], doc("Each signal's part of the score. They add up to it.")]
+    matches: list[Match]
+    path: Annotated[list[Hop], doc("From a direct match to this memory.")]
+
+
+class Hit(Result, frozen=True, kw_only=True):
+    """A recalled memory."""
+
+    memory: Memory
+    score: Annotated[float, doc("Higher is better; a perfect match scores about 2.5.")]
+    weak: Annotated[bool, doc("A lead that is unlikely to be the answer.")] = False
+    explanation: Explanation | None = None
+
+
+class RecallResult(Result, frozen=True, kw_only=True):
+    hits: Annotated[list[Hit], doc("Best first.")]
+    confident: Annotated[bool, doc("False when no hit is likely to answer.")]
+    omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
+    themes: Annotated[Sequence[Theme], doc("Those that several of the hits belong to.")] = ()

@@ -1,0 +1,53 @@
+"""What the operations on stores and the encoder return."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from somna.api.base import Result, doc
+
+
+class StoreStatus(Result, frozen=True, kw_only=True):
+    """One store in reach."""
+
+    scope: str
+    folder: str
+    format: int
+    read_only: bool
+    bytes: int
+    events: int
+    memories: Annotated[dict[str, int], doc("How many are in each state.")]
+    disputed: Annotated[int, doc("Current memories that were reported wrong.")]
+    unencoded: Annotated[int, doc("Memories that have no vector from the encoder in use.")]
+
+
+class StatusResult(Result, frozen=True, kw_only=True):
+    store: Annotated[str | None, doc("The folder of the project's store; null if it has none.")]
+    model: Annotated[str | None, doc("The encoder's name; null when recall uses words alone.")]
+    model_note: Annotated[str | None, doc("Why there is no encoder, and how to get one.")]
+    root: Annotated[str, doc("The project's folder.")]
+    stores: list[StoreStatus]
+
+
+class InitResult(Result, frozen=True, kw_only=True):
+    store: Annotated[str, doc("The store's folder.")]
+    created: bool
+    moved_from: Annotated[str | None, doc("Where `here` took the store from.")]
+    model: str | None
+    model_note: str | None
+
+
+class ModelResult(Result, frozen=True, kw_only=True):
+    model: str
+    encoded: Annotated[int, doc("How many memories were given vectors.")]
+
+
+class RebuildResult(Result, frozen=True, kw_only=True):
+    events: int
+    memories: int
+
+
+class RevisionResult(Result, frozen=True, kw_only=True):
+    revision: Annotated[str, doc("Differs after any write to a store in reach.")]
+    root: Annotated[str, doc("The project's folder.")]
+    is_project: Annotated[bool, doc("Whether that is a git repository, or has a store.")]
