@@ -35,6 +35,11 @@ vim.ui.select = function(items, options, choose)
   assert(options.format_item(items[1]) == "Ledger rows hold euros.")
   choose(items[1])
 end
+vim.cmd.cd("..") -- The page must stay with its project.
 vim.cmd("SomnaRecall what do ledger rows hold?")
 wait_for("the page", function() return text_of(0):find("@ fares.py::Ledger.get", 1, true) ~= nil end)
+wait_for("its server", function() return vim.lsp.get_clients({ bufnr = 0 })[1] ~= nil end)
 assert(#vim.lsp.get_clients() == 1)
+
+vim.cmd.edit("repo/notes.md")
+wait_for("completion", function() return vim.bo.omnifunc:find("lsp") ~= nil end)

@@ -202,6 +202,7 @@ def test_links_complete_open_and_follow_the_store(editor, brain):
     assert link["range"] == span(1, 0, 1, 21)
     assert "Tag, then push." in file_of(link["target"]).read_text()
     assert "Tag, then push." in editor.hover(uri, 1, 4)
+    assert run(editor, actions(editor, uri, span(1, 4, 1, 4))["Open"]) == {"uri": link["target"]}
     brain.purge(memory_id)
     editor.close()
     assert not file_of(link["target"]).exists()
@@ -215,3 +216,10 @@ def test_workspace_symbols_lead_to_the_code_or_to_a_page(editor, brain, repo, fa
     [plain] = editor.call("workspace/symbol", query="refunds")
     assert "Refunds take a week." in file_of(plain["location"]["uri"]).read_text()
     assert editor.call("workspace/symbol", query="") == []
+
+
+@pytest.mark.parametrize("selection", [span(2, 0, 3, 0), span(1, 11, 1, 16)])
+def test_a_comment_at_the_end_belongs_to_the_code_before_it(editor, brain, selection):
+    uri = editor.open("a.py", "def first():\n    a = 1  # Why\n    # Why\n\ndef second(): ...\n")
+    run(editor, actions(editor, uri, selection)["Remember"])
+    assert places(brain.list().memories[0]) == ["a.py::first"]

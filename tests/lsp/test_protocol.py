@@ -2,9 +2,13 @@
 
 import json
 import os
+import signal
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 from typing import get_args
 
 import jsonschema
@@ -281,3 +285,41 @@ def test_the_manuals_client_runs(repo):
     path = {"PATH": f"{SOMNA.parent}{os.pathsep}{os.environ['PATH']}"}
     printed = subprocess.check_output([sys.executable, client], cwd=repo, env=os.environ | path)
     assert printed == b"Prices are stored in cents.\n"
+
+
+def test_writes_keep_their_order_behind_a_lock_and_the_editor_goes_on(editor, repo, brain, fares):
+    memory_id = add(brain, "`compute_fare` caps rides.")
+    uri = editor.open("fares.py", f"# Mind this.\n{fares}")
+    line = {"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 0}}
+    with closing(sqlite3.connect(store_file(repo))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        asked = [editor.ask(f"memory/{name}", id=memory_id) for name in ("forget", "restore")]
+        command = {"command": "somna.remember", "arguments": [{"uri": uri, "range": line}]}
+        asked.append(editor.ask("workspace/executeCommand", **command))
+        editor.edit(uri, 2, text=fares)
+        assert editor.hover(uri, 3, 5)
+        assert editor.call("memory/list")["total"] == 1
+    assert all("result" in editor.answer(each) for each in asked)
+    assert texts(brain.list().memories) == ["Mind this.", "`compute_fare` caps rides."]
+
+
+def test_a_signal_ends_it_and_leaves_no_page(editor, brain):
+    command = {"command": "somna.show", "arguments": [{"ids": [add(brain, "x")]}]}
+    page = Path(editor.call("workspace/executeCommand", **command)["uri"].removeprefix("file://"))
+    assert page.exists()
+    editor.process.send_signal(signal.SIGHUP)
+    assert (editor.process.wait(60), page.parent.exists()) == (129, False)
+
+
+def test_the_project_follows_the_folders_and_a_store_made_above(spawn, repo, tmp_path):
+    (inner := tmp_path / "outer" / "inner").mkdir(parents=True)
+    first, second = ({"uri": each.as_uri(), "name": "x"} for each in (repo, inner))
+    client = spawn().start(repo, rootUri=None, workspaceFolders=[first, second])
+    client.notify("workspace/didChangeWorkspaceFolders", event={"added": [], "removed": [first]})
+    assert client.call("memory/revision")["root"] == str(inner)
+    write(inner, "a.py", "MAX_TRIES = 3")
+    with Brain(inner.parent) as brain:
+        add(brain, "`MAX_TRIES` is 3.")
+    client.told("memory/didChange")
+    [symbol] = client.call("workspace/symbol", query="MAX_TRIES")
+    assert symbol["location"]["uri"] == (inner / "a.py").as_uri()

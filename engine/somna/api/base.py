@@ -27,6 +27,9 @@ Actor = Literal["person", "agent"]
 
 STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
 
+# What `on_progress` calls the two parts of a dream.
+DREAM_ACTIVITIES = COMPARING, DREAMING = "Comparing memories", "Dreaming"
+
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 

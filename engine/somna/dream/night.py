@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from somna.api.base import DREAMING
 from somna.api.results import Action, DreamResult, Tally
 from somna.api.writes import Dream
 from somna.dream import steps
@@ -75,7 +76,7 @@ def _apply(ws: Workspace, store: Store, planned: Plan, dream_id: str) -> set[str
     If it is cut short, the next dream plans the rest again, since no end was logged.
     """
     author = Author(name=events.DREAM, actor=events.DREAM, session=dream_id, surface=ws.surface)
-    waiting, advance = deque(planned.steps), ws.progress("Dreaming")
+    waiting, advance = deque(planned.steps), ws.progress(DREAMING)
     taken: set[str] | None = None
     while True:
         with store.writing(author, ws.now, dream_id) as writer:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from somna.api.base import STALE
+from somna.api.base import COMPARING, STALE
 from somna.clock import DAY
 from somna.dream import clustering, pairs
 from somna.dream.fading import deep_sleep
@@ -75,7 +75,7 @@ def _rem(
     ws: Workspace, db: Connection, arrived: set[str] | None, model: str | None, earlier: list[Step]
 ) -> list[Step]:
     """It sees the memories as the earlier steps will leave them."""
-    advance = ws.progress("Comparing memories")
+    advance = ws.progress(COMPARING)
     advance(0, 1)
     current = Selection(now=ws.now).keys(db)
     for step in earlier:

@@ -11,7 +11,7 @@ from lsprotocol import types
 from somna import Brain, Memory, SomnaError
 from somna.api.base import Count
 from somna.api.parsing import parse
-from somna_protocol.lsp import code, rendering
+from somna_protocol.lsp import code, links, rendering
 from somna_protocol.lsp.documents import Document, path_of
 from somna_protocol.lsp.session import Session
 
@@ -50,6 +50,8 @@ def _actions(session: Session, document: Document, span: types.Range) -> Iterato
         kind = types.CodeActionKind.QuickFix if fixes else types.CodeActionKind.Empty
         return types.CodeAction(title=title, kind=kind, command=call)
 
+    for linked in links.linked_at(session, document, span.start):
+        yield action(f"Open memory: {rendering.label(linked)}", "show", ids=[linked.id])
     notes = [n for n in session.notes(document) if span.start.line < n.line <= span.end.line + 1]
     for memory in code.distinct(notes or session.notes(document, span.start))[:MOST_OFFERED]:
         label, ids = rendering.label(memory), [memory.id]
@@ -87,14 +89,27 @@ def _remember(session: Session, brain: Brain, root: Path, arguments: Arguments) 
         remark = None if document.is_markdown else _uncommented(selected)
         text = text or remark or textwrap.dedent(selected).strip()
         if document.path and document.path.is_relative_to(root) and not document.is_markdown:
-            # A comment is about what follows it.
-            after = span.end.line + (span.end.character > 0)
-            rows = range(after if remark else span.start.line, len(document.lines))
-            row = next((row for row in rows if document.line(row).strip()), span.start.line)
+            row = _row_of_remark(document, span) if remark else span.start.line
             anchors = [f"{document.path}:{row + 1}"]
     result = brain.remember(text or "", anchors=anchors)
     _acknowledge(session, "Remembered" if result.created else "Reinforced", [result.memory])
     return result
+
+
+def _row_of_remark(document: Document, span: types.Range) -> int:
+    """A comment is about the code beside it, or else below it, unless its block ends there."""
+    first = document.line(span.start.line)
+    if first[: document.column(span.start)].strip():
+        return span.start.line
+    filled = [row for row, line in enumerate(document.lines) if line.strip()]
+    below = next((row for row in filled if row >= span.end.line + (span.end.character > 0)), None)
+    if below is not None and _depth(document.line(below)) >= _depth(first):
+        return below
+    return max((row for row in filled if row < span.start.line), default=span.start.line)
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _uncommented(selected: str) -> str | None:
@@ -147,7 +162,8 @@ def _show(session: Session, brain: Brain, root: Path, arguments: Arguments) -> o
 
 def _open(session: Session, uri: str) -> bool:
     window = session.server.client_capabilities.window
-    if not (window and window.show_document and window.show_document.support):
+    is_declared = window and window.show_document and window.show_document.support
+    if not is_declared and session.client != "helix":  # It can, though it does not say so.
         return False
     session.server.window_show_document(types.ShowDocumentParams(uri, take_focus=True))
     return True
@@ -162,7 +178,9 @@ def _only(arguments: Arguments) -> str:
 def _acknowledge(session: Session, verb: str, memories: list[Memory]) -> None:
     rivals = ", ".join(other for memory in memories for other in memory.conflicts)
     warning = f" It conflicts with {rivals}: see `somna review`." if rivals else ""
-    session.tell(f"{verb} {', '.join(memory.id for memory in memories)}.{warning}")
+    places = ", ".join(each.symbol or each.path for memory in memories for each in memory.anchors)
+    where = f" (at {places})" if places else ""
+    session.tell(f"{verb} {', '.join(memory.id for memory in memories)}{where}.{warning}")
 
 
 COMMANDS: dict[str, Callable[[Session, Brain, Path, Arguments], object]] = {

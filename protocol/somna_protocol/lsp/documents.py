@@ -2,14 +2,19 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from contextvars import Context, ContextVar
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from lsprotocol import types
 
 from somna.text.decoding import decode_source
+
+T = TypeVar("T")
 
 _LARGEST_READ = 8_000_000
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -89,3 +94,39 @@ class Document:
 
 def _encoded(text: str, codec: str) -> bytes:
     return re.sub("[\ud800-\udfff]", "\ufffd", text).encode(codec)
+
+
+class Documents(Mapping[Path, str]):
+    """The open documents. As a mapping it is what the engine takes as `unsaved`."""
+
+    def __init__(self) -> None:
+        self.latest: dict[str, Document] = {}  # By URI. It is replaced, and never changed.
+        self._pinned: ContextVar[dict[str, Document]] = ContextVar("documents")
+
+    @property
+    def seen(self) -> dict[str, Document]:
+        return self._pinned.get(self.latest)
+
+    def keep(self, document: Document) -> None:
+        self.latest = {**self.latest, document.uri: document}
+
+    def drop(self, uri: str) -> None:
+        self.latest = {key: document for key, document in self.latest.items() if key != uri}
+
+    def as_they_are(self, work: Callable[[], T]) -> Callable[[], T]:
+        """Let work see the documents as they are now, whatever is typed before it runs."""
+        context = Context()
+        context.run(self._pinned.set, self.latest)
+        return partial(context.run, work)
+
+    def __getitem__(self, path: Path) -> str:
+        for document in self.seen.values():
+            if document.path == path:
+                return document.text
+        raise KeyError(path)
+
+    def __iter__(self) -> Iterator[Path]:
+        return (document.path for document in self.seen.values() if document.path)
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))

@@ -43,7 +43,9 @@ def operate(
 
 def _opened(session: Session, params: types.DidOpenTextDocumentParams) -> Iterable[str]:
     item = params.text_document
-    session.keep(Document(item.uri, item.text, session.encoding, item.version, item.language_id))
+    session.documents.keep(
+        Document(item.uri, item.text, session.encoding, item.version, item.language_id)
+    )
     return [item.uri]
 
 
@@ -51,17 +53,17 @@ def _changed(session: Session, params: types.DidChangeTextDocumentParams) -> Ite
     document = session.document(params.text_document.uri)
     for change in params.content_changes:
         document = document.edited(change, params.text_document.version)
-    session.keep(document)
+    session.documents.keep(document)
     return [document.uri]
 
 
 def _saved(session: Session, params: types.DidSaveTextDocumentParams) -> Iterable[str]:
     """Code may have moved between it and another."""
-    return list(session.documents)
+    return list(session.documents.latest)
 
 
 def _closed(session: Session, params: types.DidCloseTextDocumentParams) -> Iterable[str]:
-    session.drop(params.text_document.uri)
+    session.documents.drop(params.text_document.uri)
     return [params.text_document.uri]
 
 
@@ -71,7 +73,7 @@ def _rearranged(session: Session, params: types.DidChangeWorkspaceFoldersParams)
     )
     kept = [folder for folder in session.projects.folders if folder not in removed]
     session.projects.rearrange([*kept, *filter(None, added)])
-    return list(session.documents)
+    return list(session.documents.latest)
 
 
 REQUESTS: dict[str, Callable[[Session, Any], object]] = {

@@ -9,14 +9,17 @@ from typing import Literal
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-# How long the next job waits for a short one. A write is waited for, so that it is seen.
-PATIENCE_SECONDS = {"read": 0.25, "write": 5.0}
-WORKERS = 8
+from somna.api.base import DREAM_ACTIVITIES
+
+READ_PATIENCE_SECONDS = 0.25
+STALLED_SECONDS = 5.0  # When no write has begun for this long, reads stop waiting for them.
+WORKERS = {"glance": 4, "read": 4, "write": 4, "long": 2}
 QUIET_SECONDS = 0.3  # Work that is not known to be long reports only after this.
 REPORT_SECONDS = 0.1
 CREATE_SECONDS = 2.0
 
-Kind = Literal["read", "write", "long"]
+# A glance is what an editor asks for by itself. It is asked again once a write has landed.
+Kind = Literal["glance", "read", "write", "long"]
 Token = int | str
 
 _running = threading.local()
@@ -33,7 +36,8 @@ class Job:
         self.is_cancelled = False
         self.is_hurried = False  # The server is ending: it may finish, but not start long work.
         self.has_started = threading.Event()
-        self.has_made_way = threading.Event()
+        self.has_made_way = threading.Event()  # It is over, or has turned out slow.
+        self.has_landed = threading.Event()  # It is over, or only its dream is left.
         self._server = server
         self._is_shown = False
         self._next_report = 0.0
@@ -53,6 +57,8 @@ class Job:
 
     def advance(self, activity: str, done: int, total: int) -> None:
         """A short write that has begun is never stopped, for it may be committed already."""
+        if activity in DREAM_ACTIVITIES:
+            self.has_landed.set()
         if done >= total:
             return
         is_slow = time.monotonic() >= self._next_report or self.kind == "long"
@@ -96,18 +102,16 @@ def report_progress(activity: str, done: int, total: int) -> None:
 class Scheduler:
     def __init__(self) -> None:
         self._open: dict[Job, object] = {}  # Each with its request's id, if it has one.
-        self._short = ThreadPoolExecutor(WORKERS)
-        self._long = ThreadPoolExecutor(2)
-        self._last: Job | None = None
+        self._pools = {kind: ThreadPoolExecutor(count) for kind, count in WORKERS.items()}
+        self._last: dict[Kind, Job] = {}
+        self._moved_at = 0.0  # When a write last began.
         self._changed = threading.Condition()
 
     def submit(self, job: Job, request_id: object, work: Callable[[], None]) -> None:
         with self._changed:
             self._open[job] = request_id
-            before = self._last
-            if job.kind != "long":
-                self._last = job
-            (self._long if job.kind == "long" else self._short).submit(self._run, job, before, work)
+            self._pools[job.kind].submit(self._run, job, dict(self._last), work)
+            self._last[job.kind] = job
 
     def cancel(self, is_meant: Callable[[Job, object], bool]) -> None:
         with self._changed:
@@ -122,15 +126,31 @@ class Scheduler:
                 job.is_hurried = True
             self._changed.wait_for(lambda: not self._open)
 
-    def _run(self, job: Job, before: Job | None, work: Callable[[], None]) -> None:
+    def _run(self, job: Job, before: dict[Kind, Job], work: Callable[[], None]) -> None:
         try:
-            if before:
-                before.has_started.wait()
-                before.has_made_way.wait(PATIENCE_SECONDS[before.kind])
+            self._wait_for_turn(job, before)
             job.has_started.set()
+            self._moved_at = time.monotonic() if job.kind == "write" else self._moved_at
             work()
         finally:
             job.has_made_way.set()
+            job.has_landed.set()
             with self._changed:
                 del self._open[job]
                 self._changed.notify_all()
+
+    def _wait_for_turn(self, job: Job, before: dict[Kind, Job]) -> None:
+        """A write never passes another. All else passes what is slow or stuck."""
+        read = before.get("glance" if job.kind == "glance" else "read")
+        if read:
+            read.has_started.wait()
+            read.has_made_way.wait(READ_PATIENCE_SECONDS)
+        write = before.get("write")
+        if write and job.kind == "write":
+            write.has_landed.wait()
+        elif write:
+            since = time.monotonic()
+            while not write.has_made_way.wait(READ_PATIENCE_SECONDS):
+                is_stalled = time.monotonic() > max(since, self._moved_at) + STALLED_SECONDS
+                if job.kind == "glance" or is_stalled:
+                    break

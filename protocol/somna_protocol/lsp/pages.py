@@ -47,7 +47,7 @@ class Pages:
         """The URI of a file that corrects the memory each time that it is saved."""
         with self._lock:
             file = self._folder / f"correct-{memory.id}.md"
-            if file not in self._drafts:
+            if file not in self._drafts or self._drafts[file].memory_id != memory.id:
                 self._drafts[file] = Draft(root, memory.id, memory.text, memory.text.encode())
                 _write(file, memory.text.encode(), 0o600)
         return file.as_uri()

@@ -48,6 +48,7 @@ class Projects:
         for root, before in known.items():
             if (revision := self._revision(root)) != before:
                 self._revisions[root] = revision
+                self.rearrange(self.folders)  # A new store may lie above a folder.
                 yield root, revision
 
     def rearrange(self, folders: list[Path]) -> None:

@@ -6,6 +6,7 @@ dispatcher leaves some unanswered, and puts tracebacks in its errors.
 
 import json
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -107,6 +108,12 @@ class Server:
         finally:
             self._wind_up(GRACE_SECONDS)
 
+    def die(self, signal_number: int) -> None:
+        """At once. A write that is cut off was never acknowledged, and SQLite rolls it back."""
+        if self._session:
+            self._session.pages.close()
+        os._exit(128 + signal_number)
+
     def _take(self, message: Any) -> None:
         if isinstance(message, Unreadable):
             self._fail(*message)
@@ -172,7 +179,7 @@ class Server:
             self._submit(request_id, method, Job(self._ls, kind, token), work)
         elif handler := features.REQUESTS.get(method):
             params = self._protocol.read_params(message)
-            kind = "write" if method == types.WORKSPACE_EXECUTE_COMMAND else "read"
+            kind = "write" if method == types.WORKSPACE_EXECUTE_COMMAND else "glance"
             job = Job(self._ls, kind, getattr(params, "work_done_token", None))
             self._submit(request_id, method, job, partial(handler, session, params))
         else:
@@ -195,6 +202,9 @@ class Server:
     def _submit(
         self, request_id: object, method: str, job: Job, work: Callable[[], object]
     ) -> None:
+        assert self._session
+        work = self._session.documents.as_they_are(work)
+
         def answer() -> None:
             try:
                 self._protocol.send(
@@ -232,5 +242,8 @@ class Server:
 def serve(start: Path, agent: str | None) -> int:
     logging.basicConfig(format="somna: %(message)s", level=logging.WARNING)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    return Server(start, agent).serve()
+    server = Server(start, agent)
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, frame: server.die(number))
+    return server.serve()

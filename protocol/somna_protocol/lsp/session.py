@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 from somna import Brain, SomnaError
 from somna.api.results import Note
 from somna_protocol.lsp import rendering
-from somna_protocol.lsp.documents import Document, path_of
+from somna_protocol.lsp.documents import Document, Documents, path_of
 from somna_protocol.lsp.jobs import report_progress
 from somna_protocol.lsp.pages import Pages
 from somna_protocol.lsp.projects import Projects
@@ -29,10 +29,10 @@ class Session:
         self, server: LanguageServer, params: types.InitializeParams, start: Path, agent: str | None
     ) -> None:
         self.server = server
-        self.documents: dict[str, Document] = {}
+        self.documents = Documents()
         self.pages = Pages()
+        self.client = params.client_info.name if params.client_info else ""
         self.encoding = str(getattr(e := server.workspace.position_encoding, "value", e))
-        self._unsaved: dict[Path, str] = {}
         self._complaints: set[str] = set()
         try:
             options = msgspec.convert(params.initialization_options or {}, Options)
@@ -42,27 +42,18 @@ class Session:
         uris = [params.root_uri] if params.root_uri else []
         uris += [folder.uri for folder in params.workspace_folders or ()]
         fallback = Path(params.root_path or start).resolve()
-        self._home = path_of(uris[0]) if uris else fallback
+        self._root_uri = params.root_uri
         self.projects = Projects(self._open_brain)
         self.projects.rearrange(list(filter(None, map(path_of, uris))) if uris else [fallback])
 
-    def keep(self, document: Document) -> None:
-        self.documents[document.uri] = document
-        if document.path:
-            self._unsaved[document.path] = document.text
-
-    def drop(self, uri: str) -> None:
-        document = self.documents.pop(uri, None)
-        if document and document.path:
-            self._unsaved.pop(document.path, None)
-
     def document(self, uri: str) -> Document:
         """The open one, or else the file as it is on disk."""
-        return self.documents.get(uri) or Document.read(uri, self.encoding)
+        return self.documents.seen.get(uri) or Document.read(uri, self.encoding)
 
     def root(self, uri: str | None = None) -> Path:
-        """The project of a file or folder; by default the workspace's first."""
-        path = self._home if uri is None else path_of(uri)
+        """The project of a file or folder; by default the root's, or the first folder's."""
+        meant = uri or self._root_uri
+        path = path_of(meant) if meant else next(iter(self.projects.folders), None)
         if root := path and self.projects.root_of(path):
             return root
         message = f"{uri or 'The workspace'} is not in a local project or workspace folder."
@@ -114,7 +105,7 @@ class Session:
             agent=bool(self._options.agent),
             session=self._options.session,
             surface="lsp",
-            unsaved=self._unsaved,
+            unsaved=self.documents,
             on_progress=report_progress,
             on_notice=self._log,
         )

@@ -57,14 +57,14 @@ class Watcher:
                 del self._due[uri]
             if self._stopping.is_set():
                 return
-            self._job = Job(self._session.server, "read")
+            self._job = Job(self._session.server, "glance")
             with _surviving():
-                self._job.run(partial(self._publish, uri), "")
+                self._job.run(self._session.documents.as_they_are(partial(self._publish, uri)), "")
 
     def _publish(self, uri: str) -> None:
-        document = self._session.documents.get(uri)
+        document = self._session.documents.seen.get(uri)
         found = list(code.diagnostics(self._session, document)) if document else []
-        if document is self._session.documents.get(uri):  # Otherwise it is due again already.
+        if document is self._session.documents.latest.get(uri):  # Or else it is due again.
             params = types.PublishDiagnosticsParams(
                 uri, found, document.version if document else None
             )
@@ -92,7 +92,7 @@ class Watcher:
     def _announce(self, root: Path, revision: str) -> None:
         session, server = self._session, self._session.server
         server.protocol.notify(DID_CHANGE, DidChange(root.as_uri(), revision))
-        for uri in list(session.documents):
+        for uri in session.documents.latest:
             self.check(uri)
         wishes = server.client_capabilities.workspace
         if wishes and wishes.code_lens and wishes.code_lens.refresh_support:

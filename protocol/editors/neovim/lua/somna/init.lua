@@ -3,20 +3,25 @@ local M = {}
 
 local config = { cmd = { "somna", "lsp" }, lenses = true }
 
+local last_root -- Of the last command. A memory's page lies in no project, and stays with that one.
+
 local function complain(text)
   vim.notify("Somna: " .. text, vim.log.levels.ERROR)
 end
 
 --- Start the server for a buffer's project, or reuse it.
 local function attach(buffer)
-  local is_file = vim.bo[buffer].buftype == "" and not vim.api.nvim_buf_get_name(buffer):match("^%a+://")
+  local name = vim.api.nvim_buf_is_loaded(buffer) and vim.api.nvim_buf_get_name(buffer)
+  local is_file = name and vim.bo[buffer].buftype == "" and not name:match("^%a+://")
   if not is_file or vim.fn.executable(config.cmd[1]) == 0 then
     return nil
   end
+  local is_page = name:match("somna%-[%w_]+[/\\][%w+-]+%.md$")
+  local root = is_page and last_root or vim.fs.root(buffer, { ".somna", ".git" })
   local id = vim.lsp.start({
     name = "somna",
     cmd = config.cmd,
-    root_dir = vim.fs.root(buffer, { ".somna", ".git" }) or vim.fn.getcwd(),
+    root_dir = root or vim.fn.getcwd(),
   }, { bufnr = buffer })
   return id and vim.lsp.get_client_by_id(id)
 end
@@ -106,7 +111,17 @@ function M.setup(options)
   local group = vim.api.nvim_create_augroup("somna", {})
   vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile" }, {
     group = group,
-    callback = function(event) attach(event.buf) end,
+    -- After the file type's own settings, which would take over completion.
+    callback = vim.schedule_wrap(function(event) attach(event.buf) end),
+  })
+  vim.api.nvim_create_autocmd("LspRequest", {
+    group = group,
+    callback = function(event)
+      local client = vim.lsp.get_client_by_id(event.data.client_id)
+      if client and client.name == "somna" and event.data.request.method == "workspace/executeCommand" then
+        last_root = client.root_dir
+      end
+    end,
   })
   vim.api.nvim_create_autocmd("LspAttach", {
     group = group,
