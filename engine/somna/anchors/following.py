@@ -114,7 +114,7 @@ def _elsewhere(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     if sighting.kind == "folder":
         yield from _folders(checkout, sighting)
         return
-    paths = checkout.ending_with(_base(sighting.path))[:MOST_NAMESAKES]
+    paths = checkout.ending_with(Place(sighting.path).name)[:MOST_NAMESAKES]
     if sighting.symbol is None or sighting.weight >= SUBSTANTIAL:
         paths += checkout.index.likely_files(sighting.landmarks)
     if sighting.symbol:
@@ -158,7 +158,7 @@ def _weigh(sighting: Sighting, source: Source, symbol: str, namesake: bool) -> I
 
 def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
     if source := checkout.source(path):
-        namesake = _base(path) == _base(sighting.path)
+        namesake = Place(path).name == Place(sighting.path).name
         same = source.digest == sighting.digest
         similarity = likeness(sighting.landmarks, landmarks_of(source, None))
         substantial = len(sighting.landmarks) >= FEWEST_LANDMARKS
@@ -170,11 +170,7 @@ def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
 
 def _folders(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     for path in sorted(checkout.folders - {sighting.path}):
-        namesake = _base(path) == _base(sighting.path)
+        namesake = Place(path).name == Place(sighting.path).name
         similarity = likeness(sighting.landmarks, landmarks(checkout.entries(path) or ()))
         if similarity >= SIMILAR_SURROUNDINGS and (namesake or len(sighting.landmarks) > 1):
             yield Lead(Place(path), True, namesake + similarity)
-
-
-def _base(path: str) -> str:
-    return path.rpartition("/")[2]

@@ -45,7 +45,7 @@ def verdicts(
         candidates = [(n.record, n.likeness if hood.has_cosines else None) for n in near]
         found = [("conflict", other) for other, _ in hood.judge.rivals(record, candidates)]
         same = (other for other, cosine in candidates if hood.judge.is_same(record, other, cosine))
-        found += [("propose_merge", other) for other in [next(same, None)] if other]
+        found += [("propose_merge", other) for other in islice(same, 1)]
         for action, other in found:
             pair = frozenset((memory_id, other.id))
             is_copy = _are_copies(record, other)

@@ -42,7 +42,8 @@ def plan(ws: Workspace, store: Store, model: str | None, *, full: bool, unasked:
     db = store.db
     last, frontier = dreams.last_end(db), log.frontier(db)
     stock, arrived = _light_sleep(db, last.seen, frontier)
-    full = full or model not in (None, last.model)
+    is_new_model = model not in (None, last.model)
+    full = full or is_new_model
     copies = _untaken(db, pairs.copies(db, ws.now, SETTLING * unasked))
     merged = {memory_id for step in copies if step.action == "merge" for memory_id in step.ids}
     deep = [s for s in deep_sleep(db, ws.now) if s.action != "fade" or s.ids[0] not in merged]
@@ -52,7 +53,7 @@ def plan(ws: Workspace, store: Store, model: str | None, *, full: bool, unasked:
     if store.scope == "project" and catalog.has_anchors(db):
         steps += _stale(ws)
     end = events.DreamEnded(seen=frontier, used_days=len(projection.used_days(db)), model=model)
-    has_news = stock is not None or model not in (None, last.model)
+    has_news = stock is not None or is_new_model
     return Plan(stock or {}, _untaken(db, steps), end, has_news)
 
 

@@ -45,10 +45,12 @@ class Job:
     def run(self, work: Callable[[], object], title: str) -> object:
         if self.is_cancelled:
             raise CancelledError
-        _running.job, self._next_report = self, time.monotonic() + QUIET_SECONDS
+        _running.job = self
         try:
             if self.kind == "long":
                 self._begin(title)
+            else:
+                self._next_report = time.monotonic() + QUIET_SECONDS
             return work()
         finally:
             _running.job = None
@@ -64,8 +66,6 @@ class Job:
         is_slow = time.monotonic() >= self._next_report or self.kind == "long"
         if (self.is_cancelled or (self.is_hurried and is_slow)) and self.kind != "write":
             raise CancelledError
-        if self.kind == "long" and not self.has_made_way.is_set():
-            self._next_report = 0.0
         if time.monotonic() >= self._next_report:
             self.has_made_way.set()
             self._next_report = time.monotonic() + REPORT_SECONDS
