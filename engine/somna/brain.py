@@ -132,6 +132,8 @@ class Brain:
     titles = _Method(operations.TITLES)
     revision = _Method(operations.REVISION)
     why = _Method(operations.WHY)
+    neighbours = _Method(operations.NEIGHBOURS)
+    groups = _Method(operations.GROUPS)
     entity = _Method(operations.ENTITY)
     as_of = _Method(operations.AS_OF)
     log = _Method(operations.LOG)

@@ -287,6 +287,22 @@ WHY = Operation(
     "Show a memory's origin, versions, links and every event.",
     writes=False,
 )
+NEIGHBOURS = Operation(
+    "neighbours",
+    writes.OneMemory,
+    results.NeighboursResult,
+    "memory.graph:neighbours",
+    "List a memory's edges, and the code, names, session and theme that it shares with others.",
+    writes=False,
+)
+GROUPS = Operation(
+    "groups",
+    reads.Groups,
+    results.GroupsResult,
+    "memory.groups:groups",
+    "Group the current memories by theme, by the folder of their code, or by project.",
+    writes=False,
+)
 ENTITY = Operation(
     "entity",
     reads.Entity,

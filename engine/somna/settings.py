@@ -1,5 +1,6 @@
 """Settings: one optional TOML file beside each store. The project's win over the user's."""
 
+import os
 import re
 from pathlib import Path
 
@@ -14,6 +15,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     model: str | None = None  # A hub name, a folder or "none"; by default the built-in choice.
     user_store: bool = True
     review_agents: bool = False
+    theme: str | None = None  # Of the TUI, which reads it from the user's settings alone.
+
+
+def user_folder() -> Path:
+    if home := os.environ.get("SOMNA_HOME"):
+        return Path(home).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("somna", appauthor=False)
 
 
 def load(*folders: Path) -> Settings:
@@ -33,6 +43,7 @@ def save(folder: Path, key: str, value: str | bool | None) -> None:
     lines = [line for line in lines if not re.match(rf"""\s*["']?{key}["']?\s*=""", line)]
     if value is not None:
         lines.append(f"{key} = {msgspec.json.encode(value).decode()}")
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     draft = path.with_suffix(".tmp")
     draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     draft.replace(path)

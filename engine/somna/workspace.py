@@ -40,7 +40,7 @@ class Workspace:
         on_notice: Callable[[str], None] | None,
     ) -> None:
         self.start = start
-        self.home = home or location.user_folder()
+        self.home = home or settings.user_folder()
         self.model_override = model
         self._by, self._actor, self._session, self.surface = by, actor, session, surface
         self._on_progress = on_progress or (lambda activity, done, total: None)

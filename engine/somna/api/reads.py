@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from somna.api.base import Count, Kind, Request, Scope, State, doc
 
@@ -14,6 +14,8 @@ class Filters(Request, frozen=True, kw_only=True):
     scope: Annotated[Scope | None, doc("Only this store.")] = None
     since: Annotated[str | None, doc("Only what became true at or after this time.")] = None
     until: Annotated[str | None, doc("Only what became true at or before this time.")] = None
+    states: Annotated[Sequence[State], doc("Only memories in any of these states.")] = ()
+    pinned: Annotated[bool, doc("Only pinned memories.")] = False
 
 
 class Recall(Filters, frozen=True):
@@ -31,10 +33,15 @@ class ListMemories(Filters, frozen=True):
     all: Annotated[bool, doc("Add dormant ones, history and the user's store.")] = False
     limit: Annotated[Count | None, doc("The most memories to return.")] = None
     offset: Annotated[Count, doc("How many to skip.")] = 0
-    states: Annotated[Sequence[State], doc("Only memories in any of these states.")] = ()
-    pinned: Annotated[bool, doc("Only pinned memories.")] = False
     disputed: Annotated[bool, doc("Only memories that were reported wrong.")] = False
     working: Annotated[bool, doc("Only the working set: the 20 strongest, in that order.")] = False
+    at: Annotated[str | None, doc("List what was true at this time.")] = None
+
+
+class Groups(Request, frozen=True):
+    by: Annotated[Literal["theme", "folder", "project"], doc("What to group by.")] = "theme"
+    key: Annotated[str | None, doc("Only this group, and with its memories.")] = None
+    limit: Annotated[Count, doc("The most of its memories to return.")] = 100
 
 
 class Entity(Request, frozen=True):

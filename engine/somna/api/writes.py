@@ -57,6 +57,7 @@ class Update(Request, frozen=True):
     importance: Annotated[Share | None, doc("How much it matters, 0 to 1.")] = None
     valid_from: Annotated[str | None, doc("When it became true.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
+    tags: Annotated[Sequence[str] | None, doc("The whole new list of tags.")] = None
 
 
 class OneMemory(Request, frozen=True):
@@ -114,6 +115,8 @@ class Undo(Request, frozen=True):
     id: Annotated[
         str | None, doc("A dream's id or an action's key; by default your own last write.")
     ] = None
+    surface: Annotated[str | None, doc("Your last write through this, such as `tui`.")] = None
+    since: Annotated[str | None, doc("Your last write, unless it was before this time.")] = None
 
 
 class Decide(Request, frozen=True):

@@ -32,8 +32,8 @@ def list_memories(ws: Workspace, request: ListMemories) -> ListResult:
     selection = replace(
         selection_for(ws, request),
         history=request.all,
-        states=tuple(request.states or (() if request.all else ["live"])),
-        pinned=request.pinned,
+        states=tuple(request.states or (() if request.all or request.at else ["live"])),
+        at=clock.parse(request.at, "end", "at", ws.now),
         disputed=request.disputed,
     )
     stores = ws.stores(request.scope)
@@ -65,6 +65,8 @@ def selection_for(ws: Workspace, filters: Filters) -> Selection:
     return Selection(
         now=ws.now,
         kinds=tuple(filters.kinds),
+        states=tuple(filters.states),
+        pinned=filters.pinned,
         tags=tag_names(filters.tags),
         since=clock.parse(filters.since, "start", "since", ws.now),
         until=clock.parse(filters.until, "end", "until", ws.now),

@@ -3,19 +3,31 @@
 import heapq
 from collections.abc import Sequence
 from itertools import islice
+from math import inf
 from typing import Any
 
 import msgspec
 
 from somna import clock
 from somna.api.reads import AsOf, Entity, Log
-from somna.api.results import AsOfResult, EntityResult, LogEntry, LogResult, Neighbour, WhyResult
+from somna.api.results import (
+    Anchor,
+    AsOfResult,
+    EntityResult,
+    Excerpt,
+    LogEntry,
+    LogResult,
+    Retention,
+    WhyResult,
+)
 from somna.api.writes import OneMemory
 from somna.errors import bad_field
 from somna.memory import lookup
+from somna.memory.graph import linked
 from somna.memory.lookup import Located
-from somna.memory.views import present, present_link, present_one
-from somna.store import edges, log
+from somna.memory.strength import Calendar
+from somna.memory.views import present, present_one
+from somna.store import log
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES
 from somna.store.events import Event, MemoryRecorded, read_payload
@@ -23,6 +35,9 @@ from somna.store.selection import Selection
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna.workspace import Workspace
+
+EXCERPT_LINES = 40
+EXCERPT_WIDTH = 300
 
 _TIME_FIELDS = ("valid_from", "valid_to", "expires_at")
 
@@ -32,20 +47,15 @@ def why(ws: Workspace, request: OneMemory) -> WhyResult:
     memory_id = memory.record.id
     logs = [[(store, e) for e in log.mentioning(store.db, memory_id)] for store in ws.stores()]
     events = _entries(ws, list(heapq.merge(*logs, key=lambda logged: logged[1].time)))
-    touching = ((s, edge) for s in ws.stores() for edge in edges.touching(s.db, [memory_id]))
-    links = [(store, edge) for store, edge in touching if edge.relation != SUPERSEDES]
-    ends = lookup.with_ids(ws, {edge.far_end(memory_id) for _, edge in links})
-    shown = {end.id: end for end in present(ws, list(ends.values()))}
+    shown = present_one(ws, memory)
     return WhyResult(
-        memory=present_one(ws, memory),
+        memory=shown,
         origin=next(event for event in events if event.type == MemoryRecorded.type),
         lineage=present(ws, lookup.lineage(ws, memory)),
-        neighbours=[
-            Neighbour(link=present_link(ws, store, edge), memory=shown[edge.far_end(memory_id)])
-            for store, edge in links
-            if edge.far_end(memory_id) in shown
-        ],
+        neighbours=[each for each in linked(ws, memory_id) if each.link.relation != SUPERSEDES],
         events=events,
+        retention=_retention(ws, memory),
+        code=[found for anchor in shown.anchors if (found := _excerpt(ws, anchor))],
     )
 
 
@@ -86,6 +96,30 @@ def read_log(ws: Workspace, request: Log) -> LogResult:
     ]
     merged = heapq.merge(*logs, key=lambda logged: -logged[1].time)
     return LogResult(events=_entries(ws, list(islice(merged, request.offset, end))))
+
+
+def _retention(ws: Workspace, memory: Located) -> Retention | None:
+    curve = Calendar(memory.store.db, ws.now).curve(memory.record)
+    if curve.stability == inf or not memory.record.is_current(ws.now):
+        return None
+    return Retention(
+        idle_days=curve.idle,
+        stability=round(curve.stability, 1),
+        days_left=max(int(curve.days_left), 0),
+    )
+
+
+def _excerpt(ws: Workspace, anchor: Anchor) -> Excerpt | None:
+    source = ws.checkout.source(anchor.path) if anchor.state not in ("missing", "unknown") else None
+    if source is None or not source.is_text:
+        return None
+    lines = source.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    first, last = 1, len(lines)
+    if anchor.symbol and source.outline and source.defines(anchor.symbol):
+        first, last = source.outline.lines(anchor.symbol)[0]
+    shown = [line[:EXCERPT_WIDTH] for line in lines[first - 1 : last][:EXCERPT_LINES]]
+    omitted = max(last - first + 1 - len(shown), 0)
+    return Excerpt(anchor=anchor, line=first, code="\n".join(shown), omitted=omitted)
 
 
 def _selected(ws: Workspace, selection: Selection) -> list[Located]:

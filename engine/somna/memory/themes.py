@@ -34,8 +34,7 @@ _COMMON = 2000  # A word in more memories than this is as common as any.
 
 
 def list_themes(ws: Workspace, request: Themes) -> ThemesResult:
-    found = [each for store in ws.stores() for each in _current(ws, store, themes.ids(store.db))]
-    found.sort(key=lambda theme: (-len(theme.members), theme.name))
+    found = current(ws)
     if request.theme is None:
         return ThemesResult(themes=found)
     wanted = request.theme.strip().lower()
@@ -47,6 +46,21 @@ def list_themes(ws: Workspace, request: Themes) -> ThemesResult:
         message = f"No theme matches {excerpt(request.theme, 40)!r}. `somna themes` lists them."
         raise SomnaError("not_found", message)
     return ThemesResult(themes=chosen, markdown="\n".join(_page(ws, theme) for theme in chosen))
+
+
+def current(ws: Workspace, only: str | None = None) -> list[Theme]:
+    """The largest first."""
+    found = [
+        theme
+        for store in ws.stores()
+        for theme in _current(ws, store, [only] if only else themes.ids(store.db))
+    ]
+    return sorted(found, key=lambda theme: (-len(theme.members), theme.name))
+
+
+def of_memory(ws: Workspace, memory: Located) -> Iterator[Theme]:
+    held = themes.of_memories(memory.store.db, [memory.record.id]).values()
+    return _current(ws, memory.store, [theme for theme in held if theme])
 
 
 def behind(ws: Workspace, hits: Sequence[Hit]) -> list[Theme]:

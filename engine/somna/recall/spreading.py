@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from math import sqrt
 from typing import NamedTuple
 
+from somna.memory.graph import MOST_SHARING
 from somna.memory.strength import Calendar
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
@@ -20,7 +21,6 @@ MOST_HOPS = 3
 SEEDS = 12
 LINK_SHARE = 0.5
 ENTITY_SHARE = 0.3
-MOST_NAMING = 6  # A name in more memories than this says little about any two of them.
 # By distance within a session. What follows a match tends to answer it.
 NEIGHBOUR_SHARES = {1: 0.35, 2: 0.3, -1: 0.25, -2: 0.1}
 SESSION_SHARE = 0.25
@@ -101,8 +101,8 @@ class Activation:
             for key, entity, name in word_index.entities_of(store.db, keys):
                 if entity in self._relevance.words.keys:
                     continue  # The word signal has already credited everything that names it.
-                naming = word_index.naming(store.db, entity, MOST_NAMING + 1)
-                if 1 < len(naming) <= MOST_NAMING:
+                naming = word_index.naming(store.db, entity, MOST_SHARING + 1)
+                if 1 < len(naming) <= MOST_SHARING:
                     share = ENTITY_SHARE / sqrt(len(naming) - 1)
                     for other in naming:
                         yield Step(offset + key, offset + other, share, "entity", name)
@@ -126,7 +126,7 @@ class Activation:
                     if (other := self._corpus.offset(doc) + key) != doc:
                         rings[_common_ground(place, symbol)].append(other)
                 for (share, name), others in rings.items():
-                    share /= sqrt(max(len(others) / MOST_NAMING, 1))
+                    share /= sqrt(max(len(others) / MOST_SHARING, 1))
                     yield from (Step(doc, other, share, "code", name) for other in others)
 
 

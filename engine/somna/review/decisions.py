@@ -138,6 +138,7 @@ def _require_no_loss(old: Record, new: Record) -> None:
             "refused",
             f"{old.id} says more than what {new.id} contradicts, and all of it would end. "
             f"Use `edit` to keep the rest, or accept with `--keep {new.id}`.",
+            "keep",
         )
 
 

@@ -1,5 +1,6 @@
 """The questions that wait. They are derived on reading, so one that is settled anyhow is gone."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -58,7 +59,11 @@ class Open(NamedTuple):
 
 def review(ws: Workspace, request: Review) -> ReviewResult:
     found = list(_open_questions(ws)) if request.id is None else [find(ws, request.id)]
-    return ReviewResult(questions=[_ask(ws, q) for q in found[: request.limit]], total=len(found))
+    return ReviewResult(
+        questions=[_ask(ws, question) for question in found[: request.limit]],
+        total=len(found),
+        counts=dict(Counter(question.kind for question in found)),
+    )
 
 
 def find(ws: Workspace, given: str) -> Open:

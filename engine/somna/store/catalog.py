@@ -23,6 +23,7 @@ SCHEMA = """
         dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
         record BLOB NOT NULL
     );
+    CREATE INDEX memories_in_order ON memories (counter, id);
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
     CREATE INDEX memories_that_end ON memories (standing, valid_to)

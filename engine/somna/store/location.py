@@ -50,14 +50,6 @@ def hidden_by(project: Project) -> Project | None:
     return outer if _holds_store(outer.folder) else None
 
 
-def user_folder() -> Path:
-    if home := os.environ.get("SOMNA_HOME"):
-        return Path(home).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("somna", appauthor=False)
-
-
 def prepare(folder: Path) -> None:
     """Make a store's folder: private, and invisible to git if it lies in a work tree."""
     folder.mkdir(0o700, parents=True, exist_ok=True)

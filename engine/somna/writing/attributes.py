@@ -30,7 +30,7 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
     if request.expires_at is not None:
         expiry = None if request.expires_at.lower() in ("", "never") else request.expires_at
         changes["expires_at"] = clock.parse(expiry, "end", "expires_at", ws.now)
-    if not changes:
+    if not changes and request.tags is None:
         raise SomnaError("invalid_params", "Nothing to update. Give a field, such as the kind.")
 
     def apply(writer: Writer, record: Record) -> None:
@@ -39,6 +39,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         if any(end is not None and end < start for end in ends):
             raise SomnaError("refused", "That would have the memory end before it began.")
         change(writer, record, changes)
+        if request.tags is not None:
+            _set_tags(writer, record, tag_names(request.tags))
         if start != record.valid_from:
             _move_handover(writer, record, start)
 
@@ -106,6 +108,13 @@ def change(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
 def add_tags(writer: Writer, record: Record, tags: Iterable[str]) -> None:
     if added := distinct([*record.tags, *tags])[len(record.tags) :]:
         writer.emit(events.MemoryTagged(added=added), record.id)
+
+
+def _set_tags(writer: Writer, record: Record, tags: tuple[str, ...]) -> None:
+    added = tuple(name for name in tags if name not in record.tags)
+    removed = tuple(name for name in record.tags if name not in tags)
+    if added or removed:
+        writer.emit(events.MemoryTagged(added=added, removed=removed), record.id)
 
 
 def _move_handover(writer: Writer, record: Record, start: int) -> None:

@@ -53,7 +53,7 @@ _NOTES_ONLY = {
 
 def undo(ws: Workspace, request: Undo) -> UndoResult:
     changes, is_whole_dream = (
-        ([_last_write(ws)], False) if request.id is None else _dreamed(ws, request.id)
+        ([_last_write(ws, request)], False) if request.id is None else _dreamed(ws, request.id)
     )
     undone, kept = [], []
     with ws.writing(*(store for change in changes for store in change)) as writers:
@@ -80,11 +80,12 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
     return UndoResult(undone=undone, kept=kept)
 
 
-def _last_write(ws: Workspace) -> Change:
+def _last_write(ws: Workspace, request: Undo) -> Change:
     """The latest that this author made here, in the session if there is one, and has not undone."""
     author = ws.author()
     clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
         AND change NOT IN (SELECT value FROM json_each(?5))
+        AND (?6 IS NULL OR surface = ?6) AND (?7 IS NULL OR time >= ?7)
         AND change NOT IN (SELECT change FROM events WHERE type = '{events.ChangeUndone.type}')
         AND subject NOT IN (SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}')
         AND coalesce(other, '') NOT IN (
@@ -102,6 +103,8 @@ def _last_write(ws: Workspace) -> Change:
             author.actor,
             author.session,
             as_json(log.undone(db)),
+            request.surface,
+            clock.parse(request.since, "start", "since", ws.now),
         )
     ]
     if not latest:

@@ -79,6 +79,7 @@ class Question(Result, frozen=True, kw_only=True):
 class ReviewResult(Result, frozen=True, kw_only=True):
     questions: Annotated[list[Question], doc("The most urgent first.")]
     total: int
+    counts: Annotated[dict[str, int], doc("How many there are of each kind.")]
 
 
 class DecideResult(Result, frozen=True, kw_only=True):

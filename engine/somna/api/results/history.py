@@ -6,10 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from somna.api.base import Result, doc
-from somna.api.results.memories import (
-    Memory,
-    Neighbour,
-)
+from somna.api.results.memories import Anchor, Memory, Neighbour
 
 
 class LogEntry(Result, frozen=True, kw_only=True):
@@ -29,12 +26,31 @@ class LogEntry(Result, frozen=True, kw_only=True):
     details: Annotated[dict[str, Any], doc("The event's own fields.")]
 
 
+class Retention(Result, frozen=True, kw_only=True):
+    """A forgetting curve, `exp(-days / stability)`. Its days are those on which work was done."""
+
+    idle_days: Annotated[int, doc("Since it was last confirmed.")]
+    stability: float
+    days_left: Annotated[int, doc("Until it goes dormant, if nobody confirms it.")]
+
+
+class Excerpt(Result, frozen=True, kw_only=True):
+    """The code at an anchor, as it is now."""
+
+    anchor: Anchor
+    line: Annotated[int, doc("The number of its first line.")]
+    code: Annotated[str, doc("Up to 40 lines.")]
+    omitted: Annotated[int, doc("How many lines follow those.")]
+
+
 class WhyResult(Result, frozen=True, kw_only=True):
     memory: Memory
     origin: Annotated[LogEntry, doc("The event that recorded it.")]
     lineage: Annotated[list[Memory], doc("Every version of the fact, oldest first.")]
     neighbours: list[Neighbour]
     events: Annotated[list[LogEntry], doc("Oldest first.")]
+    retention: Annotated[Retention | None, doc("Null for one that does not fade, or is history.")]
+    code: list[Excerpt]
 
 
 class EntityResult(Result, frozen=True, kw_only=True):

@@ -1,0 +1,55 @@
+"""Sort the current memories into groups."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna.api.reads import Groups
+from somna.api.results import Group, GroupsResult
+from somna.memory import lookup, themes
+from somna.memory.views import present
+from somna.store.selection import Selection
+from somna.workspace import Workspace
+
+
+class _Members(NamedTuple):
+    key: str
+    name: str
+    ids: list[str]
+
+
+def groups(ws: Workspace, request: Groups) -> GroupsResult:
+    ways = {"theme": _themes, "folder": _folders, "project": _projects}
+    found = ways[request.by](ws, request.key)
+    if request.key is None:
+        return GroupsResult(groups=[Group(key=k, name=n, size=len(ids)) for k, n, ids in found])
+    opened = []
+    for key, name, ids in found:
+        members = lookup.with_ids(ws, ids[: request.limit])
+        memories = present(ws, [members[each] for each in ids[: request.limit]])
+        opened.append(Group(key=key, name=name, size=len(ids), memories=tuple(memories)))
+    return GroupsResult(groups=opened)
+
+
+def _themes(ws: Workspace, key: str | None) -> Iterator[_Members]:
+    for theme in themes.current(ws, key):
+        yield _Members(theme.id, theme.name, theme.members)
+
+
+def _folders(ws: Workspace, key: str | None) -> Iterator[_Members]:
+    members: dict[str, dict[str, None]] = defaultdict(dict)
+    for store in ws.stores("project"):
+        for record in Selection(now=ws.now, anchored=True).newest(store.db):
+            for *_, seen in record.sightings.values():
+                folder = seen.path if seen.kind == "folder" else seen.path.rpartition("/")[0]
+                members[folder or "."][record.id] = None
+    for folder in sorted(members):
+        if key in (None, folder):
+            yield _Members(folder, f"{folder}/", list(members[folder]))
+
+
+def _projects(ws: Workspace, key: str | None) -> Iterator[_Members]:
+    for store in ws.stores():
+        name = ws.project.root.name if store.scope == "project" else "your own store"
+        if key in (None, store.scope):
+            yield _Members(store.scope, name, list(Selection(now=ws.now).keys(store.db))[::-1])
