@@ -5,12 +5,12 @@ A memory's own text is always indented or kept to one line, so it cannot pose as
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
 from somna import Memory
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
+from somna_tui.phrases import day
 
 LINE_CHARACTERS = 240  # A terminal clips a line to its own width.
 CARD_CHARACTERS = 1500
@@ -18,19 +18,6 @@ CARD_LINES = 20
 INDENT = "  "
 
 _ANCHOR_STYLES = {"moved": "dim", "unknown": "dim"}
-
-
-def day(moment: datetime) -> str:
-    return moment.astimezone().date().isoformat()
-
-
-def minute(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
-
-
-def counted(count: int, noun: str = "memory") -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def handle(memory_id: str) -> Span:

@@ -5,12 +5,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
+from pathlib import Path
 
 from somna import SomnaError
 from somna_cli import output, runner
 from somna_cli.commands import COMMANDS, overview
 from somna_cli.output import Span, row
 from somna_cli.parser import COMMON
+from somna_tui import is_interactive, open_tui
 
 FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
 
@@ -55,6 +57,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     for length in (2, 1):
         if command := COMMANDS.get(" ".join(words[:length])):
             return FAILURE if runner.run(command, [*before, *words[length:]]).failed else 0
+    opens_tui = not words and before[::2] in ([], ["-C"]) and len(before) % 2 == 0
+    if opens_tui and is_interactive():
+        return open_tui(Path(before[1] if before else "."))
     if words or (before and not {"-h", "--help"} & set(before)):
         raise _unknown_command(words)
     output.write(overview(), sys.stdout)

@@ -1,1 +1,26 @@
-"""The terminal interface. Textual screens belong here."""
+"""The Textual app. Textual is imported only when it is opened."""
+
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from somna import SomnaError
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def open_tui(folder: Path) -> int:
+    """Run until the user leaves, and return the exit status."""
+    if not folder.expanduser().is_dir():
+        raise SomnaError("invalid_params", f"{folder} is not a folder.")
+    if not os.environ.get("NO_COLOR"):
+        os.environ.pop("NO_COLOR", None)  # An empty one means nothing, except to Textual.
+    from somna_tui.app import SomnaApp
+
+    app = SomnaApp(folder.expanduser())
+    with closing(app.engine):
+        app.run()
+    return app.return_code or 0

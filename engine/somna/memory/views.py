@@ -12,7 +12,7 @@ from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import Calendar
 from somna.store.database import Store
-from somna.store.edges import CONFLICTS_WITH, SUPERSEDES, Edge
+from somna.store.edges import CONFLICTS_WITH, SUPERSEDES, SYMMETRIC, Edge
 from somna.store.records import Record
 from somna.workspace import Workspace
 
@@ -91,6 +91,7 @@ def present_link(ws: Workspace, home: Store, edge: Edge) -> Link:
         relation=edge.relation,
         weight=round(Calendar(home.db, ws.now).weight(edge), 4),
         inferred=not edge.made,
+        directed=edge.relation not in SYMMETRIC,
     )
 
 

@@ -42,7 +42,8 @@ COMMANDS = {command.name: command for group in GROUPS.values() for command in gr
 
 def overview() -> Iterator[Row]:
     yield row("Somna is long-term memory for coding agents.\n")
-    yield row("usage: somna [-C DIR] COMMAND [ARGUMENTS]\n")
+    yield row("usage: somna [-C DIR] [COMMAND [ARGUMENTS]]\n")
+    yield row("On a terminal, `somna` alone opens the TUI.\n")
     for name, commands in GROUPS.items():
         yield heading(name)
         for command in commands:

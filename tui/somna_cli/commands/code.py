@@ -6,8 +6,9 @@ from typing import Any
 from somna import Memory, SomnaError, operations
 from somna.api.results import CheckResult, IndexResult, IngestResult, MemoriesResult, MemoryResult
 from somna_cli.command import Call, Command, switch
-from somna_cli.display import INDENT, anchor_rows, card, counted, done
+from somna_cli.display import INDENT, anchor_rows, card, done
 from somna_cli.output import Row, Span, dim, row
+from somna_tui.phrases import counted
 
 
 def _cards(memories: Iterable[Memory], *, diffs: bool = False) -> Iterator[Row]:

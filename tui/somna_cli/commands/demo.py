@@ -1,20 +1,52 @@
-"""The command that starts the tour."""
+"""The command that shows Somna on a sample project."""
 
-from somna_cli.command import Call, Command, option
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from somna import Brain
+from somna_cli import output
+from somna_cli.command import Call, Command, option, switch
+from somna_cli.output import row
+from somna_tui import is_interactive, open_tui
 
 
 def _run(call: Call) -> None:
-    from somna_cli.tour import give_tour
+    import tempfile
 
-    give_tour(call.options.get("folder"))
+    from somna_cli.demo import sample, story, tour
+
+    kept = call.options.get("folder")
+    with tempfile.TemporaryDirectory(prefix="somna-demo-") as scratch:
+        folder = Path(kept or Path(scratch, "pedal")).absolute()
+        sample.make_project(folder)
+        os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
+        if call.options.get("tour") or not is_interactive():
+            tour.give(folder)
+        else:
+            with Brain(folder, on_progress=call.progress.advance) as brain:
+                brain.init()
+            call.tell("Living through two months of a sample project…")
+            story.live(folder)
+            call.failed = bool(open_tui(folder))
+    advice = (
+        f"The sample is yours to try: somna -C {shlex.quote(str(folder))}"
+        if kept
+        else "In a project of your own, start with `somna init`."
+    )
+    output.write([row(), row(advice)], sys.stdout)
 
 
 DEMO = Command(
     "demo",
     None,
     options=[
-        option("folder", "A new folder to keep the sample project in.", metavar="FOLDER", nargs="?")
+        option(
+            "folder", "A new folder to keep the sample project in.", metavar="FOLDER", nargs="?"
+        ),
+        switch("--tour", "Print a tour of the commands, as it does when there is no terminal."),
     ],
     run=_run,
-    about="See Somna at work on a sample project. Your own memories are not touched.",
+    about="Open the TUI on a sample project. Your own memories are not touched.",
 )

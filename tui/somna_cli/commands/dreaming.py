@@ -18,14 +18,14 @@ from somna.api.results import (
     UndoResult,
 )
 from somna_cli.command import Call, Command, switch
-from somna_cli.display import INDENT, counted, gist, handle, heading, minute, page
+from somna_cli.display import INDENT, gist, handle, heading, page
 from somna_cli.output import Row, Span, dim, row
+from somna_tui.phrases import LET_GO, counted, growth_of, listed, minute
 
 MOST_SHOWN = 10  # Of each kind of action, on a terminal. The journal has them all.
 MOST_LISTED = 3  # Of one action's or one write's memories.
 
 _STYLES = {"conflict": "red", "stale": "yellow", "propose_merge": "yellow"}
-_LET_GO = ("faded", "expired", "merged", "forgotten")
 
 
 def _dream(call: Call) -> Any:
@@ -48,7 +48,7 @@ def _dreamed(result: DreamResult, call: Call) -> Iterator[Row]:
             yield from [heading(action.project)] if action.project not in (None, project) else []
             project = action.project
             yield from _action(action)
-    done = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    done = listed(counts)
     if not counts:
         call.tell("Nothing to do.")
     elif call.params.get("dry_run"):
@@ -115,22 +115,20 @@ def _themes(result: ThemesResult, call: Call) -> Iterator[Row]:
 
 def _growth(result: GrowthResult, call: Call) -> Iterator[Row]:
     def line(label: str, tally: Tally) -> str:
-        let_go = sum(getattr(tally, name) for name in _LET_GO)
-        counts = (tally.learned, tally.confirmed, tally.corrected, let_go)
-        return f"{label:<10}" + "".join(f"{count:>11,}" for count in counts)
+        return f"{label:<10}" + "".join(f"{count:>11,}" for count in growth_of(tally).values())
 
     if not result.periods:
         call.tell("Nothing happened in that time.")
         return
-    titles = "".join(f"{name:>11}" for name in ("learned", "confirmed", "corrected", "let go"))
+    titles = "".join(f"{name:>11}" for name in growth_of(result.total))
     yield heading(f"{result.unit:<10}{titles}")
     yield from (row(line(period.start, period.tally)) for period in result.periods)
     yield heading(line("total", result.total))
-    let_go = {name: count for name, count in asdict(result.total).items() if name in _LET_GO}
+    let_go = {name: count for name, count in asdict(result.total).items() if name in LET_GO}
     yield row()
     for label, counts in (("Let go", let_go), ("Now", result.states)):
-        if listed := ", ".join(f"{count:,} {name}" for name, count in counts.items() if count):
-            yield row(dim(f"{label}: {listed}."))
+        if any(counts.values()):
+            yield row(dim(f"{label}: {listed(counts)}."))
 
 
 DREAM = Command(

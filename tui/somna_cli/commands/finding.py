@@ -6,8 +6,9 @@ from typing import Any
 from somna import Hit, Memory, operations
 from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
 from somna_cli.command import Call, Command
-from somna_cli.display import INDENT, card, counted, labelled, line, minute
+from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
+from somna_tui.phrases import counted, minute
 
 PAGE = 40  # Of `list`, on a terminal.
 

@@ -5,17 +5,9 @@ from collections.abc import Iterable, Iterator
 from somna import operations
 from somna.api.results import AsOfResult, EntityResult, LogEntry, LogResult, Neighbour, WhyResult
 from somna_cli.command import Call, Command
-from somna_cli.display import card, dated, day, handle, heading, labelled, line, minute
+from somna_cli.display import card, dated, handle, heading, labelled, line
 from somna_cli.output import Row, Span, dim, row
-
-_VERBS = {
-    "strengthened": "used with",
-    "superseded": "replaced by",
-    "disputed": "called wrong",
-    "held": "anchored",
-    "acted": "dreamed",
-    "removed": "unanchored",
-}
+from somna_tui.phrases import day, event_verb, minute
 
 
 def _sections(sections: dict[str, Iterable[Row]]) -> Iterator[Row]:
@@ -58,11 +50,10 @@ def _events(events: list[LogEntry], about: str | None = None) -> Iterator[Row]:
     for event in events:
         lead = [dim(f"{minute(event.time)}  {event.by:<{width}}  ")]
         lead += [] if event.memory == about else [handle(event.memory), Span(" ")]
-        verb = event.type.rpartition(".")[2]
         other = [Span(" "), handle(event.other)] if event.other else []
         text = "" if about else f"{'[user] ' if event.scope == 'user' else ''}{event.excerpt or ''}"
         said = [f"  {part}" for part in (_changes(event), text) if part]
-        yield row(Span(_VERBS.get(verb, verb), "cyan"), *other, *said, lead=lead, fit="clip")
+        yield row(Span(event_verb(event), "cyan"), *other, *said, lead=lead, fit="clip")
 
 
 def _changes(event: LogEntry) -> str:

@@ -9,8 +9,10 @@ from somna.api import limits
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
-from somna_cli.display import anchor_rows, counted, day, done, gist, handle
+from somna_cli.display import anchor_rows, done, gist, handle
 from somna_cli.output import Row, Span, dim, row
+from somna_tui import desktop
+from somna_tui.phrases import counted, day
 
 
 def _remember(call: Call) -> Any:
@@ -102,7 +104,7 @@ def _edit(call: Call) -> MemoryResult:
         "pending",
     ):  # Refused, before any typing is done.
         return call.brain.correct(shown.memory.id, shown.memory.text)
-    with inputs.edited(shown.memory.text) as text:
+    with desktop.edited(shown.memory.text) as text:
         if text == shown.memory.text:
             call.options["unchanged"] = True
             return shown

@@ -8,8 +8,10 @@ from somna import Memory, operations
 from somna.api.results import DecideResult, Question, ReviewResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, Option, option
-from somna_cli.display import INDENT, anchor_rows, day, gist, handle
+from somna_cli.display import INDENT, anchor_rows, gist, handle
 from somna_cli.output import Row, Span, dim, row
+from somna_tui import desktop
+from somna_tui.phrases import day
 
 _STYLES = {"conflict": "bold red", "disputed": "bold red", "stale": "bold yellow"}
 _ID = option("id", "The id of a question, or of a memory that is in only one.", metavar="ID")
@@ -76,7 +78,7 @@ def _edit(call: Call) -> Any:
         return call.brain.decide(given, "edit", text=inputs.text_or_stdin(call.options.get("text")))
     [question] = call.brain.review(id=given).questions
     draft = question.memories[-1].text
-    with inputs.edited(draft) as text:
+    with desktop.edited(draft) as text:
         if text == draft:
             return DecideResult(kind=question.kind, memories=[])
         return call.brain.decide(given, "edit", text=text)

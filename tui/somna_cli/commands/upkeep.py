@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from somna import operations
 from somna.api.results import InitResult, ModelResult, RebuildResult, StatusResult, StoreStatus
 from somna_cli.command import Call, Command
-from somna_cli.display import counted, labelled
+from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
+from somna_tui.phrases import counted
 
 
 def _encoder(model: str | None, note: str | None) -> Row:

@@ -66,6 +66,7 @@ class Link(Result, frozen=True, kw_only=True):
     relation: str
     weight: Annotated[float, doc("From 0 to 1.")]
     inferred: Annotated[bool, doc("Found by Somna or grown from use, not made on purpose.")]
+    directed: Annotated[bool, doc("Whether it matters which end is the source.")]
 
 
 class Neighbour(Result, frozen=True, kw_only=True):

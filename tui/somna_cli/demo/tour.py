@@ -1,51 +1,28 @@
 """The tour of `somna demo`: real commands, run on the sample project."""
 
-import os
 import shlex
-import subprocess
 import sys
-import tempfile
-from contextlib import chdir, suppress
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from somna import Brain, SomnaError
-from somna.text.inert import inert
-from somna_cli import output, runner, sample
+from somna import Brain
+from somna_cli import output, runner
 from somna_cli.commands import COMMANDS
+from somna_cli.demo import sample
 from somna_cli.output import Span, dim, row
 
 
-def give_tour(keep_in: str | None) -> None:
-    with tempfile.TemporaryDirectory(prefix="somna-demo-") as scratch:
-        folder = Path(keep_in or Path(scratch, "pedal")).absolute()
-        if folder.exists() and any(folder.iterdir()):
-            raise SomnaError("refused", f"{folder} is not empty. Name a new folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
-        _make_project(folder)
-        with chdir(folder):
-            _tour(folder)
-    if keep_in:
-        _say(f"The sample is yours to try: somna -C {shlex.quote(inert(str(folder)))} list")
-    else:
-        _say("In a project of your own, start with `somna init`.")
-
-
-def _make_project(folder: Path) -> None:
-    """Make the folder a repository, so that the search for a store stops there."""
-    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
-    with suppress(FileNotFoundError):
-        subprocess.run(["git", "init", "-q", folder], env=environment, capture_output=True)
-    if not (folder / ".git").is_dir():
-        raise SomnaError("refused", "The demo needs git, and `git init` did not work.")
+def give(folder: Path) -> None:
+    with chdir(folder):
+        _tour(folder)
 
 
 def _tour(folder: Path) -> None:
     _say("Make a store in a sample project. The first time, this downloads a 23 MB encoder.")
     has_encoder = _do("init").model is not None
     with Brain(folder, surface="cli") as brain:
-        sample.build(folder, brain)
+        brain.remember_many(sample.MEMORIES)
     _say(f"The team has stored {len(sample.MEMORIES)} memories. Add one more.")
     _do("remember", "Never restart the dock gateway during the morning rush.", "--kind", "gotcha")
 
@@ -63,8 +40,8 @@ def _tour(folder: Path) -> None:
     _do("recall", "job queue", "--limit", "1", "--at", "3 months ago")
 
     _say("A memory that names code is tied to it. Someone renames a method, and changes a value.")
-    _edit(folder / "pedal/docks.py", "release_bike", "unlock_bike")
-    _edit(folder / "pedal/fares.py", "FREE_MINUTES = 10", "FREE_MINUTES = 5")
+    sample.edit(folder / "pedal/docks.py", "release_bike", "unlock_bike")
+    sample.edit(folder / "pedal/fares.py", "FREE_MINUTES = 10", "FREE_MINUTES = 5")
     _do("about", "pedal/docks.py")
     _do("check")
 
@@ -72,10 +49,6 @@ def _tour(folder: Path) -> None:
     newer = _do("remember", "GPS traces are deleted 14 days after a ride ends.").memory
     _do("review", "--limit", "1")
     _do("review accept", newer.id)
-
-
-def _edit(file: Path, old: str, new: str) -> None:
-    file.write_text(file.read_text().replace(old, new))
 
 
 def _say(text: str) -> None:

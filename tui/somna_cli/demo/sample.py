@@ -1,8 +1,11 @@
 """A small invented project, a bike-hire service, and what its team has learned."""
 
+import os
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 
-from somna import Brain, NewMemory
+from somna import NewMemory, SomnaError
 
 FILES = {
     "pedal/fares.py": '''\
@@ -77,9 +80,19 @@ MEMORIES = (
 )
 
 
-def build(folder: Path, brain: Brain) -> None:
-    """Write the project's files, and fill its store."""
+def make_project(folder: Path) -> None:
+    """It is a repository, so that the search for a store stops there."""
+    if folder.exists() and any(folder.iterdir()):
+        raise SomnaError("refused", f"{folder} is not empty. Name a new folder.")
     for name, content in FILES.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
-    brain.remember_many(MEMORIES)
+    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+    with suppress(FileNotFoundError):
+        subprocess.run(["git", "init", "-q", folder], env=environment, capture_output=True)
+    if not (folder / ".git").is_dir():
+        raise SomnaError("refused", "The demo needs git, and `git init` did not work.")
+
+
+def edit(file: Path, old: str, new: str) -> None:
+    file.write_text(file.read_text().replace(old, new))

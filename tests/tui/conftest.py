@@ -1,0 +1,116 @@
+"""Drive the real app by its keys. A test is a coroutine that opens it with `async with tui()`."""
+
+import asyncio
+import inspect
+import time
+from contextlib import asynccontextmanager, closing
+
+import pytest
+from textual import events
+
+from somna_tui.app import SomnaApp
+from support import write
+
+FARES = """\
+FREE_MINUTES = 10
+
+
+def ride_fare(minutes):
+    return max(minutes - FREE_MINUTES, 0) * 25
+"""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    test = pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+    asyncio.run(asyncio.wait_for(test, 60))
+    return True
+
+
+class User:
+    """Each thing that they do returns once the engine has answered and the screen is drawn."""
+
+    def __init__(self, pilot, jobs):
+        self.pilot, self.app, self._jobs = pilot, pilot.app, jobs
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def click(self, words, times=1):
+        y = next(y for y, line in enumerate(self.lines) if words in line)
+        await self.pilot.click(offset=(self.lines[y].index(words), y), times=times)
+        await self.settle()
+
+    async def settle(self):
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause()
+            quiet = 0 if self._jobs else quiet + 1
+            while self._jobs:
+                await self._jobs.pop().wait()
+
+    async def sees_in_time(self, words):
+        deadline = time.monotonic() + 30
+        while words not in self.screen:
+            assert time.monotonic() < deadline, self.screen
+            await self.pilot.pause(0.05)
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.strips]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    def styled(self, attribute):
+        """The runs of text on screen that have a style, such as `underline`."""
+        segments = (segment for strip in self.strips for segment in strip.simplify())
+        return [s.text.strip() for s in segments if s.style and getattr(s.style, attribute)]
+
+
+@pytest.fixture
+def tui(repo, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("COLORFGBG", raising=False)
+
+    @asynccontextmanager
+    async def open_app(*keys, size=(140, 40), folder=repo, toasts=True):
+        app, jobs = SomnaApp(folder), []
+        run = app.engine.run
+
+        async def noted(lane, work):
+            done = asyncio.Event()
+            jobs.extend([done] * (lane != "poll"))
+            try:
+                return await run(lane, work)
+            finally:
+                done.set()
+
+        app.engine.run = noted
+        with closing(app.engine):
+            async with app.run_test(size=size, notifications=toasts) as pilot:
+                user = User(pilot, jobs)
+                await user.settle()
+                await user.press(*keys)
+                yield user
+
+    return open_app
+
+
+@pytest.fixture
+def fares(repo):
+    write(repo, "fares.py", FARES)

@@ -1,0 +1,90 @@
+"""The Review screen."""
+
+import pytest
+
+from somna import Brain
+from support import add, edit, state_of, texts, write
+
+
+@pytest.fixture
+def clash(brain):
+    return add(brain, "Uploads time out after 30 seconds."), add(
+        brain, "Uploads time out after 60 seconds."
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "states"),
+    [
+        ("a", ["superseded", "live"]),
+        ("s", ["live", "superseded"]),
+        ("r", ["live", "forgotten"]),
+        ("b", ["live", "live"]),
+    ],
+)
+async def test_one_key_settles_a_conflict_and_undo_reopens_it(brain, tui, clash, key, states):
+    async with tui("escape", "2") as user:
+        assert user.styled("underline") == ["30", "60"]
+        await user.press(key)
+        assert [state_of(brain, each) for each in clash] == states
+        assert "Nothing waits" in user.screen
+        await user.press("u")
+        assert "1 question" in user.screen
+    assert [state_of(brain, each) for each in clash] == ["live", "live"]
+
+
+async def test_two_can_be_replaced_by_one_text(brain, tui, clash):
+    async with tui("escape", "2", "e") as user:
+        await user.paste(" In CI, 30.")
+        await user.press("ctrl+s")
+    assert texts(brain.list().memories) == ["Uploads time out after 60 seconds. In CI, 30."]
+
+
+async def test_quick_keys_meet_one_question_each(brain, tui):
+    ids = [add(brain, text) for text in ("Alpha.", "Beta.", "Gamma.")]
+    brain.confirm(ids, wrong=True)
+    async with tui("escape", "2") as user:
+        for key in "rar":
+            await user.app.run_action(user.app.active_bindings[key].binding.action, user.app.screen)
+        await user.settle()
+    assert [state_of(brain, each) for each in ids] == ["forgotten", "live", "forgotten"]
+
+
+async def test_a_stale_memory_stands_beside_its_diff(brain, repo, tui, fares):
+    fact = add(brain, "`FREE_MINUTES` is 10.")
+    edit(repo, "fares.py", "= 10", "= 5")
+    async with tui("escape", "2", size=(80, 24)) as user:
+        assert any("is 10." in line and "fares.py::FREE_MINUTES" in line for line in user.lines)
+        assert "+ FREE_MINUTES = 5" in user.screen
+        await user.press("b")
+        assert "about one memory" in user.screen
+        await user.press("a")
+    assert not brain.show(fact).memory.stale
+
+
+async def test_a_proposal_stands_beside_what_it_would_replace(brain, repo, tui):
+    old = add(brain, "The map is cached.")
+    write(repo, ".git/somna/settings.toml", "review_agents = true")
+    with Brain(repo, by="bot", agent=True) as agent:
+        agent.correct(old, "The map is live.")
+    async with tui("escape", "2") as user:
+        assert user.styled("underline") == ["cached", "live"]
+        await user.press("a")
+    assert texts(brain.list().memories) == ["The map is live."]
+
+
+async def test_a_merge_is_accepted(with_encoder, brain, tui):
+    add(brain, "The night tariff runs from 22:00 to 06:00.")
+    add(brain, "The night tariff runs from 22:00 until 06:00")
+    brain.dream()
+    async with tui("escape", "2", "a"):
+        assert texts(brain.list().memories) == ["The night tariff runs from 22:00 until 06:00"]
+
+
+async def test_it_asks_before_superseding_more_than_is_contradicted(brain, tui):
+    old = add(brain, "Uploads time out after 30 seconds. Downloads are retried twice.")
+    add(brain, "Uploads time out after 60 seconds.")
+    async with tui("escape", "2", "a", "escape") as user:
+        assert (state_of(brain, old), "1 question" in user.screen) == ("live", True)
+        await user.press("a", "enter")
+    assert state_of(brain, old) == "superseded"

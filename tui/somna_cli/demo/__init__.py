@@ -1,0 +1,1 @@
+"""What `somna demo` shows."""

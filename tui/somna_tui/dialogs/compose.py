@@ -1,0 +1,130 @@
+"""Write a memory, beside a live preview."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, get_args
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Grid
+from textual.widgets import Input, Label, Select, Static, TextArea
+
+from somna import Brain, SomnaError
+from somna.api.base import Kind
+from somna.text.inert import inert
+from somna_tui import desktop
+from somna_tui.dialogs.dialog import Dialog
+from somna_tui.dialogs.notice import Notice
+from somna_tui.dialogs.prompt import split_list
+from somna_tui.drawing.lines import Drawing, paragraph
+from somna_tui.drawing.memories import SHAPES
+from somna_tui.drawing.prose import prose
+from somna_tui.widgets.rows import Scroll
+from somna_tui.widgets.ticks import Ticks
+
+PREVIEW_CHARACTERS = 10_000
+_HINT = "One fact works best. Code that you name, such as `parse_fare`, is tied to the memory."
+
+
+class Composer(Dialog[str]):
+    """It ends with the id of what was written."""
+
+    AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save", priority=True),
+        Binding("ctrl+o", "use_editor", "Your editor", priority=True),
+    ]
+
+    def __init__(self, title: str, draft: str) -> None:
+        super().__init__(title)
+        self._editor = TextArea(inert(draft), classes="pane", highlight_cursor_line=False)
+        self._editor.cursor_blink = False
+        self._editor.border_title = "Markdown"
+        self._draft = self._editor.text
+        self._preview = Static()
+
+    def body(self) -> ComposeResult:
+        preview = Scroll(self._preview, classes="pane", can_focus=False)
+        preview.border_title = "Preview"
+        yield Container(self._editor, preview, id="sheets")
+
+    def on_mount(self) -> None:
+        self._editor.move_cursor(self._editor.document.end)
+        self.on_text_area_changed()
+
+    def on_text_area_changed(self) -> None:
+        words = self._editor.text[:PREVIEW_CHARACTERS]
+        self._preview.update(Drawing(partial(prose, words) if words else paragraph(_HINT)))
+
+    def action_cancel(self) -> None:
+        def discard(agreed: bool | None) -> None:
+            if agreed:
+                self.dismiss(None)
+
+        if self._editor.text == self._draft or self._is_submitting:
+            super().action_cancel()
+        else:
+            self.app.push_screen(
+                Notice("Discard it?", "Your text is not saved.", "Discard"), discard
+            )
+
+    def action_use_editor(self) -> None:
+        try:
+            with self.app.terminal_lent(), desktop.edited(self._editor.text) as words:
+                self._editor.text = inert(words)
+        except SomnaError as error:
+            self.refuse(error.message)
+
+
+class Rewrite(Composer):
+    def __init__(self, title: str, draft: str, save: Callable[[Brain, str], str]) -> None:
+        super().__init__(title, draft)
+        self._save = save
+
+    def action_save(self) -> None:
+        words = self._editor.text
+        if words == self._draft:
+            self.refuse("The text is unchanged. Escape leaves it as it is.")
+        else:
+            self.submit(lambda brain: self._save(brain, words))
+
+
+class NewMemory(Composer):
+    def __init__(self) -> None:
+        super().__init__("New memory", "")
+        kinds = [(f"{SHAPES[kind]} {kind}", kind) for kind in get_args(Kind)]
+        self._kind = Select(kinds, allow_blank=False, compact=True)
+        self._title = Input(placeholder="optional", compact=True)
+        self._tags = Input(placeholder="with commas", compact=True)
+        self._anchors = Input(placeholder="path::symbol", compact=True)
+        self._pinned = Ticks({True: "pinned"})
+        self._own = Ticks({True: "for all my projects"})
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield Grid(
+            *(Label("Kind"), self._kind, Label("Title"), self._title),
+            *(Label("Tags"), self._tags, Label("Code"), self._anchors),
+            *(Label(), self._pinned, Label(), self._own),
+            id="fields",
+        )
+
+    def action_save(self) -> None:
+        fields: dict[str, Any] = {
+            "text": self._editor.text,
+            "kind": None if self._kind.value == "fact" else self._kind.value,
+            "title": self._title.value.strip() or None,
+            "tags": split_list(self._tags.value),
+            "anchors": split_list(self._anchors.value),
+            "pinned": bool(self._pinned.ticked),
+            "scope": "user" if self._own.ticked else "project",
+        }
+
+        def save(brain: Brain) -> str:
+            result = brain.remember(**fields)
+            news = "Remembered." if result.created else "That was known, and is now stronger."
+            clash = " It contradicts another: see Review (2)." * bool(result.memory.conflicts)
+            self.app.notify(news + clash)
+            return result.memory.id
+
+        self.submit(save)

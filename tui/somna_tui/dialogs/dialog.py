@@ -1,0 +1,68 @@
+"""What dialogs share: a frame, escape, and failures shown in place, so that no typing is lost."""
+
+import asyncio
+from collections.abc import Callable
+from typing import ClassVar, TypeVar
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Footer, Static
+
+from somna import Brain
+from somna_tui.drawing.lines import BAD, Drawing, one_line, paragraph
+from somna_tui.engine import Lane
+from somna_tui.shell import Shell, explain
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    """It ends with its result, or with `None` if it is cancelled."""
+
+    app = getters.app(Shell)
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+        self._failure = Static(id="failure")
+        self._is_submitting = False
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        frame = Vertical(*self.body(), self._failure, id="frame")
+        frame.border_title = one_line(self._heading)
+        yield frame
+        yield Footer(compact=True, show_command_palette=False)
+
+    def action_cancel(self) -> None:
+        if not self._is_submitting:
+            self.dismiss(None)
+
+    def submit(self, work: Callable[[Brain], T], lane: Lane = "write") -> None:
+        """Close with what the work returns, or stay open and say why it failed."""
+
+        async def run() -> None:
+            try:
+                result = await self.app.write(work, lane)
+            except Exception as error:
+                self.refuse(explain(error))
+            else:
+                while not self.is_active:  # A notice came in between.
+                    await asyncio.sleep(0.05)
+                self.dismiss(result)
+            finally:
+                self._is_submitting = False
+
+        if not self._is_submitting:
+            self._is_submitting = True
+            self.app.attempt(run)
+
+    def refuse(self, message: str) -> None:
+        self._failure.update(Drawing(paragraph(message, BAD)))
+        self._failure.display = True

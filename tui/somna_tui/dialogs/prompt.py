@@ -1,0 +1,49 @@
+"""Ask for one line."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input, Static
+
+from somna import Brain
+from somna.text.inert import inert
+from somna_tui.dialogs.dialog import Dialog
+from somna_tui.engine import Lane
+
+
+class Prompt(Dialog[str]):
+    """`use` gets what was typed. If it raises, the prompt stays open."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "save", "OK", priority=True)]
+
+    def __init__(
+        self,
+        title: str,
+        hint: str,
+        value: str,
+        use: Callable[[Brain, str], None],
+        lane: Lane = "write",
+    ) -> None:
+        super().__init__(title)
+        self._hint, self._use, self._lane = hint, use, lane
+        self._input = Input(inert(value), compact=True, select_on_focus=False)
+
+    def body(self) -> ComposeResult:
+        yield Static(self._hint, classes="hint", markup=False)
+        yield self._input
+
+    def action_save(self) -> None:
+        typed = self._input.value
+
+        def work(brain: Brain) -> str:
+            self._use(brain, typed)
+            return typed
+
+        self.submit(work, self._lane)
+
+
+def split_list(typed: str) -> tuple[str, ...]:
+    """Items are parted by commas, and tags may also be typed as `#one #two`."""
+    return tuple(filter(None, map(str.strip, typed.replace(" #", ",#").split(","))))

@@ -1,0 +1,1 @@
+"""Turn results into lines of styled text. Nothing here calls the engine or holds state."""

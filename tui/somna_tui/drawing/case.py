@@ -1,0 +1,95 @@
+"""Lay out one question of the review."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textual.content import Content
+
+from somna import Memory
+from somna.api.base import STALE
+from somna.api.results import Question
+from somna_tui.drawing import code
+from somna_tui.drawing.emphasis import COMPARED_CHARACTERS, differences
+from somna_tui.drawing.lines import (
+    BAD,
+    BLANK,
+    HEADING,
+    KEY,
+    MUTED,
+    WARNING,
+    Draw,
+    joined,
+    one_line,
+    side_by_side,
+    text,
+    wrapped,
+)
+from somna_tui.drawing.memories import gist, marks, shape
+from somna_tui.drawing.prose import prose
+from somna_tui.phrases import day
+
+DECISION_KEYS = {"accept": "a", "reject": "r", "keep_both": "b", "edit": "e"}
+_SWAPPED = {"conflict": "The first supersedes the second.", "merge": "Merge into the first."}
+_COLOURS = {"conflict": BAD, "disputed": BAD, "stale": WARNING, "fading": MUTED}
+
+
+class Case(NamedTuple):
+    question: Question
+    rival: Memory | None  # What a pending memory would replace, or contradicts.
+
+
+def summary(question: Question) -> Content:
+    kind = text(f"{question.kind:<8}", f"bold {_COLOURS.get(question.kind, '$text-secondary')}")
+    return joined(kind, gist(question.memories[-1]), by=" ")
+
+
+def evidence(case: Case, width: int) -> Iterator[Content]:
+    question, rival = case
+    first, last = question.memories[0], question.memories[-1]
+    yield from wrapped(text(question.reason, "bold"), width)
+    yield BLANK
+    if rival or first is not last:
+        old = rival or first
+        names = ("Known", "Proposed") if rival else ("First", "Second")
+        before, after = differences(old.text, last.text)
+        yield from side_by_side(_side(names[0], old, before), _side(names[1], last, after), width)
+    elif question.kind == "stale":
+        yield from side_by_side(_side("Memory", last), lambda half: _changes(last, half), width)
+    else:
+        yield from _side("Memory", last)(width)
+
+
+def choices(question: Question, width: int) -> Iterator[Content]:
+    effects = [(DECISION_KEYS[name], effect) for name, effect in question.choices.items()]
+    if question.kind in _SWAPPED:
+        effects.insert(1, ("s", _SWAPPED[question.kind]))
+    line = Content()
+    for key, effect in effects:
+        choice = joined(text(key, KEY), effect, by=" ")
+        if line and line.cell_length + choice.cell_length + 3 > width:
+            yield from wrapped(line, width)
+            line = Content()
+        line = joined(line, choice, by="   ")
+    yield from wrapped(line, width)
+
+
+def _side(name: str, memory: Memory, words: Content | None = None) -> Draw:
+    def draw(width: int) -> Iterator[Content]:
+        facts = one_line(f"{day(memory.valid_from)} · {memory.by}", MUTED)
+        yield joined(text(name, HEADING), facts, by="  ")
+        if memory.title:
+            yield from wrapped(one_line(memory.title, "bold"), width)
+        start = memory.text[:COMPARED_CHARACTERS]
+        yield from prose(start, width) if words is None else wrapped(words, width)
+        kind = joined(shape(memory), text(memory.kind, MUTED), by=" ")
+        yield from wrapped(joined(kind, *marks(memory), by=" · "), width)
+
+    return draw
+
+
+def _changes(memory: Memory, width: int) -> Iterator[Content]:
+    yield text("Its code", HEADING)
+    for anchor in memory.anchors:
+        if anchor.state in STALE:
+            yield from wrapped(code.place(anchor), width)
+            yield from code.change(anchor, width)

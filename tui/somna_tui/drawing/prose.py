@@ -1,0 +1,48 @@
+"""Draw Markdown without losing a character of what programmers write.
+
+Textual's own widget drops `<T>`, and reads `__init__` and `*.py` as emphasis.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+from textual.content import Content
+
+from somna.text.inert import inert
+from somna_tui.drawing import code
+from somna_tui.drawing.inline import inline
+from somna_tui.drawing.lines import BLANK, FAINT, HEADING, MUTED, text, wrapped
+from somna_tui.drawing.memories import Marker, unmarked
+
+_BLOCKS = MarkdownIt("zero").enable(["heading", "list", "blockquote", "fence", "code"])
+
+
+def prose(markdown: str, width: int, marker: Marker = unmarked) -> Iterator[Content]:
+    source = inert(markdown).expandtabs(4)
+    return _blocks(Node(_BLOCKS.parse(source)).children, width, marker)
+
+
+def _blocks(nodes: Sequence[Node], width: int, marker: Marker) -> Iterator[Content]:
+    for number, node in enumerate(nodes):
+        if number and not nodes[number - 1].hidden:  # A tight list's paragraphs are `hidden`.
+            yield BLANK
+        yield from _block(node, width, marker)
+
+
+def _block(node: Node, width: int, marker: Marker) -> Iterator[Content]:
+    if node.type in ("fence", "code_block"):
+        for line in code.highlighted(node.content, language=node.info.strip()):
+            yield from wrapped(line, width, Content("  "), text("↳ ", FAINT))
+    elif node.type == "blockquote":
+        bar = text("▎ ", FAINT)
+        yield from (bar + line for line in _blocks(node.children, width - 2, marker))
+    elif node.type.endswith("_list"):
+        for item in node.children:
+            bullet = text(f"{item.info}{item.markup} " if item.info else "• ", MUTED)
+            lines = list(_blocks(item.children, width - len(bullet), marker)) or [BLANK]
+            yield bullet + lines[0]
+            yield from (line.pad_left(len(bullet)) for line in lines[1:])
+    else:
+        words = marker(inline(node.children[0].content))
+        yield from wrapped(words.stylize_before(HEADING * (node.type == "heading")), width)

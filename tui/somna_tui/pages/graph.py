@@ -1,0 +1,130 @@
+"""Graph: walk from memory to memory, or start from a group."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.widgets import OptionList
+
+from somna import Brain, SomnaError
+from somna_tui.drawing.lines import paragraph
+from somna_tui.drawing.map import Node, around_code, around_memory
+from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
+from somna_tui.phrases import counted
+from somna_tui.query import CURRENT
+from somna_tui.widgets.groups import Fork, Groups
+from somna_tui.widgets.rows import Row, Rows, caption
+
+MOST_EXPLORED = 8  # Of the neighbours, so many also show theirs.
+
+
+class GraphPage(ActingPage):
+    AUTO_FOCUS = "#map"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "right",
+            "walk",
+            "Walk",
+            priority=True,
+            tooltip="Make it the centre. On the centre: open it.",
+        ),
+        Binding(
+            "left,backspace", "back", "Back", priority=True, tooltip="Return to the centre before."
+        ),
+        Binding("tab", "app.focus_next", "Groups", tooltip="Move between the map and the groups."),
+        *memory_keys("celo"),
+        UNDO,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._trail: list[Node] = []
+        self._drawn: Node | None = None
+        self._map: Rows[Node] = Rows(id="map", classes="pane")
+        self._groups = Groups()
+        self._mapper = self.loader(self._load_map)
+        self._grouper = self.loader(self._groups.load)
+
+    @property
+    def subject(self) -> str | None:
+        if self._groups.has_focus:
+            return self._groups.chosen if isinstance(self._groups.chosen, str) else None
+        node = self._map.chosen
+        return node.name if node and not node.is_code else None
+
+    def body(self) -> ComposeResult:
+        yield Container(self._groups, self._map, classes="split")
+
+    def arrive(self, subject: str | None) -> None:
+        if subject and len(self._trail) <= 1:
+            self._start_at(subject)
+
+    def point_at(self, memory_id: str) -> None:
+        self._walk_to(Node(memory_id))
+        self._map.focus()
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_list is self._groups and self._groups.has_focus and self.subject:
+            self._start_at(self.subject)
+
+    async def on_option_list_option_selected(self) -> None:
+        await self.action_walk()
+
+    async def action_walk(self) -> None:
+        node = self._map.chosen
+        if self._groups.has_focus and isinstance(self._groups.chosen, Fork):
+            self._groups.toggle(self._groups.chosen)
+            self._grouper.request()
+        elif self._groups.has_focus:
+            self._map.focus()
+        elif node and node != self._drawn:
+            self._walk_to(node)
+        elif self.subject:
+            await self.app.run_action(f"open('{self.subject}')")
+
+    def action_back(self) -> None:
+        if len(self._trail) > 1:
+            self._trail.pop()
+            self._mapper.request()
+        else:
+            self._groups.focus()
+
+    def _start_at(self, memory_id: str) -> None:
+        self._trail.clear()
+        self._walk_to(Node(memory_id))
+
+    def _walk_to(self, node: Node) -> None:
+        if self._trail[-1:] != [node]:
+            self._trail.append(node)
+        self._mapper.request()
+
+    async def _load_map(self) -> None:
+        if not self._trail:
+            newest = await self.app.engine.run(
+                "look", lambda brain: brain.list(all=True, states=CURRENT, limit=1).memories
+            )
+            self._trail = self._trail or [Node(memory.id) for memory in newest]
+        if not self._trail:
+            self._map.show([caption(paragraph("There is nothing to draw yet. n writes a memory."))])
+            return
+        centre, steps = self._trail[-1], len(self._trail) - 1
+        rows = await self.app.engine.run("look", lambda brain: _surroundings(brain, centre))
+        self._map.show(rows, anew=centre != self._drawn)
+        if centre != self._drawn:
+            self._map.point_at("centre")
+        self._drawn = centre
+        self._map.border_title = "Neighbourhood" + f", {counted(steps, 'step')} on" * bool(steps)
+
+
+def _surroundings(brain: Brain, centre: Node) -> list[Row[Node]]:
+    try:
+        if centre.is_code:
+            return list(around_code(centre.name, brain.about(centre.name).memories))
+        near = brain.neighbours(centre.name)
+        explored = (each.memory.id for each in near.neighbours[:MOST_EXPLORED])
+        return list(around_memory(near, {i: brain.neighbours(i).neighbours for i in explored}))
+    except SomnaError as error:
+        if error.code != "not_found":
+            raise
+        return [caption(paragraph(error.message))]

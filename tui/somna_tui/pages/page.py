@@ -1,0 +1,68 @@
+"""What every screen has: the tabs, the footer, and data that stays up to date."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from somna_tui.drawing.lines import BAD, Drawing, paragraph
+from somna_tui.shell import Loader, Shell
+from somna_tui.widgets.tabs import Tabs
+
+WIDE = 110  # Columns from which panes stand side by side.
+
+
+class Page(Screen[None]):
+    app = getters.app(Shell)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.loaders: list[Loader] = []
+        self._troubles: dict[int, str | None] = {}
+        self._banner = Static(id="trouble")
+
+    @property
+    def subject(self) -> str | None:
+        """The id of the memory that keys act on."""
+        return None
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def arrive(self, subject: str | None) -> None:
+        """The user came here from a screen that had this subject."""
+
+    def point_at(self, memory_id: str) -> None:
+        """Bring a memory into view, if this screen can."""
+
+    def reveal(self, memory_ids: Sequence[str]) -> None:
+        """Something that was done to these memories has been undone."""
+
+    def compose(self) -> ComposeResult:
+        yield Tabs()
+        yield self._banner
+        yield from self.body()
+        yield Footer(compact=True, show_command_palette=False)
+
+    def loader(self, load: Callable[[], Awaitable[object]]) -> Loader:
+        """It runs when the screen shows, and whenever the store or the code may have changed."""
+        self.loaders.append(Loader(self, load, partial(self._report, len(self.loaders))))
+        return self.loaders[-1]
+
+    def on_screen_resume(self) -> None:
+        for loader in self.loaders:
+            self.call_after_refresh(loader.request)
+
+    def _report(self, source: int, trouble: str | None) -> None:
+        """A failure gets one dialog, and a banner for as long as it lasts."""
+        if self._troubles.get(source) == trouble:
+            return
+        if trouble and trouble not in self._troubles.values() and self.is_current:
+            self.app.complain(trouble)
+        self._troubles[source] = trouble
+        lasting = next(filter(None, self._troubles.values()), "")
+        self._banner.update(Drawing(paragraph(lasting, BAD)))
+        self._banner.display = bool(lasting)

@@ -1,0 +1,189 @@
+"""Review: an inbox of what only a person can decide. One key decides, and moves on."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.widgets import Static
+
+from somna import Brain, SomnaError
+from somna.api.base import Decision
+from somna.api.results import Question
+from somna_tui.dialogs.notice import Notice
+from somna_tui.drawing import case
+from somna_tui.drawing.case import Case
+from somna_tui.drawing.lines import GOOD, Drawing, paragraph
+from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
+from somna_tui.phrases import counted
+from somna_tui.widgets.rows import Rows, Scroll, caption, line_row
+
+MOST_QUESTIONS = 100
+_EMPTY = (
+    "Contradictions, memories whose code has changed, likely duplicates and what agents propose "
+    "come here. Dreams (3) look for more."
+)
+
+
+class ReviewPage(ActingPage):
+    AUTO_FOCUS = "#questions"
+    no_subject = "That key needs one memory. ← opens the first of two, and → the second."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "decide('accept')", "Accept", tooltip="Say yes, as the question spells out."),
+        Binding("r", "decide('reject')", "Reject", tooltip="Say no."),
+        Binding(
+            "s", "keep_first", "Keep first", tooltip="Of two, the first is the one that stays."
+        ),
+        Binding("b", "decide('keep_both')", "Keep both", tooltip="Of two, keep both for good."),
+        Binding("left", "open(0)", "Open first", False, tooltip="See the first memory in full."),
+        Binding("right", "open(-1)", "Open second", False, tooltip="See the second in full."),
+        *memory_keys("eo"),
+        UNDO,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cases: list[Case] = []
+        self._deciding: set[str] = set()
+        self._revealed: Sequence[str] = ()
+        self._inbox: Rows[Case] = Rows(id="questions", classes="pane")
+        self._evidence, self._choices = Static(), Static(id="choices")
+        self._loader = self.loader(self._load)
+
+    @property
+    def _question(self) -> Question | None:
+        return self._inbox.chosen.question if self._inbox.chosen else None
+
+    @property
+    def subject(self) -> str | None:
+        memories = self._question.memories if self._question else ()
+        return memories[0].id if len(memories) == 1 else None
+
+    def body(self) -> ComposeResult:
+        pane = Vertical(Scroll(self._evidence), self._choices, id="case", classes="pane")
+        yield Container(self._inbox, pane, classes="split")
+
+    def reveal(self, memory_ids: Sequence[str]) -> None:
+        self._revealed = memory_ids
+        self._loader.request()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._draw_case()
+
+    async def on_option_list_option_selected(self) -> None:
+        await self.action_open(-1)
+
+    async def action_open(self, side: int) -> None:
+        if self._question:
+            await self.app.run_action(f"open('{self._question.memories[side].id}')")
+
+    def action_decide(self, decision: Decision) -> None:
+        if question := self._asking(for_two=decision == "keep_both"):
+            self._start(question, decision, None, question.choices[decision])
+
+    def action_keep_first(self) -> None:
+        if question := self._asking(for_two=True):
+            self._start(question, "accept", question.memories[0].id, "The first one stays.")
+
+    def action_act(self, action: str) -> None:
+        if action == "correct" and self._question:
+            self.app.attempt(partial(self._edit, self._question))
+        else:
+            super().action_act(action)
+
+    def _asking(self, *, for_two: bool) -> Question | None:
+        if self._question is None:
+            self.app.tell("Nothing waits for a decision.")
+        elif for_two and len(self._question.memories) == 1:
+            self.app.tell("This question is about one memory: a, r or e.", "warning")
+        else:
+            return self._question
+        return None
+
+    def _start(self, question: Question, decision: Decision, keep: str | None, effect: str) -> None:
+        """The question leaves the list at once, so that the next key meets the next one."""
+        self._deciding.add(question.id)
+        self._draw()
+
+        async def decide() -> None:
+            try:
+                if await self._decide(question, decision, keep):
+                    self.app.tell(f"Decided: {effect}  (u undoes it)")
+                    self._cases = [each for each in self._cases if each.question.id != question.id]
+            finally:
+                self._deciding.discard(question.id)
+                self._draw()
+                self._inbox.point_at(question.id)
+
+        self.app.attempt(decide)
+
+    async def _decide(self, question: Question, decision: Decision, keep: str | None) -> bool:
+        try:
+            await self.app.write(lambda brain: brain.decide(question.id, decision, keep))
+        except SomnaError as error:
+            if (error.code, error.field) != ("refused", "keep"):
+                raise
+            warning = (
+                "The first says more than the second contradicts, and all of it would end. "
+                "To keep the rest, cancel, and press e."
+            )
+            if not await self.app.push_screen_wait(Notice("Lose the rest?", warning, "Supersede")):
+                return False
+            return await self._decide(question, decision, question.memories[-1].id)
+        return True
+
+    async def _edit(self, question: Question) -> None:
+        from somna_tui.dialogs.compose import Rewrite
+
+        def save(brain: Brain, words: str) -> str:
+            return brain.decide(question.id, "edit", text=words).memories[-1].id
+
+        title = question.choices["edit"].rstrip(".")
+        if await self.app.push_screen_wait(Rewrite(title, question.memories[-1].text, save)):
+            self.app.tell("Decided, with your text.  (u undoes it)")
+
+    async def _load(self) -> None:
+        def read(brain: Brain) -> tuple[list[Case], int]:
+            review = brain.review(limit=MOST_QUESTIONS)
+            return [_case(brain, question) for question in review.questions], review.total
+
+        revealed, self._revealed = set(self._revealed), ()
+        # Behind the decisions, so that none that is settled shows again.
+        self._cases, total = await self.app.engine.run("write", read)
+        self._inbox.border_title = counted(total, "question") + ", the most urgent first" * (
+            total > 1
+        )
+        self._draw()
+        for question, _ in self._cases[::-1]:
+            if revealed.intersection(memory.id for memory in question.memories):
+                self._inbox.point_at(question.id)
+
+    def _draw(self) -> None:
+        rows = [
+            line_row(each.question.id, each, case.summary(each.question))
+            for each in self._cases
+            if each.question.id not in self._deciding
+        ]
+        self._inbox.show(rows or [caption(paragraph("✓ Nothing waits for a decision.", GOOD))])
+        self._draw_case()
+
+    def _draw_case(self) -> None:
+        chosen = self._inbox.chosen
+        self._evidence.update(
+            Drawing(partial(case.evidence, chosen) if chosen else paragraph(_EMPTY))
+        )
+        self._choices.display = bool(chosen)
+        if chosen:
+            self._choices.update(Drawing(partial(case.choices, chosen.question)))
+
+
+def _case(brain: Brain, question: Question) -> Case:
+    memory = question.memories[0]
+    rivals = filter(None, (memory.would_replace, *memory.conflicts))
+    try:
+        rival = next(rivals, None) if question.kind == "pending" else None
+        return Case(question, brain.show(rival).memory if rival else None)
+    except SomnaError:  # It was purged.
+        return Case(question, None)

@@ -1,0 +1,46 @@
+"""What the Recall screen offers in a project that has no memories yet."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from somna import Brain
+from somna_tui.drawing.lines import BLANK, KEY, MUTED, Drawing, joined, text, wrapped
+from somna_tui.phrases import counted
+from somna_tui.widgets.rows import Row, caption
+
+
+class Offer(NamedTuple):
+    action: str
+    name: str
+    about: str
+
+
+class Welcome(NamedTuple):
+    headline: str
+    offers: list[Offer]
+
+    def rows(self) -> Iterator[Row[Offer]]:
+        yield caption(
+            lambda width: [*wrapped(text(self.headline, "bold $foreground"), width), BLANK]
+        )
+        yield from (Row(offer.action, offer, _drawing(offer)) for offer in self.offers)
+
+
+def welcome(brain: Brain) -> Welcome | None:
+    status = brain.status()
+    if any(store.scope == "project" and store.memories for store in status.stores):
+        return None
+    offers = [Offer("app.new", "Write the first memory", "One fact that an agent should know.")]
+    if count := len(brain.ingest().proposals):
+        about = f"{counted(count, 'fact')} from the project's manifests. You see them first."
+        offers.append(Offer("ingest", "Start from what the project says", about))
+    if status.store is None:
+        about = "Makes the store, and downloads the 23 MB encoder if it is missing."
+        offers.insert(0, Offer("init", "Set up Somna here", about))
+        return Welcome(f"{status.root} has no memory yet.", offers)
+    return Welcome("This project's memory is empty.", offers)
+
+
+def _drawing(offer: Offer) -> Drawing:
+    lead = joined(text("→ ", KEY), text(offer.name, "bold"))
+    return Drawing(lambda width: [lead, *wrapped(text(offer.about, MUTED), width, text("  "))])

@@ -1,0 +1,47 @@
+"""Wording that the TUI and the command line share."""
+
+from datetime import datetime
+
+from somna.api.results import LogEntry, Tally
+
+_VERBS = {
+    "strengthened": "used with",
+    "superseded": "replaced by",
+    "disputed": "called wrong",
+    "held": "anchored",
+    "acted": "dreamed",
+    "removed": "unanchored",
+}
+LET_GO = ("faded", "expired", "merged", "forgotten")
+
+
+def day(moment: datetime) -> str:
+    return moment.astimezone().date().isoformat()
+
+
+def minute(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def counted(count: int, noun: str = "memory") -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def event_verb(event: LogEntry) -> str:
+    verb = event.type.rpartition(".")[2]
+    return _VERBS.get(verb, verb)
+
+
+def listed(counts: dict[str, int]) -> str:
+    """Such as `3 live, 1 dormant`."""
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+
+
+def growth_of(tally: Tally) -> dict[str, int]:
+    return {
+        "learned": tally.learned,
+        "confirmed": tally.confirmed,
+        "corrected": tally.corrected,
+        "let go": sum(getattr(tally, name) for name in LET_GO),
+    }

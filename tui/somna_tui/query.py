@@ -1,0 +1,47 @@
+"""What the Recall screen is asking for."""
+
+from typing import Any, NamedTuple
+
+from somna import Brain, Hit
+from somna.api.base import Kind, Scope, State
+
+PAGE = 100
+MOST_HITS = 20
+CURRENT: tuple[State, ...] = ("live", "dormant")
+
+
+class Filters(NamedTuple):
+    kinds: tuple[Kind, ...] = ()
+    tags: tuple[str, ...] = ()
+    states: tuple[State, ...] = ()
+    scope: Scope | None = None
+    since: str | None = None
+    pinned: bool = False
+
+    def __str__(self) -> str:
+        since = self.since and f"since {self.since}"
+        tags = (f"#{tag.removeprefix('#')}" for tag in self.tags)
+        parts = (*self.kinds, *tags, *self.states, self.scope, since, "pinned" * self.pinned)
+        return " · ".join(filter(None, parts))
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    total: int
+    confident: bool = True
+
+
+class Query(NamedTuple):
+    words: str = ""
+    filters: Filters = Filters()
+    at: str | None = None
+
+    def run(self, brain: Brain, pages: int = 1) -> Found:
+        """With no words, it browses."""
+        asked: dict[str, Any] = {**self.filters._asdict(), "at": self.at}
+        if self.words:
+            result = brain.recall(self.words, MOST_HITS, explain=True, **asked)
+            return Found(result.hits, len(result.hits), result.confident)
+        asked["states"] = self.filters.states or (() if self.at else CURRENT)
+        listed = brain.list(all=True, limit=pages * PAGE, **asked)
+        return Found([Hit(memory=memory, score=0) for memory in listed.memories], listed.total)

@@ -1,0 +1,45 @@
+"""A search box that steers a list of results without giving up the focus."""
+
+from typing import Any, ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from somna_tui.widgets.rows import Rows
+
+
+class Finder(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "steer('cursor_down')", "Move", key_display="↑↓"),
+        Binding("up", "steer('cursor_up')", show=False),
+        Binding("pagedown", "steer('page_down')", show=False),
+        Binding("pageup", "steer('page_up')", show=False),
+    ]
+
+    def __init__(self, results: Rows[Any], placeholder: str) -> None:
+        super().__init__(id="search", placeholder=placeholder, classes="pane")
+        self.cursor_blink = False
+        self._results = results
+
+    async def action_steer(self, action: str) -> None:
+        await self._results.run_action(action)
+
+
+class SearchBox(Finder):
+    """While it has the focus, letters are typed, so the screen's actions take control keys."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "To the results"),
+        Binding("ctrl+n", "app.new", "New"),
+        Binding("ctrl+f", "screen.filter", "Filter"),
+        Binding("ctrl+t", "screen.date", "As of"),
+        Binding("ctrl+p", "app.command_palette", "Palette"),
+        Binding("ctrl+c", "app.quit", show=False),
+        Binding("slash", "noop", show=False),  # It is typed here, so the footer must not offer it.
+    ]
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.character == "?" and not self.value:
+            event.prevent_default().stop()
+            await self.app.run_action("help")
