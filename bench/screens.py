@@ -1,6 +1,6 @@
 """Time the TUI on a real pseudo-terminal of 140x40, with 100,000 memories.
 
-    python bench/tui.py FOLDER [FOLDER ...]
+    python bench/screens.py FOLDER [FOLDER ...]
 
 The memories are sentences from the folders' Python files. The first frame is timed from the start
 of the process, taking turns with a Textual app that has one label. Then questions are typed, and
