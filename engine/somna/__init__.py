@@ -9,9 +9,26 @@
 The names below, and the result types in `somna.api.results`, are the public library.
 """
 
-from somna.api.results import Anchor, Hit, Memory
-from somna.api.writes import NewMemory
-from somna.brain import Brain
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from somna.errors import SomnaError
 
+__version__ = "0.1.0"
 __all__ = ["Anchor", "Brain", "Hit", "Memory", "NewMemory", "SomnaError"]
+
+if TYPE_CHECKING:
+    from somna.api.results import Anchor, Hit, Memory
+    from somna.api.writes import NewMemory
+    from somna.brain import Brain
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load the engine on first use, so that a server can answer a greeting without it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = {"Brain": "brain", "NewMemory": "api.writes"}.get(name, "api.results")
+        return getattr(import_module(f"somna.{home}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -3,7 +3,7 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import reads, results, writes
+from somna.api import agents, reads, results, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 
@@ -327,12 +327,66 @@ LOG = Operation(
     "Show the latest events.",
     writes=False,
 )
+BRIEF = Operation(
+    "brief",
+    agents.Brief,
+    results.Briefing,
+    "briefing.brief:brief",
+    "Give an agent's working memory: the pinned and the most valuable, within a budget.",
+    writes=False,
+)
+EXPORT = Operation(
+    "export",
+    agents.Export,
+    results.ExportResult,
+    "briefing.rules:export",
+    "Bring Somna's block in AGENTS.md and the other rule files up to date.",
+)
+BEGIN_SESSION = Operation(
+    "beginSession",
+    agents.BeginSession,
+    results.Briefing,
+    "sessions.advice:begin_session",
+    "Give the brief to an agent whose context is new, and count the day as used.",
+    writes=False,
+)
+ADVISE = Operation(
+    "advise",
+    agents.Advise,
+    results.Briefing,
+    "sessions.advice:advise",
+    "Give what bears on a prompt or on files, and has not been said in this session.",
+    writes=False,
+)
+END_SESSION = Operation(
+    "endSession",
+    agents.EndSession,
+    results.EndSessionResult,
+    "sessions.ending:end_session",
+    "Summarise a session, propose the user's standing instructions, and dream if it is due.",
+)
+SESSIONS = Operation(
+    "sessions",
+    writes.Nothing,
+    results.SessionsResult,
+    "sessions.ending:sessions",
+    "List the summaries of agents' last sessions on this machine.",
+    writes=False,
+)
+DOCTOR = Operation(
+    "doctor",
+    writes.Nothing,
+    results.DoctorResult,
+    "upkeep.doctor:doctor",
+    "Check the stores, the encoder and the rule files, and name the fixes.",
+    writes=False,
+)
 INIT = Operation(
     "init",
     writes.Init,
     results.InitResult,
     "upkeep.setup:init",
-    "Make the project's store and download the encoder. It is safe to repeat.",
+    "Make the project's store and rule files, and download the encoder. It is safe to repeat.",
 )
 STATUS = Operation(
     "status",

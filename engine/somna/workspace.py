@@ -164,6 +164,14 @@ class Workspace:
             self._checkout = Checkout(self.project, self.progress("Indexing code"), self._unsaved)
         return self._checkout
 
+    @contextmanager
+    def reporting_to(self, on_progress: Callable[[str, int, int], None]) -> Iterator[None]:
+        before, self._on_progress = self._on_progress, on_progress
+        try:
+            yield
+        finally:
+            self._on_progress = before
+
     def progress(self, activity: str) -> Callable[[int, int], None]:
         return partial(self._on_progress, activity)
 

@@ -131,6 +131,7 @@ class Init(Request, frozen=True):
     here: Annotated[bool, doc("Keep the store in .somna/, moving it out of .git if need be.")] = (
         False
     )
+    no_rules: Annotated[bool, doc("Leave AGENTS.md and the other rule files alone.")] = False
 
 
 class PullModel(Request, frozen=True):

@@ -6,13 +6,17 @@ import os
 import stat
 import threading
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from somna.code.languages import language_of
 from somna.code.words import distinct_words
 from somna.text.decoding import decode_source
+
+try:
+    from _blake2 import blake2b  # What hashlib gives, without the time that OpenSSL takes to load.
+except ImportError:
+    from hashlib import blake2b
 
 if TYPE_CHECKING:
     from somna.code.outline import Outline

@@ -11,12 +11,14 @@ from msgspec.structs import asdict, replace
 from somna.api.base import DREAMING
 from somna.api.results import Action, DreamResult, Tally
 from somna.api.writes import Dream
+from somna.briefing import rules
 from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
 from somna.encoder import files
 from somna.errors import SomnaError
-from somna.store import dreams, events, registry, vectors
+from somna.memory.themes import largest_names
+from somna.store import dreams, events, registry, themes, vectors
 from somna.store.database import Author, Store
 from somna.workspace import Workspace
 from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
@@ -54,6 +56,8 @@ def dream_in(
             described = [action for action in described if action.key in (taken or ())]
         actions += described
         stock.update(planned.stock)
+        if store.scope == "project" and not request.dry_run:
+            rules.refresh_untracked(ws)
     return DreamResult(actions=actions, id=dream_id if has_dreamed else None, stock=Tally(**stock))
 
 
@@ -95,6 +99,7 @@ def _apply(ws: Workspace, store: Store, planned: Plan, dream_id: str) -> set[str
             if not waiting:
                 writer.change = dream_id
                 writer.emit(planned.end, dream_id)
+                themes.note_names(store.db, largest_names(ws, store))
                 return taken
         advance(len(planned.steps) - len(waiting), len(planned.steps))
         time.sleep(PAUSE_SECONDS)

@@ -1,8 +1,10 @@
-"""What follows every write: the project is noted, and a dream runs if one is due."""
+"""What follows every write: ended facts leave the rule files, and a dream runs if due."""
 
 import os
+from collections.abc import Sequence
 
 from somna.api.writes import Dream
+from somna.briefing import rules
 from somna.store import dreams, log, projection, registry
 from somna.store.database import Store
 from somna.workspace import Workspace
@@ -13,21 +15,27 @@ _NEEDING_REVIEW = ("conflict", "propose_merge", "stale")
 
 def after_write(ws: Workspace) -> None:
     """The write is committed by now, so nothing here may make it seem to have failed."""
-    if any(store.scope == "project" for store in ws.written):
-        registry.note(ws.home, ws.project)
-    if os.environ.get("SOMNA_AUTO_DREAM", "").lower() in ("0", "false", "no", "off"):
-        return
     try:
-        if due := [store for store in ws.stores() if store in ws.written and _is_due(store)]:
-            from somna.dream.night import dream_in
-
-            actions = dream_in(ws, due, Dream(), unasked=True).actions
-            if count := sum(action.action in _NEEDING_REVIEW for action in actions):
-                ws.notice(f"A dream found {count:,} to look at: `somna review`.")
-            elif any(action.action in ("fade", "merge") for action in actions):
-                ws.notice("A dream tidied up: `somna journal`.")
+        if any(store.scope == "project" for store in ws.written):
+            registry.note(ws.home, ws.project)
+            rules.withdraw(ws)
+        dream_if_due(ws, [store for store in ws.stores() if store in ws.written])
     except Exception as error:
-        ws.notice(f"The write is stored, but the dream after it failed: {error}")
+        ws.notice(f"The write is stored, but the tidying after it failed: {error}")
+
+
+def dream_if_due(ws: Workspace, stores: Sequence[Store]) -> bool:
+    if os.environ.get("SOMNA_AUTO_DREAM", "").lower() in ("0", "false", "no", "off"):
+        return False
+    if due := [store for store in stores if store.writable and _is_due(store)]:
+        from somna.dream.night import dream_in
+
+        actions = dream_in(ws, due, Dream(), unasked=True).actions
+        if count := sum(action.action in _NEEDING_REVIEW for action in actions):
+            ws.notice(f"A dream found {count:,} to look at: `somna review`.")
+        elif any(action.action in ("fade", "merge") for action in actions):
+            ws.notice("A dream tidied up: `somna journal`.")
+    return bool(due)
 
 
 def _is_due(store: Store) -> bool:

@@ -23,6 +23,7 @@ NAME_WORDS = 3
 READ_CHARACTERS = 400  # Of each member, for the name.
 PAGE_CHARACTERS = 600
 MOST_RECALLED = 2
+MOST_BRIEFED = 6
 _NO_NAMES = lexicon.LIGHT.union(
     lexicon.FINITE,
     lexicon.NEGATORS,
@@ -56,6 +57,12 @@ def current(ws: Workspace, only: str | None = None) -> list[Theme]:
         for theme in _current(ws, store, [only] if only else themes.ids(store.db))
     ]
     return sorted(found, key=lambda theme: (-len(theme.members), theme.name))
+
+
+def largest_names(ws: Workspace, store: Store) -> list[str]:
+    found = list(_current(ws, store, themes.largest(store.db, 2 * MOST_BRIEFED)))
+    found.sort(key=lambda theme: (-len(theme.members), theme.name))
+    return sorted({theme.name for theme in found[:MOST_BRIEFED]})
 
 
 def of_memory(ws: Workspace, memory: Located) -> Iterator[Theme]:

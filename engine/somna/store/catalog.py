@@ -21,8 +21,10 @@ SCHEMA = """
         valid_from INTEGER NOT NULL, valid_to INTEGER, recorded_at INTEGER NOT NULL,
         changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
         dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
-        record BLOB NOT NULL
+        worth REAL NOT NULL, private INTEGER NOT NULL, record BLOB NOT NULL
     );
+    CREATE INDEX memories_by_rank ON memories (pinned, worth, woken_at, counter, valid_to, private)
+        WHERE standing = 'live' AND NOT dormant;
     CREATE INDEX memories_in_order ON memories (counter, id);
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
@@ -36,6 +38,8 @@ SCHEMA = """
     CREATE TABLE titles (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID
 """
 
+_LIVE = """INDEXED BY memories_by_rank WHERE standing = 'live' AND NOT dormant
+           AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
 _decoder = msgspec.msgpack.Decoder(Record)
 
 
@@ -45,7 +49,7 @@ def put(db: Connection, key: int | None, record: Record) -> int:
         *(key, record.id, record.standing, record.kind, record.pinned, record.disputes > 0),
         *(record.valid_from, record.valid_to, record.recorded_at, record.changed_at),
         *(record.counter, record.session, record.dormant, record.woken_at),
-        *(_checksum(record.text), msgspec.msgpack.encode(record)),
+        *(_checksum(record.text), record.worth, record.private, msgspec.msgpack.encode(record)),
     )
     marks = ", ".join("?" * len(row))
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
@@ -120,6 +124,22 @@ def by_text(db: Connection, text: str) -> list[Record]:
     return [record for record in alike.values() if record.text.strip() == text.strip()]
 
 
+def spelled_like(db: Connection, text: str) -> list[Record]:
+    """The memories, in any state, with this text but for case, spacing and end punctuation."""
+    alike = select(db, "WHERE checksum = ?", [_checksum(text)])
+    return [record for record in alike.values() if _squeezed(record.text) == _squeezed(text)]
+
+
+def worthiest(db: Connection, now: int, limit: int, *, shared: bool) -> list[Record]:
+    """Live memories, in the order of `Record.rank`."""
+    order = "ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC"
+    return list(select(db, f"{_LIVE} {order} LIMIT ?3", [now, shared, limit]).values())
+
+
+def count_live(db: Connection, now: int, *, shared: bool) -> int:
+    return int(db.value(f"SELECT count(*) FROM memories {_LIVE}", [now, shared]))
+
+
 def near_copies(db: Connection) -> list[list[Record]]:
     """Groups of standing memories that may differ in spelling alone."""
     groups = db.column(
@@ -148,4 +168,8 @@ def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple
 
 
 def _checksum(text: str) -> int:
-    return zlib.crc32("".join(text.casefold().split()).rstrip(END_PUNCTUATION).encode())
+    return zlib.crc32(_squeezed(text).encode())
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split()).rstrip(END_PUNCTUATION)

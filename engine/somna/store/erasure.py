@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from somna.errors import SomnaError
-from somna.store import backups, log, projection, vectors
+from somna.store import backups, log, notebook, projection, vectors
 from somna.store.connection import Connection
 from somna.store.database import Store, Writer
 from somna.store.events import Event, MemoryPurged
@@ -38,6 +38,7 @@ def scrub(store: Store, memory_id: str) -> list[Path]:
     for folder in (store.path.parent, store.backup_folder):
         for leftover in folder.glob("*.partial*"):  # From a copy that was killed midway.
             leftover.unlink(missing_ok=True)
+    notebook.discard(store)
     if not _compact(store.db):
         raise SomnaError(
             "store_busy",

@@ -198,6 +198,12 @@ class DreamEnded(Payload, frozen=True, kw_only=True):
     model: str | None
 
 
+class SessionBegan(Payload, frozen=True):
+    """It makes its day a day of use, and does nothing else."""
+
+    type = "session.began"
+
+
 class ChangeUndone(Payload, frozen=True, kw_only=True):
     """The subject's events of that change no longer count, wherever they stand in the log."""
 

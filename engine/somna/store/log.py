@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from msgspec.structs import astuple
 
 from somna.store.connection import Connection
-from somna.store.events import DREAM, ChangeUndone, Event, MemoryPurged, undone_changes
+from somna.store.events import (
+    DREAM,
+    ChangeUndone,
+    Event,
+    MemoryPurged,
+    MemoryRecorded,
+    undone_changes,
+)
 
 _COLUMNS = ", ".join(Event.__struct_fields__)
 _INSERT = (
@@ -37,6 +44,12 @@ def frontier(db: Connection) -> dict[str, int]:
 
 def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM events"))
+
+
+def count_memories(db: Connection) -> int:
+    sql = f"""SELECT count(DISTINCT subject) FROM events
+              WHERE type = ? AND subject NOT IN ({_TOMBSTONES})"""
+    return int(db.value(sql, [MemoryRecorded.type]))
 
 
 def contains(db: Connection, event_id: str) -> bool:

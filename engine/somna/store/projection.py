@@ -76,7 +76,7 @@ def drop(db: Connection) -> None:
     """Remove the derived tables. Whoever next opens the store makes them again."""
     for table in TABLES:
         db.rows(f"DROP TABLE IF EXISTS {table}")
-    db.rows("DELETE FROM meta WHERE name = 'projection'")
+    db.rows("DELETE FROM meta WHERE name IN ('projection', 'themes')")
 
 
 def generation(db: Connection) -> str | None:
@@ -88,6 +88,10 @@ def generation(db: Connection) -> str | None:
 def used_days(db: Connection) -> list[int]:
     """The UTC days, in order, on which a person or an agent wrote."""
     return db.column("SELECT day FROM days ORDER BY day")
+
+
+def is_used(db: Connection, day: int) -> bool:
+    return bool(db.value("SELECT 1 FROM days WHERE day = ?", [day]))
 
 
 def mark_days(db: Connection, new: Iterable[Event]) -> None:

@@ -1,6 +1,7 @@
 """A memory's state as a fold over its own events. The merge rule of every field is here."""
 
 from collections.abc import Sequence
+from math import log1p
 
 import msgspec
 
@@ -11,6 +12,11 @@ from somna.text.places import Place
 
 DISPUTE_FACTOR = 0.5
 MOST_SIGHTINGS = 16  # Of one anchor; the latest are kept.
+KIND_WORTH = {
+    **dict.fromkeys(("decision", "convention", "preference", "command", "gotcha"), 1.5),
+    **dict.fromkeys(("note", "rfc", "reference"), 0.7),
+    **dict.fromkeys(("episode", "observation"), 0.4),
+}
 
 _WAKING = (events.MemoryConfirmed, events.MemoryRestored, events.MemoryApproved)
 
@@ -85,6 +91,22 @@ class Record(msgspec.Struct, kw_only=True):
     def trust(self) -> float:
         """The stated confidence, lowered by each open dispute."""
         return self.confidence * DISPUTE_FACTOR**self.disputes
+
+    @property
+    def worth(self) -> float:
+        """How much it deserves an agent's tokens. Unlike strength, it does not move with time."""
+        proof = 1 + log1p(self.confirmations)
+        return round(
+            KIND_WORTH.get(self.kind, 1.0) * (0.5 + self.importance) * self.trust * proof, 6
+        )
+
+    @property
+    def rank(self) -> tuple[bool, float, int, int]:
+        return self.pinned, self.worth, self.woken_at, self.counter
+
+    @property
+    def place_in_log(self) -> tuple[int, int, str]:
+        return self.recorded_at, self.counter, self.id
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now

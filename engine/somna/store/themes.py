@@ -59,3 +59,20 @@ def of_memories(db: Connection, memories: Collection[str]) -> dict[str, str | No
         [as_json(memories)],
     )
     return dict(rows)
+
+
+def largest(db: Connection, count: int) -> list[str]:
+    sql = "SELECT theme FROM members WHERE kept GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+    return db.column(sql, [count])
+
+
+def note_names(db: Connection, names: Sequence[str]) -> None:
+    """Keep the largest themes' names for the brief, which has no time to work them out."""
+    db.rows("REPLACE INTO meta VALUES ('themes', ?)", [as_json(names)])
+
+
+def noted_names(db: Connection) -> list[str] | None:
+    """`None` if there are themes, and no dream has named them since the tables were made."""
+    if noted := db.value("SELECT value FROM meta WHERE name = 'themes'"):
+        return db.column("SELECT value FROM json_each(?)", [noted])
+    return None if db.value("SELECT 1 FROM members LIMIT 1") else []

@@ -5,18 +5,32 @@ import re
 from somna.text.inert import excerpt
 
 # A whole code span is inert as it is. An underscore inside a word emphasises nothing.
-_ACTIVE = re.compile(r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])")
-_RULE = re.compile(r"^[=-](?=[ =-]*$)|^>")  # It would make a heading of the line above, or nest.
+_ACTIVE = r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])"
+_RULE = r"^[=-](?=[ =-]*$)|^>"  # It would make a heading of the line above, or nest.
 
 
 def inline(text: str, length: int) -> str:
     """The start of a text, fit to follow other text on one line."""
-    return _ACTIVE.sub(lambda match: match[1] or f"\\{match[0]}", excerpt(text, length))
+    return re.sub(_ACTIVE, lambda match: match[1] or f"\\{match[0]}", excerpt(text, length))
 
 
 def quote(text: str, length: int, most_lines: int) -> str:
     """The start of a text as a block quote, which nothing in it can end."""
     lines = [line for line in text[:length].splitlines() if line.strip()]
     more = ["…"] if len(text) > length or len(lines) > most_lines else []
-    shown = (_RULE.sub(r"\\\g<0>", inline(line, length)) for line in lines[:most_lines])
+    shown = (re.sub(_RULE, r"\\\g<0>", inline(line, length)) for line in lines[:most_lines])
     return "  \n".join(f"> {line}" for line in (*shown, *more))
+
+
+def for_agents(text: str, length: int) -> str:
+    """The start of a text on one line, with as few escapes as keep it from doing anything.
+
+    Agents' hosts read `@path` and links as files to load, and drop comments.
+    """
+    line = re.sub(r"somna:(?=begin|end)", "somna: ", excerpt(text, length))
+    parts = re.split(r"((?<!`)`[^`]+`(?!`))", line)
+    for place in range(0, len(parts), 2):
+        plain = re.sub(r"\\(?=<|$)|<", r"\\\g<0>", parts[place].replace("`", "'"))
+        plain = re.sub(r"(?<![\w.+-])@\S*[^\s.,;:!?)]", r"`\g<0>`", plain.replace("](", "]\\("))
+        parts[place] = " " * plain.startswith("`") + plain + " " * plain.endswith("`")
+    return "".join(parts).strip()

@@ -5,18 +5,15 @@ import re
 END_PUNCTUATION = ".!;。！"
 
 # Fences, spans, quoted strings, indented lines, and words that look like identifiers or flags.
-_CODE = re.compile(
-    r"""(```.*?(?:```|\Z)|`[^`]*`|"[^"\n]*"|(?<!\w)'[^'\n]*'|^(?:[ ]{2}|\t)[^\n]*\n?
-    |(?<!\S)(?=\S*(?:[_/\\=$]|\w\.\w|[a-z][A-Z]|\d[A-Za-z])|-)\S+|(?<=\d\s)[A-Za-z]{2}\b)""",
-    re.S | re.M | re.X,
-)
+_CODE = r"""(?smx)(```.*?(?:```|\Z)|`[^`]*`|"[^"\n]*"|(?<!\w)'[^'\n]*'|^(?:[ ]{2}|\t)[^\n]*\n?
+    |(?<!\S)(?=\S*(?:[_/\\=$]|\w\.\w|[a-z][A-Z]|\d[A-Za-z])|-)\S+|(?<=\d\s)[A-Za-z]{2}\b)"""
 
 
 def plain_spelling(text: str) -> tuple[str, ...]:
     """What is left of a text once those differences are taken away."""
     # A stop that stands alone, as in `git add .`, is no punctuation.
     body = re.sub(rf"(?<=[^\s{END_PUNCTUATION}])[{END_PUNCTUATION}]+$", "", text.strip())
-    parts = _CODE.split(body)
+    parts = re.split(_CODE, body)
     return tuple(p if n % 2 else " ".join(p.casefold().split()) for n, p in enumerate(parts))
 
 

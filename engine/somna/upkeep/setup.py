@@ -6,11 +6,13 @@ from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 from somna import settings
+from somna.api.agents import Export
 from somna.api.results import InitResult
 from somna.api.writes import Init
+from somna.briefing.rules import export
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
-from somna.store import database, location, registry
+from somna.store import database, location, notebook, registry
 from somna.store.connection import BACKUPS, Connection, draft_beside
 from somna.store.database import Store
 from somna.upkeep.model import fetch
@@ -42,6 +44,7 @@ def init(ws: Workspace, request: Init) -> InitResult:
         moved_from=str(moved_from) if moved_from else None,
         model=model.name if model else None,
         model_note=note,
+        rule_files=[] if request.no_rules else export(ws, Export()).files,
     )
 
 
@@ -78,6 +81,8 @@ def _move(store: Store, file: Path) -> None:
     old_folder = store.path.parent
     if (old_folder / settings.FILE_NAME).exists():
         shutil.copyfile(old_folder / settings.FILE_NAME, file.parent / settings.FILE_NAME)
+    with suppress(OSError):
+        shutil.copy(old_folder / notebook.FILE_NAME, file.parent)
     for backup in (old_folder / BACKUPS).glob("*.db"):
         (file.parent / BACKUPS).mkdir(0o700, exist_ok=True)
         shutil.copyfile(backup, file.parent / BACKUPS / backup.name)

@@ -8,16 +8,17 @@ from somna.api import limits
 from somna.errors import bad_field
 from somna.text.secrets import find_secret
 
-_PLACES = ("anchors", "targets", "target", "path")
+_PLACES = ("anchors", "targets", "target", "path", "paths", "edited")
 _CHARACTERS = {
     "text": limits.TEXT_CHARACTERS,
+    "typed": limits.TEXT_CHARACTERS,
     "reason": limits.REASON_CHARACTERS,
     **dict.fromkeys(
         ("query", "task", "file", "term", "id", "name", *_PLACES), limits.QUESTION_CHARACTERS
     ),
 }
 _ITEMS = {"memories": limits.BATCH_MEMORIES}
-_NEVER_STORED = ("id", "ids", "source", "target")
+_NEVER_STORED = ("id", "ids", "source", "target", "typed", "edited")  # Not as they come.
 
 
 def admit(request: Struct, *, stored: bool, path: str = "") -> None:

@@ -85,6 +85,7 @@ def _last_write(ws: Workspace, request: Undo) -> Change:
     author = ws.author()
     clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
         AND change NOT IN (SELECT value FROM json_each(?5))
+        AND type != '{events.SessionBegan.type}'
         AND (?6 IS NULL OR surface = ?6) AND (?7 IS NULL OR time >= ?7)
         AND change NOT IN (SELECT change FROM events WHERE type = '{events.ChangeUndone.type}')
         AND subject NOT IN (SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}')

@@ -4,14 +4,13 @@ pygls's own reader passes over what it does not understand, which leaves a calle
 """
 
 import json
-import os
 import re
-import sys
-import threading
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcParseError
+
+from somna_protocol import stdio
 
 LARGEST_MESSAGE = 64 << 20
 LARGEST_SKIPPED = 1 << 30  # A length beyond this is more likely wrong than real.
@@ -81,21 +80,6 @@ def _id_in(body: bytes) -> int | str | None:
     return found[1].strip(b'"').decode() if found[1].startswith(b'"') else int(found[1])
 
 
-class Output:
-    """The one way to the real stdout. Whatever else is printed, by any library, goes to stderr."""
-
-    def __init__(self) -> None:
-        sys.stdout.flush()
-        self._descriptor = os.dup(sys.stdout.fileno())
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        self._lock = threading.Lock()
-
+class Output(stdio.Output):
     def send(self, body: bytes) -> None:
-        """A client that has gone is no error: its end of stdin closes too."""
-        frame = memoryview(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        with self._lock:
-            try:
-                while frame:
-                    frame = frame[os.write(self._descriptor, frame) :]
-            except OSError:
-                pass
+        self.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))

@@ -11,7 +11,6 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +28,7 @@ from pygls.exceptions import (
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
-from somna import SomnaError
+from somna import SomnaError, __version__
 from somna_protocol.lsp import features, schema
 from somna_protocol.lsp.codes import CODES
 from somna_protocol.lsp.framing import FramingLostError, Output, Unreadable, read_messages
@@ -81,7 +80,7 @@ class Server:
     def __init__(self, start: Path, agent: str | None) -> None:
         self._start, self._agent = start, agent
         self._ls = LanguageServer(
-            "somna", version("somna"), types.TextDocumentSyncKind.Full, protocol_cls=Protocol
+            "somna", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol
         )
         assert isinstance(self._ls.protocol, Protocol)
         self._protocol = self._ls.protocol

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from somna_cli.commands import (
+    agents,
     code,
     completion,
     demo,
@@ -14,13 +15,14 @@ from somna_cli.commands import (
     reviewing,
     serving,
     upkeep,
+    wiring,
 )
 from somna_cli.display import heading
 from somna_cli.output import Row, Span, row
 from somna_cli.parser import COMMON
 
 GROUPS = {
-    "Start": (demo.DEMO, upkeep.INIT),
+    "Start": (demo.DEMO, upkeep.INIT, wiring.SETUP),
     "Every day": (
         remembering.REMEMBER,
         finding.RECALL,
@@ -34,8 +36,15 @@ GROUPS = {
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": organising.COMMANDS,
     "Look back": history.COMMANDS,
-    "Editors and agents": serving.COMMANDS,
-    "Upkeep": (*upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
+    "Editors and agents": (
+        agents.BRIEF,
+        agents.EXPORT,
+        agents.SESSIONS,
+        agents.MCP,
+        agents.HOOK,
+        *serving.COMMANDS,
+    ),
+    "Upkeep": (wiring.DOCTOR, *upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 

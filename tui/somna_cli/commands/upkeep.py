@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from somna import operations
 from somna.api.results import InitResult, ModelResult, RebuildResult, StatusResult, StoreStatus
 from somna_cli.command import Call, Command
+from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
@@ -19,6 +20,9 @@ def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
     how = moved or ("new" if result.created else "already there")
     yield labelled("store", result.store, dim(f" ({how})"))
     yield _encoder(result.model, result.model_note)
+    yield from rule_files(file for file in result.rule_files if file.action != "unchanged")
+    if call.is_watched and result.created:
+        call.tell("`somna setup` wires your agents to it.")
 
 
 def _status(result: StatusResult, call: Call) -> Iterator[Row]:

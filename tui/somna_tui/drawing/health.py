@@ -38,6 +38,16 @@ def overview(health: Health, width: int) -> Iterator[Content]:
     yield from _growth(health.growth, width)
 
 
+def verbatim(brief: str, width: int) -> Iterator[Content]:
+    """Every character as agents get it. Only colour and line breaks are added."""
+    for line in brief.splitlines():
+        lead = "- " * line.startswith("- ")
+        body = text(line.removeprefix(lead), "" if lead else MUTED)
+        yield from wrapped(body.highlight_regex(r"^\[\w+\]", style=LIVE), width, text(lead))
+    if not brief:
+        yield text("Nothing yet.", MUTED)
+
+
 def _findings(health: Health) -> Iterator[tuple[str, bool, str]]:
     status, review = health.status, health.review
     if status.store is None:

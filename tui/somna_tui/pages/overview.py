@@ -9,8 +9,8 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from somna import Brain
-from somna_tui.drawing.health import Health, overview
-from somna_tui.drawing.lines import Drawing, paragraph
+from somna_tui.drawing.health import Health, overview, verbatim
+from somna_tui.drawing.lines import Drawing
 from somna_tui.pages.acting import NEW
 from somna_tui.pages.page import Page
 from somna_tui.widgets.rows import Scroll
@@ -34,7 +34,10 @@ class OverviewPage(Page):
     def body(self) -> ComposeResult:
         health = Scroll(self._health, id="health", classes="pane")
         brief = Scroll(self._brief, id="brief", classes="pane")
-        health.border_title, brief.border_title = "Health", "What agents see"
+        health.border_title, brief.border_title = (
+            "Health",
+            "What agents see at the start of a session",
+        )
         yield Container(health, brief, classes="split")
 
     def action_pull_model(self) -> None:
@@ -51,5 +54,5 @@ class OverviewPage(Page):
         self._health.update(Drawing(partial(overview, await self.app.engine.run("survey", read))))
 
     async def _load_brief(self) -> None:
-        found = await self.app.engine.run("look", lambda brain: brain.list(working=True))
-        self._brief.update(Drawing(paragraph("\n".join(m.text for m in found.memories), "")))
+        found = await self.app.engine.run("look", lambda brain: brain.brief())
+        self._brief.update(Drawing(partial(verbatim, found.markdown)))

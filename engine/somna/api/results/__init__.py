@@ -1,5 +1,13 @@
 """What operations return."""
 
+from somna.api.results.agents import (
+    Briefing,
+    EndSessionResult,
+    ExportResult,
+    RuleFile,
+    Session,
+    SessionsResult,
+)
 from somna.api.results.code import (
     CheckResult,
     IndexResult,
@@ -52,6 +60,8 @@ from somna.api.results.memories import (
 )
 from somna.api.results.recall import Explanation, Hit, Hop, Match, RecallResult
 from somna.api.results.upkeep import (
+    Check,
+    DoctorResult,
     InitResult,
     ModelResult,
     RebuildResult,
@@ -64,12 +74,17 @@ __all__ = [
     "Action",
     "Anchor",
     "AsOfResult",
+    "Briefing",
+    "Check",
     "CheckResult",
     "DecideResult",
+    "DoctorResult",
     "DreamResult",
+    "EndSessionResult",
     "EntityResult",
     "Excerpt",
     "Explanation",
+    "ExportResult",
     "Group",
     "GroupsResult",
     "GrowthResult",
@@ -106,6 +121,9 @@ __all__ = [
     "Retention",
     "ReviewResult",
     "RevisionResult",
+    "RuleFile",
+    "Session",
+    "SessionsResult",
     "StatusResult",
     "StoreStatus",
     "Tally",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from somna.api.base import Result, doc
+from somna.api.results.agents import RuleFile
 
 
 class StoreStatus(Result, frozen=True, kw_only=True):
@@ -35,6 +36,20 @@ class InitResult(Result, frozen=True, kw_only=True):
     moved_from: Annotated[str | None, doc("Where `here` took the store from.")]
     model: str | None
     model_note: str | None
+    rule_files: list[RuleFile]
+
+
+class Check(Result, frozen=True, kw_only=True):
+    """One thing that `doctor` looked at."""
+
+    name: str
+    state: Annotated[str, doc("`ok`, `warning` or `failure`.")]
+    detail: str
+    fix: Annotated[str | None, doc("A command that puts it right.")] = None
+
+
+class DoctorResult(Result, frozen=True, kw_only=True):
+    checks: list[Check]
 
 
 class ModelResult(Result, frozen=True, kw_only=True):

@@ -1,0 +1,31 @@
+"""How a memory reads to an agent: one line, which nothing in its text can break out of."""
+
+from somna.api.base import STALE
+from somna.api.results import Memory
+from somna.text.markdown import for_agents
+from somna.text.places import Place
+
+LINE_CHARACTERS = 300
+NOTE_CHARACTERS = 200
+MOST_PLACES = 2
+
+
+def fact_line(memory_id: str, title: str | None, text: str, length: int = LINE_CHARACTERS) -> str:
+    return f"- [{memory_id}] {for_agents(f'{title}: {text}' if title else text, length)}"
+
+
+def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool = False) -> str:
+    """With what an agent must know before it relies on the memory."""
+    reasons = (anchor.reason for anchor in memory.anchors if anchor.state in STALE)
+    notes = {
+        f"STALE: {next(reasons, '')}": memory.stale,
+        f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
+        "reported wrong": memory.disputed,
+        memory.state: memory.state != "live",
+        "the user's own": memory.scope == "user",
+        ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): places,
+    }
+    shown = (for_agents(note, NOTE_CHARACTERS) for note, holds in notes.items() if holds and note)
+    return fact_line(memory.id, memory.title, memory.text, length) + "".join(
+        f" ({n})" for n in shown
+    )

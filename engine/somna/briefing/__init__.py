@@ -1,0 +1,1 @@
+"""What agents are told unasked: the brief, and the block in their rule files."""

@@ -1,0 +1,55 @@
+"""The brief: an agent's working memory, within a budget."""
+
+from somna.api.agents import Brief
+from somna.api.lines import memory_line
+from somna.api.results import Briefing, Memory
+from somna.briefing.choosing import choose
+from somna.store import themes
+from somna.store.notebook import Notebook
+from somna.text.markdown import for_agents
+from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
+
+HEADING = "Somna, the project's long-term memory, holds these notes:"
+THEMES_CHARACTERS = 240
+SUMMARY_CHARACTERS = 400
+EXTRAS_SHARE = 0.3  # Themes and the last session together get at most this much of the budget.
+
+
+def brief(ws: Workspace, request: Brief) -> Briefing:
+    room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
+    extras: list[str] = []
+    spare = int(EXTRAS_SHARE * room)
+    for line in filter(None, (_last_session(ws), _themes(ws))):
+        if (cost := estimate_tokens(f"{line}\n")) <= spare:
+            extras.insert(0, line)
+            spare, room = spare - cost, room - cost
+    choice = choose(ws, ws.stores(), max(room, 0), _line)
+    # What changes most often comes last, so that a prompt cache keeps the start.
+    lines = [*choice.lines.values(), *filter(None, [_left_out(choice.omitted)]), *extras]
+    markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""
+    return Briefing(markdown=markdown, ids=list(choice.lines), omitted=choice.omitted)
+
+
+def _line(memory: Memory) -> str:
+    return memory_line(memory) + " (pinned)" * memory.pinned
+
+
+def _left_out(count: int) -> str:
+    return f"Left out: {count:,} more, which recall finds." if count else ""
+
+
+def _themes(ws: Workspace) -> str:
+    names: list[str] | None = None
+    for store in ws.stores()[:1]:
+        if (names := themes.noted_names(store.db)) is None:
+            from somna.memory.themes import largest_names
+
+            names = largest_names(ws, store)
+    return f"Themes: {for_agents('; '.join(names), THEMES_CHARACTERS)}" if names else ""
+
+
+def _last_session(ws: Workspace) -> str:
+    with Notebook.beside(ws.stores("project"), create=False) as notebook:
+        summaries = [summary for *_, summary in notebook.summaries()]
+    return f"Last session: {for_agents(summaries[0], SUMMARY_CHARACTERS)}" if summaries else ""

@@ -1,0 +1,86 @@
+"""Choose the memories that deserve a few tokens.
+
+Nothing here depends on the day, so the choice stays the same until the memory changes.
+"""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from somna.api.results import Memory
+from somna.memory.lookup import Located
+from somna.memory.views import present_unchecked, with_anchors
+from somna.store import catalog, themes
+from somna.store.database import Store
+from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
+
+SHORTEST_LINE_TOKENS = 8
+SPARE_CANDIDATES = 40
+MOST_MISFITS = 5  # After so many lines that are too long, the budget counts as spent.
+ALIKE = 0.6  # Of two texts that share more of their words than this, one waits for spare room.
+MOST_OF_A_THEME = 2
+
+
+class Choice(NamedTuple):
+    lines: dict[str, str]  # By id: the pinned, and then the rest from the oldest on.
+    omitted: int
+    tokens: int
+
+
+def choose(
+    ws: Workspace,
+    stores: Sequence[Store],
+    budget: int,
+    line_of: Callable[[Memory], str | None],
+    *,
+    shared: bool = False,
+    only_pinned: bool = False,
+) -> Choice:
+    """`line_of` may turn a memory down. What is to be `shared` holds no private one."""
+    count = budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
+    ranked = [
+        [Located(store, r) for r in catalog.worthiest(store.db, ws.now, count, shared=shared)]
+        for store in stores
+    ]
+    candidates = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
+    taken: list[tuple[Located, str]] = []
+    tokens = misfits = 0
+    for memory in _varied([m for m in candidates if m.record.pinned or not only_pinned], stores):
+        if misfits == MOST_MISFITS or budget - tokens < SHORTEST_LINE_TOKENS:
+            break
+        [shown] = present_unchecked(ws, [memory], None)
+        if line := line_of(with_anchors(ws, shown, memory.record)):
+            cost = estimate_tokens(f"{line}\n")
+            if tokens + cost <= budget:
+                taken.append((memory, line))
+                tokens += cost
+            else:
+                misfits += 1
+    taken.sort(key=lambda each: (not each[0].record.pinned, each[0].record.place_in_log))
+    total = sum(catalog.count_live(store.db, ws.now, shared=shared) for store in stores)
+    return Choice({m.record.id: line for m, line in taken}, total - len(taken), tokens)
+
+
+def _varied(candidates: Sequence[Located], stores: Sequence[Store]) -> Iterator[Located]:
+    """Best first, except that those which add little to what came before go last."""
+    ids = [memory.record.id for memory in candidates]
+    theme_of = {i: t for store in stores for i, t in themes.of_memories(store.db, ids).items()}
+    seen: list[set[str]] = []
+    of_theme: Counter[str | None] = Counter()
+    later = []
+    for memory in candidates:
+        words = set(re.findall(r"\w+", memory.record.text[:400].casefold()))
+        theme = theme_of.get(memory.record.id)
+        is_more_of_the_same = (theme and of_theme[theme] >= MOST_OF_A_THEME) or any(
+            len(words & other) > ALIKE * len(words | other) for other in seen
+        )
+        if is_more_of_the_same and not memory.record.pinned:
+            later.append(memory)
+        else:
+            seen.append(words)
+            of_theme[theme] += 1
+            yield memory
+    yield from later

@@ -1,0 +1,71 @@
+"""Which rule files a project has or needs, so that each host loads the block once."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+MAIN = "AGENTS.md"
+# These hosts do not read the main file, so theirs imports it.
+IMPORTS = {"CLAUDE.md": "@AGENTS.md", "GEMINI.md": "@./AGENTS.md"}
+CURSOR_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
+
+_ADOPTED_FILES = (
+    "AGENTS.override.md",
+    ".rules",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".github/copilot-instructions.md",
+)
+_ADOPTED_FOLDERS = {
+    ".cursor/rules": "somna.mdc",
+    ".clinerules": "somna.md",
+    ".roo/rules": "somna.md",
+}
+# Other ways in which a host may come to load the main file.
+_ELSEWHERE = {
+    "CLAUDE.md": (".claude/CLAUDE.md", r"(?<!\S)@\.\./AGENTS\.md"),
+    "GEMINI.md": (".gemini/settings.json", r'"(context)?[fF]ileName"\s*:\s*(\[[^]]*)?"AGENTS\.md"'),
+}
+
+
+class Target(NamedTuple):
+    path: str
+    imports: str | None = None  # The line that stands in its block, in place of the content.
+    header: str = ""  # What a new file begins with.
+
+
+def targets(root: Path) -> Iterator[Target]:
+    """Of several names for one file, only the first."""
+    wanted = [
+        Target(MAIN),
+        *(Target(name) for name in _ADOPTED_FILES if os.path.isfile(root / name)),
+        *(
+            Target(f"{folder}/{name}", header=CURSOR_HEADER * name.endswith(".mdc"))
+            for folder, name in _ADOPTED_FOLDERS.items()
+            if os.path.isdir(root / folder)
+        ),
+        *(Target(name, line) for name, line in IMPORTS.items()),
+    ]
+    seen: set[object] = set()
+    for target in wanted:
+        identity: object = os.path.realpath(root / target.path)
+        with suppress(OSError):
+            found = os.stat(root / target.path)
+            identity = (found.st_dev, found.st_ino)
+        names = {identity, os.path.realpath(root / target.path)}
+        if seen.isdisjoint(names):
+            yield target
+        seen |= names
+
+
+def loads_main(root: Path, target: Target, prose: str) -> bool:
+    """Whether the user has already seen to it that this host reads the main file."""
+    other, pattern = _ELSEWHERE[target.path]
+    with suppress(OSError):
+        if os.path.isfile(root / other) and re.search(pattern, (root / other).read_text("latin-1")):
+            return True
+    return bool(re.search(r"(?<!\S)@(\./)?AGENTS\.md(?![\w/-]|\.\w)", prose))

@@ -1,0 +1,179 @@
+"""Keep the block in a project's rule files. One that git tracks changes only when it must."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from somna.api.agents import Export
+from somna.api.lines import fact_line
+from somna.api.results import ExportResult, Memory, RuleFile
+from somna.briefing import hosts
+from somna.briefing.block import Page, omission
+from somna.briefing.choosing import choose
+from somna.briefing.hosts import Target
+from somna.code import git
+from somna.documents import Document
+from somna.errors import SomnaError
+from somna.memory import lookup
+from somna.store import log
+from somna.text.orders import ORDERS
+from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
+
+Edit = Callable[[Target, Document], str]
+
+FACT_CHARACTERS = 240
+_OPENING = ("## Memory (Somna)", "", *ORDERS.splitlines())
+_FACTS_HEADING = "Known so far:"
+# Zed and OpenCode stop reading CLAUDE.md once there is an AGENTS.md.
+_POINTER = "The project's other rules are in `CLAUDE.md`."
+_OWN_LINES = {*_OPENING, _FACTS_HEADING, _POINTER, *hosts.IMPORTS.values()}
+
+
+def export(ws: Workspace, request: Export) -> ExportResult:
+    edit = _removed if request.remove else partial(_refreshed, ws)
+    return ExportResult(files=list(_apply(ws, edit, dry_run=request.dry_run)))
+
+
+def refresh_untracked(ws: Workspace) -> None:
+    """After a dream. It puts no block where there is none."""
+
+    def edit(target: Target, document: Document) -> str:
+        if target.imports or not _page(document).has_block:
+            return document.text
+        text = _refreshed(ws, target, document)
+        return document.text if text == document.text or _is_tracked(ws, document) else text
+
+    _apply_unasked(ws, edit)
+
+
+def withdraw(ws: Workspace) -> None:
+    """After a write: take out the facts that it has ended, or made private."""
+
+    def edit(target: Target, document: Document) -> str:
+        page = _page(document)
+        return page.without_facts([each for each in page.facts if _was_ended_now(ws, each)])
+
+    _apply_unasked(ws, edit)
+
+
+def _apply_unasked(ws: Workspace, edit: Edit) -> None:
+    for file in _apply(ws, edit, dry_run=False, reports_unread=False):
+        if file.reason:
+            ws.notice(f"{file.path} is behind the memory: {file.reason}")
+
+
+def _apply(
+    ws: Workspace, edit: Edit, *, dry_run: bool, reports_unread: bool = True
+) -> Iterator[RuleFile]:
+    for target in hosts.targets(ws.project.root):
+        document = None
+        try:
+            document = _read(ws, target.path)
+            text = edit(target, document)
+            action = _action(target, document, text)
+            if action == "removed" and not dry_run:
+                document.delete()
+            elif action != "unchanged" and not dry_run:
+                document.write(text)
+        except (SomnaError, OSError) as error:
+            if document or reports_unread:
+                reason = f"{error.strerror}." if isinstance(error, OSError) else error.message
+                yield RuleFile(path=target.path, action="skipped", reason=reason)
+        else:
+            if document.content is not None or action != "unchanged":
+                yield RuleFile(path=target.path, action=action)
+
+
+def _action(target: Target, document: Document, text: str) -> str:
+    if text == document.text:
+        return "unchanged"
+    if document.content is None:
+        return "created"
+    return "removed" if text in ("", target.header) else "updated"
+
+
+def _read(ws: Workspace, path: str) -> Document:
+    root = ws.project.root
+    inside = os.path.relpath(os.path.realpath(root / path), root).split(os.sep)
+    if inside[0] in ("..", ".git"):
+        raise SomnaError("refused", "It is a link to a file outside the checkout.")
+    return Document.read(root / path)
+
+
+def _page(document: Document) -> Page:
+    return Page(document.text, _OWN_LINES)
+
+
+def _removed(target: Target, document: Document) -> str:
+    return _page(document).without_block()
+
+
+def _refreshed(ws: Workspace, target: Target, document: Document) -> str:
+    page = Page(target.header if document.content is None else document.text, _OWN_LINES)
+    if target.imports:
+        is_loaded = hosts.loads_main(ws.project.root, target, page.prose)
+        return page.without_block() if is_loaded else page.with_block([target.imports])
+    sections = [_OPENING, _facts(ws, page), [_POINTER] * _hides_other_rules(ws, target, page)]
+    return page.with_block([line for part in sections if part for line in (*part, "")][:-1])
+
+
+def _hides_other_rules(ws: Workspace, target: Target, page: Page) -> bool:
+    if target.path != hosts.MAIN or page.prose.strip():
+        return False
+    try:
+        prose = _page(_read(ws, "CLAUDE.md")).prose
+    except (SomnaError, OSError):
+        return False
+    return any(not word.startswith("@") for word in prose.split())
+
+
+def _facts(ws: Workspace, page: Page) -> list[str]:
+    """Facts that this store never held are a teammate's. Only its own pinned ones go before."""
+    if not ws.settings.rule_facts_tokens:
+        return []
+    stores = ws.stores("project")
+    room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
+    room = max(room, 0)
+    known = {*lookup.with_ids(ws, page.facts), *(i for s in stores for i in log.purged(s.db))}
+    pinned = choose(ws, stores, room, _fact, shared=True, only_pinned=True).tokens
+    theirs = []
+    for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
+        cost = estimate_tokens(f"{line}\n")
+        if not pinned or cost <= room - pinned:
+            theirs.append(line)
+            room -= cost
+    own = choose(ws, stores, max(room, 0), _fact, shared=True)
+    omitted = max(own.omitted, page.omitted * bool(theirs))
+    lines = [*theirs, *own.lines.values(), *["", omission(omitted)] * bool(omitted)]
+    return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
+
+
+def _fact(memory: Memory) -> str | None:
+    is_in_doubt = memory.stale or memory.conflicts or memory.disputed
+    return None if is_in_doubt else fact_line(memory.id, memory.title, memory.text, FACT_CHARACTERS)
+
+
+def _was_ended_now(ws: Workspace, memory_id: str) -> bool:
+    """A fact that a dream merged away lives on in another, and ends when that does."""
+    versions = [memory_id]
+    for memory in lookup.with_ids(ws, versions).values():
+        later = lookup.later_versions(ws, memory.record)
+        versions += (each.record.id for each in later)
+    found = lookup.with_ids(ws, versions)
+    return any(
+        any(event.change == ws.change for event in log.history(store.db, version))
+        for store in ws.stores("project")
+        for version in versions
+        if version not in found
+        or found[version].record.private
+        or not found[version].record.is_current(ws.now)
+    )
+
+
+def _is_tracked(ws: Workspace, document: Document) -> bool:
+    """If git cannot say, it may be."""
+    if ws.project.git_dir is None:
+        return False
+    path = document.path.relative_to(ws.project.root).as_posix()
+    return git.paths(ws.project.root, "ls-files", "-z", "--", f":(literal){path}") != []

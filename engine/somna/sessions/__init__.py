@@ -1,0 +1,1 @@
+"""An agent's session: what it is told as it works, and what is kept when it ends."""

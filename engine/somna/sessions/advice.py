@@ -1,0 +1,143 @@
+"""Tell an agent what bears on its work, and nothing twice."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import PurePosixPath
+
+from somna.anchors import targets
+from somna.api.agents import Advise, BeginSession, Brief, InSession
+from somna.api.lines import memory_line
+from somna.api.results import Briefing, Memory
+from somna.clock import DAY
+from somna.errors import SomnaError
+from somna.memory.lookup import Located
+from somna.memory.views import present
+from somna.store import catalog, events, projection
+from somna.store.notebook import Notebook
+from somna.text.markdown import for_agents
+from somna.workspace import Workspace
+from somna.writing import gate
+
+NOTHING = Briefing(markdown="", ids=[], omitted=0)
+MOST_FILES = 10
+MOST_AT_ONCE = 8
+MOST_CHECKED = 200  # Of the memories of an edited file.
+PATIENCE_MILLISECONDS = 300
+
+_PROMPT_HEADING = "Somna holds notes that may bear on this:"
+_STALE_HEADING = (
+    "After this edit, these notes in Somna no longer match the code. "
+    "Its `verify` keeps one that still holds, and `correct` replaces one:"
+)
+
+
+def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
+    from somna.briefing.brief import brief
+
+    found = brief(ws, Brief())
+    with Notebook.beside(ws.stores()) as notebook, notebook.together():
+        notebook.note(request.session, "began", "", ws.now)
+        if not request.resumed:
+            notebook.strike(request.session, _told(request))
+        mark = f"brief {zlib.crc32(found.markdown.encode())}"
+        is_new = notebook.note(request.session, _told(request), mark, ws.now)
+        for memory_id in found.ids:
+            notebook.note(request.session, _told(request), memory_id, ws.now)
+    _count_the_day(ws)
+    return found if is_new else NOTHING
+
+
+def advise(ws: Workspace, request: Advise) -> Briefing:
+    if not ws.stores():
+        return NOTHING
+    with Notebook.beside(ws.stores()) as notebook:
+        sections = dict(_on_files(ws, notebook, request))
+        if request.typed:
+            from somna.sessions import prompts
+
+            prompts.take_notes(ws, notebook, request.session, [request.typed])
+            sections[_PROMPT_HEADING] = prompts.answers(ws, request.typed)
+        with notebook.together():
+            return _news(ws, notebook, request, sections)
+
+
+def project_paths(ws: Workspace, paths: Iterable[str]) -> Iterator[str]:
+    """From the root. Those outside the project are left out."""
+    for path in paths:
+        with suppress(SomnaError, ValueError):
+            yield targets.from_root(ws, path)
+
+
+def _news(
+    ws: Workspace, notebook: Notebook, request: Advise, sections: dict[str, list[Memory]]
+) -> Briefing:
+    lines, ids, omitted = [], [], 0
+    for heading, memories in sections.items():
+        told = set(notebook.notes(request.session, _told(request)))
+        new = [memory for memory in memories if _mark(memory) not in told]
+        shown = new[:MOST_AT_ONCE]
+        for mark in (mark for memory in shown for mark in (memory.id, _mark(memory))):
+            notebook.note(request.session, _told(request), mark, ws.now)
+        lines += [heading, *(memory_line(memory, places=True) for memory in shown)] * bool(shown)
+        ids += [memory.id for memory in shown]
+        omitted += len(new) - len(shown)
+    lines += ["Its `about` has more."] * bool(omitted)
+    return Briefing(markdown="".join(f"{line}\n" for line in lines), ids=ids, omitted=omitted)
+
+
+def _on_files(
+    ws: Workspace, notebook: Notebook, request: Advise
+) -> Iterator[tuple[str, list[Memory]]]:
+    paths = list(project_paths(ws, request.paths[:MOST_FILES])) if ws.stores("project") else []
+    for path in paths if request.edited else ():
+        notebook.note(request.session, "edited", path, ws.now)
+    found = _anchored_in(ws, paths)
+    if request.edited:
+        memories = present(ws, found[:MOST_CHECKED])
+        yield _STALE_HEADING, [memory for memory in memories if memory.stale]
+    else:  # No code has changed, so what the agent knows already needs no checking.
+        told = set(notebook.notes(request.session, _told(request)))
+        memories = present(ws, [m for m in found if m.record.id not in told][: MOST_AT_ONCE + 1])
+    yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
+
+
+def _anchored_in(ws: Workspace, paths: Sequence[str]) -> list[Located]:
+    """Those of the files themselves first, and then those of the folders that hold them."""
+    folders = (str(folder) for path in paths for folder in PurePosixPath(path).parents)
+    found: dict[str, Located] = {}
+    for store in ws.stores("project"):
+        for path in dict.fromkeys([*paths, *folders]):
+            keys = [key for _, key in catalog.anchored_in(store.db, path)]
+            records = catalog.by_keys(store.db, keys).values() if keys else ()
+            for record in sorted(records, key=lambda record: record.rank, reverse=True):
+                if record.is_current(ws.now):
+                    found.setdefault(record.id, Located(store, record))
+    return list(found.values())
+
+
+def _told(request: InSession) -> str:
+    return f"told {request.reader}"
+
+
+def _mark(memory: Memory) -> str:
+    """That a memory has gone stale is news, and is news again after it was verified."""
+    return f"{memory.id} stale {memory.confirmations}" if memory.stale else memory.id
+
+
+def _count_the_day(ws: Workspace) -> None:
+    """A day with a session is a day of use. That is not worth keeping the agent waiting for."""
+    idle = [
+        s.scope for s in ws.stores() if s.writable and not projection.is_used(s.db, ws.now // DAY)
+    ]
+    if idle:
+        with (
+            suppress(SomnaError),
+            closing(ws.elsewhere(ws.start)) as other,
+            other.operation(writes=True),
+        ):
+            gate.admit(other.author(), stored=True, path="author.")
+            for store in (store for store in other.stores() if store.scope in idle):
+                store.db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
+                with other.writing(store) as writers:
+                    writers[store].emit(events.SessionBegan(), events.new_id())

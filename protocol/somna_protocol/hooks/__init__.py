@@ -1,0 +1,1 @@
+"""What agents' hosts run at the turns of a session."""

@@ -1,0 +1,83 @@
+"""What the tools say: a few lines that a model can act on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from somna import Brain, Memory, SomnaError
+from somna.api.lines import memory_line
+from somna.api.results import (
+    Briefing,
+    LinkResult,
+    MemoriesResult,
+    MemoryResult,
+    RecallResult,
+    RememberResult,
+)
+from somna.text.inert import excerpt, inert
+
+MOST_LISTED = 20
+LINE_CHARACTERS = 700
+
+
+def brief(result: Briefing, brain: Brain) -> str:
+    if result.markdown or result.omitted:
+        return result.markdown or "The budget is too small for anything."
+    return f"Nothing is known of {inert(brain.revision().root)} yet."
+
+
+def hits(result: RecallResult, brain: Brain) -> str:
+    if not result.hits:
+        return "Nothing is known about that."
+    doubt = [] if result.confident else ["No memory is likely to answer. The closest are:"]
+    lines = [_line(hit.memory) + " (weak match)" * hit.weak for hit in result.hits]
+    return _listed(lines, doubt)
+
+
+def about(result: MemoriesResult, brain: Brain) -> str:
+    return _listed([_line(memory) for memory in result.memories]) or "It has no memories."
+
+
+def whole(result: MemoryResult, brain: Brain) -> str:
+    memory = result.memory
+    facts = f"{memory.kind}, by {excerpt(memory.by)}, true from {memory.valid_from:%Y-%m-%d}"
+    later = [f"Replaced by {', '.join(memory.superseded_by)}."] * bool(memory.superseded_by)
+    diffs = [inert(anchor.diff) for anchor in memory.anchors if anchor.diff]
+    head = memory_line(memory, 60, places=True)
+    return "\n".join([head, facts, *later, *diffs, "", inert(memory.text)])
+
+
+def remembered(result: RememberResult, brain: Brain) -> str:
+    verb = "Remembered" if result.created else "Known already, and now stronger"
+    return _written(verb, result.memory, brain)
+
+
+def corrected(result: MemoryResult, brain: Brain) -> str:
+    return _written("Corrected", result.memory, brain)
+
+
+def counted(result: MemoriesResult, brain: Brain) -> str:
+    return _listed([memory_line(memory, 60) for memory in result.memories], ["Noted:"])
+
+
+def linked(result: LinkResult, brain: Brain) -> str:
+    return f"Linked: {result.link.source} {excerpt(result.link.relation)} {result.link.target}."
+
+
+def _written(verb: str, memory: Memory, brain: Brain) -> str:
+    lines = [f"{verb}:", memory_line(memory, 60, places=True)]
+    if memory.state == "pending":
+        lines.append("It waits for a person's approval.")
+    if memory.conflicts:
+        lines.append("It contradicts these. If it replaces one, `link` it with `supersedes`:")
+        with suppress(SomnaError):  # The write stands, whatever has become of those.
+            lines += (_line(brain.show(other).memory) for other in memory.conflicts[:3])
+    return "\n".join(lines)
+
+
+def _line(memory: Memory) -> str:
+    return memory_line(memory, LINE_CHARACTERS, places=True)
+
+
+def _listed(lines: Sequence[str], heading: Sequence[str] = ()) -> str:
+    more = [f"And {len(lines) - MOST_LISTED:,} more."] * (len(lines) > MOST_LISTED)
+    return "\n".join([*heading, *lines[:MOST_LISTED], *more])

@@ -1,0 +1,1 @@
+"""Register Somna with agents' hosts, by editing their settings as little as possible."""

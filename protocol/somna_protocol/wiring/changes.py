@@ -1,0 +1,135 @@
+"""Plan and make the change to one host's file, and keep a record of what was added to it."""
+
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from somna import SomnaError, settings
+from somna.documents import Document
+from somna_protocol.wiring import entries
+from somna_protocol.wiring.entries import Entry, Scaffold
+
+
+class Receipt(msgspec.Struct):
+    """What Somna has added to one file. It holds nothing of the user's."""
+
+    added: list[Entry] = []
+    scaffold: Scaffold = msgspec.field(default_factory=Scaffold)
+    blank: str | None = None  # The white space that was all of a file, if that is so.
+    created: list[str] = []  # The file and its folders, innermost first, if they were not there.
+
+
+class Change(NamedTuple):
+    path: Path
+    added: Sequence[Entry] = ()
+    removed: Sequence[Entry] = ()
+    kept: Sequence[Entry] = ()  # In whose place the user has something of their own.
+    failure: str | None = None
+    document: Document | None = None
+    text: str = ""
+    receipt: Receipt | None = None
+
+
+def plan(placed: Iterable[tuple[Path, Entry]], *, remove: bool) -> Iterator[Change]:
+    by_file: dict[Path, list[Entry]] = defaultdict(list)
+    for path, entry in placed:
+        by_file[path].append(entry)
+    for path, wanted in by_file.items():
+        try:
+            yield (_unwire if remove else _wire)(path, Document.read(path), wanted)
+        except ValueError as error:
+            yield Change(path, failure=f"It was left as it is, since {error}.")
+        except (SomnaError, OSError) as error:
+            yield Change(path, failure=_cause(error))
+
+
+def apply(change: Change, *, private: bool) -> Change:
+    document, receipt = change.document, change.receipt
+    if not (document and receipt and (change.added or change.removed)):
+        return change
+    record = _receipt_file(change.path)
+    try:
+        if receipt.added:  # First, so that nothing is ever added without a record of it.
+            settings.user_folder().mkdir(0o700, parents=True, exist_ok=True)
+            Document.read(record).write(msgspec.json.encode(receipt).decode(), 0o600)
+        if receipt.created and not receipt.added and not change.text.strip("{} \r\n"):
+            document.delete()
+            with suppress(OSError):
+                for folder in receipt.created[1:]:
+                    os.rmdir(folder)
+        else:
+            document.write(change.text, 0o600 if private else 0o666)
+        if not receipt.added:
+            record.unlink(missing_ok=True)
+    except (SomnaError, OSError) as error:
+        return change._replace(failure=_cause(error))
+    return change
+
+
+def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
+    """What Somna added before is brought up to date, as after it has moved."""
+    receipt, text = _receipt(path, document), document.text
+    added, removed, kept = [], [], []
+    for entry in wanted:
+        there = entries.standing(text, entry)
+        earlier = next((each for each in receipt.added if each.keys == entry.keys), None)
+        if there == entry.value:
+            continue
+        if there is not None and not (earlier and earlier.value == there):
+            kept.append(entry)
+            continue
+        if earlier:
+            receipt.added.remove(earlier)
+        if earlier and there is not None:
+            text = entries.remove(text, earlier, receipt.scaffold)
+            removed.append(earlier)
+        text = entries.add(text, entry, receipt.scaffold)
+        receipt.added.append(entry)
+        added.append(entry)
+    return Change(path, added, removed, kept, None, document, text, receipt)
+
+
+def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
+    """Without a record, as in a teammate's clone, only what is exactly Somna's own is taken."""
+    receipt, text = _receipt(path, document), document.text
+    recorded = bool(receipt.added)
+    removed, kept = [], []
+    for entry in (receipt.added or [each for each in wanted if each.keys != ("version",)])[::-1]:
+        there = entries.standing(text, entry)
+        is_needed = entry.keys == ("version",) and '"hooks"' in text
+        is_ours = there == entry.value or (recorded and entry.form in ("member", "table"))
+        if there is not None and is_ours and not is_needed:
+            text = entries.remove(text, entry, receipt.scaffold)
+            removed.append(entry)
+        elif there is not None and not is_needed:
+            kept.append(entry)
+    if receipt.blank is not None and not text.strip("{} \r\n"):
+        text = receipt.blank
+    receipt.added = []
+    return Change(path, (), removed[::-1], kept, None, document, text, receipt)
+
+
+def _receipt(path: Path, document: Document) -> Receipt:
+    if document.content is None:
+        missing = (each for each in (document.path, *document.path.parents) if not each.exists())
+        return Receipt(created=list(map(str, missing)))
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(_receipt_file(path).read_bytes(), type=Receipt)
+    return Receipt(blank=None if document.text.strip() else document.text)
+
+
+def _receipt_file(path: Path) -> Path:
+    name = os.fsencode(os.path.realpath(path))
+    return (
+        settings.user_folder() / "wiring" / f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}.json"
+    )
+
+
+def _cause(error: SomnaError | OSError) -> str:
+    return error.message if isinstance(error, SomnaError) else f"{error.strerror}."

@@ -1,0 +1,130 @@
+"""One thing to put into a host's file, in each of the formats that such files have."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable
+from typing import Any, Literal
+
+import msgspec
+
+from somna.documents import newline_of
+from somna_protocol.wiring import jsonc
+
+_OUR_HOOK = r"somna[^\s/\\]*\W* (?:\S+ )*hook\b"
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """A `member` stands at its keys, and a `hook` in the list there. A `file` is the whole text."""
+
+    form: Literal["member", "hook", "table", "file"]
+    keys: tuple[str, ...]
+    value: Any
+
+    def __str__(self) -> str:
+        if self.form == "file":
+            return "the whole file"
+        return f"{'.'.join(self.keys)}: {json.dumps(self.value, ensure_ascii=False)}"
+
+
+class Scaffold(msgspec.Struct):
+    """What was put up in a file to hold entries, so that it can be taken down with them."""
+
+    made: list[tuple[str, ...]] = []  # Containers that were not there.
+    filled: list[tuple[tuple[str, ...], str]] = []  # Empty ones, with the space that was in them.
+
+
+def standing(text: str, entry: Entry) -> Any:
+    """What the file has in the entry's place, if anything. Raises `ValueError` if it is broken."""
+    if entry.form == "file" or not text.strip():
+        return text or None if entry.form == "file" else None
+    found = tomllib.loads(text) if entry.form == "table" else jsonc.parse(text).value
+    for depth, key in enumerate(entry.keys):
+        if not isinstance(found, dict):
+            raise ValueError(f"`{'.'.join(entry.keys[:depth])}` is not an object")
+        if key not in found:
+            return None
+        found = found[key]
+    if entry.form != "hook":
+        return {} if found is None else found
+    if not isinstance(found, list):
+        raise ValueError(f"`{'.'.join(entry.keys)}` is not a list")
+    ours = [each for each in found if re.search(_OUR_HOOK, json.dumps(each))]
+    return entry.value if entry.value in ours else next(iter(ours), None)
+
+
+def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
+    if entry.form == "file":
+        return str(entry.value)
+    if entry.form == "table":
+        return _add_table(text, entry)
+    if not text.strip():
+        text = f"{{}}{text or chr(10)}"
+    root = jsonc.parse(text)
+    depth = max(n for n in range(len(entry.keys) + 1) if jsonc.find(root, entry.keys[:n]))
+    present, missing = entry.keys[:depth], entry.keys[depth:]
+    container = jsonc.find(root, present)
+    assert container
+    value = [entry.value] if missing and entry.form == "hook" else entry.value
+    for key in missing[:0:-1]:
+        value = {key: value}
+    containers = len(entry.keys) + (entry.form == "hook")
+    scaffold.made += [entry.keys[:n] for n in range(depth + 1, containers)]
+    if not jsonc.interior(text, container).strip():
+        scaffold.filled.append((present, jsonc.interior(text, container)))
+    return jsonc.add(text, container, missing[0] if missing else None, value)
+
+
+def remove(text: str, entry: Entry, scaffold: Scaffold) -> str:
+    """The entry must be there."""
+    if entry.form == "file":
+        return ""
+    if entry.form == "table":
+        return _remove_table(text, entry)
+    keys = entry.keys
+    if entry.form == "hook":
+        text = _without(text, keys, lambda item: item.node.value == entry.value)
+    else:
+        text, keys = _without_member(text, keys), keys[:-1]
+    while (left := jsonc.find(jsonc.parse(text), keys)) and not jsonc.interior(text, left).strip():
+        if keys not in scaffold.made:
+            return jsonc.with_interior(text, left, dict(scaffold.filled).get(keys, ""))
+        text, keys = _without_member(text, keys), keys[:-1]
+    return text
+
+
+def _without_member(text: str, keys: tuple[str, ...]) -> str:
+    return _without(text, keys[:-1], lambda item: item.key == keys[-1])
+
+
+def _without(text: str, keys: tuple[str, ...], is_meant: Callable[[jsonc.Item], bool]) -> str:
+    container = jsonc.find(jsonc.parse(text), keys)
+    assert container
+    return jsonc.remove(text, container, list(filter(is_meant, container.items))[-1])
+
+
+def _add_table(text: str, entry: Entry) -> str:
+    """Strings and lists of them are spelled in TOML as they are in JSON."""
+    newline = newline_of(text)
+    pairs = (f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in entry.value.items())
+    table = newline.join([f"[{'.'.join(entry.keys)}]", *pairs])
+    is_open = text and not text.endswith("\n")
+    added = text + 2 * newline + table if is_open else text + newline * bool(text) + table + newline
+    try:
+        tomllib.loads(added)
+    except tomllib.TOMLDecodeError:
+        raise ValueError(f"`{entry.keys[0]}` is written so that no table can be added") from None
+    return added
+
+
+def _remove_table(text: str, entry: Entry) -> str:
+    """Its lines go, and those of its inner tables. Comments after them are about what follows."""
+    name = re.escape(".".join(entry.keys))
+    lines = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s\[#][^\r\n]*)*"
+    table = rf"[ \t]*\[{name}(?:\.[^\]\n]+)?\][^\r\n]*{lines}"
+    left = re.sub(rf"\A{table}(?:\r?\n)?|(?:\r?\n){{1,2}}{table}", "", text)
+    before, after = tomllib.loads(text), tomllib.loads(left)
+    del before[entry.keys[0]][entry.keys[1]]
+    if before != {entry.keys[0]: {}} | after:
+        raise ValueError(f"`{'.'.join(entry.keys)}` is written so that it must be removed by hand")
+    return left

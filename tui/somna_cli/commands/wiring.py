@@ -1,0 +1,162 @@
+"""Wire agents' hosts to Somna, and check that all is well."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from somna import SomnaError, operations
+from somna.api.results import Check, DoctorResult
+from somna_cli import output
+from somna_cli.command import Call, Command, option, switch
+from somna_cli.display import INDENT, heading
+from somna_cli.output import Row, Span, dim, row
+
+if TYPE_CHECKING:
+    from somna_protocol.wiring.changes import Change
+
+_MARKS = {"ok": "green", "warning": "yellow", "failure": "bold red"}
+
+
+def _own_command() -> list[str]:
+    """By its whole path, since a host that is started from a dock has another PATH."""
+    names = [sys.argv[0]] if Path(sys.argv[0]).stem == "somna" else []
+    found = next(filter(None, map(shutil.which, names)), None)
+    on_path = shutil.which("somna")
+    if found and on_path and os.path.samefile(found, on_path):
+        found = on_path
+    return [os.path.abspath(found)] if found else [sys.executable, "-m", "somna_cli"]
+
+
+def _chosen(call: Call) -> list[str]:
+    from somna_protocol.wiring.hosts import ALIASES, HOSTS
+
+    named = [ALIASES.get(name.lower(), name.lower()) for name in call.options.get("hosts") or ()]
+    for name in set(named) - HOSTS.keys():
+        message = f"Somna knows no host {name[:40]!r}. Name one of: {', '.join(HOSTS)}."
+        raise SomnaError("invalid_params", message)
+    found = (
+        name for name, host in HOSTS.items() if host.is_installed or call.options.get("remove")
+    )
+    return list(dict.fromkeys(named or found))
+
+
+def _setup(call: Call) -> Any:
+    from somna_protocol.wiring import changes
+    from somna_protocol.wiring.hosts import HOSTS, Site
+
+    remove, in_project = bool(call.options.get("remove")), bool(call.options.get("project"))
+    site = Site(["somna"], Path(call.brain.revision().root)) if in_project else Site(_own_command())
+    skill = remove or bool(call.options.get("skill"))
+    planned = {
+        name: list(changes.plan(HOSTS[name].wiring(site, skill=skill), remove=remove))
+        for name in _chosen(call)
+    }
+    if not planned:
+        call.tell(f"No host was found. Name one of: {', '.join(HOSTS)}.")
+    for name, each in planned.items() if not call.options.get("json") else ():
+        if not remove or any(change.removed or change.kept or change.failure for change in each):
+            output.write([heading(HOSTS[name].title), *_shown(each)], sys.stdout)
+    is_needed = any(c.added or c.removed for each in planned.values() for c in each)
+    applied = is_needed and not call.options.get("dry_run") and _agrees(call)
+    for name, each in planned.items() if applied else ():
+        # The innermost file of a folder that was made for several goes last.
+        for place in range(len(each))[:: -1 if remove else 1]:
+            planned_one, each[place] = (
+                each[place],
+                changes.apply(each[place], private=not in_project),
+            )
+            if each[place].failure and not planned_one.failure:
+                call.complain(f"{each[place].path}: {each[place].failure}")
+        if HOSTS[name].then and any(change.added for change in each):
+            call.tell(HOSTS[name].then)
+    call.tell("Done. It takes effect in new sessions." if applied else "Nothing was changed.")
+    call.failed = any(change.failure for each in planned.values() for change in each)
+    files = [_described(name, change) for name, each in planned.items() for change in each]
+    return {"files": files, "applied": applied}
+
+
+def _agrees(call: Call) -> bool:
+    if call.options.get("yes") or not (call.is_watched and sys.stdin.isatty()):
+        return True
+    output.write([row(), row("Make these changes? [Y/n]")], sys.stderr)
+    return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
+
+
+def _shown(planned: Sequence[Change]) -> Iterator[Row]:
+    """Only Somna's own entries, since the files may hold secrets."""
+    for change in planned:
+        notes = [
+            *(("- ", str(entry), "red") for entry in change.removed),
+            *(("+ ", str(entry), "green") for entry in change.added),
+            *(
+                ("= ", f"{'.'.join(e.keys) or 'It'} is yours, and stays.", "dim")
+                for e in change.kept
+            ),
+            *([("! ", change.failure, "bold red")] if change.failure else []),
+        ]
+        if notes or change.text:
+            yield row(str(change.path), dim("" if notes else "  (no change)"), lead=[INDENT])
+        for sign, text, style in notes:
+            yield row(Span(text, style), lead=[INDENT * 2, Span(sign, style)], fit="wrap")
+
+
+def _described(host: str, change: Change) -> dict[str, object]:
+    listed = {name: list(map(str, getattr(change, name))) for name in ("added", "removed", "kept")}
+    return {"host": host, "path": str(change.path), **listed, "failure": change.failure}
+
+
+def _doctor(call: Call) -> DoctorResult:
+    from somna_protocol.wiring.checks import check_hosts
+
+    root = Path(call.options.get("directory", "."))
+    try:
+        checks, root = call.operate().checks, Path(call.brain.revision().root)
+    except SomnaError as error:
+        if error.code == "invalid_params":
+            raise
+        name = "settings" if error.code == "invalid_settings" else "store"
+        checks = [Check(name=name, state="failure", detail=error.message)]
+    call.failed = any(check.state == "failure" for check in checks)
+    return DoctorResult(checks=[*checks, *check_hosts(_own_command(), root)])
+
+
+def _diagnosed(result: DoctorResult, call: Call) -> Iterator[Row]:
+    for check in result.checks:
+        lead = [Span(f"{check.state:<9}", _MARKS.get(check.state, "")), dim(f"{check.name:<13}")]
+        fix = [Span(" Run "), Span(check.fix, "cyan")] if check.fix else []
+        yield row(check.detail, *fix, lead=lead, fit="wrap")
+
+
+SETUP = Command(
+    "setup",
+    None,
+    lambda result, call: (),
+    options=[
+        option(
+            "hosts",
+            "claude, codex, gemini, cursor, vscode, zed or opencode. By default, those installed.",
+            metavar="HOST",
+            nargs="*",
+        ),
+        switch("--project", "Use the project's files, to commit for a team, and not your own."),
+        switch("--skill", "Also install a SKILL.md, where the host loads skills."),
+        switch("--remove", "Take out what was added."),
+        switch("--dry-run", "Only show the change."),
+        switch("--yes", "Do not ask first. It asks only on a terminal."),
+    ],
+    run=_setup,
+    about="Wire your agents to Somna's MCP server and hooks.",
+    examples=["somna setup", "somna setup claude --project --skill", "somna setup --remove"],
+)
+DOCTOR = Command(
+    "doctor",
+    operations.DOCTOR,
+    _diagnosed,
+    run=_doctor,
+    about="Check the store, the encoder, the rule files and the wiring, and name the fixes.",
+)

@@ -1,0 +1,86 @@
+"""Pick a command, run it, and turn any failure into a message and a status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from somna import SomnaError, __version__
+from somna_cli import output, runner
+from somna_cli.commands import COMMANDS, overview
+from somna_cli.main import split_at_command
+from somna_cli.output import Span, row
+from somna_tui import is_interactive, open_tui
+
+FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    status = 0
+    try:
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+    except SomnaError as error:
+        return _fail(error, arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        _silence_stdout()
+    except OSError as error:
+        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        return _fail(SomnaError("io_error", f"{cause}."), arguments)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        message = f"A fault in Somna: {error!r}. PYTHONDEVMODE=1 shows where; please report it."
+        return _fail(SomnaError("internal", message), arguments)
+    return status
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    before, words = split_at_command(arguments)
+    if words[:1] == ["help"]:
+        before, words = ["--help"], words[1:]
+    if "--version" in before:
+        output.write([row(f"somna {__version__}")], sys.stdout)
+        return 0
+    for length in (2, 1):
+        if command := COMMANDS.get(" ".join(words[:length])):
+            return FAILURE if runner.run(command, [*before, *words[length:]]).failed else 0
+    opens_tui = not words and before[::2] in ([], ["-C"]) and len(before) % 2 == 0
+    if opens_tui and is_interactive():
+        return open_tui(Path(before[1] if before else "."))
+    if words or (before and not {"-h", "--help"} & set(before)):
+        raise _unknown_command(words)
+    output.write(overview(), sys.stdout)
+    return 0
+
+
+def _unknown_command(words: Sequence[str]) -> SomnaError:
+    from difflib import get_close_matches
+
+    name = words[0] if words else ""
+    near = [known for known in COMMANDS if known.startswith(f"{name} ")]
+    near = near or get_close_matches(name, COMMANDS, 1)
+    cause = f"There is no command {name[:40]!r}." if words else "Give a command."
+    advice = f"Did you mean `somna {near[0]}`?" if near else "`somna --help` lists them."
+    return SomnaError("invalid_params", f"{cause} {advice}")
+
+
+def _fail(error: SomnaError, arguments: Sequence[str]) -> int:
+    with suppress(OSError):
+        output.write([row(Span("error: ", "bold red"), error.message)], sys.stderr)
+    try:
+        if "--json" in takewhile("--".__ne__, arguments):
+            runner.write_json({"error": {"code": error.code, "message": error.message}})
+        sys.stdout.flush()
+    except OSError:
+        _silence_stdout()
+    return MISUSE if error.code == "invalid_params" else FAILURE
+
+
+def _silence_stdout() -> None:
+    """Keep Python from reporting, at exit, the same failure to write."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
