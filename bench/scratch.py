@@ -4,7 +4,8 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,17 @@ def scratch_brain(model: str | None) -> Iterator[Brain]:
             if model != "none":
                 brain.pull_model()
             yield brain
+
+
+def race(count: int, **contestants: Callable[[int], object]) -> dict[str, list[float]]:
+    """Each one's times, in milliseconds. They take turns, so that noise falls on all alike."""
+    times: dict[str, list[float]] = {name: [] for name in contestants}
+    for turn in range(count):
+        for name, work in contestants.items():
+            start = time.perf_counter()
+            work(turn)
+            times[name].append(1000 * (time.perf_counter() - start))
+    return times
 
 
 def rows(file: Path) -> list[dict[str, Any]]:

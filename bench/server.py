@@ -12,15 +12,13 @@ import argparse
 import ast
 import os
 import random
-import time
-from collections.abc import Callable
 from operator import sub
 from pathlib import Path
 from statistics import median
 
 from tree_sitter import QueryCursor
 
-from scratch import rows, scratch_brain, sentences
+from scratch import race, rows, scratch_brain, sentences
 from somna import Brain, NewMemory
 from somna.code.grammar import grammar_for
 from somna.code.languages import language_of
@@ -33,17 +31,6 @@ MEMORIES = 10_000
 LINES = 2000
 ANCHORED = 20
 EDITS = 60
-
-
-def race(count: int, **contestants: Callable[[int], object]) -> dict[str, list[float]]:
-    """Each one's times, in milliseconds. They take turns, so that noise falls on all alike."""
-    times: dict[str, list[float]] = {name: [] for name in contestants}
-    for turn in range(count):
-        for name, work in contestants.items():
-            start = time.perf_counter()
-            work(turn)
-            times[name].append(1000 * (time.perf_counter() - start))
-    return times
 
 
 def time_recall(brain: Brain, client: Client) -> None:

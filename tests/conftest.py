@@ -1,3 +1,5 @@
+import asyncio
+import inspect
 import os
 import time
 
@@ -5,7 +7,27 @@ import pytest
 
 from somna import Brain, SomnaError
 from somna.encoder.files import DEFAULT_MODEL
-from support import Cli, make_repo
+from support import Cli, make_repo, write
+
+_HOSTS = ("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")
+FARES = """\
+FREE_MINUTES = 10
+
+
+def ride_fare(minutes):
+    return max(minutes - FREE_MINUTES, 0) * 25
+"""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Run the tests that are coroutines."""
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    test = pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+    asyncio.run(asyncio.wait_for(test, 120))
+    return True
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,7 +35,7 @@ def scratch_account(tmp_path_factory, pytestconfig):
     """No test sees the real home, the real model cache, or the caller's settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("SOMNA_", "GIT_", "XDG_")) or name in ("EDITOR", "VISUAL"):
+            if name.startswith(("SOMNA_", *_HOSTS)) or name in ("EDITOR", "VISUAL"):
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("account")))
         patch.setenv("HF_HUB_CACHE", str(pytestconfig.cache.mkdir("models")))
@@ -75,3 +97,9 @@ def somna(repo):
 @pytest.fixture
 def set_clock(monkeypatch):
     return lambda moment: monkeypatch.setenv("SOMNA_NOW", moment)
+
+
+@pytest.fixture
+def fares(repo):
+    write(repo, "fares.py", FARES)
+    return str(repo / "fares.py")

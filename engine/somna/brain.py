@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from threading import RLock
 from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
 
 import msgspec
@@ -81,7 +81,9 @@ class Brain:
         on_progress: Callable[[str, int, int], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
     ) -> None:
-        self._lock = threading.RLock()
+        self.last_change: str | None = None
+        """The key of its latest write, which `undo` takes."""
+        self._lock = RLock()
         self._workspace = Workspace(
             Path(path).expanduser().resolve(),
             home=Path(home).expanduser().absolute() if home else None,
@@ -168,4 +170,7 @@ class Brain:
 
     def _run(self, operation: Operation[..., R], params: Mapping[str, object]) -> R:
         with self._lock:
-            return operation.run(self._workspace, params)
+            result = operation.run(self._workspace, params)
+            if self._workspace.written:
+                self.last_change = self._workspace.change
+            return result

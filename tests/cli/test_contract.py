@@ -121,10 +121,11 @@ def test_a_reader_that_leaves_early_is_no_error(somna):
 
 def test_every_operation_has_a_command():
     served = {command.operation.name for command in COMMANDS.values() if command.operation}
-    # Those are `remember --batch`, and `review accept` and its like. The rest are for screens.
+    # Those are `remember --batch`, and `review accept` and its like. The rest are for programs.
     elsewhere = {"rememberMany", "decide"}
     assert OPERATIONS.keys() - served == elsewhere | {
-        *("annotate", "hover", "titles", "revision", "neighbours", "groups")
+        *("annotate", "hover", "titles", "revision", "neighbours", "groups"),
+        *("beginSession", "advise", "endSession"),
     }
 
 

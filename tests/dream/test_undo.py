@@ -90,3 +90,13 @@ def test_a_whole_dream_is_undone_but_for_what_depends_on_it(brain, somna):
     assert "Undid merge" in shown
     assert "Kept merge: a later change by tester" in shown
     assert [state_of(brain, each) for each in (a, a_copy, b_copy)] == ["live", "live", "superseded"]
+
+
+def test_a_write_is_undone_by_its_key_and_only_by_its_author(brain, repo):
+    first = add(brain, "Alpha.")
+    key = brain.last_change
+    second = add(brain, "Beta.")
+    with Brain(repo, by="someone") as other, fails("not_found"):
+        other.undo(key)
+    brain.undo(key)
+    assert [state_of(brain, each) for each in (first, second)] == ["forgotten", "live"]

@@ -164,6 +164,7 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
         "column": 6,
         "memories": [{"text": "Many"}],
         "decision": "accept",
+        "session": "s1",
     }
     refused = set()
     for method in sorted(

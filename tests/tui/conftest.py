@@ -1,33 +1,14 @@
 """Drive the real app by its keys. A test is a coroutine that opens it with `async with tui()`."""
 
 import asyncio
-import inspect
 import time
 from contextlib import asynccontextmanager, closing
 
 import pytest
 from textual import events
+from textual.keys import _character_to_key
 
 from somna_tui.app import SomnaApp
-from support import write
-
-FARES = """\
-FREE_MINUTES = 10
-
-
-def ride_fare(minutes):
-    return max(minutes - FREE_MINUTES, 0) * 25
-"""
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_pyfunc_call(pyfuncitem):
-    if not inspect.iscoroutinefunction(pyfuncitem.obj):
-        return None
-    names = inspect.signature(pyfuncitem.obj).parameters
-    test = pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
-    asyncio.run(asyncio.wait_for(test, 60))
-    return True
 
 
 class User:
@@ -38,8 +19,14 @@ class User:
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
-            await self.settle()
+            await self.burst(key)
+
+    async def burst(self, *keys):
+        """All at once, as over a slow line."""
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else None))
+        await self.settle()
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
@@ -54,6 +41,7 @@ class User:
         quiet = 0
         while quiet < 2:
             await self.pilot.pause()
+            await self.app.typeahead.drained()
             quiet = 0 if self._jobs else quiet + 1
             while self._jobs:
                 await self._jobs.pop().wait()
@@ -109,8 +97,3 @@ def tui(repo, monkeypatch):
                 yield user
 
     return open_app
-
-
-@pytest.fixture
-def fares(repo):
-    write(repo, "fares.py", FARES)

@@ -89,7 +89,7 @@ async def test_a_memorys_text_stays_text_on_every_screen(repo, tui):
         await user.press("ctrl+p")
         await user.paste("[/x] init")
         await user.sees_in_time("__init__")
-    assert all(INERT[:40] in screen for screen in screens)
+    assert [screen for screen in screens if "[/x] list[str] [" not in screen] == []
     assert INERT in screens[0]
     assert not any("\x1b" in screen or "\u202e" in screen for screen in screens)
 
@@ -107,9 +107,7 @@ async def test_help_and_the_palette_come_from_the_screens_keys(brain, tui):
     fact = add(brain, "Dock radios sleep.")
     async with tui("?") as user:
         assert "Narrow by kind" in user.screen
-        await user.press("escape", "ctrl+p", *"pin")
-        await user.sees_in_time("full strength")
-        await user.press("enter")
+        await user.press("escape", "ctrl+p", *"pin", "enter")
         assert brain.show(fact).memory.pinned
         await user.press("ctrl+p", *"radios")
         await user.sees_in_time("● pinned Dock radios sleep.")

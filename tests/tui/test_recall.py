@@ -44,7 +44,7 @@ async def test_the_detail_has_code_curve_provenance_and_links_to_follow(brain, t
             assert shown in user.screen
         await user.press("enter", "enter", "tab", "enter")
         assert "superseded" in user.screen
-        await user.press("escape", "j", "enter", "p")
+        await user.press("escape", "j", "p")
         assert memory(brain, cause).pinned
 
 
@@ -87,13 +87,13 @@ async def test_correcting_keeps_history_and_follows_the_new_version(brain, tui):
 
 
 async def test_tags_are_changed_in_one_write(brain, tui):
-    fact = add(brain, "Alpha.", tags=["old"])
-    async with tui("enter", "t", "ctrl+u") as user:
-        await user.paste("#one #two, three four")
+    fact = add(brain, "Alpha.", tags=["a,b", "old"])
+    async with tui("enter", "t", *["backspace"] * 5) as user:
+        await user.paste("#one #two, three\nfour")
         await user.press("enter")
-        assert memory(brain, fact).tags == ["one", "two", "three four"]
+        assert memory(brain, fact).tags == ["a,b", "one", "two", "three four"]
         await user.press("u")
-    assert memory(brain, fact).tags == ["old"]
+    assert memory(brain, fact).tags == ["a,b", "old"]
 
 
 async def test_linking_searches_for_the_other_end(brain, tui):

@@ -44,9 +44,7 @@ async def test_quick_keys_meet_one_question_each(brain, tui):
     ids = [add(brain, text) for text in ("Alpha.", "Beta.", "Gamma.")]
     brain.confirm(ids, wrong=True)
     async with tui("escape", "2") as user:
-        for key in "rar":
-            await user.app.run_action(user.app.active_bindings[key].binding.action, user.app.screen)
-        await user.settle()
+        await user.burst(*"rar")
     assert [state_of(brain, each) for each in ids] == ["forgotten", "live", "forgotten"]
 
 

@@ -11,11 +11,13 @@ from typing import Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from somna import SomnaError, clock
-from somna.api.results import UndoResult
+from somna import Brain, SomnaError
+from somna.text.inert import excerpt
 from somna_tui import themes
+from somna_tui.loader import Loader
 from somna_tui.pages.page import WIDE, Page
-from somna_tui.shell import Loader, Shell
+from somna_tui.phrases import counted
+from somna_tui.shell import Shell
 from somna_tui.widgets.tabs import TABS
 
 POLL_SECONDS = 0.25
@@ -28,12 +30,6 @@ def _page(name: str) -> Screen[Any]:
     return page
 
 
-def _palette() -> Any:
-    from somna_tui.palette import Everything
-
-    return Everything
-
-
 class SomnaApp(Shell):
     TITLE = "Somna"
     CSS_PATH = "somna.tcss"
@@ -42,7 +38,7 @@ class SomnaApp(Shell):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     MODES: ClassVar = {name: partial(_page, name) for name in TABS}
     DEFAULT_MODE = "recall"
-    COMMANDS: ClassVar = {_palette}
+    ENABLE_COMMAND_PALETTE = False  # Its list lags behind the keys, so Somna has its own.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(number), f"go('{name}')", name.title(), False, tooltip=about)
@@ -51,9 +47,7 @@ class SomnaApp(Shell):
         Binding("slash", "search", "Search", False, tooltip="Go to the search box."),
         Binding("n,ctrl+n", "new", "New", False, tooltip="Write a new memory."),
         Binding("u", "undo", "Undo", False, tooltip="Take back your last change here."),
-        Binding(
-            "ctrl+p", "command_palette", "Palette", False, tooltip="Find any action or memory."
-        ),
+        Binding("ctrl+p", "palette", "Palette", False, tooltip="Find any action or memory."),
         Binding("T", "toggle_theme", "Theme", False, tooltip="Switch between dark and light."),
         Binding("question_mark,f1", "help", "Help", False, tooltip="Keys, shapes and marks."),
         Binding("q,ctrl+c", "quit", "Quit", False, tooltip="Leave Somna."),
@@ -67,7 +61,6 @@ class SomnaApp(Shell):
         chosen = themes.preferred()
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
         self.animation_level = "none"
-        self._opened = clock.to_datetime(clock.now()).isoformat()
         self._revision: str | None = None
         self._poller = Loader(self, self._poll)
         self._counter = Loader(self, self._count_questions)
@@ -87,10 +80,10 @@ class SomnaApp(Shell):
     def get_key_display(self, binding: Binding) -> str:
         return _KEY_NAMES.get(binding.key) or super().get_key_display(binding)
 
-    def reload(self) -> None:
+    def reload(self, *, awaited: bool = False) -> None:
         if self.is_running:
-            for loader in (*self.page.loaders, self._counter):
-                loader.request()
+            self.page.reload(awaited=awaited)
+            self._counter.request()
 
     async def action_go(self, name: str) -> None:
         subject = self.page.subject
@@ -118,7 +111,29 @@ class SomnaApp(Shell):
         self.push_screen(NewMemory(), lambda new_id: self.page.point_at(new_id) if new_id else None)
 
     def action_undo(self) -> None:
-        self.attempt(self._undo)
+        """Only what was done in this window, so that a key never takes back another's write."""
+        if not self.changes:
+            self.tell("Nothing that you did here is left to undo.")
+        elif change := self.changes.pop():
+            self.attempt(partial(self._undo, change))
+        else:
+            self.tell("A revert cannot be undone. Another u undoes what you did before it.")
+
+    def action_palette(self) -> None:
+        from somna_tui.dialogs.palette import Palette
+
+        self.push_screen(Palette(self.page))
+
+    def action_set_theme(self, name: str) -> None:
+        self.theme = name
+
+    async def action_quit(self) -> None:
+        from somna_tui.dialogs.dialog import Dialog
+
+        if isinstance(self.screen, Dialog):
+            self.screen.after_asking(self.exit)
+        else:
+            self.exit()
 
     def action_toggle_theme(self) -> None:
         self.theme = themes.LIGHT.name if self.current_theme.dark else themes.DARK.name
@@ -128,19 +143,17 @@ class SomnaApp(Shell):
 
         self.push_screen(Help(self.page))
 
-    async def _undo(self) -> None:
-        """Only what was done in this window, so that a key never takes back another's write."""
-        try:
-            result: UndoResult = await self.write(
-                lambda brain: brain.undo(surface="tui", since=self._opened)
-            )
-        except SomnaError as error:
-            if error.code != "not_found":
-                raise
-            self.tell("Nothing that you did here is left to undo.")
-        else:
-            self.tell(f"Undid {result.undone[0].action}.")
-            self.page.reveal(result.undone[0].ids)
+    async def _undo(self, change: str) -> None:
+        def undo(brain: Brain) -> tuple[list[str], str]:
+            undone = brain.undo(change).undone
+            if len(undone) != 1 or not undone[0].ids:
+                return [], f"Undid {counted(len(undone), 'action')}."
+            words = excerpt(brain.show(undone[0].ids[0]).memory.text, 48)
+            return undone[0].ids, f"Undid {undone[0].action}: {words}"
+
+        ids, news = await self.write(undo, undoable=False)
+        self.tell(news)
+        self.page.reveal(ids)
 
     async def _poll(self) -> None:
         try:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import time
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from textual import events
 from textual.app import App
-from textual.dom import DOMNode
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.reactive import var
@@ -18,17 +18,14 @@ from textual.reactive import var
 from somna import Brain, SomnaError
 from somna.text.inert import inert
 from somna_tui.engine import Engine, Lane, Progress
+from somna_tui.typeahead import Typeahead
 
 T = TypeVar("T")
 
-# Code changes without a write to the store, so what is on screen is also read again unasked.
-IDLE_SECONDS = 4.0
-IDLE_FACTOR = 25  # But never for more than one part in so many of the time.
-
 
 def explain(error: Exception) -> str:
-    if isinstance(error, SomnaError):
-        return error.message
+    if isinstance(error, SomnaError):  # A screen has no names for the parameters.
+        return re.sub(r"^`[\w.\[\]]+`", "That", error.message) if error.field else error.message
     return f"A fault in Somna: {error!r}. Please report it."
 
 
@@ -54,25 +51,45 @@ class Shell(App[None]):
             lambda lane, progress: self.post_message(self.Progressed(lane, progress)),
             self._notice,
         )
+        self.typeahead = Typeahead(self)
+        self.changes: list[str | None] = []  # What `u` takes back; `None` for what it cannot.
         self._activities: dict[Lane, Progress | None] = {}
         self._noticed: set[str] = set()
 
-    def attempt(self, work: Callable[[], Awaitable[object]], owner: DOMNode | None = None) -> None:
-        """Run in a worker that ends with its owner. A failure becomes a dialog."""
+    async def on_event(self, event: events.Event) -> None:
+        if not self.typeahead.defers(event):
+            await super().on_event(event)
+
+    def on_mount(self) -> None:
+        self.run_worker(self.typeahead.run, group="keys")  # type: ignore[arg-type]
+
+    def attempt(self, work: Callable[[], Awaitable[object]], *, is_long: bool = False) -> None:
+        """Run in a worker. A failure becomes a dialog. The next key waits, unless it `is_long`."""
+        release = self.typeahead.hold(None if is_long else self.screen)
 
         async def guarded() -> None:
             try:
                 await work()
             except Exception as error:
                 self.complain(explain(error))
+            finally:
+                release()
 
-        (owner or self).run_worker(guarded, exit_on_error=False)  # type: ignore[arg-type]
+        self.run_worker(guarded, exit_on_error=False)  # type: ignore[arg-type]
 
-    async def write(self, work: Callable[[Brain], T], lane: Lane = "write") -> T:
+    async def write(
+        self, work: Callable[[Brain], T], lane: Lane = "write", *, undoable: bool = True
+    ) -> T:
+        def noted(brain: Brain) -> T:
+            before, result = brain.last_change, work(brain)
+            if undoable and brain.last_change != before:
+                self.changes.append(brain.last_change)
+            return result
+
         try:
-            return await self.engine.run(lane, work)
+            return await self.engine.run(lane, noted)
         finally:
-            self.reload()
+            self.reload(awaited=True)
 
     @contextmanager
     def terminal_lent(self) -> Iterator[None]:
@@ -86,7 +103,7 @@ class Shell(App[None]):
         if failure:
             raise failure
 
-    def reload(self) -> None:
+    def reload(self, *, awaited: bool = False) -> None:
         """Read again whatever is on screen."""
 
     def complain(self, message: str) -> None:
@@ -110,41 +127,3 @@ class Shell(App[None]):
 
     def _notice(self, text: str) -> None:
         self.post_message(self.Noticed(text))
-
-
-class Loader:
-    """Keeps something on screen up to date. Requests that come during a load make one more."""
-
-    def __init__(
-        self,
-        owner: DOMNode,
-        load: Callable[[], Awaitable[object]],
-        on_trouble: Callable[[str | None], None] = lambda message: None,
-    ) -> None:
-        self._owner, self._load, self._on_trouble = owner, load, on_trouble
-        self._is_wanted = self._is_running = False
-        self._next_due = 0.0
-
-    def request(self) -> None:
-        self._is_wanted = True
-        if not self._is_running:
-            self._is_running = True
-            self._owner.run_worker(self._run, exit_on_error=False)  # type: ignore[arg-type]
-
-    def request_if_due(self) -> None:
-        if not self._is_running and time.monotonic() > self._next_due:
-            self.request()
-
-    async def _run(self) -> None:
-        try:
-            while self._is_wanted:
-                self._is_wanted, start, trouble = False, time.monotonic(), None
-                try:
-                    await self._load()
-                except Exception as error:
-                    trouble = explain(error)
-                self._on_trouble(trouble)
-                end = time.monotonic()
-                self._next_due = end + max(IDLE_SECONDS, IDLE_FACTOR * (end - start))
-        finally:
-            self._is_running = False

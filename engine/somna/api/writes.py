@@ -113,10 +113,9 @@ class Dream(Request, frozen=True):
 
 class Undo(Request, frozen=True):
     id: Annotated[
-        str | None, doc("A dream's id or an action's key; by default your own last write.")
+        str | None,
+        doc("A dream's id, or the key of an action or a write; by default your last write."),
     ] = None
-    surface: Annotated[str | None, doc("Your last write through this, such as `tui`.")] = None
-    since: Annotated[str | None, doc("Your last write, unless it was before this time.")] = None
 
 
 class Decide(Request, frozen=True):

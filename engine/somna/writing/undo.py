@@ -53,7 +53,7 @@ _NOTES_ONLY = {
 
 def undo(ws: Workspace, request: Undo) -> UndoResult:
     changes, is_whole_dream = (
-        ([_last_write(ws, request)], False) if request.id is None else _dreamed(ws, request.id)
+        ([_last_write(ws)], False) if request.id is None else _named(ws, request.id)
     )
     undone, kept = [], []
     with ws.writing(*(store for change in changes for store in change)) as writers:
@@ -80,13 +80,12 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
     return UndoResult(undone=undone, kept=kept)
 
 
-def _last_write(ws: Workspace, request: Undo) -> Change:
+def _last_write(ws: Workspace) -> Change:
     """The latest that this author made here, in the session if there is one, and has not undone."""
     author = ws.author()
     clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
         AND change NOT IN (SELECT value FROM json_each(?5))
         AND type != '{events.SessionBegan.type}'
-        AND (?6 IS NULL OR surface = ?6) AND (?7 IS NULL OR time >= ?7)
         AND change NOT IN (SELECT change FROM events WHERE type = '{events.ChangeUndone.type}')
         AND subject NOT IN (SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}')
         AND coalesce(other, '') NOT IN (
@@ -104,17 +103,29 @@ def _last_write(ws: Workspace, request: Undo) -> Change:
             author.actor,
             author.session,
             as_json(log.undone(db)),
-            request.surface,
-            clock.parse(request.since, "start", "since", ws.now),
         )
     ]
     if not latest:
         raise SomnaError("not_found", f"There is no write by {author.name} to undo.")
-    key = max(latest, key=lambda event: event.time).change
+    return _write(ws, max(latest, key=lambda event: event.time).change)
+
+
+def _write(ws: Workspace, key: str) -> Change:
     return {store: found for store in ws.stores() if (found := log.of_change(store.db, key))}
 
 
-def _dreamed(ws: Workspace, given: str) -> tuple[list[Change], bool]:
+def _own_write(ws: Workspace, key: str) -> Change | None:
+    author, change = ws.author(), _write(ws, key)
+    is_own = all(
+        (event.author, event.actor) == (author.name, author.actor)
+        and event.type not in (events.ChangeUndone.type, events.MemoryPurged.type)
+        for logged in change.values()
+        for event in logged
+    )
+    return change if is_own else None
+
+
+def _named(ws: Workspace, given: str) -> tuple[list[Change], bool]:
     """The changes that an id names, the latest first, and whether it is a dream's."""
     prefix = given.strip().lower()
     if not prefix:
@@ -125,6 +136,8 @@ def _dreamed(ws: Workspace, given: str) -> tuple[list[Change], bool]:
     if len(begun) + len(acted) > 1:
         raise SomnaError("ambiguous", f"Several ids start with {prefix!r}; give more of one.")
     if not begun and not acted:
+        if own := _own_write(ws, prefix):
+            return [own], False
         message = f"No dream or action has the id {excerpt(given, 40)!r}. `somna journal` has them."
         raise SomnaError("not_found", message)
     if acted:

@@ -70,7 +70,8 @@ def add(text: str, container: Node, key: str | None, value: object) -> str:
     at = len(text[: container.end - 1].rstrip(" \t\r\n"))
     before, after = text[:at], text[at:]
     if last is None:
-        closing = "" if "\n" in text[at : container.end] else newline + outer
+        is_bare = not interior(text, container).strip(" \t")
+        closing = newline + outer if is_bare else ""
         return before + entry + closing + after
     if last.comma is not None:
         return f"{before}{entry},{after}"

@@ -61,6 +61,7 @@ def live(folder: Path) -> None:
             person.confirm([_find(person, IN_USE[day % len(IN_USE)])])
             if day in NIGHTS:
                 person.dream()
+        agent.remember("a refund of a ride's fare needs a reason code")  # For the next dream.
         person.remember("I prefer small commits with plain messages.", "preference", scope="user")
         person.remember("Dock radios in the old town share one gateway.", tags=["docks"])
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, get_args
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Grid
-from textual.widgets import Input, Label, Select, Static, TextArea
+from textual.widgets import Label, Select, Static, TextArea
 
 from somna import Brain, SomnaError
 from somna.api.base import Kind
@@ -19,6 +19,7 @@ from somna_tui.dialogs.prompt import split_list
 from somna_tui.drawing.lines import Drawing, paragraph
 from somna_tui.drawing.memories import SHAPES
 from somna_tui.drawing.prose import prose
+from somna_tui.widgets.line import Line
 from somna_tui.widgets.rows import Scroll
 from somna_tui.widgets.ticks import Ticks
 
@@ -56,17 +57,16 @@ class Composer(Dialog[str]):
         words = self._editor.text[:PREVIEW_CHARACTERS]
         self._preview.update(Drawing(partial(prose, words) if words else paragraph(_HINT)))
 
-    def action_cancel(self) -> None:
+    def after_asking(self, leave: Callable[[], object]) -> None:
         def discard(agreed: bool | None) -> None:
             if agreed:
-                self.dismiss(None)
+                leave()
 
-        if self._editor.text == self._draft or self._is_submitting:
-            super().action_cancel()
+        if self._editor.text == self._draft and not any(box.value for box in self.query(Line)):
+            leave()
         else:
-            self.app.push_screen(
-                Notice("Discard it?", "Your text is not saved.", "Discard"), discard
-            )
+            question = Notice("Discard it?", "What you typed is not saved.", "Discard")
+            self.app.push_screen(question, discard)
 
     def action_use_editor(self) -> None:
         try:
@@ -94,9 +94,9 @@ class NewMemory(Composer):
         super().__init__("New memory", "")
         kinds = [(f"{SHAPES[kind]} {kind}", kind) for kind in get_args(Kind)]
         self._kind = Select(kinds, allow_blank=False, compact=True)
-        self._title = Input(placeholder="optional", compact=True)
-        self._tags = Input(placeholder="with commas", compact=True)
-        self._anchors = Input(placeholder="path::symbol", compact=True)
+        self._title = Line(placeholder="optional", compact=True)
+        self._tags = Line(placeholder="with commas", compact=True)
+        self._anchors = Line(placeholder="path::symbol", compact=True)
         self._pinned = Ticks({True: "pinned"})
         self._own = Ticks({True: "for all my projects"})
 

@@ -42,7 +42,11 @@ class Dialog(ModalScreen[T | None]):
 
     def action_cancel(self) -> None:
         if not self._is_submitting:
-            self.dismiss(None)
+            self.after_asking(self.dismiss)
+
+    def after_asking(self, leave: Callable[[], object]) -> None:
+        """A dialog that holds a draft asks before it lets that go."""
+        leave()
 
     def submit(self, work: Callable[[Brain], T], lane: Lane = "write") -> None:
         """Close with what the work returns, or stay open and say why it failed."""

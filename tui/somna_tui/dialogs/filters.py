@@ -5,7 +5,7 @@ from typing import ClassVar, get_args
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Input, Label
+from textual.widgets import Label
 
 from somna import Brain
 from somna.api.base import Kind, Scope, State
@@ -13,6 +13,7 @@ from somna_tui.dialogs.dialog import Dialog
 from somna_tui.dialogs.prompt import split_list
 from somna_tui.drawing.memories import SHAPES
 from somna_tui.query import Filters, Query
+from somna_tui.widgets.line import Line
 from somna_tui.widgets.ticks import Ticks
 
 _STORES: dict[Scope, str] = {"project": "the project's", "user": "yours"}
@@ -30,8 +31,8 @@ class FilterForm(Dialog[Filters]):
         kinds = {kind: f"{SHAPES[kind]} {kind}" for kind in get_args(Kind)}
         self._kinds: Ticks[Kind] = Ticks(kinds, now.kinds)
         self._states: Ticks[State] = Ticks({state: state for state in get_args(State)}, now.states)
-        self._tags = Input(", ".join(now.tags), "with commas", compact=True)
-        self._since = Input(now.since, "such as 2 weeks ago", compact=True)
+        self._tags = Line(", ".join(now.tags), "with commas", compact=True)
+        self._since = Line(now.since, "such as 2 weeks ago", compact=True)
         self._stores: Ticks[Scope] = Ticks(_STORES, [now.scope] if now.scope else [])
         self._pinned = Ticks({True: "only pinned"}, [now.pinned])
 

@@ -13,8 +13,9 @@ from somna.text.inert import excerpt
 from somna_tui.dialogs.dialog import Dialog
 from somna_tui.drawing.lines import Drawing, paragraph
 from somna_tui.drawing.memories import label
+from somna_tui.loader import Loader
 from somna_tui.query import Query
-from somna_tui.shell import Loader
+from somna_tui.widgets.line import Line
 from somna_tui.widgets.rows import Rows, caption, line_row
 from somna_tui.widgets.search import Finder
 
@@ -31,7 +32,7 @@ class LinkPicker(Dialog[str]):
     def __init__(self, source: Memory) -> None:
         super().__init__("Link")
         self._source = source
-        self._relation = Input(RELATIONS[0], compact=True, suggester=SuggestFromList(RELATIONS))
+        self._relation = Line(RELATIONS[0], compact=True, suggester=SuggestFromList(RELATIONS))
         self._targets: Rows[str] = Rows(classes="pane")
         self._search = Finder(self._targets, "Search for the other memory")
         self._loader = Loader(
@@ -45,11 +46,11 @@ class LinkPicker(Dialog[str]):
         yield self._targets
 
     def on_mount(self) -> None:
-        self._loader.request()
+        self._loader.request(awaited=True)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self._search:
-            self._loader.request()
+            self._loader.request(awaited=True)
 
     def on_option_list_option_selected(self) -> None:
         self.action_link()
@@ -67,7 +68,8 @@ class LinkPicker(Dialog[str]):
 
         def link(brain: Brain) -> str:
             brain.link(self._source.id, target, relation)
-            self.app.notify(f"Linked: {excerpt(relation)}.  (u undoes it)", markup=False)
+            other = excerpt(brain.show(target).memory.text, 36)
+            self.app.notify(f"Linked: {excerpt(relation, 20)} {other}  (u undoes it)", markup=False)
             return target
 
         self.submit(link)

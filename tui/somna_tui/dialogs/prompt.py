@@ -1,16 +1,20 @@
 """Ask for one line."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from somna import Brain
 from somna.text.inert import inert
 from somna_tui.dialogs.dialog import Dialog
 from somna_tui.engine import Lane
+from somna_tui.widgets.line import Line
+
+_ITEM = r"[^,\s](?:(?! #)[^,])*"
 
 
 class Prompt(Dialog[str]):
@@ -28,7 +32,7 @@ class Prompt(Dialog[str]):
     ) -> None:
         super().__init__(title)
         self._hint, self._use, self._lane = hint, use, lane
-        self._input = Input(inert(value), compact=True, select_on_focus=False)
+        self._input = Line(inert(value), compact=True, select_on_focus=False)
 
     def body(self) -> ComposeResult:
         yield Static(self._hint, classes="hint", markup=False)
@@ -44,6 +48,8 @@ class Prompt(Dialog[str]):
         self.submit(work, self._lane)
 
 
-def split_list(typed: str) -> tuple[str, ...]:
-    """Items are parted by commas, and tags may also be typed as `#one #two`."""
-    return tuple(filter(None, map(str.strip, typed.replace(" #", ",#").split(","))))
+def split_list(typed: str, known: Sequence[str] = ()) -> tuple[str, ...]:
+    """Items are parted by commas, or typed as `#one #two`. One that is `known` stays whole."""
+    whole = {inert(item): item for item in sorted(known, key=len, reverse=True)}
+    pattern = "|".join([*(rf"{re.escape(item)}(?=\s*(?:,|$))" for item in whole), _ITEM])
+    return tuple(whole.get(item, item.strip()) for item in re.findall(pattern, typed))

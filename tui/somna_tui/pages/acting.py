@@ -96,9 +96,10 @@ class ActingPage(Page):
         from somna_tui.dialogs.prompt import Prompt, split_list
 
         def save(brain: Brain, typed: str) -> None:
-            brain.update(memory_id, tags=split_list(typed))
+            brain.update(memory_id, tags=split_list(typed, known))
 
-        tags = "".join(f"{tag}, " for tag in (await self._memory(memory_id)).tags)
+        known = (await self._memory(memory_id)).tags
+        tags = "".join(f"{tag}, " for tag in known)
         self.app.push_screen(Prompt("Tags", "Separate them with commas.", tags, save))
 
     async def _dispute(self, memory_id: str) -> None:

@@ -52,11 +52,15 @@ class DreamsPage(ActingPage):
 
     @property
     def _entry(self) -> Entry | None:
-        return self._journal.chosen if self._journal.has_focus else None
+        return self._journal.chosen if self.focused is self._journal else None
 
     @property
     def subject(self) -> str | None:
         return self._entry.memory_id if self._entry else None
+
+    @property
+    def cursor(self) -> object:
+        return self._entry, self._nights.chosen and self._nights.chosen.id
 
     def body(self) -> ComposeResult:
         self._nights.border_title = "Nights"
@@ -88,7 +92,8 @@ class DreamsPage(ActingPage):
 
     def action_revert(self) -> None:
         async def revert(key: str) -> None:
-            result = await self.app.write(lambda brain: brain.undo(key))
+            result = await self.app.write(lambda brain: brain.undo(key), undoable=False)
+            self.app.changes.append(None)
             self.app.tell(f"Undid {result.undone[0].action}.")
 
         if self._entry and self._nights.chosen:
@@ -102,7 +107,8 @@ class DreamsPage(ActingPage):
                 f"{minute(night.time)}: {journal.tally(night.actions)}. This cannot be redone."
             )
             if await self.app.push_screen_wait(Notice("Undo this dream?", warning, "Undo it")):
-                result = await self.app.write(lambda brain: brain.undo(night.id))
+                result = await self.app.write(lambda brain: brain.undo(night.id), undoable=False)
+                self.app.changes.append(None)
                 self.app.tell(f"Undid {counted(len(result.undone), 'action')}.")
                 if result.kept:
                     kept = (f"{each.action}: {each.obstacle}" for each in result.kept)
@@ -123,6 +129,8 @@ class DreamsPage(ActingPage):
             self._preview = result if dry_run else None
             self._wanted = result.id if result.actions and result.id else TONIGHT
             self._loader.request()
+            if result.id and result.actions:
+                self.app.changes.append(result.id)
             if not dry_run:
                 self.app.tell(f"Dreamed: {journal.tally(result.actions)}.")
 
@@ -131,7 +139,7 @@ class DreamsPage(ActingPage):
         else:
             self._is_dreaming = True
             self._draw_progress()
-            self.app.attempt(dream)
+            self.app.attempt(dream, is_long=True)
 
     async def _load(self) -> None:
         wanted, self._wanted = self._wanted, None

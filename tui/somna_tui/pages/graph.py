@@ -43,12 +43,12 @@ class GraphPage(ActingPage):
         self._drawn: Node | None = None
         self._map: Rows[Node] = Rows(id="map", classes="pane")
         self._groups = Groups()
-        self._mapper = self.loader(self._load_map)
+        self._mapper = self.steering = self.loader(self._load_map)
         self._grouper = self.loader(self._groups.load)
 
     @property
     def subject(self) -> str | None:
-        if self._groups.has_focus:
+        if self.focused is self._groups:
             return self._groups.chosen if isinstance(self._groups.chosen, str) else None
         node = self._map.chosen
         return node.name if node and not node.is_code else None
@@ -65,7 +65,7 @@ class GraphPage(ActingPage):
         self._map.focus()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list is self._groups and self._groups.has_focus and self.subject:
+        if event.option_list is self._groups and self.focused is self._groups and self.subject:
             self._start_at(self.subject)
 
     async def on_option_list_option_selected(self) -> None:
@@ -73,10 +73,10 @@ class GraphPage(ActingPage):
 
     async def action_walk(self) -> None:
         node = self._map.chosen
-        if self._groups.has_focus and isinstance(self._groups.chosen, Fork):
+        if self.focused is self._groups and isinstance(self._groups.chosen, Fork):
             self._groups.toggle(self._groups.chosen)
-            self._grouper.request()
-        elif self._groups.has_focus:
+            self._grouper.request(awaited=True)
+        elif self.focused is self._groups:
             self._map.focus()
         elif node and node != self._drawn:
             self._walk_to(node)
@@ -86,7 +86,7 @@ class GraphPage(ActingPage):
     def action_back(self) -> None:
         if len(self._trail) > 1:
             self._trail.pop()
-            self._mapper.request()
+            self._mapper.request(awaited=True)
         else:
             self._groups.focus()
 
@@ -97,7 +97,7 @@ class GraphPage(ActingPage):
     def _walk_to(self, node: Node) -> None:
         if self._trail[-1:] != [node]:
             self._trail.append(node)
-        self._mapper.request()
+        self._mapper.request(awaited=True)
 
     async def _load_map(self) -> None:
         if not self._trail:

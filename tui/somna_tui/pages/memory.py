@@ -26,7 +26,7 @@ class MemoryPage(ActingPage):
 
     @property
     def subject(self) -> str:
-        return self._memory_id
+        return self._detail.link or self._memory_id
 
     def body(self) -> ComposeResult:
         self._detail.border_title = "Memory"

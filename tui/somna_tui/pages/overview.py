@@ -28,6 +28,7 @@ class OverviewPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._health, self._brief = Static(), Static()
+        self._lacks_vectors = False
         self.loader(self._load_health)
         self.loader(self._load_brief)
 
@@ -40,18 +41,26 @@ class OverviewPage(Page):
         )
         yield Container(health, brief, classes="split")
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "pull_model" or self._lacks_vectors
+
     def action_pull_model(self) -> None:
         async def pull() -> None:
             result = await self.app.write(lambda brain: brain.pull_model(), "chore")
             self.app.tell(f"{result.model} is ready.")
 
-        self.app.attempt(pull)
+        self.app.attempt(pull, is_long=True)
 
     async def _load_health(self) -> None:
         def read(brain: Brain) -> Health:
             return Health(brain.status(), brain.review(limit=0), brain.growth())
 
-        self._health.update(Drawing(partial(overview, await self.app.engine.run("survey", read))))
+        health = await self.app.engine.run("survey", read)
+        self._health.update(Drawing(partial(overview, health)))
+        self._lacks_vectors = not health.status.model or any(
+            s.unencoded for s in health.status.stores
+        )
+        self.refresh_bindings()
 
     async def _load_brief(self) -> None:
         found = await self.app.engine.run("look", lambda brain: brain.brief())

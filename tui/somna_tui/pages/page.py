@@ -9,7 +9,8 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from somna_tui.drawing.lines import BAD, Drawing, paragraph
-from somna_tui.shell import Loader, Shell
+from somna_tui.loader import Loader
+from somna_tui.shell import Shell
 from somna_tui.widgets.tabs import Tabs
 
 WIDE = 110  # Columns from which panes stand side by side.
@@ -21,6 +22,7 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.loaders: list[Loader] = []
+        self.steering: Loader | None = None  # The one that decides what is under the cursor.
         self._troubles: dict[int, str | None] = {}
         self._banner = Static(id="trouble")
 
@@ -28,6 +30,11 @@ class Page(Screen[None]):
     def subject(self) -> str | None:
         """The id of the memory that keys act on."""
         return None
+
+    @property
+    def cursor(self) -> object:
+        """Something that differs once the keys would act on another thing."""
+        return self.subject
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -52,9 +59,14 @@ class Page(Screen[None]):
         self.loaders.append(Loader(self, load, partial(self._report, len(self.loaders))))
         return self.loaders[-1]
 
-    def on_screen_resume(self) -> None:
+    def reload(self, *, awaited: bool = False) -> None:
         for loader in self.loaders:
-            self.call_after_refresh(loader.request)
+            loader.request(awaited=awaited and loader is self.steering)
+
+    def on_screen_resume(self) -> None:
+        release = self.app.typeahead.hold(self, allows_typing=True)
+        self.call_after_refresh(self.reload, awaited=True)  # The frame is drawn first.
+        self.call_after_refresh(release)
 
     def _report(self, source: int, trouble: str | None) -> None:
         """A failure gets one dialog, and a banner for as long as it lasts."""

@@ -52,13 +52,13 @@ class RecallPage(ActingPage):
         self._results: Rows[Any] = Rows(id="results", classes="pane")
         self._search = SearchBox(self._results, "Ask a question, or type a word or a name")
         self._detail = Detail(whole=False)
-        self._searcher = self.loader(self._find)
+        self._searcher = self.steering = self.loader(self._find)
         self._inspector = self.loader(self._inspect)
 
     @property
     def subject(self) -> str | None:
         chosen = self._results.chosen
-        return chosen.memory.id if isinstance(chosen, Hit) else None
+        return self._detail.link or (chosen.memory.id if isinstance(chosen, Hit) else None)
 
     def body(self) -> ComposeResult:
         yield self._search
@@ -67,7 +67,7 @@ class RecallPage(ActingPage):
     def point_at(self, memory_id: str) -> None:
         if not self._results.point_at(memory_id):
             self._wanted = memory_id
-            self._searcher.request()
+            self._searcher.request(awaited=True)
 
     def reveal(self, memory_ids: Sequence[str]) -> None:
         self.point_at(memory_ids[-1]) if memory_ids else None
@@ -139,7 +139,7 @@ class RecallPage(ActingPage):
             made = await self.app.write(lambda brain: brain.init(), "chore")
             self.app.tell(f"Somna is set up. {made.model_note or ''}")
 
-        self.app.attempt(set_up)
+        self.app.attempt(set_up, is_long=True)
 
     def action_ingest(self) -> None:
         from somna_tui.dialogs.notice import Notice
@@ -155,7 +155,7 @@ class RecallPage(ActingPage):
     def _ask(self, query: Query) -> None:
         if query != self._query:
             self._query, self._pages = query, 1
-            self._searcher.request()
+            self._searcher.request(awaited=True)
 
     async def _find(self) -> None:
         query, pages, wanted, self._wanted = self._query, self._pages, self._wanted, None

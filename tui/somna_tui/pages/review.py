@@ -61,13 +61,17 @@ class ReviewPage(ActingPage):
         memories = self._question.memories if self._question else ()
         return memories[0].id if len(memories) == 1 else None
 
+    @property
+    def cursor(self) -> object:
+        return self._question and self._question.id
+
     def body(self) -> ComposeResult:
         pane = Vertical(Scroll(self._evidence), self._choices, id="case", classes="pane")
         yield Container(self._inbox, pane, classes="split")
 
     def reveal(self, memory_ids: Sequence[str]) -> None:
         self._revealed = memory_ids
-        self._loader.request()
+        self._loader.request(awaited=True)
 
     def on_option_list_option_highlighted(self) -> None:
         self._draw_case()

@@ -30,6 +30,13 @@ class Detail(Scroll):
         self._links: Rows[str] = Rows(classes="bare links")
         self._links.display = False
 
+    @property
+    def link(self) -> str | None:
+        """The linked memory under the cursor, while that is among the links."""
+        return (
+            self._links.chosen if self.is_attached and self.screen.focused is self._links else None
+        )
+
     def compose(self) -> ComposeResult:
         yield from (self._content, self._links, self._background)
 

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.widgets import Input
 
+from somna_tui.widgets.line import Line
 from somna_tui.widgets.rows import Rows
 
 
-class Finder(Input):
+class Finder(Line):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "steer('cursor_down')", "Move", key_display="↑↓"),
         Binding("up", "steer('cursor_up')", show=False),
@@ -30,12 +30,12 @@ class SearchBox(Finder):
     """While it has the focus, letters are typed, so the screen's actions take control keys."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "To the results"),
+        Binding("enter", "submit", "Results"),
         Binding("ctrl+n", "app.new", "New"),
         Binding("ctrl+f", "screen.filter", "Filter"),
         Binding("ctrl+t", "screen.date", "As of"),
-        Binding("ctrl+p", "app.command_palette", "Palette"),
-        Binding("ctrl+c", "app.quit", show=False),
+        Binding("ctrl+p", "app.palette", "Palette"),
+        Binding("ctrl+c", "app.quit", "Quit"),
         Binding("slash", "noop", show=False),  # It is typed here, so the footer must not offer it.
     ]
 

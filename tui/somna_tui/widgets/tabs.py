@@ -4,6 +4,7 @@ from textual import events, getters
 from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
+from textual.widgets import Input
 
 from somna_tui.drawing.lines import KEY, MUTED, WARNING, Drawing, clip, joined, one_line, text
 from somna_tui.drawing.memories import LIVE
@@ -25,6 +26,7 @@ class Tabs(Widget):
     def on_mount(self) -> None:
         for name in ("waiting", "progress", "root"):
             self.watch(self.app, name, self._redraw, init=False)
+        self.watch(self.screen, "focused", self._redraw, init=False)
 
     def _redraw(self) -> None:
         self.refresh()
@@ -59,9 +61,12 @@ class Tabs(Widget):
 
     def _hints(self, room: int) -> Content:
         help_key = _button(text("? ", KEY) + "help", "help")
-        palette = _button(text("^p ", KEY) + "palette", "command_palette")
+        palette = _button(text("^p ", KEY) + "palette", "palette")
         project = one_line(self.app.root.name, MUTED)
-        choices = ([project, palette, help_key], [project, help_key], [help_key])
+        # In the search box, digits are typed.
+        way = text("esc", KEY) + text(", then ", MUTED) + text("1-5", KEY)
+        first = way if isinstance(self.screen.focused, Input) else palette
+        choices = ([project, first, help_key], [first, help_key], [help_key])
         lines = [joined(*parts, by="  ") for parts in choices]
         return next((line for line in lines if line.cell_length < room - 1), lines[-1])
 

@@ -1,0 +1,163 @@
+"""`somna mcp`, with the official client and with raw lines."""
+
+import asyncio
+import json
+
+import pytest
+from mcp_types import ListRootsResult, Root
+
+from somna import NewMemory
+from somna.text.orders import ORDERS
+from support import add, edit, make_repo, store_file, texts
+
+
+async def say(client, tool, fails=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error == fails, result
+    return result.content[0].text
+
+
+def exchange(somna, *lines):
+    sent = "".join(f"{each if isinstance(each, str) else json.dumps(each)}\n" for each in lines)
+    return [json.loads(line) for line in somna("mcp", stdin=sent).stdout.splitlines()]
+
+
+async def test_from_one_agents_fact_to_its_withdrawal(brain, repo, connect, hook, fares):
+    brain.init()
+    async with connect() as client:
+        await say(client, "remember", text="`ride_fare` bills 25 cents a minute.")
+    brain.dream()
+    assert "bills 25 cents" in (repo / "AGENTS.md").read_text()
+    call = {"session": "second", "tool_input": {"file_path": fares}}
+    assert "bills 25 cents" in hook("PostToolUse", tool_name="Read", **call)
+    edit(repo, "fares.py", "* 25", "* 30")
+    assert "now has `30`" in hook("PostToolUse", tool_name="Edit", **call)
+    hook("SessionEnd", session="second")
+    assert "bills 25 cents" not in (repo / "AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+async def test_the_whole_loop_in_each_revision(brain, repo, connect, fares, mode, revision):
+    async with connect(mode=mode) as client:
+        assert (client.protocol_version, client.instructions) == (revision, ORDERS)
+        [resource], [prompt] = (
+            (await client.list_resources()).resources,
+            (await client.list_prompts()).prompts,
+        )
+        assert (await client.read_resource(resource.uri)).contents[0].text == ORDERS
+        assert (await client.get_prompt(prompt.name)).messages[0].content.text == ORDERS
+        assert "Nothing is known" in await say(client, "orient")
+        assert not store_file(repo).exists()
+        await say(client, "remember", text="`FREE_MINUTES` is 10.", kind="gotcha", tags=["fares"])
+        await say(client, "remember", text="Uploads time out after 30 seconds.")
+        clash = await say(client, "remember", text="Uploads time out after 60 seconds.")
+        assert "after 30 seconds" in clash
+        newer, older, fact = (memory.id for memory in brain.list().memories)
+        await say(client, "link", source=newer, target=older, relation="supersedes")
+        await say(client, "correct", id=newer, text="Uploads never time out.")
+        assert "never time out" in await say(client, "recall", query="upload timeout", limit=1)
+        edit(repo, "fares.py", "= 10", "= 5")
+        assert "STALE" in await say(client, "about", target="fares.py")
+        assert "+ FREE_MINUTES = 5" in await say(client, "show", id=fact)
+        await say(client, "verify", ids=[fact])
+        await say(client, "confirm", ids=[fact])
+    memory = brain.show(fact).memory
+    assert (memory.by, memory.actor, memory.stale) == ("test-agent", "agent", False)
+    assert (memory.confirmations, brain.list().total) == (2, 2)
+
+
+async def test_the_tools_are_few_small_and_harmless(somna, connect):
+    [listed] = exchange(somna, {"id": 1, "method": "tools/list"})
+    assert len(listed["result"]["tools"]) <= 10
+    assert len(json.dumps(listed["result"]["tools"])) < 6000
+    async with connect("mcp", "--read-only") as client:
+        tools = (await client.list_tools()).tools
+        assert all(tool.annotations.read_only_hint for tool in tools)
+        with pytest.raises(Exception, match="no tool 'remember'"):
+            await client.call_tool("remember", {"text": "x"})
+
+
+async def test_a_bad_argument_is_named_and_nothing_is_done(repo, connect):
+    async with connect() as client:
+        for field, arguments in {
+            "pinned": {"text": "x", "pinned": "false"},
+            "colour": {"text": "x", "colour": "red"},
+            "kind": {"text": "x", "kind": "rumour"},
+            "text": {"text": "DB_PASSWORD=" + "swordfish"},
+        }.items():
+            assert f"`{field}`" in await say(client, "remember", fails=True, **arguments)
+    assert not store_file(repo).exists()
+
+
+async def test_answers_are_bounded(brain, connect, fares):
+    brain.remember_many(
+        [
+            NewMemory(f"Fare{n} " + "fare " * (200 if n < 49 else 6000), anchors=[fares])
+            for n in range(50)
+        ]
+    )
+    async with connect() as client:
+        for answer in (
+            await say(client, "recall", query="fare", limit=1000),
+            await say(client, "about", target="."),
+            await say(client, "show", id=brain.list().memories[0].id),
+        ):
+            assert 1000 < len(answer) < 25_000
+
+
+@pytest.mark.parametrize("way", ["flag", "variable", "roots"])
+async def test_the_project_is_found_from_anywhere(brain, repo, connect, tmp_path, way):
+    async def roots(context):
+        return ListRootsResult(roots=[Root(uri=repo.as_uri())])
+
+    options = {
+        "variable": {"env": {"CLAUDE_PROJECT_DIR": str(repo)}},
+        "roots": {"mode": "legacy", "list_roots_callback": roots},
+    }.get(way, {})
+    folder = str(repo) if way == "flag" else "${workspaceFolder}"
+    async with connect("-C", folder, "mcp", cwd=make_repo(tmp_path / "other"), **options) as client:
+        await say(client, "remember", text="Here.")
+    assert texts(brain.list().memories) == ["Here."]
+
+
+async def test_no_store_is_made_in_the_home_folder(connect, tmp_path):
+    async with connect(cwd=tmp_path, env={"HOME": str(tmp_path)}) as client:
+        assert "not a project" in await say(client, "remember", fails=True, text="Lost.")
+
+
+async def test_two_servers_write_while_dreams_run(brain, connect):
+    add(brain, "First.")
+
+    async def work(name):
+        async with connect(name=name) as client:
+            for n in range(15):
+                await say(client, "remember", text=f"Note {name}{n} stands.")
+
+    async def dream():
+        while not writing.done():
+            await asyncio.to_thread(brain.dream, full=True)
+
+    writing = asyncio.gather(work("a"), work("b"))
+    await asyncio.gather(writing, dream())
+    assert brain.list(all=True).total == 31
+
+
+def test_broken_lines_get_errors_and_all_is_answered_before_it_ends(somna, brain):
+    call = {"name": "remember", "arguments": {"text": "Piped ☕"}}
+    future = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}}
+    answers = exchange(
+        somna,
+        "{nope",
+        "[]",
+        '"' + "x" * (9 << 20),
+        {"id": 1, "method": "no/such"},
+        {"method": "notifications/unknown"},
+        {"id": 2, "method": "ping", "params": 7},
+        {"id": 3, "method": "tools/list", "params": future},
+        {"id": 4, "method": "initialize", "params": {"protocolVersion": "2024-11-05"}},
+        {"id": 5, "method": "tools/call", "params": call},
+    )
+    codes = [answer["error"]["code"] for answer in answers[:6]]
+    assert codes == [-32700, -32600, -32600, -32601, -32602, -32022]
+    assert answers[6]["result"]["protocolVersion"] == "2024-11-05"
+    assert (answers[7]["id"], texts(brain.list().memories)) == (5, ["Piped ☕"])

@@ -1,0 +1,13 @@
+"""A box for one line."""
+
+from textual import events
+from textual.widgets import Input
+
+from somna.text.inert import inert
+
+
+class Line(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Textual's own keeps only the first line."""
+        event.prevent_default().stop()
+        self.replace(inert(" ".join(event.text.splitlines())).expandtabs(1), *self.selection)
