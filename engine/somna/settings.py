@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 def user_folder() -> Path:
     if home := os.environ.get("SOMNA_HOME"):
         return Path(home).expanduser().absolute()
+    if sys.platform == "linux":  # platformdirs takes a tenth of a hook's time to load.
+        data = os.environ.get("XDG_DATA_HOME", "")
+        return Path(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "somna")
     from platformdirs import user_data_path
 
     return user_data_path("somna", appauthor=False)

@@ -47,5 +47,6 @@ def test_every_event_field_and_setting_is_written_down():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for file, section in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
-        headings = re.findall(r"^#+ (.*)", (path.parent / (file or path.name)).read_text(), re.M)
+        target = (path.parent / (file or path.name)).read_text(errors="replace")
+        headings = re.findall(r"^#+ (.*)", target, re.M)
         assert not section or section in [title.lower().replace(" ", "-") for title in headings]

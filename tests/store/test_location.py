@@ -2,8 +2,9 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from platformdirs import user_data_path
 
-from somna import Brain
+from somna import Brain, settings
 from support import Cli, add, fails, git, make_repo, recalled, store_file, texts, unprivileged
 
 
@@ -151,3 +152,10 @@ def test_a_write_that_fails_on_the_other_store_writes_nothing(brain, home):
         brain.remember("after")
     (home / "user.db").unlink()
     assert texts(brain.list().memories) == ["before"]
+
+
+@pytest.mark.parametrize("data", ["", "/srv/data"])
+def test_the_users_folder_is_the_platforms(monkeypatch, data):
+    monkeypatch.delenv("SOMNA_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", data)
+    assert settings.user_folder() == user_data_path("somna", appauthor=False)
