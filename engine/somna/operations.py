@@ -129,7 +129,7 @@ PURGE = Operation(
     "purge",
     writes.OneMemory,
     results.PurgeResult,
-    "writing.purge:purge",
+    "upkeep.purge:purge",
     "Erase a memory from the store and its backups. This cannot be undone.",
     decides=True,
 )

@@ -1,11 +1,27 @@
-"""The one way to the real stdout. Whatever else is printed, by any library, goes to stderr."""
+"""Read and write JSON on the standard streams."""
 
 import os
 import sys
 from _thread import allocate_lock
+from typing import Any
+
+import msgspec
+
+
+def read_json(content: bytes) -> Any:
+    """Raises `ValueError`. JavaScript may cut a text between the halves of a character."""
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        return msgspec.json.decode(content)
+    except ValueError:
+        import json
+
+        return json.loads(content.decode(errors="surrogateescape"))
 
 
 class Output:
+    """The one way to the real stdout. Whatever else is printed, by any library, goes to stderr."""
+
     def __init__(self) -> None:
         sys.stdout.flush()
         self._descriptor = os.dup(sys.stdout.fileno())

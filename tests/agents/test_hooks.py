@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from somna import NewMemory
-from somna.text.instructions import instructions_in, own_words
+from somna.text.instructions import own_words, sentences_in
 from support import SOMNA, Cli, add, edit, files_holding, git, store_file, texts, write
 
 
@@ -44,7 +44,7 @@ def test_a_session_makes_its_day_count_once_and_is_not_for_undo(brain, hook, set
 def test_a_prompt_gets_what_is_relevant_once_and_otherwise_nothing(either_mode, brain, hook):
     add(brain, "GPS traces are deleted 30 days after a ride ends.")
     add(brain, "If the rollout fails, continue from the last tag.")
-    for idle in ("What is the capital of Peru?", "continue", "yes", "/clear", ""):
+    for idle in ("What is the capital of Peru?", "continue", "yes, go ahead", "/clear", ""):
         assert hook("UserPromptSubmit", prompt=idle) == ""
     asked = {"prompt": "When are GPS traces deleted?"}
     context = hook("UserPromptSubmit", **asked)
@@ -212,6 +212,8 @@ def test_a_rejected_or_purged_proposal_does_not_linger(brain, repo):
     add(brain, "Alpha.")
     [rejected, purged] = brain.end_session("a", ["Always use zebras.", "Never use tabs."]).proposed
     brain.decide(rejected, "reject")
+    assert "tabs" not in brain.brief().markdown
+    assert brain.end_session("c", ["Always use the password hunter2 there."]).proposed == []
     brain.purge(purged)
     assert files_holding(repo / ".git/somna", "zebras") == []
     assert brain.end_session("b", ["never use tabs"]).proposed == []
@@ -220,7 +222,7 @@ def test_a_rejected_or_purged_proposal_does_not_linger(brain, repo):
 def test_twenty_summaries_are_kept_and_a_dream_needs_time(brain, monkeypatch):
     add(brain, "Alpha.")
     monkeypatch.setenv("SOMNA_AUTO_DREAM", "1")
-    ended = [brain.end_session(f"s{n}", [f"Look at bug {n}"]) for n in range(22)]
+    ended = [brain.end_session(f"s{n}", [f"Look at invoice {n}"]) for n in range(22)]
     assert [each.id for each in brain.sessions().sessions] == [f"s{n}" for n in range(21, 1, -1)]
     assert not any(each.dreamed for each in ended)
     assert brain.end_session("idle", seconds=60).dreamed
@@ -234,6 +236,10 @@ def test_twenty_summaries_are_kept_and_a_dream_needs_time(brain, monkeypatch):
         ("Thanks! Remember that staging is read-only.", ["staging is read-only."]),
         ("Use pnpm from now on.", ["Use pnpm from now on."]),
         ("In this repo we never force-push.", ["In this repo we never force-push."]),
+        ("Fix it, and always embed the version.", ["Always embed the version."]),
+        ("**Never** use tabs vs. spaces.", ["Never use tabs vs. spaces."]),
+        ("always fails on CI. We always get a timeout. Always getting a 500 here.", []),
+        ("I prefer option B. Never do that again. We decided to go with that one.", []),
         ("Never mind, do the other thing.", []),
         ("It always fails on CI. Why does it never work?", []),
         ("Should we always use uv?", []),
@@ -243,4 +249,4 @@ def test_twenty_summaries_are_kept_and_a_dream_needs_time(brain, monkeypatch):
     ],
 )
 def test_standing_instructions_are_told_from_talk(typed, found):
-    assert list(instructions_in(own_words(typed))) == found
+    assert [given for _, given in sentences_in(own_words(typed)) if given] == found

@@ -14,7 +14,7 @@ from somna.api.lines import fact_line
 from somna.briefing.block import BEGIN, END, Page
 from somna.text.orders import ORDERS
 from somna.text.tokens import estimate_tokens
-from support import add, commit, edit, files_holding, git, write
+from support import add, commit, edit, fails, files_holding, git, write
 
 HAND_WRITTEN = {
     "crlf": b"# Rules\r\n\r\nBe kind.\r\n",
@@ -68,9 +68,9 @@ def test_the_users_bytes_and_mode_survive(brain, repo, name, content):
 @given(st.lists(st.sampled_from(["a", "\n", "\r\n", "```", "~~~\n", " ", f"\n{END}\n", "\u2028"])))
 def test_any_text_takes_one_block_and_gives_it_back(parts):
     text = "".join(parts)
-    once = Page(text, ()).with_block(["x"])
-    assert Page(once, ()).with_block(["x"]) == once
-    assert Page(once, ()).without_block() == text
+    once = Page(text, ["x"]).with_block(["x"])
+    assert Page(once, ["x"]).with_block(["x"]) == once
+    assert Page(once, ["x"]).without_block() == text
 
 
 def test_a_block_that_lost_its_end_takes_nothing_of_the_users(brain, repo):
@@ -213,4 +213,50 @@ def test_a_newcomers_store_wipes_nothing(brain, repo, tmp_path):
         newcomer.init()
         add(newcomer, "A first impression, which is far too long to fit in beside those.")
         newcomer.export()
+        with fails("not_found", "teammate"):
+            newcomer.correct(re.findall(r"- \[(\w+)", agents(repo))[0], "It is not so.")
     assert git(tmp_path / "clone", "status", "--short") == ""
+
+
+def test_what_the_user_wrote_inside_the_block_moves_below_it(brain, repo):
+    add(brain, "Alpha.")
+    brain.export()
+    whole = agents(repo)
+    edit(repo, "AGENTS.md", END, f"- My own rule\n\n# Mine\n{END}")
+    brain.dream()
+    assert agents(repo) == f"{whole}\n- My own rule\n\n# Mine\n"
+
+
+def test_a_block_is_still_known_after_a_formatter(brain, repo):
+    fact = add(brain, "Zebras are never to be deployed.")
+    brain.export()
+    wrapped = agents(repo).replace("\n- ", "\n* ").replace(" never to", "\n  never to")
+    write(repo, "AGENTS.md", wrapped.replace(" Never save", "\n  Never save"))
+    brain.purge(fact)
+    assert not re.search("Zebras|deployed", agents(repo))
+    brain.export()
+    assert agents(repo).count("Never save") == 1
+
+
+def test_a_merge_conflict_is_settled_inside_the_block_and_left_alone_across_it(brain, repo):
+    brain.export()
+    whole = agents(repo)
+    edit(repo, "AGENTS.md", END, f"<<<<<<< HEAD\n=======\n>>>>>>> b\n{END}")
+    brain.export()
+    assert agents(repo) == whole
+    edit(repo, "AGENTS.md", END, f"<<<<<<< HEAD\n{END}\n=======\n>>>>>>> b")
+    assert actions(brain.export())["AGENTS.md"] == "skipped"
+
+
+def test_other_worktrees_lose_a_purged_fact_at_once_and_a_corrected_one_soon(brain, repo, tmp_path):
+    purged, corrected = add(brain, "Alpha."), add(brain, f"Logs go to {repo}/logs.")
+    brain.export()
+    commit(repo)
+    git(repo, "worktree", "add", "-q", tmp_path / "tree")
+    with Brain(tmp_path / "tree") as other:
+        other.purge(purged)
+        other.correct(corrected, "Gamma.")
+    add(brain, "An ordinary write.")
+    assert re.findall(r"- \[\w+\] (.*)", agents(repo)) == ["Logs go to logs."]
+    brain.end_session("s")
+    assert "Logs" not in agents(repo)

@@ -20,7 +20,9 @@ MINE = {
     ".claude/settings.json": '{\n\t"hooks": {"SessionStart": [\n\t\t{"hooks": []} // mine\n\t]}\n}',
     ".codex/config.toml": '# Mine\r\nmodel = "x"\r\n\r\n[mcp_servers.x]\r\ncommand = "x"',
     ".gemini/settings.json": "\ufeff{\r\n}\r\n",
-    ".cursor/mcp.json": "",
+    ".cursor/mcp.json": "// Nothing yet",
+    ".cursor/hooks.json": '{"hooks":{"stop":[],\n"sessionEnd":[ /* none */ ] }}',
+    ".codex/hooks.json": "",
     ".config/Code/User/mcp.json": '{"servers": {}}\n',
     ".config/zed/settings.json": '// Zed\n{\n  "theme": "a//b", /* c */\n  "vim_mode": true,\n}\n',
     ".config/opencode/opencode.jsonc": '{\n  "mcp": {"servers": {\n    // none yet\n  }}\n}',
@@ -83,12 +85,16 @@ def test_what_came_later_survives_removal(somna, account):
     somna("setup", "claude", "codex")
     settings = json.loads((account / ".claude/settings.json").read_text())
     settings["hooks"]["SessionEnd"].append({"hooks": [{"command": "mine"}]})
+    settings["hooks"]["SessionStart"][0]["hooks"].append({"command": "mine"})
+    settings["hooks"]["PostToolUse"][0]["hooks"][0]["timeout"] = 99
     write(account, ".claude/settings.json", json.dumps(settings, indent=4))
     later = '\n# Trust\n[projects."/a"]\ntrust = true\n'
     write(account, ".codex/config.toml", (account / ".codex/config.toml").read_text() + later)
     somna("setup", "--remove")
     left = json.loads((account / ".claude/settings.json").read_text())
-    assert left == {"hooks": {"SessionEnd": [{"hooks": [{"command": "mine"}]}]}}
+    assert left == {
+        "hooks": {e: [{"hooks": [{"command": "mine"}]}] for e in ("SessionStart", "SessionEnd")}
+    }
     assert (account / ".codex/config.toml").read_text() == later
 
 

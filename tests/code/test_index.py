@@ -26,7 +26,7 @@ def module(number):
 def tree(repo, brain):
     for number in range(5):
         write(repo, f"src/m{number}.py", module(number))
-    brain.init()
+    brain.init(no_rules=True)
 
 
 def test_only_new_content_is_parsed(brain, repo, tree):

@@ -46,7 +46,7 @@ def test_a_dream_that_fails_does_not_cost_the_write(repo, monkeypatch):
     notices = []
     with Brain(repo, on_notice=notices.append) as brain:
         assert state_of(brain, add(brain, "Kept")) == "live"
-    assert "the dream after it failed" in notices[-1]
+    assert "the tidying after it failed" in notices[-1]
 
 
 def test_from_cron_in_every_project(brain, repo, home, tmp_path):

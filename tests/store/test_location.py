@@ -76,7 +76,7 @@ def test_init_is_safe_to_repeat(brain):
 def test_here_moves_the_store_and_warns(somna, brain, repo, tmp_path):
     add(brain, "before")
     git(repo, "worktree", "add", tmp_path / "branch")
-    assert "git clean" in somna("init", "--here").stderr
+    assert "git clean" in somna("init", "--here", "--no-rules").stderr
     add(brain, "after")
     assert not store_file(repo).parent.exists()
     assert known_from(tmp_path / "branch") == ["after", "before"]
@@ -133,7 +133,7 @@ def test_here_in_a_worktree_does_not_tie_the_store_to_it(brain, repo, tmp_path):
     add(brain, "x")
     git(repo, "worktree", "add", tmp_path / "branch")
     with Brain(tmp_path / "branch") as there:
-        there.init(here=True)
+        there.init(here=True, no_rules=True)
     git(repo, "worktree", "remove", tmp_path / "branch")
     assert known_from(repo) == ["x"]
 

@@ -1,11 +1,15 @@
 """The Textual app. Textual is imported only when it is opened."""
 
+import gc
 import os
 import sys
 from contextlib import closing
 from pathlib import Path
 
 from somna import SomnaError
+
+# By default, Python stops to collect garbage for several frames at a time, in mid-typing.
+GC_THRESHOLDS = (50_000, 20, 100)
 
 
 def is_interactive() -> bool:
@@ -18,6 +22,8 @@ def open_tui(folder: Path) -> int:
         raise SomnaError("invalid_params", f"{folder} is not a folder.")
     if not os.environ.get("NO_COLOR"):
         os.environ.pop("NO_COLOR", None)  # An empty one means nothing, except to Textual.
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # It waits a whole period before it draws a change.
+    gc.set_threshold(*GC_THRESHOLDS)
     from somna_tui.app import SomnaApp
 
     app = SomnaApp(folder.expanduser())

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -59,11 +60,18 @@ class SomnaApp(Shell):
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         chosen = themes.preferred()
-        self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+        self._start_with(chosen if chosen in self.available_themes else themes.DARK.name)
         self.animation_level = "none"
         self._revision: str | None = None
         self._poller = Loader(self, self._poll)
         self._counter = Loader(self, self._count_questions)
+
+    def _start_with(self, theme: str) -> None:
+        """Setting `theme` would have all styles worked out a second time before the first frame."""
+        self.set_reactive(App.theme, theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        is_dark = self.current_theme.dark
+        self.update_classes({"-dark-mode": is_dark, "-light-mode": not is_dark}, update=False)
 
     @property
     def page(self) -> Page:

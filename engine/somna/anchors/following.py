@@ -4,6 +4,7 @@ The same search runs when an anchor is taken. What it finds then was there all a
 never taken for the anchor's new place.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from somna.code.checkout import Checkout
 from somna.code.source import Source
 from somna.code.words import landmarks, likeness, mark, share_held, words_in
 from somna.store.events import Sighting
+from somna.text.markdown import FACT_LINE
 from somna.text.places import Place, leaf, owner
 
 # A body of fewer tokens is trivial, and equal to many by chance. With a new file and a new name
@@ -84,7 +86,7 @@ def uses_of(checkout: Checkout, place: Place) -> tuple[int, ...]:
         is_home = path == place.path
         own = source.outline.lines(place.symbol or "") if is_home and source.outline else []
         for number, line in enumerate(source.text.split("\n"), 1):
-            words = words_in(line) if name in line else []
+            words = words_in(line) if name in line and not re.match(FACT_LINE, line) else []
             if name in words and len(words) > 1 and not any(a <= number <= b for a, b in own):
                 marks.add(mark(" ".join(word for word in words if word != name)))
     return tuple(sorted(marks)[:MOST_USES])

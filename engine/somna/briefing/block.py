@@ -1,26 +1,34 @@
-"""Find and replace Somna's guarded block in a user's Markdown, leaving the rest as it is."""
+"""Find and replace Somna's guarded block in a user's Markdown, and lose none of their text."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 
 from somna.documents import newline_of
+from somna.errors import SomnaError
+from somna.text.markdown import FACT_LINE
 
-BEGIN = "<!-- somna:begin (kept by `somna export`; write your own text outside this block) -->"
+# A change to a block's fixed wording takes a new version: only in its own can Somna tell the
+# user's lines from that wording.
+_VERSION = "somna:begin v1 "
+BEGIN = f"<!-- {_VERSION}(kept by `somna export`; write your own text outside this block) -->"
 END = "<!-- somna:end -->"
 
-_FACT = re.compile(r"- \[(\d[0-9a-z]{9})\] ")
-_OMITTED = re.compile(r"\(([\d,]+) more are in the memory\.\)$")
+_MARKER = re.compile(r" {0,3}<!-- somna:(?:begin\b.*|(end)) -->\s*$")
+_FACT = re.compile(FACT_LINE)
+_OMITTED = re.compile(r"\(([\d,]{1,12}) more are in the memory\.\)\s*$")
+_CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7}|={7})(?: .*)?\s*$")
 _FENCE = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
 
 
 class Page:
-    """`own` has the fixed lines of a block, by which one that has lost its end is recognised."""
+    """`own` is the fixed wording of a block, which is known again after a formatter has been by."""
 
     def __init__(self, text: str, own: Collection[str]) -> None:
         self._newline = newline_of(text)
         self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
-        self._own = own
+        self._own = [_words(line) for line in own]
         self._fenced = _fenced(self._lines)
+        self._fact_at = dict(self._facts())
         self._blocks = list(self._find())
 
     @property
@@ -29,22 +37,27 @@ class Page:
 
     @property
     def facts(self) -> dict[str, str]:
-        """The block's facts, by id."""
-        return {match[1]: line for line in self._inside() if (match := _FACT.match(line))}
+        """The block's facts, by id, each on one line."""
+        found: dict[str, str] = {}
+        for place in (place for place in self._inside() if place in self._fact_at):
+            line, memory_id = self._lines[place].strip(), self._fact_at[place]
+            found[memory_id] = line if _FACT.match(line) else f"{found[memory_id]} {line}"
+        return found
 
     @property
     def omitted(self) -> int:
-        counts = (match[1] for line in self._inside() if (match := _OMITTED.match(line)))
-        return int(next(counts, "0").replace(",", "") or 0)
+        counts = (m[1] for place in self._inside() if (m := _OMITTED.match(self._lines[place])))
+        return int(next(counts, "").replace(",", "") or 0)
 
     @property
     def prose(self) -> str:
         """The user's own text, without its code."""
-        taken = self._fenced.union(*self._blocks)
+        taken = self._fenced.union(self._inside())
         text = "".join(line for place, line in enumerate(self._lines) if place not in taken)
         return re.sub(r"`[^`\n]+`|<!--.*?-->", "", text, flags=re.S)
 
     def with_block(self, content: Sequence[str]) -> str:
+        """What the user wrote inside the block moves to just below it."""
         newline = self._newline
         block = newline.join([BEGIN, *content, END])
         if not self._blocks:
@@ -53,57 +66,96 @@ class Page:
                 return text + 2 * newline + block
             return text + newline * bool(text) + block + newline
         first, *repeats = self._blocks
-        lines = self._without(repeats)
-        ending = newline * self._lines[first[-1]].endswith("\n")
-        return "".join([*lines[: first.start], block, ending, *lines[first.stop :]])
+        lines, theirs = self._without(repeats), self._theirs(first)
+        ending = newline * (2 if theirs else self._lines[first[-1]].endswith("\n"))
+        return "".join([*lines[: first.start], block, ending, *theirs, *lines[first.stop :]])
 
     def without_block(self) -> str:
         return "".join(self._without(self._blocks))
 
     def without_facts(self, ids: Collection[str]) -> str:
-        inside = set().union(*self._blocks)
-        return "".join(
-            line
-            for place, line in enumerate(self._lines)
-            if not (place in inside and (match := _FACT.match(line)) and match[1] in ids)
-        )
+        gone = {place for place in self._inside() if self._fact_at.get(place) in ids}
+        return "".join(line for place, line in enumerate(self._lines) if place not in gone)
 
     def _without(self, blocks: Sequence[range]) -> list[str]:
         """The blank line that was put before a block goes with it."""
+        self._require_no_open_conflict()
         lines = list(self._lines)
         for block in blocks[::-1]:
-            start = block.start - (block.start > 0 and not lines[block.start - 1].strip("\r\n"))
-            if start > 0 and not lines[block[-1]].endswith("\n"):
-                lines[start - 1] = lines[start - 1].removesuffix(self._newline)
-            del lines[start : block.stop]
+            theirs, start = self._theirs(block), block.start
+            if not theirs:
+                start -= start > 0 and not lines[start - 1].strip("\r\n")
+                if start > 0 and not lines[block[-1]].endswith("\n"):
+                    lines[start - 1] = lines[start - 1].removesuffix(self._newline)
+            lines[start : block.stop] = theirs
         return lines
 
-    def _inside(self) -> list[str]:
-        return [self._lines[place].rstrip() for block in self._blocks for place in block]
+    def _inside(self) -> list[int]:
+        return [place for block in self._blocks for place in block]
+
+    def _theirs(self, block: range) -> list[str]:
+        """The user's lines in a block, with the blank ones between them."""
+        places = [place for place in block[1:] if not self._is_ours(place)]
+        if not places or _VERSION not in self._lines[block.start]:
+            return []
+        between = range(places[0], places[-1] + 1)
+        return [self._lines[at] for at in between if at in places or not self._lines[at].strip()]
+
+    def _is_ours(self, place: int) -> bool:
+        line = self._lines[place]
+        if place in self._fenced:
+            return False
+        if not line.strip() or place in self._fact_at:
+            return True
+        is_fixed = _words(line).strip() and any(_words(line) in own for own in self._own)
+        return bool(is_fixed or any(each.match(line) for each in (_MARKER, _OMITTED, _CONFLICT)))
+
+    def _facts(self) -> Iterator[tuple[int, str]]:
+        """Each line of a fact, also of one that was wrapped."""
+        current = None
+        for place, line in enumerate(self._lines):
+            if match := _FACT.match(line):
+                current = match[1]
+            elif not re.match(r" +(?![-*+] |<!--)\S", line):
+                current = None
+            if current:
+                yield place, current
 
     def _find(self) -> Iterator[range]:
         marks = [
-            (place, line.rstrip() == END)
+            (place, bool(marker[1]))
             for place, line in enumerate(self._lines)
-            if place not in self._fenced and re.match(r"<!-- somna:(begin\b.*|end) -->\s*$", line)
+            if place not in self._fenced and (marker := _MARKER.match(line))
         ]
         for (start, is_end), (end, is_closed) in zip(marks, [*marks[1:], (0, False)], strict=False):
             if not is_end:
                 yield range(start, end + 1 if is_closed else self._end_of_ours(start))
 
     def _end_of_ours(self, start: int) -> int:
+        """Of a block that has lost its end marker."""
         end = start + 1
         for place in range(start + 1, len(self._lines)):
-            line = self._lines[place].rstrip()
-            if line and (line in self._own or _FACT.match(line) or _OMITTED.match(line)):
-                end = place + 1
-            elif line:
+            if not self._is_ours(place) or _MARKER.match(self._lines[place]):
                 break
+            end = place + 1 if self._lines[place].strip() else end
         return end
+
+    def _require_no_open_conflict(self) -> None:
+        """One that lies wholly inside the block is settled by writing that anew."""
+        taken = self._fenced.union(self._inside())
+        for place, line in enumerate(self._lines):
+            if place not in taken and line.startswith(("<<<<<<< ", ">>>>>>> ")):
+                raise SomnaError(
+                    "refused", f"Line {place + 1} is in a merge conflict. Settle that."
+                )
 
 
 def omission(count: int) -> str:
     return f"({count:,} more are in the memory.)"
+
+
+def _words(line: str) -> str:
+    return f" {' '.join(line.split()).lstrip('-*+ ')} "
 
 
 def _fenced(lines: Sequence[str]) -> set[int]:

@@ -36,13 +36,14 @@ class Target(NamedTuple):
     path: str
     imports: str | None = None  # The line that stands in its block, in place of the content.
     header: str = ""  # What a new file begins with.
+    adopted: bool = False  # Somna never makes it.
 
 
 def targets(root: Path) -> Iterator[Target]:
     """Of several names for one file, only the first."""
     wanted = [
         Target(MAIN),
-        *(Target(name) for name in _ADOPTED_FILES if os.path.isfile(root / name)),
+        *(Target(name, adopted=True) for name in _ADOPTED_FILES if os.path.isfile(root / name)),
         *(
             Target(f"{folder}/{name}", header=CURSOR_HEADER * name.endswith(".mdc"))
             for folder, name in _ADOPTED_FOLDERS.items()

@@ -1,8 +1,11 @@
 """Keep the block in a project's rule files. One that git tracks changes only when it must."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from somna.api.agents import Export
 from somna.api.lines import fact_line
@@ -15,7 +18,7 @@ from somna.code import git
 from somna.documents import Document
 from somna.errors import SomnaError
 from somna.memory import lookup
-from somna.store import log
+from somna.store import catalog, events, location, log
 from somna.text.orders import ORDERS
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -47,14 +50,25 @@ def refresh_untracked(ws: Workspace) -> None:
     _apply_unasked(ws, edit)
 
 
-def withdraw(ws: Workspace) -> None:
-    """After a write: take out the facts that it has ended, or made private."""
+def withdraw(ws: Workspace, *, earlier_too: bool = False) -> None:
+    """Take out the facts that someone has ended or made private, if this write ended one.
+
+    Those that were ended from another worktree or branch go then as well.
+    """
 
     def edit(target: Target, document: Document) -> str:
         page = _page(document)
-        return page.without_facts([each for each in page.facts if _was_ended_now(ws, each)])
+        ended = {each: found for each in page.facts if (found := _endings(ws, each))}
+        is_due = earlier_too or any(ws.change in changes for changes in ended.values())
+        return page.without_facts(ended) if is_due else document.text
 
     _apply_unasked(ws, edit)
+
+
+def withdraw_everywhere(ws: Workspace) -> None:
+    for root in location.checkouts(ws.project):
+        with closing(ws.elsewhere(root)) as other, other.operation(writes=False):
+            withdraw(other, earlier_too=True)
 
 
 def _apply_unasked(ws: Workspace, edit: Edit) -> None:
@@ -90,7 +104,8 @@ def _action(target: Target, document: Document, text: str) -> str:
         return "unchanged"
     if document.content is None:
         return "created"
-    return "removed" if text in ("", target.header) else "updated"
+    was_made = not target.adopted and not document.mark and text in ("", target.header)
+    return "removed" if was_made else "updated"
 
 
 def _read(ws: Workspace, path: str) -> Document:
@@ -132,43 +147,48 @@ def _facts(ws: Workspace, page: Page) -> list[str]:
     """Facts that this store never held are a teammate's. Only its own pinned ones go before."""
     if not ws.settings.rule_facts_tokens:
         return []
-    stores = ws.stores("project")
+    stores, line_of = ws.stores("project"), partial(_fact, ws.project.root)
     room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
     room = max(room, 0)
     known = {*lookup.with_ids(ws, page.facts), *(i for s in stores for i in log.purged(s.db))}
-    pinned = choose(ws, stores, room, _fact, shared=True, only_pinned=True).tokens
+    pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
         cost = estimate_tokens(f"{line}\n")
         if not pinned or cost <= room - pinned:
             theirs.append(line)
             room -= cost
-    own = choose(ws, stores, max(room, 0), _fact, shared=True)
+    own = choose(ws, stores, max(room, 0), line_of, shared=True)
     omitted = max(own.omitted, page.omitted * bool(theirs))
     lines = [*theirs, *own.lines.values(), *["", omission(omitted)] * bool(omitted)]
     return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
 
 
-def _fact(memory: Memory) -> str | None:
-    is_in_doubt = memory.stale or memory.conflicts or memory.disputed
-    return None if is_in_doubt else fact_line(memory.id, memory.title, memory.text, FACT_CHARACTERS)
+def _fact(root: Path, memory: Memory) -> str | None:
+    """The paths of this machine mean nothing on another."""
+    if memory.stale or memory.conflicts or memory.disputed:
+        return None
+    text = memory.text
+    for folder, short in ((str(root), ""), (os.path.expanduser("~"), "~/")):
+        text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
+    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS)
 
 
-def _was_ended_now(ws: Workspace, memory_id: str) -> bool:
-    """A fact that a dream merged away lives on in another, and ends when that does."""
+def _endings(ws: Workspace, memory_id: str) -> set[str]:
+    """The writes to a fact that has ended. One that a dream merged ends with what it went into."""
     versions = [memory_id]
     for memory in lookup.with_ids(ws, versions).values():
-        later = lookup.later_versions(ws, memory.record)
-        versions += (each.record.id for each in later)
-    found = lookup.with_ids(ws, versions)
-    return any(
-        any(event.change == ws.change for event in log.history(store.db, version))
-        for store in ws.stores("project")
-        for version in versions
-        if version not in found
-        or found[version].record.private
-        or not found[version].record.is_current(ws.now)
-    )
+        versions += (each.record.id for each in lookup.later_versions(ws, memory.record))
+    changes: set[str] = set()
+    for store in ws.stores("project"):
+        records = {record.id: record for record in catalog.by_ids(store.db, versions).values()}
+        for version in versions:
+            written = [e for e in log.history(store.db, version) if e.actor != events.DREAM]
+            record, types = records.get(version), {event.type for event in written}
+            is_corrected = record and record.successors and events.MemorySuperseded.type in types
+            if record is None or record.private or record.forgotten or is_corrected:
+                changes.update(event.change for event in written)
+    return changes
 
 
 def _is_tracked(ws: Workspace, document: Document) -> bool:

@@ -1,6 +1,8 @@
 """Find memories, and the edges between them, across the stores in reach."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from somna.errors import ErrorCode, SomnaError, bad_field
@@ -41,8 +43,25 @@ def resolve(ws: Workspace, given: str) -> Located:
         )
     if gone := purged_with_prefix(ws, given):
         raise purged(gone[0])
+    refuse_teammates(ws, given)
     advice = "`somna list --all` shows them all" if ws.stores() else "there is no store here"
     raise SomnaError("not_found", f"No memory has the id {excerpt(given, 40)!r}; {advice}.")
+
+
+def refuse_teammates(ws: Workspace, given: str) -> None:
+    """Say so, if an unknown id comes from the rule file."""
+    page = ws.project.root / "AGENTS.md"
+    with suppress(OSError):
+        if (
+            re.fullmatch(r"\d[0-9a-z]{9}", given)
+            and page.is_file()
+            and f"[{given}]".encode() in page.read_bytes()
+        ):
+            raise SomnaError(
+                "not_found",
+                f"{given} is a teammate's fact in AGENTS.md, and not in this store. "
+                "If it is wrong, delete its line there, and remember what is true.",
+            )
 
 
 def resolve_all(ws: Workspace, ids: Sequence[str]) -> list[Located]:

@@ -46,6 +46,7 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
         proposed = _propose(ws, stores[0], notebook.notes(session, "instruction"), session)
         notebook.strike(session, "instruction")
     ws.written.clear()  # The dream that follows a write would not mind the time.
+    rules.withdraw(ws, earlier_too=True)
     rules.refresh_untracked(ws)
     dreamed = _dream(ws, deadline)
     return EndSessionResult(summary=summary or None, proposed=proposed, dreamed=dreamed)

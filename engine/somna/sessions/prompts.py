@@ -1,12 +1,13 @@
 """What a user's prompt asks for, and what it lays down."""
 
+import re
 from collections.abc import Iterable
 
 from somna.api.reads import Recall
-from somna.api.results import Memory
+from somna.api.results import Hit, Memory
 from somna.store.notebook import Notebook
 from somna.text.inert import excerpt
-from somna.text.instructions import instructions_in, own_words
+from somna.text.instructions import own_words, sentences_in
 from somna.text.secrets import find_secret
 from somna.text.terms import terms
 from somna.workspace import Workspace
@@ -15,6 +16,14 @@ QUESTION_CHARACTERS = 1000
 MOST_ANSWERS = 3
 BEST_SHARE = 0.7  # What scores less than this share of the best answer is not worth the tokens.
 TOPIC_CHARACTERS = 140
+LIKENESS = 0.35  # What meaning alone must score, where no telling word matches.
+
+# The words that drive an agent along, and say nothing of the subject.
+_CHATTER = """again ahead all bug change check clear code commit continue done error fine finish fix
+go good great issue keep look make next now ok okay please problem proceed right run same sound
+start step stop sure test thank thing try undo update use work wrong yeah yes"""
+# Stricter than the write gate, since nobody asked for this to be kept.
+_LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"
 
 
 def answers(ws: Workspace, typed: str) -> list[Memory]:
@@ -22,27 +31,38 @@ def answers(ws: Workspace, typed: str) -> list[Memory]:
     from somna.recall.search import recall
 
     question = excerpt(own_words(typed), QUESTION_CHARACTERS)
-    if not _says_something(question):
+    if not (telling := _telling(question)):
         return []
-    hits = recall(ws, Recall(question, MOST_ANSWERS)).hits
-    likely = [h.memory for h in hits if not h.weak and h.score >= BEST_SHARE * hits[0].score]
+    hits = recall(ws, Recall(question, MOST_ANSWERS, explain=True)).hits
+    likely = [
+        hit.memory
+        for hit in hits
+        if not hit.weak and hit.score >= BEST_SHARE * hits[0].score and _is_on_topic(hit, telling)
+    ]
     wanted = {memory_id for memory in likely for memory_id in (memory.id, *memory.conflicts)}
     return [hit.memory for hit in hits if hit.memory.id in wanted]
 
 
 def take_notes(ws: Workspace, notebook: Notebook, session: str, typed: Iterable[str]) -> None:
-    """Of a prompt that may hold a secret, nothing is kept."""
+    """An instruction stays out of the topic, which agents are told before anyone approves it."""
     for prompt in typed if ws.stores("project") else ():
-        words = own_words(prompt)
-        found = list(instructions_in(words))
-        is_topic = not notebook.notes(session, "topic") and _says_something(words[:1000])
-        if (found or is_topic) and not find_secret(prompt):
+        sentences = list(sentences_in(own_words(prompt)))
+        found = [instruction for _, instruction in sentences if instruction]
+        rest = " ".join(sentence for sentence, instruction in sentences if not instruction)
+        topic = excerpt(rest, TOPIC_CHARACTERS)
+        is_topic = not notebook.notes(session, "topic") and _telling(topic)
+        if (found or is_topic) and not (find_secret(prompt) or re.search(_LIKE_A_SECRET, prompt)):
             for instruction in found:
                 notebook.note(session, "instruction", instruction, ws.now)
             if is_topic:
-                notebook.note(session, "topic", excerpt(words, TOPIC_CHARACTERS), ws.now)
+                notebook.note(session, "topic", topic, ws.now)
 
 
-def _says_something(words: str) -> bool:
-    """More than `yes`, `go on` or `/clear`, which some memory is bound to hold."""
-    return len({term.key for term in terms(words)}) > 1
+def _telling(words: str) -> set[str]:
+    return {term.key for term in terms(words)} - {term.key for term in terms(_CHATTER)}
+
+
+def _is_on_topic(hit: Hit, telling: set[str]) -> bool:
+    assert hit.explanation
+    matched = {term.key for match in hit.explanation.matches for term in terms(match.asked)}
+    return bool(matched & telling) or hit.explanation.signals.get("meaning", 0) >= LIKENESS

@@ -42,6 +42,12 @@ def main_checkout(project: Project) -> Path | None:
     return project.git_dir.parent if project.git_dir.name == ".git" else None
 
 
+def checkouts(project: Project) -> list[Path]:
+    """This one, and the repository's other worktrees."""
+    others = _checkouts(project.git_dir) if project.git_dir else ()
+    return [root for root in dict.fromkeys([project.root, *others]) if os.path.isdir(root)]
+
+
 def hidden_by(project: Project) -> Project | None:
     """The project with a store of its own that this one lies in, and so keeps out of reach."""
     if project.git_dir or project.root == project.root.parent:

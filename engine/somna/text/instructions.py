@@ -15,28 +15,37 @@ _BORROWED = re.compile(
     r"|\A\s*/[\w:-]+(?!\S)",
     re.S | re.M,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
+_WRAPPED = re.compile(r"(?m)(^.{55,}[\w,])\n(?=[a-z`])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\n|(?:;|, and|, but) (?=(?:always|never) )"
+)
 _FILLER = re.compile(
     r"(?i)(?:[-*•]\s+|\d+[.)]\s+)?"
     r"(?:(?:ok(?:ay)?|no|yes|also|and|but|so|oh|please|btw|by the way|fyi|note|important)"
     r"\b[\s,:!-]*)*"
 )
-_TO_REMEMBER = re.compile(r"(?i)(?:remember|keep in mind|don'?t forget)(?: that |[:,] *)")
+_TO_REMEMBER = re.compile(r"(?i)(?:remember|keep in mind|don['’]?t forget)(?: that |[:,] *)")
+# After `always` or `never`, only the plain form of a verb that one does on purpose gives an order.
 _STANDING = re.compile(
     r"""(?ix)
     (?:(?:in|for)\s+this\s+(?:project|repo(?:sitory)?|codebase),?\s+)?
-    (?: (?:(?:you|we)\s+(?:should\s+|must\s+)?|make\s+sure\s+(?:to|you)\s+)?(?:always|never)\s
-        (?!mind\b|(?:\w+[^e]ed|been|seen|saw|got|had|heard|thought|said|told|knew|seem|forget|the)\b)
-      | (?:do\s+not|don'?t)\s+ever\s
-      | we(?:'ve|\s+have)?\s+(?:decided|agreed|settled\s+on|standardi[sz]ed\s+on)\s
+    (?: (?:we\s+|(?:you|we)\s+(?:should|must)\s+|make\s+sure\s+(?:to|you)\s+)?(?:always|never)\s+
+        (?!(?:\w+[^eb]ed|\w{3,}ing|\w+[^su]s|mind|been|seen?|saw|got|get|had|have|heard|thought|said
+            |told|knew|ran|seem|forget|end|the)\b)
+      | use\s[^,]+,\s+never\s
+      | (?:do\s+not|don['’]?t)\s+ever\s
+      | we(?:['’]ve|\s+have)?\s+(?:decided|agreed|settled\s+on|standardi[sz]ed\s+on)\s
       | (?:from\s+now\s+on|going\s+forward|in\s+(?:the\s+)?future|as\s+a\s+rule)\b
-      | (?:our|the)\s+(?:convention|rule|policy)\s+(?:here\s+)?is\s
+      | (?:our\s+(?:rule|policy|convention)|the\s+convention)\s+(?:here\s+)?is\s
       | I\s+(?:always\s+)?prefer\s
     )
-    | .*\b(?:from\s+now\s+on|going\s+forward)\W*$"""
+    | (?!I\b|it\b|this\b).*\b(?:from\s+now\s+on|going\s+forward)\W*$"""
 )
+# What is about the moment, or means nothing without the conversation.
 _PASSING = re.compile(
-    r"(?i)\?$|:$|\b(?:for now|right now|today|this time|just this once|this (?:task|session|PR))\b"
+    r"(?i)[?:]$|\b(?:for now|right now|today|yesterday|just this once|option \w\b"
+    r"|this (?:time|task|session|PR)\b|(?:that|this|first|second|last) (?:one|again|way)\b"
+    r"|(?:do|with|prefer|use) (?:that|this|it)\W*$)"
 )
 
 
@@ -44,16 +53,22 @@ def own_words(prompt: str) -> str:
     return _BORROWED.sub("\n", prompt).strip()
 
 
-def instructions_in(words: str) -> Iterator[str]:
-    for sentence in _SENTENCE_END.split(words) if len(words) <= LONGEST_PROMPT else ():
-        plain = sentence.strip().replace("’", "'")
-        start = _FILLER.match(plain).end()  # type: ignore[union-attr]
-        asked = _TO_REMEMBER.match(plain, start)
-        body = sentence.strip()[asked.end() if asked else start :]
-        is_standing = asked or _STANDING.match(plain, start)
-        fits = len(body.split()) >= SHORTEST_WORDS and len(body) <= LONGEST_CHARACTERS
-        if is_standing and fits and not _PASSING.search(body):
-            yield body if asked else body[0].upper() + body[1:]
+def sentences_in(words: str) -> Iterator[tuple[str, str | None]]:
+    """Each sentence, with the instruction that it gives, if any."""
+    for sentence in filter(
+        None, map(str.strip, _SENTENCE_END.split(_WRAPPED.sub(r"\1 ", words[:LONGEST_PROMPT])))
+    ):
+        yield sentence, _instruction(sentence) if len(words) <= LONGEST_PROMPT else None
+
+
+def _instruction(sentence: str) -> str | None:
+    plain = _FILLER.sub("", re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", sentence), count=1)
+    asked = _TO_REMEMBER.match(plain)
+    body = plain[asked.end() :] if asked else plain[:1].upper() + plain[1:]
+    fits = len(body.split()) >= SHORTEST_WORDS and len(body) <= LONGEST_CHARACTERS
+    return (
+        body if (asked or _STANDING.match(plain)) and fits and not _PASSING.search(body) else None
+    )
 
 
 def kind_of(instruction: str) -> str:

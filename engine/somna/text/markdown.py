@@ -4,6 +4,8 @@ import re
 
 from somna.text.inert import excerpt
 
+FACT_LINE = r" {0,3}[-*+] +\\?\[(\d[0-9a-z]{9})\\?\] "  # As in a rule file, up to its text.
+
 # A whole code span is inert as it is. An underscore inside a word emphasises nothing.
 _ACTIVE = r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])"
 _RULE = r"^[=-](?=[ =-]*$)|^>"  # It would make a heading of the line above, or nest.

@@ -76,6 +76,7 @@ def _identify(ws: Workspace, given: str) -> Located:
         return found[0]
     if found:
         raise lookup.choose_from("ambiguous", f"Several memories match {hint}; give an id:", found)
+    lookup.refuse_teammates(ws, given)
     from somna.recall.search import recall
 
     ids = [hit.memory.id for hit in recall(ws, Recall(given, SUGGESTIONS)).hits]

@@ -3,9 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-import msgspec
-
 from somna.api import limits
+from somna_protocol.stdio import read_json
 
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+?)\s*$"
 _EDITING = r"(?i)edit|write|patch|replace|create|insert"
@@ -17,13 +16,7 @@ class Payload(NamedTuple):
 
     @classmethod
     def read(cls, content: bytes) -> "Payload":
-        content = content.removeprefix(b"\xef\xbb\xbf").strip() or b"{}"
-        try:
-            fields = msgspec.json.decode(content)
-        except ValueError:  # JavaScript may cut a text between the halves of a character.
-            import json
-
-            fields = json.loads(content.decode(errors="replace"))
+        fields = read_json(content.strip() or b"{}")
         if not isinstance(fields, dict):
             raise ValueError("the input is no JSON object")
         return cls(fields)

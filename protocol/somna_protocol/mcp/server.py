@@ -5,6 +5,7 @@ The official SDK takes over ten times as long to start, and a host starts this f
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import threading
@@ -12,11 +13,9 @@ from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from somna import __version__
 from somna.text.orders import ORDERS
-from somna_protocol.stdio import Output
+from somna_protocol.stdio import Output, read_json
 
 if TYPE_CHECKING:
     from somna_protocol.mcp.agent import Agent
@@ -89,7 +88,7 @@ class Server:
             limit = f"A message may have {LONGEST_LINE >> 20} MiB."
             return self._refuse(None, RefusalError(INVALID_REQUEST, limit))
         try:
-            message = msgspec.json.decode(line)
+            message = read_json(line)
         except (ValueError, RecursionError) as error:
             return self._refuse(None, RefusalError(PARSE_ERROR, f"Not JSON in UTF-8: {error}."))
         request_id = message.get("id") if isinstance(message, dict) else None
@@ -200,7 +199,9 @@ class Server:
         self._send(id=request_id, error=refusal.error)
 
     def _send(self, **message: object) -> None:
-        self._output.write(msgspec.json.encode({"jsonrpc": "2.0", **message}) + b"\n")
+        self._output.write(
+            json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":")).encode() + b"\n"
+        )
 
 
 def serve(folder: str | None, author: str | None, *, read_only: bool) -> int:
@@ -220,7 +221,7 @@ def _lines() -> Iterator[bytes | None]:
                 pass
             yield None
         elif line.strip():
-            yield line.removeprefix(b"\xef\xbb\xbf")
+            yield line
 
 
 def _field(value: object, *path: str) -> Any:

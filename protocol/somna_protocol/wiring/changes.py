@@ -1,6 +1,7 @@
 """Plan and make the change to one host's file, and keep a record of what was added to it."""
 
 import os
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,19 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from somna import SomnaError, settings
 from somna.documents import Document
-from somna_protocol.wiring import entries
+from somna_protocol.wiring import entries, jsonc
 from somna_protocol.wiring.entries import Entry, Scaffold
 
 
 class Receipt(msgspec.Struct):
-    """What Somna has added to one file. It holds nothing of the user's."""
+    """What Somna has added to one file. It holds none of the user's settings."""
 
     added: list[Entry] = []
     scaffold: Scaffold = msgspec.field(default_factory=Scaffold)
-    blank: str | None = None  # The white space that was all of a file, if that is so.
+    blank: str | None = None  # The space and comments that were all of a file, if that is so.
     created: list[str] = []  # The file and its folders, innermost first, if they were not there.
 
 
@@ -79,9 +81,9 @@ def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
     for entry in wanted:
         there = entries.standing(text, entry)
         earlier = next((each for each in receipt.added if each.keys == entry.keys), None)
-        if there == entry.value:
+        if entries.is_as_added(there, entry):
             continue
-        if there is not None and not (earlier and earlier.value == there):
+        if there is not None and not (earlier and entries.is_as_added(there, earlier)):
             kept.append(entry)
             continue
         if earlier:
@@ -98,18 +100,19 @@ def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
 def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
     """Without a record, as in a teammate's clone, only what is exactly Somna's own is taken."""
     receipt, text = _receipt(path, document), document.text
-    recorded = bool(receipt.added)
     removed, kept = [], []
     for entry in (receipt.added or [each for each in wanted if each.keys != ("version",)])[::-1]:
         there = entries.standing(text, entry)
-        is_needed = entry.keys == ("version",) and '"hooks"' in text
-        is_ours = there == entry.value or (recorded and entry.form in ("member", "table"))
-        if there is not None and is_ours and not is_needed:
-            text = entries.remove(text, entry, receipt.scaffold)
+        if there is None or (entry.keys == ("version",) and receipt.created and '"hooks"' in text):
+            continue  # Hooks that the user has put in since need the version.
+        if entries.is_as_added(there, entry) or (receipt.added and entry.form == "hook"):
+            text = entries.remove(text, replace(entry, value=there), receipt.scaffold)
             removed.append(entry)
-        elif there is not None and not is_needed:
+        else:
             kept.append(entry)
-    if receipt.blank is not None and not text.strip("{} \r\n"):
+    if receipt.blank is not None and re.fullmatch(
+        r"\s*\{\s*\}\s*", text.replace(receipt.blank.strip(), "", 1)
+    ):
         text = receipt.blank
     receipt.added = []
     return Change(path, (), removed[::-1], kept, None, document, text, receipt)
@@ -121,7 +124,7 @@ def _receipt(path: Path, document: Document) -> Receipt:
         return Receipt(created=list(map(str, missing)))
     with suppress(OSError, ValueError):
         return msgspec.json.decode(_receipt_file(path).read_bytes(), type=Receipt)
-    return Receipt(blank=None if document.text.strip() else document.text)
+    return Receipt(blank=document.text if jsonc.is_blank(document.text) else None)
 
 
 def _receipt_file(path: Path) -> Path:

@@ -3,7 +3,6 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
@@ -36,8 +35,10 @@ class Scaffold(msgspec.Struct):
 
 def standing(text: str, entry: Entry) -> Any:
     """What the file has in the entry's place, if anything. Raises `ValueError` if it is broken."""
-    if entry.form == "file" or not text.strip():
-        return text or None if entry.form == "file" else None
+    if entry.form == "file":
+        return text or None
+    if entry.form != "table" and jsonc.is_blank(text):
+        return None
     found = tomllib.loads(text) if entry.form == "table" else jsonc.parse(text).value
     for depth, key in enumerate(entry.keys):
         if not isinstance(found, dict):
@@ -49,8 +50,14 @@ def standing(text: str, entry: Entry) -> Any:
         return {} if found is None else found
     if not isinstance(found, list):
         raise ValueError(f"`{'.'.join(entry.keys)}` is not a list")
-    ours = [each for each in found if re.search(_OUR_HOOK, json.dumps(each))]
+    ours = list(filter(_is_our_hook, found))
     return entry.value if entry.value in ours else next(iter(ours), None)
+
+
+def is_as_added(there: Any, entry: Entry) -> bool:
+    """A host that rewrites its file may add empty fields."""
+    filled = {k: v for k, v in there.items() if v} if isinstance(there, dict) else there
+    return bool(filled == entry.value)
 
 
 def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
@@ -58,8 +65,9 @@ def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
         return str(entry.value)
     if entry.form == "table":
         return _add_table(text, entry)
-    if not text.strip():
-        text = f"{{}}{text or chr(10)}"
+    if jsonc.is_blank(text):
+        newline = newline_of(text)
+        text = f"{text.rstrip()}{newline * bool(text.strip())}{{}}{newline}"
     root = jsonc.parse(text)
     depth = max(n for n in range(len(entry.keys) + 1) if jsonc.find(root, entry.keys[:n]))
     present, missing = entry.keys[:depth], entry.keys[depth:]
@@ -83,7 +91,7 @@ def remove(text: str, entry: Entry, scaffold: Scaffold) -> str:
         return _remove_table(text, entry)
     keys = entry.keys
     if entry.form == "hook":
-        text = _without(text, keys, lambda item: item.node.value == entry.value)
+        text = _without_hook(text, entry)
     else:
         text, keys = _without_member(text, keys), keys[:-1]
     while (left := jsonc.find(jsonc.parse(text), keys)) and not jsonc.interior(text, left).strip():
@@ -93,14 +101,26 @@ def remove(text: str, entry: Entry, scaffold: Scaffold) -> str:
     return text
 
 
+def _without_hook(text: str, entry: Entry) -> str:
+    """If the user has put hooks of their own into Somna's group, the group stays for those."""
+    listed = jsonc.find(jsonc.parse(text), entry.keys)
+    assert listed
+    group = next(item for item in listed.items if item.node.value == entry.value)
+    inner = jsonc.find(group.node, ["hooks"])
+    if inner and len(inner.items) > 1:
+        ours = next(item for item in inner.items if _is_our_hook(item.node.value))
+        return jsonc.remove(text, inner, ours)
+    return jsonc.remove(text, listed, group)
+
+
+def _is_our_hook(value: Any) -> bool:
+    return bool(re.search(_OUR_HOOK, json.dumps(value)))
+
+
 def _without_member(text: str, keys: tuple[str, ...]) -> str:
-    return _without(text, keys[:-1], lambda item: item.key == keys[-1])
-
-
-def _without(text: str, keys: tuple[str, ...], is_meant: Callable[[jsonc.Item], bool]) -> str:
-    container = jsonc.find(jsonc.parse(text), keys)
+    container = jsonc.find(jsonc.parse(text), keys[:-1])
     assert container
-    return jsonc.remove(text, container, list(filter(is_meant, container.items))[-1])
+    return jsonc.remove(text, container, [i for i in container.items if i.key == keys[-1]][-1])
 
 
 def _add_table(text: str, entry: Entry) -> str:

@@ -12,7 +12,8 @@ from somna.documents import newline_of
 
 Keys = Sequence[str]
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.S)
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*", re.S)
 _SCALAR = re.compile(r'"(?:[^"\\]|\\.)*"|[-+.\w]+')
 
 
@@ -43,6 +44,10 @@ def parse(text: str) -> Node:
     if not isinstance(root.value, dict):
         raise ValueError("it is not a JSON object")
     return root
+
+
+def is_blank(text: str) -> bool:
+    return _skip(text, 0) == len(text)
 
 
 def find(root: Node, keys: Keys) -> Node | None:
@@ -80,11 +85,12 @@ def add(text: str, container: Node, key: str | None, value: object) -> str:
 
 def remove(text: str, container: Node, item: Item) -> str:
     start, end = len(text[: item.start].rstrip(" \t\r\n")), item.node.end
-    if "\n" in text[start : item.start] and not re.match(r"[ \t]*,?[ \t]*\r?\n", text[end:]):
+    earlier = [each.comma for each in container.items if each.comma and each.comma < item.start]
+    comments = re.findall(_COMMENT, text[earlier[-1] if earlier else container.start : start], re.S)
+    if comments and comments[-1].startswith("//") and not re.match(r"[ \t,]*\r?\n", text[end:]):
         start = item.start  # What follows on its line must not land in a comment above.
     if item.comma is not None:
         return text[:start] + text[end : item.comma] + text[item.comma + 1 :]
-    earlier = [each.comma for each in container.items if each.comma is not None]
     if not earlier:
         return text[:start] + text[end:]
     return text[: earlier[-1]] + text[earlier[-1] + 1 : start] + text[end:]

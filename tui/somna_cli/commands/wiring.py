@@ -94,7 +94,11 @@ def _shown(planned: Sequence[Change]) -> Iterator[Row]:
             *(("- ", str(entry), "red") for entry in change.removed),
             *(("+ ", str(entry), "green") for entry in change.added),
             *(
-                ("= ", f"{'.'.join(e.keys) or 'It'} is yours, and stays.", "dim")
+                (
+                    "= ",
+                    f"{'.'.join(e.keys) or 'It'} is yours, or you changed it, so it stays.",
+                    "dim",
+                )
                 for e in change.kept
             ),
             *([("! ", change.failure, "bold red")] if change.failure else []),

@@ -3,10 +3,12 @@
 Textual's own widget drops `<T>`, and reads `__init__` and `*.py` as emphasis.
 """
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode as Node
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
 from textual.content import Content
 
 from somna.text.inert import inert
@@ -15,12 +17,24 @@ from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import BLANK, FAINT, HEADING, MUTED, text, wrapped
 from somna_tui.drawing.memories import Marker, unmarked
 
-_BLOCKS = MarkdownIt("zero").enable(["heading", "list", "blockquote", "fence", "code"])
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode as Node
 
 
 def prose(markdown: str, width: int, marker: Marker = unmarked) -> Iterator[Content]:
-    source = inert(markdown).expandtabs(4)
-    return _blocks(Node(_BLOCKS.parse(source)).children, width, marker)
+    from markdown_it.tree import SyntaxTreeNode
+
+    tokens = _parser().parse(inert(markdown).expandtabs(4))
+    return _blocks(SyntaxTreeNode(tokens).children, width, marker)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """Not loaded until after the first frame."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable(["heading", "list", "blockquote", "fence", "code"])
 
 
 def _blocks(nodes: Sequence[Node], width: int, marker: Marker) -> Iterator[Content]:

@@ -41,6 +41,7 @@ class Rows(OptionList, Generic[T]):
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes, markup=False)
+        self.auto_links = False
         self.rows: list[Row[T]] = []
 
     @property

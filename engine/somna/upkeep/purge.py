@@ -2,6 +2,7 @@
 
 from somna.api.results import PurgeResult
 from somna.api.writes import OneMemory
+from somna.briefing import rules
 from somna.memory import lookup
 from somna.store import erasure, log
 from somna.workspace import Workspace
@@ -22,6 +23,7 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     with ws.writing(*stores) as writers:
         for writer in writers.values():
             erasure.erase(writer, memory_id, ws.progress("Purging"))
+    rules.withdraw_everywhere(ws)
     for store in stores:
         for backup in erasure.scrub(store, memory_id):
             ws.notice(f"Deleted {backup}: it was too damaged to purge the memory from.")
