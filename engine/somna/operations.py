@@ -3,7 +3,7 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import agents, reads, results, writes
+from somna.api import agents, reads, results, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 
@@ -122,7 +122,7 @@ RESTORE = Operation(
     writes.OneMemory,
     results.MemoryResult,
     "writing.attributes:restore",
-    "Bring back a forgotten or dormant memory.",
+    "Bring back a forgotten, archived or dormant memory.",
     decides=True,
 )
 PURGE = Operation(
@@ -325,6 +325,76 @@ LOG = Operation(
     results.LogResult,
     "memory.history:read_log",
     "Show the latest events.",
+    writes=False,
+)
+APPEND = Operation(
+    "append",
+    work.Append,
+    results.MemoryResult,
+    "writing.moving:append",
+    "Add a paragraph to the end of a document, as a new version.",
+)
+PROMOTE = Operation(
+    "promote",
+    writes.OneMemory,
+    results.MemoryResult,
+    "writing.moving:promote",
+    "Move a memory to your own store, which follows you into every project.",
+    decides=True,
+)
+TASK = Operation(
+    "task",
+    work.SetTask,
+    results.MemoryResult,
+    "writing.tasks:task",
+    "Set a task's status, due date or assignee. Any memory becomes a task by it.",
+)
+ARCHIVE = Operation(
+    "archive",
+    writes.OneMemory,
+    results.MemoryResult,
+    "writing.tasks:archive",
+    "Put a memory away. It keeps its links, status and time, and blocks nothing.",
+    decides=True,
+)
+READY = Operation(
+    "ready",
+    work.Ready,
+    results.ReadyResult,
+    "work.board:ready",
+    "List the tasks that nothing blocks: the overdue, then those that unblock most.",
+    writes=False,
+)
+TASKS = Operation(
+    "tasks",
+    work.Tasks,
+    results.TasksResult,
+    "work.board:tasks",
+    "List the open tasks: under way, ready, and blocked.",
+    writes=False,
+)
+WORK = Operation(
+    "work",
+    work.Work,
+    results.WorkResult,
+    "work.totals:work",
+    "Total the time spent, by task and by worker.",
+    writes=False,
+)
+CONTEXT = Operation(
+    "context",
+    work.Context,
+    results.ContextResult,
+    "context.bundle:context",
+    "Gather what bears on a topic into one Markdown document, within a budget.",
+    writes=False,
+)
+PROJECTS = Operation(
+    "projects",
+    writes.Nothing,
+    results.ProjectsResult,
+    "memory.projects:list_projects",
+    "List the projects that you have written to.",
     writes=False,
 )
 BRIEF = Operation(

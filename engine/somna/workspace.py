@@ -50,6 +50,8 @@ class Workspace:
         self._in_reach: list[Store] | None = None
         self._checkout: Checkout | None = None
         self._model_fault = ""
+        self._neighbours: dict[Path, Workspace] = {}
+        self._has_user_store = True
 
     @contextmanager
     def operation(self, *, writes: bool) -> Iterator[None]:
@@ -80,12 +82,15 @@ class Workspace:
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()
+        while self._neighbours:
+            self._neighbours.popitem()[1].close()
 
     def stores(self, scope: Scope | None = None) -> list[Store]:
         """The stores that exist and are turned on, the project's first. Creates nothing."""
         if self._in_reach is not None:
             return [store for store in self._in_reach if scope in (None, store.scope)]
-        scopes: list[Scope] = ["project", "user"] if self.settings.user_store else ["project"]
+        scopes: list[Scope] = ["project"]
+        scopes += ["user"] if self.settings.user_store and self._has_user_store else []
         wanted = [each for each in scopes if scope in (None, each)]
         return [self._store(each) for each in wanted if database.exists(self._file(each))]
 
@@ -136,8 +141,12 @@ class Workspace:
         self.written.update(store for store, writer in writers.items() if writer.has_written)
 
     @property
+    def is_agent(self) -> bool:
+        return self._actor == "agent"
+
+    @property
     def needs_approval(self) -> bool:
-        return self.settings.review_agents and self._actor == "agent"
+        return self.settings.review_agents and self.is_agent
 
     def require_authority(self) -> None:
         if self.needs_approval:
@@ -149,8 +158,15 @@ class Workspace:
     def elsewhere(self, start: Path) -> Workspace:
         """The same user at work in another project."""
         other = copy(self)
-        other.start, other._open, other._checkout = start, {}, None
+        other.start, other._open, other._checkout, other._neighbours = start, {}, None, {}
         return other
+
+    def neighbour(self, root: Path) -> Workspace:
+        """Another project alone, to read in. It stays open, for its caches."""
+        if root not in self._neighbours:
+            self._neighbours[root] = self.elsewhere(root)
+            self._neighbours[root]._has_user_store = False
+        return self._neighbours[root]
 
     def author(self) -> Author:
         self._by = self._by or _user_name(self.project.root)

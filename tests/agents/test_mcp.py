@@ -58,7 +58,7 @@ async def test_the_whole_loop_in_each_revision(brain, repo, connect, fares, mode
         assert "never time out" in await say(client, "recall", query="upload timeout", limit=1)
         edit(repo, "fares.py", "= 10", "= 5")
         assert "STALE" in await say(client, "about", target="fares.py")
-        assert "+ FREE_MINUTES = 5" in await say(client, "show", id=fact)
+        assert "now has `5`" in await say(client, "context", topic=fact)
         await say(client, "verify", ids=[fact])
         await say(client, "confirm", ids=[fact])
     memory = brain.show(fact).memory
@@ -100,7 +100,7 @@ async def test_answers_are_bounded(brain, connect, fares):
         for answer in (
             await say(client, "recall", query="fare", limit=1000),
             await say(client, "about", target="."),
-            await say(client, "show", id=brain.list().memories[0].id),
+            await say(client, "context", topic=brain.list().memories[0].id, budget=10**6),
         ):
             assert 1000 < len(answer) < 25_000
 

@@ -31,7 +31,7 @@ def test_groups_count_only_what_is_current(brain, repo):
     add(brain, "Mine.", scope="user")
     assert [(g.name, g.size) for g in brain.groups("folder").groups] == [("app/", 1)]
     assert [(g.key, g.size) for g in brain.groups("project").groups] == [
-        ("project", 1),
+        (str(repo), 1),
         ("user", 1),
     ]
     assert texts(brain.groups("project", "user").groups[0].memories) == ["Mine."]

@@ -165,6 +165,7 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
         "memories": [{"text": "Many"}],
         "decision": "accept",
         "session": "s1",
+        "topic": "rides",
     }
     refused = set()
     for method in sorted(

@@ -49,9 +49,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
     for length in (2, 1):
         if command := COMMANDS.get(" ".join(words[:length])):
             return FAILURE if runner.run(command, [*before, *words[length:]]).failed else 0
-    opens_tui = not words and before[::2] in ([], ["-C"]) and len(before) % 2 == 0
+    rest = [word for word in before if word != "--all-projects"]
+    opens_tui = not words and rest[::2] in ([], ["-C"]) and len(rest) % 2 == 0
     if opens_tui and is_interactive():
-        return open_tui(Path(before[1] if before else "."))
+        return open_tui(Path(rest[1] if rest else "."), all_projects=rest != before)
     if words or (before and not {"-h", "--help"} & set(before)):
         raise _unknown_command(words)
     output.write(overview(), sys.stdout)

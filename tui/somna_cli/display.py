@@ -3,10 +3,12 @@
 A memory's own text is always indented or kept to one line, so it cannot pose as another memory.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
+from somna.api.lines import task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -76,13 +78,13 @@ def card(memory: Memory, *, whole: bool = False, diffs: bool = False) -> Iterato
     yield from anchor_rows(memory, diffs=diffs)
 
 
-def page(markdown: str) -> Iterator[Row]:
+def page(markdown: str, *, wrap: bool = True) -> Iterator[Row]:
     """Markdown as it is, so that it can be saved, with its headings in bold on a terminal."""
-    for text in markdown.splitlines():
+    for text in markdown.removesuffix("\n").split("\n") if markdown else ():
         item = re.match(r" *- ", text)
         lead = item[0] if item else ""
         style = "bold" if text.startswith("#") else ""
-        yield row(Span(text[len(lead) :], style), lead=[lead], fit="wrap")
+        yield row(Span(text[len(lead) :], style), lead=[lead], fit="wrap" if wrap else "free")
 
 
 def anchor_rows(memory: Memory, *, diffs: bool = False, reasons: bool = True) -> Iterator[Row]:
@@ -105,13 +107,15 @@ def tag_list(memory: Memory) -> str:
 def _marks(memory: Memory) -> list[Span]:
     marks = {
         Span(
-            memory.state, "blue" if memory.state in ("dormant", "pending") else "red"
+            memory.state, "blue" if memory.state in ("dormant", "pending", "archived") else "red"
         ): memory.state != "live",
         Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): bool(memory.conflicts),
+        Span(task_note(memory).removeprefix("task: "), "green"): memory.status is not None,
         Span("stale", "bold yellow"): memory.stale,
         Span("reported wrong", "red"): memory.disputed,
         Span("pinned", "magenta"): memory.pinned,
         Span("private", "blue"): memory.private,
         Span("user", "blue"): memory.scope == "user",
+        Span(excerpt(os.path.basename(memory.project or "")), "blue"): memory.project is not None,
     }
     return [mark for mark, applies in marks.items() if applies]

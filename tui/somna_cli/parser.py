@@ -27,8 +27,14 @@ _FLAGS = {
     "anchors": "--anchor",
     "expires_at": "--expires",
 }
-_TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at")
-_METAVARS = {**dict.fromkeys(_TIMES, "TIME"), "budget": "TOKENS", "file": "PATH", "by": "NAME"}
+_TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at", "due")
+_METAVARS = {
+    **dict.fromkeys(_TIMES, "TIME"),
+    "budget": "TOKENS",
+    "file": "PATH",
+    "by": "NAME",
+    "assignee": "NAME",
+}
 _NUMBERS: dict[type[inspect.Type], type] = {inspect.IntType: int, inspect.FloatType: float}
 _LITERAL = "\0"  # Marks an argument as no flag. The system lets no real argument hold it.
 

@@ -16,7 +16,7 @@ def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def open_tui(folder: Path) -> int:
+def open_tui(folder: Path, *, all_projects: bool = False) -> int:
     """Run until the user leaves, and return the exit status."""
     if not folder.expanduser().is_dir():
         raise SomnaError("invalid_params", f"{folder} is not a folder.")
@@ -26,7 +26,7 @@ def open_tui(folder: Path) -> int:
     gc.set_threshold(*GC_THRESHOLDS)
     from somna_tui.app import SomnaApp
 
-    app = SomnaApp(folder.expanduser())
+    app = SomnaApp(folder.expanduser(), all_projects=all_projects)
     with closing(app.engine):
         app.run()
     return app.return_code or 0

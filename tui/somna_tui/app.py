@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from somna import Brain, SomnaError
+from somna.api.base import Status
 from somna.text.inert import excerpt
 from somna_tui import themes
 from somna_tui.loader import Loader
@@ -54,9 +55,10 @@ class SomnaApp(Shell):
         Binding("q,ctrl+c", "quit", "Quit", False, tooltip="Leave Somna."),
     ]
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, all_projects: bool = False) -> None:
         # Left to itself, Textual answers NO_COLOR with shades of grey.
         super().__init__(path, ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.engine.all_projects = all_projects
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         chosen = themes.preferred()
@@ -113,10 +115,12 @@ class SomnaApp(Shell):
 
         self.push_screen(MemoryPage(memory_id))
 
-    def action_new(self) -> None:
+    def action_new(self, status: Status | None = None) -> None:
         from somna_tui.dialogs.compose import NewMemory
 
-        self.push_screen(NewMemory(), lambda new_id: self.page.point_at(new_id) if new_id else None)
+        self.push_screen(
+            NewMemory(status), lambda new_id: self.page.point_at(new_id) if new_id else None
+        )
 
     def action_undo(self) -> None:
         """Only what was done in this window, so that a key never takes back another's write."""

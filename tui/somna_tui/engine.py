@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from somna import Brain
+from somna import Brain, SomnaError
 
 T = TypeVar("T")
 # Only `search` recalls, so the vectors are held once. `chore` is for dreams and downloads.
@@ -39,12 +39,9 @@ class Engine:
         self._reported: dict[Lane, float] = {}
         self._is_closing = False
         self._threads = {lane: ThreadPoolExecutor(1, f"somna-{lane}") for lane in get_args(Lane)}
-        self._brains = {
-            lane: Brain(
-                path, surface="tui", on_progress=partial(self._advance, lane), on_notice=on_notice
-            )
-            for lane in get_args(Lane)
-        }
+        self._path, self._on_notice = path, on_notice
+        self._brains: dict[Lane, dict[Path, Brain]] = {lane: {} for lane in get_args(Lane)}
+        self.all_projects = False
 
     async def run(self, lane: Lane, work: Callable[[Brain], T]) -> T:
         answer = asyncio.wrap_future(self._threads[lane].submit(self._do, lane, work))
@@ -55,14 +52,42 @@ class Engine:
         self._is_closing = True
         for lane, thread in self._threads.items():
             thread.shutdown(cancel_futures=lane != "write")
-            self._brains[lane].close()
+            for brain in self._brains[lane].values():
+                brain.close()
 
     def _do(self, lane: Lane, work: Callable[[Brain], T]) -> T:
         try:
-            return work(self._brains[lane])
+            return self._in_its_project(lane, work)
         finally:
             if self._reported.pop(lane, None) and not self._is_closing:
                 self._on_progress(lane, None)
+
+    def _in_its_project(self, lane: Lane, work: Callable[[Brain], T]) -> T:
+        """Ids are random, so work on one that is not found here is for the project that has it."""
+        here = self._brain(lane, self._path)
+        try:
+            return work(here)
+        except SomnaError as error:
+            if error.code != "not_found" or not self.all_projects:
+                raise
+            for project in here.projects().projects:
+                try:
+                    if not (project.current or project.problem):
+                        return work(self._brain(lane, Path(project.root)))
+                except SomnaError as other:
+                    if other.code != "not_found":
+                        raise
+            raise
+
+    def _brain(self, lane: Lane, path: Path) -> Brain:
+        if path not in self._brains[lane]:
+            self._brains[lane][path] = Brain(
+                path,
+                surface="tui",
+                on_progress=partial(self._advance, lane),
+                on_notice=self._on_notice,
+            )
+        return self._brains[lane][path]
 
     def _advance(self, lane: Lane, activity: str, done: int, total: int) -> None:
         if self._is_closing:

@@ -35,10 +35,15 @@ class Query(NamedTuple):
     words: str = ""
     filters: Filters = Filters()
     at: str | None = None
+    all_projects: bool = False
 
     def run(self, brain: Brain, pages: int = 1) -> Found:
         """With no words, it browses."""
-        asked: dict[str, Any] = {**self.filters._asdict(), "at": self.at}
+        asked: dict[str, Any] = {
+            **self.filters._asdict(),
+            "at": self.at,
+            "all_projects": self.all_projects,
+        }
         if self.words:
             result = brain.recall(self.words, MOST_HITS, explain=True, **asked)
             return Found(result.hits, len(result.hits), result.confident)

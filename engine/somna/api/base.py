@@ -1,5 +1,6 @@
 """What requests and results have in common."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -23,8 +24,11 @@ Kind = Literal[
 State = Literal["live", "dormant", "superseded", "expired", "forgotten", "pending", "archived"]
 Scope = Literal["project", "user"]
 Decision = Literal["accept", "reject", "keep_both", "edit"]
+Status = Literal["todo", "doing", "done", "dropped"]
 Actor = Literal["person", "agent"]
 
+DOCUMENTS = ("note", "rfc", "reference")  # The kinds that are long, and do not fade.
+OPEN = ("todo", "doing")
 STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
 
 # What `on_progress` calls the two parts of a dream.
@@ -40,6 +44,8 @@ def doc(description: str) -> Meta:
 
 
 Id = Annotated[str, doc("A memory's id, or a unique prefix of it.")]
+AllProjects = Annotated[bool, doc("Add every other project that you have written to.")]
+Skipped = Annotated[Sequence[str], doc("With `all_projects`, why some could not be read.")]
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,5 +1,7 @@
 """How a memory reads to an agent: one line, which nothing in its text can break out of."""
 
+import os
+
 from somna.api.base import STALE
 from somna.api.results import Memory
 from somna.text.markdown import for_agents
@@ -20,8 +22,10 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
+        task_note(memory): True,
         "reported wrong": memory.disputed,
         memory.state: memory.state != "live",
+        f"in {os.path.basename(memory.project or '')}": memory.project,
         "the user's own": memory.scope == "user",
         ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): places,
     }
@@ -29,3 +33,14 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
     return fact_line(memory.id, memory.title, memory.text, length) + "".join(
         f" ({n})" for n in shown
     )
+
+
+def task_note(memory: Memory) -> str:
+    parts = (
+        memory.status and f"task: {memory.status}",
+        memory.claimed_by and f"claimed by {memory.claimed_by}",
+        memory.blocked_by and f"blocked by {' '.join(memory.blocked_by[:5])}",
+        memory.due and f"due {memory.due.astimezone():%Y-%m-%d}",
+        memory.assignee and f"for {memory.assignee}",
+    )
+    return ", ".join(part for part in parts if isinstance(part, str))

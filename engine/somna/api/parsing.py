@@ -6,13 +6,13 @@ from typing import TypeVar, get_args
 
 import msgspec
 
-from somna.api.base import Decision, Kind, Scope, State
+from somna.api.base import Decision, Kind, Scope, State, Status
 from somna.errors import SomnaError, bad_field
 from somna.text.inert import excerpt
 
 R = TypeVar("R")
 
-_CHOICES = {"kind": Kind, "scope": Scope, "state": State, "decision": Decision}
+_CHOICES = {"kind": Kind, "scope": Scope, "state": State, "decision": Decision, "status": Status}
 
 
 def parse(params: Mapping[str, object], request: type[R]) -> R:

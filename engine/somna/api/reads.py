@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from somna.api.base import Count, Kind, Request, Scope, State, doc
+from somna.api.base import AllProjects, Count, Kind, Request, Scope, State, doc
 
 
 class Filters(Request, frozen=True, kw_only=True):
@@ -27,6 +27,7 @@ class Recall(Filters, frozen=True):
     task: Annotated[str | None, doc("What you are working on; it breaks near-ties.")] = None
     file: Annotated[str | None, doc("The file you have open; it breaks near-ties.")] = None
     explain: Annotated[bool, doc("Show each signal's share, and how activation spread.")] = False
+    all_projects: AllProjects = False
 
 
 class ListMemories(Filters, frozen=True):
@@ -36,12 +37,14 @@ class ListMemories(Filters, frozen=True):
     disputed: Annotated[bool, doc("Only memories that were reported wrong.")] = False
     working: Annotated[bool, doc("Only the working set: the 20 strongest, in that order.")] = False
     at: Annotated[str | None, doc("List what was true at this time.")] = None
+    all_projects: AllProjects = False
 
 
 class Groups(Request, frozen=True):
     by: Annotated[Literal["theme", "folder", "project"], doc("What to group by.")] = "theme"
     key: Annotated[str | None, doc("Only this group, and with its memories.")] = None
     limit: Annotated[Count, doc("The most of its memories to return.")] = 100
+    all_projects: AllProjects = False
 
 
 class Entity(Request, frozen=True):

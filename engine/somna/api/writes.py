@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated
 
-from somna.api.base import Decision, Id, Kind, Request, Scope, Share, doc
+from somna.api.base import Decision, Id, Kind, Request, Scope, Share, Status, doc
 
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
 
@@ -27,6 +27,9 @@ class NewMemory(Request, frozen=True):
     expires_at: Annotated[str | None, doc("When it stops being true.")] = None
     session: Annotated[str | None, doc("The session that it was learned in.")] = None
     anchors: Annotated[Sequence[str], doc(f"Code that it is about. {_TARGET}")] = ()
+    status: Annotated[Status | None, doc("Make it a task.")] = None
+    due: Annotated[str | None, doc("When the task is due.")] = None
+    assignee: Annotated[str | None, doc("Whom the task is for.")] = None
 
 
 class RememberMany(Request, frozen=True):

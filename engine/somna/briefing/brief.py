@@ -1,10 +1,12 @@
 """The brief: an agent's working memory, within a budget."""
 
+from collections import Counter
+
 from somna.api.agents import Brief
 from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.briefing.choosing import choose
-from somna.store import themes
+from somna.store import catalog, themes
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
 from somna.text.tokens import estimate_tokens
@@ -13,14 +15,14 @@ from somna.workspace import Workspace
 HEADING = "Somna, the project's long-term memory, holds these notes:"
 THEMES_CHARACTERS = 240
 SUMMARY_CHARACTERS = 400
-EXTRAS_SHARE = 0.3  # Themes and the last session together get at most this much of the budget.
+EXTRAS_SHARE = 0.3  # Themes, tasks and the last session get at most this much of the budget.
 
 
 def brief(ws: Workspace, request: Brief) -> Briefing:
     room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
-    for line in filter(None, (_last_session(ws), _themes(ws))):
+    for line in filter(None, (_last_session(ws), _tasks(ws), _themes(ws))):
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
@@ -47,6 +49,13 @@ def _themes(ws: Workspace) -> str:
 
             names = largest_names(ws, store)
     return f"Themes: {for_agents('; '.join(names), THEMES_CHARACTERS)}" if names else ""
+
+
+def _tasks(ws: Workspace) -> str:
+    counts = Counter(
+        t.status for store in ws.stores() for t in catalog.open_tasks(store.db, ws.now)
+    )
+    return f"Tasks: {counts['todo']:,} to do, {counts['doing']:,} under way." if counts else ""
 
 
 def _last_session(ws: Workspace) -> str:

@@ -94,5 +94,6 @@ def _loses_nothing(kept: Record, copy: Record) -> bool:
         and not may_be_a_correction(kept.text, copy.text)
         and copy.title in (None, kept.title)
         and copy.sightings.keys() <= kept.sightings.keys()
+        and not (kept.status or copy.status)
         and not (kept.disputes or copy.disputes)
     )

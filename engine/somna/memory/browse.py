@@ -12,8 +12,10 @@ from somna.api.results import ListResult, MemoryResult, Title, TitlesResult
 from somna.api.writes import OneMemory
 from somna.memory import lookup
 from somna.memory.lookup import Located
+from somna.memory.projects import everywhere
 from somna.memory.strength import Calendar
 from somna.memory.views import present, present_one
+from somna.memory.wikilinks import Wiki
 from somna.store import catalog
 from somna.store.database import Store
 from somna.store.selection import Selection
@@ -29,6 +31,21 @@ def show(ws: Workspace, request: OneMemory) -> MemoryResult:
 
 
 def list_memories(ws: Workspace, request: ListMemories) -> ListResult:
+    if not request.all_projects:
+        return _list(ws, request)
+    end = None if request.limit is None else request.offset + request.limit
+    from_the_top = replace(request, offset=0, limit=end)
+    visits, skipped = everywhere(ws, lambda there: _list(there, from_the_top), True)
+    pages = (map(visit.label, visit.result.memories) for visit in visits)
+    merged = heapq.merge(*pages, key=lambda memory: memory.recorded_at, reverse=True)
+    return ListResult(
+        memories=list(islice(merged, request.offset, end)),
+        total=sum(visit.result.total for visit in visits),
+        skipped=tuple(skipped),
+    )
+
+
+def _list(ws: Workspace, request: ListMemories) -> ListResult:
     selection = replace(
         selection_for(ws, request),
         history=request.all,
@@ -84,4 +101,11 @@ def titles(ws: Workspace, request: Titles) -> TitlesResult:
         for name in dict.fromkeys(record.names)
         if (wanted == slug(name) if request.exact else wanted in slug(name))
     )
-    return TitlesResult(titles=list(islice(named, request.limit)))
+    found = list(islice(named, request.limit))
+    renamed = Wiki(ws.stores(), ws.now).resolve(wanted) if request.exact and not found else None
+    if renamed and request.limit:
+        record = renamed.record
+        found = [
+            Title(title=record.title or request.title, id=record.id, excerpt=excerpt(record.text))
+        ]
+    return TitlesResult(titles=found)

@@ -7,6 +7,7 @@ from somna.api.writes import OneMemory
 from somna.memory import lookup, themes
 from somna.memory.lookup import Located
 from somna.memory.views import present, present_link, present_one
+from somna.memory.wikilinks import Wiki
 from somna.store import catalog, edges, word_index
 from somna.text.places import Place
 from somna.workspace import Workspace
@@ -21,18 +22,17 @@ def neighbours(ws: Workspace, request: OneMemory) -> NeighboursResult:
     shown = present_one(ws, memory)
     return NeighboursResult(
         memory=shown,
-        neighbours=linked(ws, shown.id, MOST_NEIGHBOURS),
+        neighbours=linked(ws, memory, MOST_NEIGHBOURS),
         hubs=[hub for hub in _hubs(ws, memory, shown) if hub.memories or hub.anchor],
     )
 
 
-def linked(ws: Workspace, memory_id: str, limit: int | None = None) -> list[Neighbour]:
+def linked(ws: Workspace, memory: Located, limit: int | None = None) -> list[Neighbour]:
     """The heaviest first."""
-    links = [
-        (edge.far_end(memory_id), present_link(ws, store, edge))
-        for store in ws.stores()
-        for edge in edges.touching(store.db, [memory_id])
-    ]
+    memory_id = memory.record.id
+    found = [(s, edge) for s in ws.stores() for edge in edges.touching(s.db, [memory_id])]
+    found += [(memory.store, e) for e in Wiki(ws.stores(), ws.now).edges_touching([memory])]
+    links = [(edge.far_end(memory_id), present_link(ws, store, edge)) for store, edge in found]
     links = sorted(links, key=lambda each: -each[1].weight)[:limit]
     ends = lookup.with_ids(ws, {end for end, _ in links})
     shown = {end.id: end for end in present(ws, list(ends.values()))}

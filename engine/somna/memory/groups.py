@@ -7,6 +7,7 @@ from typing import NamedTuple
 from somna.api.reads import Groups
 from somna.api.results import Group, GroupsResult
 from somna.memory import lookup, themes
+from somna.memory.projects import everywhere
 from somna.memory.views import present
 from somna.store.selection import Selection
 from somna.workspace import Workspace
@@ -19,16 +20,23 @@ class _Members(NamedTuple):
 
 
 def groups(ws: Workspace, request: Groups) -> GroupsResult:
+    """Only the grouping by project reaches into others."""
+    reaches = request.all_projects and request.by == "project"
+    visits, _ = everywhere(ws, lambda there: _groups(there, request), reaches)
+    return GroupsResult(groups=[group for visit in visits for group in visit.result])
+
+
+def _groups(ws: Workspace, request: Groups) -> list[Group]:
     ways = {"theme": _themes, "folder": _folders, "project": _projects}
     found = ways[request.by](ws, request.key)
     if request.key is None:
-        return GroupsResult(groups=[Group(key=k, name=n, size=len(ids)) for k, n, ids in found])
+        return [Group(key=k, name=n, size=len(ids)) for k, n, ids in found]
     opened = []
     for key, name, ids in found:
         members = lookup.with_ids(ws, ids[: request.limit])
         memories = present(ws, [members[each] for each in ids[: request.limit]])
         opened.append(Group(key=key, name=name, size=len(ids), memories=tuple(memories)))
-    return GroupsResult(groups=opened)
+    return opened
 
 
 def _themes(ws: Workspace, key: str | None) -> Iterator[_Members]:
@@ -49,7 +57,10 @@ def _folders(ws: Workspace, key: str | None) -> Iterator[_Members]:
 
 
 def _projects(ws: Workspace, key: str | None) -> Iterator[_Members]:
+    root = ws.project.root
     for store in ws.stores():
-        name = ws.project.root.name if store.scope == "project" else "your own store"
-        if key in (None, store.scope):
-            yield _Members(store.scope, name, list(Selection(now=ws.now).keys(store.db))[::-1])
+        own, name = (
+            (str(root), root.name) if store.scope == "project" else ("user", "your own store")
+        )
+        if key in (None, own):
+            yield _Members(own, name, list(Selection(now=ws.now).keys(store.db))[::-1])

@@ -52,7 +52,7 @@ def why(ws: Workspace, request: OneMemory) -> WhyResult:
         memory=shown,
         origin=next(event for event in events if event.type == MemoryRecorded.type),
         lineage=present(ws, lookup.lineage(ws, memory)),
-        neighbours=[each for each in linked(ws, memory_id) if each.link.relation != SUPERSEDES],
+        neighbours=[each for each in linked(ws, memory) if each.link.relation != SUPERSEDES],
         events=events,
         retention=_retention(ws, memory),
         code=[found for anchor in shown.anchors if (found := _excerpt(ws, anchor))],

@@ -148,7 +148,7 @@ def require_current(ws: Workspace, memory: Located, *, allow_expired: bool = Fal
             if later
             else f"What replaced it was purged, so `somna restore {record.id}` brings it back."
         )
-    elif state == "forgotten":
+    elif state in ("forgotten", "archived"):
         advice = f"Run `somna restore {record.id}` first."
     elif state == "pending":
         advice = f"A person approves it with `somna review accept {record.id}`."

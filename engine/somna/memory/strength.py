@@ -8,6 +8,7 @@ from bisect import bisect_right
 from math import ceil, exp, inf, log, log1p, sqrt
 from typing import NamedTuple
 
+from somna.api.base import DOCUMENTS, OPEN
 from somna.clock import DAY
 from somna.store import projection
 from somna.store.connection import Connection
@@ -19,7 +20,7 @@ BASE_STABILITY = {
     **dict.fromkeys(("episode", "observation"), 8.0),
     **dict.fromkeys(("fact", "insight", "goal", "relationship"), 14.0),
     **dict.fromkeys(("decision", "convention", "preference", "command", "gotcha"), 18.0),
-    **dict.fromkeys(("note", "rfc", "reference"), inf),
+    **dict.fromkeys(DOCUMENTS, inf),
 }
 REPEAT_GAIN = 0.25  # Diminishing: confirming ten times in a minute proves little.
 GAP_GAIN = 3.0  # Each used day that a memory lasted before a confirmation buys this many more.
@@ -61,7 +62,7 @@ class Calendar:
         return self._days[self.today - count] * DAY if count <= self.today else -(1 << 62)
 
     def curve(self, record: Record) -> Curve:
-        if record.pinned:
+        if record.pinned or record.status in OPEN:
             return Curve(0, inf)
         stability = _base(record) * self._growth(record)
         return Curve(max(self.today - self._count(record.woken_at), 0), stability)

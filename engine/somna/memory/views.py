@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from somna.api.base import STALE
+from somna.api.base import OPEN, STALE
 from somna.api.results import Link, Memory
 from somna.clock import to_datetime
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import Calendar
 from somna.store.database import Store
-from somna.store.edges import CONFLICTS_WITH, SUPERSEDES, SYMMETRIC, Edge
+from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
 from somna.store.records import Record
 from somna.workspace import Workspace
 
@@ -40,6 +40,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
     now = ws.now if now is None else now
     edges = lookup.edges_touching(ws, [memory.record.id for memory in memories])
     conflicts = _conflicts(ws, [edge for edge in edges if edge.relation == CONFLICTS_WITH])
+    blockers = _blockers(ws, memories, edges)
     replaced = defaultdict(list)
     for edge in edges:
         if edge.relation == SUPERSEDES:
@@ -75,6 +76,11 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
             supersedes=replaced[record.id],
             superseded_by=list(record.successors),
             would_replace=record.replaces if record.pending else None,
+            status=record.status,
+            due=to_datetime(record.due),
+            assignee=record.assignee,
+            claimed_by=record.holder.worker if record.holder else None,
+            blocked_by=tuple(blockers.get(record.id, ())),
         )
         for store, record in memories
     ]
@@ -106,3 +112,17 @@ def _conflicts(ws: Workspace, edges: list[Edge]) -> dict[str, list[str]]:
             if far in current and (near in current or near in pending):
                 conflicts[near].append(far)
     return conflicts
+
+
+def _blockers(
+    ws: Workspace, memories: Sequence[Located], edges: list[Edge]
+) -> dict[str, list[str]]:
+    tasks = {record.id for _, record in memories if record.status in OPEN}
+    needs = [edge for edge in edges if edge.relation == DEPENDS_ON and edge.source in tasks]
+    ends = lookup.with_ids(ws, {edge.target for edge in needs})
+    blockers = defaultdict(list)
+    for edge in needs:
+        end = ends.get(edge.target)
+        if end and end.record.status in OPEN and end.record.is_current(ws.now):
+            blockers[edge.source].append(edge.target)
+    return blockers

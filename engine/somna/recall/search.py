@@ -10,6 +10,7 @@ from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
 from somna.errors import bad_field
 from somna.memory import themes
 from somna.memory.browse import selection_for
+from somna.memory.projects import everywhere
 from somna.memory.views import present_unchecked, with_anchors
 from somna.recall.corpus import Corpus
 from somna.recall.diversity import Shelf
@@ -36,6 +37,24 @@ HIT_OVERHEAD_TOKENS = 10  # Its id and marks.
 def recall(ws: Workspace, request: Recall) -> RecallResult:
     if not request.query.strip():
         raise bad_field("invalid_input", "query", "is empty. To browse, use `somna list`.")
+    if not request.all_projects:
+        return _recall(ws, request)
+    unbudgeted = replace(request, budget=None)
+    visits, skipped = everywhere(ws, lambda there: _recall(there, unbudgeted), True)
+    found = [replace(hit, memory=v.label(hit.memory)) for v in visits for hit in v.result.hits]
+    found.sort(key=lambda hit: -hit.score)
+    wanted = {i for hit in found[: request.limit] for i in (hit.memory.id, *hit.memory.conflicts)}
+    hits = [hit for hit in found if hit.memory.id in wanted]
+    fitting = _within_budget(hits, request.budget)
+    return RecallResult(
+        hits=fitting,
+        confident=any(not hit.weak for hit in fitting),
+        omitted=len(hits) - len(fitting),
+        skipped=tuple(skipped),
+    )
+
+
+def _recall(ws: Workspace, request: Recall) -> RecallResult:
     selection = replace(
         selection_for(ws, request),
         at=clock.parse(request.at, "end", "at", ws.now),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from somna.memory.graph import MOST_SHARING
 from somna.memory.strength import Calendar
+from somna.memory.wikilinks import Wiki
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
 from somna.store import catalog, edges, word_index
@@ -42,6 +43,7 @@ class Activation:
     def __init__(self, corpus: Corpus, relevance: Relevance, candidates: dict[int, float]) -> None:
         self._corpus = corpus
         self._relevance = relevance
+        self._wiki = Wiki([store for store, _ in corpus.parts], corpus.now)
         self.levels = dict(candidates)
         self.paths: dict[int, tuple[Step, ...]] = {}
         seeds = list(candidates)[:SEEDS]
@@ -90,6 +92,9 @@ class Activation:
             if touching := edges.touching(store.db, near):
                 calendar = Calendar(store.db, self._corpus.now)
                 found += [(edge, calendar.weight(edge)) for edge in touching]
+        found += [
+            (edge, 1.0) for edge in self._wiki.edges_touching([self._corpus[d] for d in docs])
+        ]
         far = self._corpus.docs_of({end for edge, _ in found for end in (edge.source, edge.target)})
         for edge, weight in found:
             for start, end in ((edge.source, edge.target), (edge.target, edge.source)):

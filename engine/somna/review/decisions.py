@@ -17,7 +17,7 @@ from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.text.places import Place
 from somna.workspace import Workspace
-from somna.writing import anchoring, attributes, clashes, succession
+from somna.writing import anchoring, attributes, clashes, ownership, succession
 from somna.writing.attributes import forget
 from somna.writing.confirm import confirm
 from somna.writing.correct import correct
@@ -33,6 +33,9 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
         raise SomnaError("refused", "That question is about one memory: accept, reject or edit.")
     memories = _kept_last(ws, question, request)
     ids = [memory.record.id for memory in memories]
+    replaced = lookup.with_ids(ws, [m.record.replaces or "" for m in memories if m.record.pending])
+    for memory in (*replaced.values(), *(memories if question.kind != "stale" else ())):
+        ownership.require_right(ws, memory)
     if request.text is not None:
         ids.append(_edit(ws, question.kind, memories, request.text))
     elif request.decision == "accept":

@@ -5,6 +5,7 @@ A row's `key` is a small local number for the indexes. It is no part of the stat
 
 import zlib
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,10 +22,15 @@ SCHEMA = """
         valid_from INTEGER NOT NULL, valid_to INTEGER, recorded_at INTEGER NOT NULL,
         changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
         dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
-        worth REAL NOT NULL, private INTEGER NOT NULL, record BLOB NOT NULL
+        worth REAL NOT NULL, private INTEGER NOT NULL, status TEXT, due INTEGER, assignee TEXT,
+        timed INTEGER NOT NULL, record BLOB NOT NULL
     );
+    CREATE INDEX open_tasks ON memories (id, status, due, assignee, recorded_at, counter, valid_to)
+        WHERE standing = 'live' AND status IN ('todo', 'doing');
+    CREATE INDEX timed_tasks ON memories (key) WHERE timed;
+    CREATE TABLE mentions (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID;
     CREATE INDEX memories_by_rank ON memories (pinned, worth, woken_at, counter, valid_to, private)
-        WHERE standing = 'live' AND NOT dormant;
+        WHERE standing = 'live' AND NOT dormant AND status IS NULL;
     CREATE INDEX memories_in_order ON memories (counter, id);
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
@@ -39,8 +45,17 @@ SCHEMA = """
 """
 
 _LIVE = """INDEXED BY memories_by_rank WHERE standing = 'live' AND NOT dormant
-           AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
+           AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
 _decoder = msgspec.msgpack.Decoder(Record)
+
+
+class OpenTask(NamedTuple):
+    id: str
+    status: str
+    due: int | None
+    assignee: str | None
+    recorded_at: int
+    counter: int
 
 
 def put(db: Connection, key: int | None, record: Record) -> int:
@@ -49,7 +64,8 @@ def put(db: Connection, key: int | None, record: Record) -> int:
         *(key, record.id, record.standing, record.kind, record.pinned, record.disputes > 0),
         *(record.valid_from, record.valid_to, record.recorded_at, record.changed_at),
         *(record.counter, record.session, record.dormant, record.woken_at),
-        *(_checksum(record.text), record.worth, record.private, msgspec.msgpack.encode(record)),
+        *(_checksum(record.text), record.worth, record.private, record.status, record.due),
+        *(record.assignee, bool(record.stints), msgspec.msgpack.encode(record)),
     )
     marks = ", ".join("?" * len(row))
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
@@ -70,6 +86,36 @@ def relocate(db: Connection, key: int, before: Iterable[Place], after: Iterable[
 def retitle(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
     db.each("DELETE FROM titles WHERE slug = ? AND key = ?", [(slug(t), key) for t in before])
     db.each("INSERT OR IGNORE INTO titles VALUES (?, ?)", [(slug(t), key) for t in after])
+
+
+def note_mentions(db: Connection, key: int, names: Iterable[str]) -> None:
+    db.each("INSERT OR IGNORE INTO mentions VALUES (?, ?)", [(slug(name), key) for name in names])
+
+
+def has_mentions(db: Connection) -> bool:
+    return bool(db.value("SELECT 1 FROM mentions LIMIT 1"))
+
+
+def mentioning(db: Connection, slugs: Collection[str]) -> list[Record]:
+    keys = "SELECT key FROM mentions WHERE slug IN (SELECT value FROM json_each(?))"
+    return list(select(db, f"WHERE key IN ({keys})", [as_json(slugs)]).values())
+
+
+def open_tasks(db: Connection, now: int) -> list[OpenTask]:
+    sql = f"""SELECT {", ".join(OpenTask._fields)} FROM memories INDEXED BY open_tasks
+              WHERE standing = 'live' AND status IN ('todo', 'doing')
+              AND coalesce(valid_to > ?, 1)"""
+    return list(map(OpenTask._make, db.rows(sql, [now])))
+
+
+def timed_tasks(db: Connection) -> list[Record]:
+    return list(select(db, "WHERE timed").values())
+
+
+def not_superseded(db: Connection, ids: Collection[str]) -> list[str]:
+    sql = """SELECT id FROM memories
+             WHERE id IN (SELECT value FROM json_each(?)) AND standing != 'superseded'"""
+    return db.column(sql, [as_json(ids)])
 
 
 def titled(db: Connection, part: str, *, exactly: bool) -> list[int]:
@@ -131,7 +177,7 @@ def spelled_like(db: Connection, text: str) -> list[Record]:
 
 
 def worthiest(db: Connection, now: int, limit: int, *, shared: bool) -> list[Record]:
-    """Live memories, in the order of `Record.rank`."""
+    """Live memories that are no tasks, in the order of `Record.rank`."""
     order = "ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC"
     return list(select(db, f"{_LIVE} {order} LIMIT ?3", [now, shared, limit]).values())
 

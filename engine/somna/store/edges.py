@@ -12,8 +12,11 @@ RELATES_TO = "relates_to"
 SUPERSEDES = "supersedes"
 CONFLICTS_WITH = "conflicts_with"
 SAME_AS = "same_as"
+DEPENDS_ON = "depends_on"
+CONTEXT_FOR = "context_for"
+MENTIONS = "mentions"  # What a `[[link]]` makes. It is not stored.
 SYMMETRIC = (RELATES_TO, CONFLICTS_WITH, SAME_AS)
-BUILT_IN = (*SYMMETRIC, SUPERSEDES, "depends_on", "context_for")
+BUILT_IN = (*SYMMETRIC, SUPERSEDES, DEPENDS_ON, CONTEXT_FOR)
 
 
 class Edge(msgspec.Struct):
@@ -71,6 +74,15 @@ def touching(db: Connection, ids: Collection[str]) -> list[Edge]:
     """Every edge with an end among the ids. The other end may be in another store, or gone."""
     among = "IN (SELECT value FROM json_each(?1))"
     return _select(db, f"source {among} OR target {among}", as_json(ids))
+
+
+def leaving(db: Connection, ids: Collection[str], relation: str) -> list[Edge]:
+    among = "source IN (SELECT value FROM json_each(?))"
+    return _select(db, f"{among} AND +relation = ?", as_json(ids), relation)
+
+
+def dependencies(db: Connection) -> list[tuple[str, str]]:
+    return db.rows(f"SELECT source, target FROM edges WHERE relation = '{DEPENDS_ON}'")
 
 
 def with_relation(db: Connection, relation: str) -> list[Edge]:

@@ -134,6 +134,24 @@ class MemoryPurged(Payload, frozen=True):
     type = "memory.purged"
 
 
+class MemoryArchived(Payload, frozen=True, kw_only=True):
+    type = "memory.archived"
+
+    archived: bool
+
+
+class TaskChanged(Payload, frozen=True, kw_only=True):
+    """A status stops the clock, and `doing` starts it for the event's author."""
+
+    type = "task.changed"
+
+    status: str | UnsetType = UNSET
+    due: int | UnsetType | None = UNSET
+    assignee: str | UnsetType | None = UNSET
+    # The name, actor and session whose clock goes on from the version before.
+    worker: tuple[str, str, str | None] | None = None
+
+
 class EdgeLinked(Payload, frozen=True, kw_only=True):
     type = "edge.linked"
 

@@ -15,12 +15,14 @@ from somna.store.connection import Connection
 from somna.store.edges import fold_edges
 from somna.store.events import Event
 from somna.store.records import Record, fold_record
+from somna.text.wikilinks import names_in
 
 TABLES = (
     "memories",
     "tags",
     "places",
     "titles",
+    "mentions",
     "postings",
     "spellings",
     "entities",
@@ -38,6 +40,7 @@ _SCHEMA = f"""
     ) WITHOUT ROWID;
     CREATE INDEX edges_by_source ON edges (source);
     CREATE INDEX edges_by_target ON edges (target);
+    CREATE INDEX dependencies ON edges (source, target) WHERE relation = 'depends_on';
     CREATE TABLE days (day INTEGER PRIMARY KEY)
 """
 _USING_ACTORS = ("person", "agent")
@@ -106,6 +109,10 @@ def _replace(db: Connection, record: Record) -> None:
     found = catalog.select(db, "WHERE id = ?", [record.id])
     old_key, old = found.popitem() if found else (None, None)
     key = catalog.put(db, old_key, record)
+    if old is None:  # Its text never changes.
+        catalog.note_mentions(db, key, names_in(record.text))
+    if old is None or old.all_names != record.all_names:
+        catalog.retitle(db, key, old.all_names if old else (), record.all_names)
     if old is not None:
         if word_index.indexed_fields(old) == word_index.indexed_fields(record):
             return
@@ -114,5 +121,4 @@ def _replace(db: Connection, record: Record) -> None:
             vectors.discard(db, record.id)
     word_index.add(db, key, record)
     catalog.retag(db, key, old.tags if old else (), record.tags)
-    catalog.retitle(db, key, old.names if old else (), record.names)
     catalog.relocate(db, key, old.places if old else (), record.places)

@@ -5,6 +5,7 @@ from math import log1p
 
 import msgspec
 
+from somna.api.base import DOCUMENTS
 from somna.store import events
 from somna.store.events import Event, Payload, Sighting
 from somna.text.labels import distinct
@@ -14,11 +15,17 @@ DISPUTE_FACTOR = 0.5
 MOST_SIGHTINGS = 16  # Of one anchor; the latest are kept.
 KIND_WORTH = {
     **dict.fromkeys(("decision", "convention", "preference", "command", "gotcha"), 1.5),
-    **dict.fromkeys(("note", "rfc", "reference"), 0.7),
+    **dict.fromkeys(DOCUMENTS, 0.7),
     **dict.fromkeys(("episode", "observation"), 0.4),
 }
 
-_WAKING = (events.MemoryConfirmed, events.MemoryRestored, events.MemoryApproved)
+_WAKING = (
+    events.MemoryConfirmed,
+    events.MemoryRestored,
+    events.MemoryApproved,
+    events.MemoryArchived,
+    events.TaskChanged,
+)
 
 
 class Tie(msgspec.Struct):
@@ -26,6 +33,17 @@ class Tie(msgspec.Struct):
 
     inferred: bool
     sightings: list[Sighting]
+
+
+class Stint(msgspec.Struct):
+    """One run of a task's clock."""
+
+    worker: str
+    actor: str
+    session: str | None
+    start: int
+    end: int | None = None
+    inherited: bool = False  # It was running already, on the version before.
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -61,6 +79,21 @@ class Record(msgspec.Struct, kw_only=True):
     wakings: int = 0  # Times that someone showed an interest, such as by confirming it.
     woken_at: int
     known_since: int
+    former_names: tuple[str, ...] = ()
+    archived: bool = False
+    status: str | None = None
+    due: int | None = None
+    assignee: str | None = None
+    stints: list[Stint] = []
+
+    @property
+    def all_names(self) -> tuple[str, ...]:
+        return *self.names, *self.former_names
+
+    @property
+    def holder(self) -> Stint | None:
+        """The last stint of a task that is under way."""
+        return self.stints[-1] if self.status == "doing" and self.stints else None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -85,7 +118,9 @@ class Record(msgspec.Struct, kw_only=True):
         """The state, apart from expiry and dormancy."""
         if self.forgotten:
             return "forgotten"
-        return "superseded" if self.successors else "pending" if self.pending else "live"
+        if self.successors:
+            return "superseded"
+        return "pending" if self.pending else "archived" if self.archived else "live"
 
     @property
     def trust(self) -> float:
@@ -158,15 +193,25 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
         record.dormant = False
         record.wakings += 1
         record.woken_at = max(record.woken_at, event.time)
+    if record.stints and record.stints[-1].end is None and _stops_the_clock(payload):
+        record.stints[-1].end = event.time
     match payload:
         case events.MemoryFaded(wakings=wakings) if wakings == record.wakings:
             record.dormant = True
         case events.MemoryApproved():
             record.pending = False
         case events.MemoryUpdated():
-            for field, value in msgspec.structs.asdict(payload).items():
-                if value is not msgspec.UNSET:
-                    setattr(record, field, value)
+            title = record.title
+            _set(record, msgspec.structs.asdict(payload))
+            if title and title != record.title:
+                record.former_names = distinct([*record.former_names, title])
+        case events.MemoryArchived(archived=archived):
+            record.archived = archived
+        case events.TaskChanged(status=status, due=due, assignee=assignee, worker=worker):
+            _set(record, {"status": status, "due": due, "assignee": assignee})
+            if status == "doing":
+                who = worker or (event.author, event.actor, event.session)
+                record.stints.append(Stint(*who, event.time, inherited=worker is not None))
         case events.MemoryTagged(added=added, removed=removed):
             gone = {tag.casefold() for tag in removed}
             record.tags = distinct([*(t for t in record.tags if t.casefold() not in gone), *added])
@@ -192,6 +237,20 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:])
         case events.AnchorRemoved(anchor=key):
             record.anchors[key] = Tie(False, [])
+
+
+def _set(record: Record, fields: dict[str, object]) -> None:
+    for field, value in fields.items():
+        if value is not msgspec.UNSET:
+            setattr(record, field, value)
+
+
+def _stops_the_clock(payload: Payload) -> bool:
+    if isinstance(payload, events.TaskChanged):
+        return payload.status is not msgspec.UNSET
+    return isinstance(
+        payload, events.MemoryArchived | events.MemoryForgotten | events.MemorySuperseded
+    )
 
 
 def _wakes(payload: Payload) -> bool:

@@ -6,6 +6,7 @@ from somna.briefing import rules
 from somna.memory import lookup
 from somna.store import erasure, log
 from somna.workspace import Workspace
+from somna.writing import ownership
 
 
 def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
@@ -17,6 +18,7 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
         memory_id, versions = already[0], []
     else:
         memory = lookup.resolve(ws, request.id)
+        ownership.require_right(ws, memory)
         memory_id = memory.record.id
         versions = [m.record.id for m in lookup.lineage(ws, memory) if m.record.id != memory_id]
     stores = [store for store in ws.stores() if log.mentioning(store.db, memory_id)]

@@ -15,6 +15,7 @@ from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
+from somna.writing import ownership
 from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
 
 
@@ -34,6 +35,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         raise SomnaError("invalid_params", "Nothing to update. Give a field, such as the kind.")
 
     def apply(writer: Writer, record: Record) -> None:
+        if changes:
+            ownership.require_right(ws, Located(writer.store, record))
         start = changes.get("valid_from", record.valid_from)
         ends = [changes.get("expires_at", record.expires_at), *record.successors.values()]
         if any(end is not None and end < start for end in ends):
@@ -79,6 +82,7 @@ def untag(ws: Workspace, request: Tag) -> MemoryResult:
 
 def forget(ws: Workspace, request: Forget) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
+        ownership.require_right(ws, Located(writer.store, record))
         if not record.forgotten:
             writer.emit(events.MemoryForgotten(reason=request.reason), record.id)
 
@@ -90,6 +94,8 @@ def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
         memory = Located(writer.store, record)
         if record.forgotten or record.state(ws.now) == "dormant":
             writer.emit(events.MemoryRestored(), record.id)
+        elif record.standing == "archived":
+            writer.emit(events.MemoryArchived(archived=False), record.id)
         elif record.successors and not lookup.later_versions(ws, record):
             for purged in record.successors:
                 writer.emit(events.MemoryReinstated(), record.id, purged)

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from operator import mul
 
+from somna.api.base import DOCUMENTS
 from somna.clash.claims import Claim, claims_in
 from somna.clash.evidence import Clash
 from somna.clash.judge import find_clash
@@ -20,7 +21,7 @@ SPARE_CANDIDATES = 16  # For those that turn out to be history.
 LARGEST_BATCH = 300  # A larger one is left to the dream, which compares many at once far faster.
 # What clashes with this many others is one of a series ("run 17 took 4 s"), and no contradiction.
 SERIES = 4
-_NO_STATEMENTS = ("episode", "note", "rfc", "reference")
+_NO_STATEMENTS = ("episode", *DOCUMENTS)
 
 Candidate = tuple[Record, float | None]  # With its cosine, if there is an encoder.
 
@@ -34,7 +35,7 @@ class Judge:
     def claims(self, record: Record) -> list[Claim]:
         if record.id not in self._claims:
             self._claims[record.id] = (
-                [] if record.kind in _NO_STATEMENTS else claims_in(record.text)
+                [] if record.kind in _NO_STATEMENTS or record.status else claims_in(record.text)
             )
         return self._claims[record.id]
 

@@ -16,7 +16,7 @@ from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.labels import one_line
 from somna.workspace import Workspace
-from somna.writing import anchoring, clashes, succession
+from somna.writing import anchoring, clashes, ownership, succession, tasks
 from somna.writing.encoding import Encoded
 from somna.writing.remember import twin_of
 
@@ -35,6 +35,10 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
     places = anchoring.resolve_all(ws, request.anchors, old.store.scope, "anchors")
     in_project = old.store.scope == "project"
     anchors = anchoring.retake(ws, old.record, request.text, places) if in_project else []
+    is_addition = ownership.only_adds(old.record.text, request.text) and request == Correct(
+        request.id, request.text
+    )
+    is_proposal = ws.needs_approval or (ownership.is_guarded(ws, old) and not is_addition)
     encoded = Encoded(ws, [(title, request.text)])
     linked = [store for store in ws.stores() if edges.touching(store.db, [old.record.id])]
     with ws.writing(old.store, *linked) as writers:
@@ -50,8 +54,9 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
             raise bad_field("refused", "valid_from", complaint)
         # Never before the old fact began, even if the clock has been set back.
         changed_at = max(ws.now if changed_at is None else changed_at, record.valid_from)
-        new_id = _write_successor(ws, writer, record, request.text, title, changed_at)
-        if not ws.needs_approval:
+        new_id = _write_successor(writer, record, request.text, title, changed_at, is_proposal)
+        if not is_proposal:
+            tasks.hand_on(writer, record, Located.read(old.store, new_id).record)
             writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
             succession.carry_links(writers.values(), record.id, new_id)
         anchoring.hold(writer, new_id, anchors)
@@ -87,12 +92,12 @@ def _identify(ws: Workspace, given: str) -> Located:
 
 
 def _write_successor(
-    ws: Workspace, writer: Writer, old: Record, text: str, title: str | None, at: int
+    writer: Writer, old: Record, text: str, title: str | None, at: int, is_proposal: bool
 ) -> str:
     inherited: dict[str, Any] = {"aliases": old.aliases, "tags": old.tags, "valid_from": at}
     inherited |= {flag: True for flag in ("pinned", "private") if getattr(old, flag)}
     twin = twin_of(writer, text, at)
-    if ws.needs_approval:
+    if is_proposal:
         if twin and twin.standing == "pending" and twin.replaces == old.id:
             return twin.id
         inherited |= {"pending": True, "replaces": old.id}

@@ -14,7 +14,8 @@ _CHARACTERS = {
     "typed": limits.TEXT_CHARACTERS,
     "reason": limits.REASON_CHARACTERS,
     **dict.fromkeys(
-        ("query", "task", "file", "term", "id", "name", *_PLACES), limits.QUESTION_CHARACTERS
+        ("query", "topic", "task", "file", "term", "id", "name", *_PLACES),
+        limits.QUESTION_CHARACTERS,
     ),
 }
 _ITEMS = {"memories": limits.BATCH_MEMORIES}

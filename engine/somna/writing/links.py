@@ -6,12 +6,14 @@ from somna.api.results import LinkResult, UnlinkResult
 from somna.api.writes import MakeLink, Unlink
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
+from somna.memory.dependencies import require_no_cycle
 from somna.memory.lookup import Located
 from somna.memory.views import present_link
 from somna.store import edges, events
 from somna.store.database import Store, Writer
-from somna.store.edges import SUPERSEDES, SYMMETRIC, Edge
+from somna.store.edges import DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
 from somna.workspace import Workspace
+from somna.writing import ownership, tasks
 
 
 def link(ws: Workspace, request: MakeLink) -> LinkResult:
@@ -25,6 +27,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
         if not any(old.made and _is(old, edge) for old in _between(home, source, target)):
             if relation == SUPERSEDES:
                 ws.require_authority()
+                ownership.require_right(ws, target)
                 source, target = source.reread(), target.reread()
                 lookup.require_current(ws, source)
                 lookup.require_current(ws, target, allow_expired=True)
@@ -32,7 +35,10 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
                 writers[home].emit(
                     events.MemorySuperseded(valid_to=ended), edge.target, edge.source
                 )
+                tasks.hand_on(writers[home], target.record, source.record)
             else:
+                if relation == DEPENDS_ON:
+                    require_no_cycle(ws.stores(), edge.source, edge.target)
                 write_edge(writers[home], edge)
     return LinkResult(link=present_link(ws, home, edge))
 
@@ -51,6 +57,7 @@ def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
         for edge in removed:
             if edge.relation == SUPERSEDES:
                 ws.require_authority()
+                ownership.require_right(ws, target)
                 writers[home].emit(events.MemoryReinstated(), edge.target, edge.source)
             else:
                 writers[home].emit(

@@ -14,7 +14,7 @@ from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
-from somna.writing import anchoring, clashes, succession
+from somna.writing import anchoring, clashes, ownership, succession, tasks
 from somna.writing.encoding import CATCH_UP_PER_WRITE, Encoded, catch_up
 
 
@@ -38,7 +38,7 @@ def twin_of(writer: Writer, text: str, start: int, end: int | None = None) -> Re
     twins = [
         record
         for record in catalog.by_text(writer.store.db, text)
-        if not record.successors
+        if not (record.successors or record.archived)
         and (record.expires_at == end if over else not record.has_expired(max(start, writer.now)))
         and (end is None or record.valid_from < end)
     ]
@@ -52,6 +52,7 @@ def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
     if expires_at is not None and expires_at <= (now if valid_from is None else valid_from):
         complaint = "is not after `valid_from`. For a past fact, give that too."
         raise bad_field("invalid_params", f"{path}expires_at", complaint)
+    tasks.stated(new.status, new.due, new.assignee, now, path)
     given = {
         "kind": new.kind,
         "title": one_line(new.title or "") or None,
@@ -115,13 +116,20 @@ def _store(
         twin = None
     memory_id = twin.id if twin else events.new_id()
     if twin:
-        is_held = ws.needs_approval and not twin.pending  # So it may confirm, and no more.
+        is_guarded = ownership.is_guarded(ws, Located(writer.store, twin))
+        is_held = (ws.needs_approval or is_guarded) and not twin.pending  # It may only confirm.
         succession.reinforce(writer, twin, {} if is_held else given, new.session)
-        if twin.pending and not ws.needs_approval:
+        if twin.pending and not ws.needs_approval and not (ws.is_agent and twin.replaces):
             succession.approve(writer, twin)
     else:
         fields: dict[str, Any] = {"kind": "fact", "valid_from": writer.now, **given}
         fields["pending"] = ws.needs_approval
         writer.emit(events.MemoryRecorded(text=new.text, **fields), memory_id, session=new.session)
     anchoring.hold(writer, memory_id, held)
+    if wanted := tasks.stated(new.status, new.due, new.assignee, ws.now):
+        record = Located.read(writer.store, memory_id).record
+        if record.status == "doing" and new.status == "todo":
+            del wanted["status"]  # Writing a task down again takes it from nobody.
+        if record.status or record.pending or not ws.needs_approval:
+            tasks.change(ws, writer, record, wanted)
     return Located.read(writer.store, memory_id), twin is None

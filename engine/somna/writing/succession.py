@@ -5,13 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from somna.memory.dependencies import path_between
 from somna.memory.lookup import Located
 from somna.store import catalog, edges, events
 from somna.store.database import Writer
-from somna.store.edges import CONFLICTS_WITH, SAME_AS, SUPERSEDES
+from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SAME_AS, SUPERSEDES, Edge
 from somna.store.records import Record
 from somna.text.labels import distinct
-from somna.writing import attributes
+from somna.writing import attributes, tasks
 from somna.writing.links import write_edge
 
 
@@ -24,6 +25,7 @@ def supersede(writer: Writer, old: Record, new: Record) -> None:
         writer.emit(events.EdgeUnlinked(relation=CONFLICTS_WITH), *ends)
         return
     writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
+    tasks.hand_on(writer, old, new)
     reinforce(writer, new, _inheritance(old), None)
     carry_links([writer], old.id, new.id)
 
@@ -32,6 +34,7 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
     """For two that say the same. What is kept lasts as long, and is as private, as either."""
     ended = max(copy.valid_from, writer.now)
     writer.emit(events.MemorySuperseded(valid_to=ended, merged=True), copy.id, kept.id)
+    tasks.hand_on(writer, copy, kept)
     gained = {
         "valid_from": copy.valid_from,
         "importance": max(copy.importance, kept.importance),
@@ -88,13 +91,25 @@ def reinforce(
 
 
 def carry_links(writers: Iterable[Writer], old_id: str, new_id: str) -> None:
-    """A conflict stays behind: it was with the old wording, and correcting is how it is settled."""
+    """A conflict stays behind: it was with the old wording, and correcting is how it is settled.
+
+    So does a dependency that would close a cycle.
+    """
+    writers = list(writers)
+    stores = [writer.store for writer in writers]
     for writer in writers:
         for edge in edges.touching(writer.store.db, [old_id]):
-            stays = edge.relation in (SUPERSEDES, CONFLICTS_WITH, SAME_AS)
-            if not stays and edge.far_end(old_id) != new_id:
-                moved_end = "source" if edge.source == old_id else "target"
-                write_edge(writer, replace(edge, **{moved_end: new_id}))
+            moved = moved_edge(edge, old_id, new_id)
+            if moved and not (
+                moved.relation == DEPENDS_ON and path_between(stores, moved.target, moved.source)
+            ):
+                write_edge(writer, moved)
+
+
+def moved_edge(edge: Edge, old_id: str, new_id: str) -> Edge | None:
+    if edge.relation in (SUPERSEDES, CONFLICTS_WITH, SAME_AS) or edge.far_end(old_id) == new_id:
+        return None
+    return replace(edge, **{"source" if edge.source == old_id else "target": new_id})
 
 
 def _inheritance(old: Record) -> dict[str, Any]:

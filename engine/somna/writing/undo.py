@@ -7,7 +7,8 @@ from somna import clock
 from somna.api.results import Undoing, UndoResult
 from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
-from somna.store import catalog, dreams, events, log
+from somna.memory.dependencies import require_no_cycle
+from somna.store import catalog, dreams, edges, events, log
 from somna.store.connection import as_json
 from somna.store.database import Store, Writer
 from somna.store.events import Event
@@ -29,8 +30,11 @@ _ADDING_UP = (events.MemoryConfirmed.type, events.MemoryDisputed.type, events.Ed
 _VERBS = {
     "memory.approved": "approve",
     "memory.recorded memory.superseded": "correct",
+    "memory.recorded memory.forgotten": "promote",
     "memory.recorded": "remember",
     "memory.superseded": "supersede",
+    "memory.archived": "archive",
+    "task.changed": "task",
     "memory.forgotten": "forget",
     "memory.restored": "restore",
     "anchor.held memory.confirmed": "verify",
@@ -75,6 +79,7 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
                 continue
             for store, logged in change.items():
                 _retract(writers[store], logged)
+            _require_no_cycle(ws, change)
             already.add(lead.change)
             undone.append(_describe(change, None))
     return UndoResult(undone=undone, kept=kept)
@@ -183,6 +188,18 @@ def _builds_on(later: Event, earlier: Event) -> bool:
         for e in (later, earlier)
     ]
     return kinds[0] == kinds[1] and (later.subject, later.other) == (earlier.subject, earlier.other)
+
+
+def _require_no_cycle(ws: Workspace, change: Change) -> None:
+    """An undo may bring back a dependency, or a memory that has some."""
+    for store, logged in change.items():
+        back = [
+            e.subject
+            for e in logged
+            if e.type in (events.EdgeUnlinked.type, events.MemorySuperseded.type)
+        ]
+        for edge in edges.leaving(store.db, back, edges.DEPENDS_ON) if back else ():
+            require_no_cycle(ws.stores(), edge.source, edge.target)
 
 
 def _retract(writer: Writer, logged: Sequence[Event]) -> None:

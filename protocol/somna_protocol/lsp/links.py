@@ -10,6 +10,7 @@ from lsprotocol import types
 from somna import Brain, Memory, SomnaError
 from somna.api import limits
 from somna.text.inert import excerpt
+from somna.text.wikilinks import links_in
 from somna_protocol.lsp import rendering
 from somna_protocol.lsp.documents import Document
 from somna_protocol.lsp.session import Session
@@ -20,9 +21,7 @@ MOST_SYMBOLS = 10
 SHORTEST_QUERY = 2
 SYMBOL_CHARACTERS = 120
 
-_LINK = re.compile(r"(`+).*?\1|\[\[([^\[\]|#]{1,300})(?:[|#][^\[\]]*)?\]\]")
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,300})$")
-_FENCE = re.compile(r" {0,3}(?:```|~~~)")
 
 
 def complete(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
@@ -104,11 +103,7 @@ def _location(session: Session, root: Path, memory: Memory) -> types.Location:
 
 
 def _links_in(document: Document) -> Iterator[tuple[int, re.Match[str]]]:
-    is_fenced = False
-    for row, line in enumerate(document.lines if document.is_markdown else ()):
-        is_fenced ^= bool(_FENCE.match(line))
-        if "[[" in line and not is_fenced:
-            yield from ((row, link) for link in _LINK.finditer(line) if link[2])
+    return links_in(document.lines if document.is_markdown else ())
 
 
 def _named(brain: Brain, name: str) -> list[Memory]:

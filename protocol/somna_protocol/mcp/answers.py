@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from somna import Brain, Memory, SomnaError
+from somna.api.base import OPEN
 from somna.api.lines import memory_line
 from somna.api.results import (
     Briefing,
+    ContextResult,
     LinkResult,
     MemoriesResult,
     MemoryResult,
+    ReadyResult,
     RecallResult,
     RememberResult,
 )
@@ -37,13 +40,22 @@ def about(result: MemoriesResult, brain: Brain) -> str:
     return _listed([_line(memory) for memory in result.memories]) or "It has no memories."
 
 
-def whole(result: MemoryResult, brain: Brain) -> str:
-    memory = result.memory
-    facts = f"{memory.kind}, by {excerpt(memory.by)}, true from {memory.valid_from:%Y-%m-%d}"
-    later = [f"Replaced by {', '.join(memory.superseded_by)}."] * bool(memory.superseded_by)
-    diffs = [inert(anchor.diff) for anchor in memory.anchors if anchor.diff]
-    head = memory_line(memory, 60, places=True)
-    return "\n".join([head, facts, *later, *diffs, "", inert(memory.text)])
+def bundle(result: ContextResult, brain: Brain) -> str:
+    return result.markdown or "The budget is too small for anything."
+
+
+def ready(result: ReadyResult, brain: Brain) -> str:
+    if result.memories:
+        more = [f"And {result.omitted:,} more."] * bool(result.omitted)
+        return "\n".join([*map(memory_line, result.memories), *more])
+    others = [memory_line(task.memory) for task in brain.tasks(5).tasks[:5]]
+    return _listed(others, ["No task is ready."])
+
+
+def task(result: MemoryResult, brain: Brain) -> str:
+    if result.memory.status in OPEN:
+        return memory_line(result.memory)
+    return f"{memory_line(result.memory)}\nReady now:\n{ready(brain.ready(5), brain)}"
 
 
 def remembered(result: RememberResult, brain: Brain) -> str:

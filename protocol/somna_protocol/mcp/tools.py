@@ -23,33 +23,61 @@ class Tool(NamedTuple):
     answer: Callable[[Any, Brain], str]
     defaults: Mapping[str, object] = {}
     unlisted: str = ""  # Parameters that are taken, but not worth every session's tokens.
+    # What it does instead when it is given the parameter that is that tool's name.
+    other: "Tool | None" = None
+
+    @property
+    def writes(self) -> bool:
+        return self.operation.writes or bool(self.other and self.other.writes)
 
     def describe(self) -> dict[str, Any]:
-        fields = [f for f in fields_of(self.operation.request) if f.name in self.parameters.split()]
-        schema = {
-            "type": "object",
-            "properties": {field.name: _schema(field) for field in fields},
-            **({"required": names} if (names := [f.name for f in fields if f.required]) else {}),
-        }
-        hint = {"destructiveHint": False} if self.operation.writes else {"readOnlyHint": True}
+        own = self.listed()
+        fields = (self.other.listed() if self.other else {}) | own
+        properties = {name: _schema(field) for name, field in fields.items()}
+        if self.other:
+            properties.setdefault(self.other.name, {"type": "boolean"})
+        required = [name for name, field in own.items() if field.required]
+        hint = {"destructiveHint": False} if self.writes else {"readOnlyHint": True}
         return {
             "name": self.name,
             "description": self.description,
-            "inputSchema": schema,
+            "inputSchema": {"type": "object", "properties": properties, "required": required},
             "annotations": {**hint, "openWorldHint": False},
         }
+
+    def listed(self) -> dict[str, Field]:
+        names = self.parameters.split()
+        return {f.name: f for f in fields_of(self.operation.request) if f.name in names}
 
     def run(self, brain: Brain, arguments: object) -> str:
         given = {} if arguments is None else arguments
         if not isinstance(given, dict):
             raise SomnaError("invalid_params", "`arguments` must be an object.")
+        given = {name: value for name, value in given.items() if value is not None}
+        if (other := self.other) and other.name in given:
+            is_switch = other.name not in other.listed()
+            switch = given.pop(other.name) if is_switch else True
+            if not isinstance(switch, bool):
+                raise bad_field("invalid_params", other.name, "must be true or false.")
+            if switch:
+                return other.run(brain, given)
         for name in given.keys() - {*self.parameters.split(), *self.unlisted.split()}:
-            known = ", ".join(self.parameters.split())
+            known = ", ".join(self.describe()["inputSchema"]["properties"])
             raise bad_field("invalid_params", excerpt(name, 40), f"is unknown. Use: {known}.")
-        params = {**self.defaults, **{k: v for k, v in given.items() if v is not None}}
-        return self.answer(brain.call(self.operation.name, params), brain)
+        return self.answer(brain.call(self.operation.name, {**self.defaults, **given}), brain)
 
 
+READY = Tool(
+    "tasks",
+    operations.READY,
+    "List the tasks that are ready, best first.",
+    "",
+    answers.ready,
+    {"limit": answers.MOST_LISTED},
+    unlisted="limit assignee all_projects",
+)
+SET_TASK = Tool("id", operations.TASK, "", "id status", answers.task, unlisted="due assignee")
+APPEND = Tool("append", operations.APPEND, "", "id text", answers.corrected)
 TOOLS = (
     Tool(
         "orient",
@@ -66,7 +94,7 @@ TOOLS = (
         "query limit at known_at",
         answers.hits,
         {"limit": 5},
-        unlisted="kinds tags scope since until task file",
+        unlisted="kinds tags scope since until task file all_projects",
     ),
     Tool(
         "about",
@@ -75,14 +103,26 @@ TOOLS = (
         "target",
         answers.about,
     ),
-    Tool("show", operations.SHOW, "Read one memory in full.", "id", answers.whole),
+    Tool(
+        "context",
+        operations.CONTEXT,
+        "Read a memory or task in full, with the documents and facts linked to it.",
+        "topic budget",
+        answers.bundle,
+        unlisted="all_projects",
+    ),
+    READY._replace(
+        description="With no arguments, list the tasks that are ready. With an id, set its status: "
+        "`doing` claims it. Then get its `context`.",
+        other=SET_TASK,
+    ),
     Tool(
         "remember",
         operations.REMEMBER,
         "Save one lasting fact. Code named in `backticks` is tied to it. No secrets or guesses.",
-        "text kind tags pinned scope title anchors valid_from session",
+        "text kind tags pinned scope title anchors valid_from session status",
         answers.remembered,
-        unlisted="aliases private confidence importance expires_at",
+        unlisted="aliases private confidence importance expires_at due assignee",
     ),
     Tool(
         "confirm",
@@ -94,10 +134,12 @@ TOOLS = (
     Tool(
         "correct",
         operations.CORRECT,
-        "Replace a wrong or outdated memory. The old one stays as history.",
+        "Replace a wrong or outdated memory. The old one stays as history. "
+        "To add to the end of a document instead, set `append`.",
         "id text",
         answers.corrected,
         unlisted="valid_from title anchors",
+        other=APPEND,
     ),
     Tool(
         "verify",
@@ -117,7 +159,8 @@ TOOLS = (
 
 
 def offered(read_only: bool) -> dict[str, Tool]:
-    return {tool.name: tool for tool in TOOLS if not (read_only and tool.operation.writes)}
+    tools = [*(tool for tool in TOOLS if not tool.writes), READY] if read_only else TOOLS
+    return {tool.name: tool for tool in tools}
 
 
 def _schema(field: Field) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from somna_cli.commands import (
     serving,
     upkeep,
     wiring,
+    working,
 )
 from somna_cli.display import heading
 from somna_cli.output import Row, Span, row
@@ -29,9 +30,11 @@ GROUPS = {
         remembering.CONFIRM,
         remembering.CORRECT,
         remembering.EDIT,
+        working.APPEND,
         finding.SHOW,
         finding.LIST,
     ),
+    "Work": working.COMMANDS,
     "Code": code.COMMANDS,
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": organising.COMMANDS,
@@ -44,7 +47,13 @@ GROUPS = {
         agents.HOOK,
         *serving.COMMANDS,
     ),
-    "Upkeep": (wiring.DOCTOR, *upkeep.COMMANDS, code.INDEX, completion.COMPLETION),
+    "Upkeep": (
+        wiring.DOCTOR,
+        working.PROJECTS,
+        *upkeep.COMMANDS,
+        code.INDEX,
+        completion.COMPLETION,
+    ),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 
@@ -52,7 +61,7 @@ COMMANDS = {command.name: command for group in GROUPS.values() for command in gr
 def overview() -> Iterator[Row]:
     yield row("Somna is long-term memory for coding agents.\n")
     yield row("usage: somna [-C DIR] [COMMAND [ARGUMENTS]]\n")
-    yield row("On a terminal, `somna` alone opens the TUI.\n")
+    yield row("On a terminal, `somna` alone opens the TUI, which also takes --all-projects.\n")
     for name, commands in GROUPS.items():
         yield heading(name)
         for command in commands:

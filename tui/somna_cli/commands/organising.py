@@ -81,6 +81,8 @@ COMMANDS = (
     ),
     Command("unlink", operations.UNLINK, _unlinked, arguments=["source", "target", "relation?"]),
     Command("forget", operations.FORGET, _forgot, arguments=["id"]),
+    Command("archive", operations.ARCHIVE, _saying("Archived"), arguments=["id"]),
+    Command("promote", operations.PROMOTE, _saying("Promoted"), arguments=["id"]),
     Command("restore", operations.RESTORE, _saying("Restored"), arguments=["id"]),
     Command(
         "purge",

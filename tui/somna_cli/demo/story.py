@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
 from somna import Brain, NewMemory, clock, settings
+from somna.api.base import Status
 from somna_cli.demo import sample
 
 DAYS = 58
@@ -36,6 +38,19 @@ LEARNED = {
     55: NewMemory("GPS traces are deleted 14 days after a ride ends.", "convention"),
     56: NewMemory("The night tariff runs from 22:00 until 06:00", tags=["billing"]),
 }
+RFC = """\
+Riders cannot unlock a bike while a dock has no signal.
+
+- The app gets a signed pass that lasts ten minutes.
+- The dock checks it without the network, and reports the ride later.
+
+Roll it out by the [[Release steps]]."""
+CHAIN = (
+    "Choose the format of the signed pass.",
+    "Check passes in the dock firmware.",
+    "Hand out passes in the app.",
+    "Try offline unlock at the three river docks.",
+)
 # What the team keeps confirming, one a day.
 IN_USE = (
     *("integers cents", "release_bike", "deploys production", "one-time code", "TZ=UTC"),
@@ -63,6 +78,7 @@ def live(folder: Path) -> None:
                 person.dream()
         agent.remember("a refund of a ride's fare needs a reason code")  # For the next dream.
         person.remember("I prefer small commits with plain messages.", "preference", scope="user")
+        _plan(person, agent, start + timedelta(DAYS))
         person.remember("Dock radios in the old town share one gateway.", tags=["docks"])
 
 
@@ -94,6 +110,28 @@ def _events(folder: Path, person: Brain, agent: Brain) -> dict[int, Callable[[],
         ),
         DAYS: lambda: sample.edit(folder / "pedal/fares.py", "MINUTES = 10", "MINUTES = 5"),
     }
+
+
+def _plan(person: Brain, agent: Brain, today: datetime) -> None:
+    """An RFC with a chain of tasks, of which one is done and the next is under way."""
+    rfc = person.remember(RFC, "rfc", title="Offline unlock").memory.id
+    chain = [person.remember(text, "goal", status="todo").memory.id for text in CHAIN]
+    for earlier, later in pairwise(chain):
+        person.link(later, earlier, "depends_on")
+    for task in chain:
+        person.link(rfc, task, "context_for")
+    person.remember("Renew the SMS contract.", "goal", status="todo", due="2 days ago")
+    person.remember("Write up the [[Release steps]] for docks.", "goal", status="todo")
+    steps: list[tuple[Brain, str, Status, int]] = [
+        (person, chain[0], "doing", 0),
+        (person, chain[0], "done", 95),
+        (agent, chain[1], "doing", 100),
+        (agent, chain[1], "todo", 140),
+        (agent, chain[1], "doing", 1350),
+    ]
+    for worker, task, status, minutes in steps:
+        os.environ["SOMNA_NOW"] = (today + timedelta(minutes=minutes)).isoformat()
+        worker.task(task, status)
 
 
 def _find(brain: Brain, words: str) -> str:

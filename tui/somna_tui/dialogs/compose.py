@@ -10,7 +10,7 @@ from textual.containers import Container, Grid
 from textual.widgets import Label, Select, Static, TextArea
 
 from somna import Brain, SomnaError
-from somna.api.base import Kind
+from somna.api.base import Kind, Status
 from somna.text.inert import inert
 from somna_tui import desktop
 from somna_tui.dialogs.dialog import Dialog
@@ -90,8 +90,9 @@ class Rewrite(Composer):
 
 
 class NewMemory(Composer):
-    def __init__(self) -> None:
-        super().__init__("New memory", "")
+    def __init__(self, status: Status | None) -> None:
+        super().__init__("New task" if status else "New memory", "")
+        self._status = status
         kinds = [(f"{SHAPES[kind]} {kind}", kind) for kind in get_args(Kind)]
         self._kind = Select(kinds, allow_blank=False, compact=True)
         self._title = Line(placeholder="optional", compact=True)
@@ -116,6 +117,7 @@ class NewMemory(Composer):
             "title": self._title.value.strip() or None,
             "tags": split_list(self._tags.value),
             "anchors": split_list(self._anchors.value),
+            "status": self._status,
             "pinned": bool(self._pinned.ticked),
             "scope": "user" if self._own.ticked else "project",
         }

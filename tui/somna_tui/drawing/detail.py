@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from somna import Hit, Memory
+from somna.api.base import OPEN
+from somna.api.lines import task_note
 from somna.api.results import Explanation, LogEntry, WhyResult
 from somna_tui.drawing import code, plots
 from somna_tui.drawing.emphasis import matched_by
@@ -68,6 +70,7 @@ def background(why: WhyResult, width: int) -> Iterator[Content]:
     facts = {
         "true": f"from {day(memory.valid_from)} {until}",
         "recorded": f"{minute(origin.time)} by {_author(origin)}, through {origin.surface}",
+        "task": task_note(memory).removeprefix("task: "),
         "session": memory.session,
         "aliases": ", ".join(memory.aliases),
         "weight": f"confidence {memory.confidence:.2f}, importance {memory.importance:.2f}",
@@ -110,6 +113,8 @@ def _outlook(why: WhyResult) -> str:
         )
     if memory.state != "live":
         return f"It is {memory.state}, so it is not recalled."
+    if memory.status in OPEN:
+        return "An open task does not fade."
     return "It is pinned, so it does not fade." if memory.pinned else "Its kind does not fade."
 
 

@@ -44,7 +44,7 @@ def tally(actions: Sequence[Action]) -> str:
 
 
 def rows(stock: Tally, actions: Sequence[Action]) -> Iterator[Row[Entry]]:
-    yield caption(lambda width: list(section("Light sleep", width, "taking stock"))[1:])
+    yield caption(partial(section, "Light sleep", note="taking stock", is_first=True))
     yield caption(paragraph(f"Since the dream before: {listed(asdict(stock)) or 'nothing new'}."))
     for phase, (title, note) in _PHASES.items():
         yield caption(partial(section, title, note=note))

@@ -86,9 +86,9 @@ def wrapped(
         yield (margin if number else lead) + line
 
 
-def section(title: str, width: int, note: str = "") -> Iterator[Content]:
+def section(title: str, width: int, note: str = "", *, is_first: bool = False) -> Iterator[Content]:
     head = joined(text(title, HEADING), one_line(note, MUTED), by="  ")
-    yield BLANK
+    yield from () if is_first else [BLANK]
     yield head + " " + text("─" * (width - head.cell_length - 1), "$border-blurred")
 
 

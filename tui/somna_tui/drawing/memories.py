@@ -1,5 +1,6 @@
 """How a memory looks at a glance: a shape for its kind, and a colour and marks for its state."""
 
+import os
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import (
     BAD,
     FAINT,
+    GOOD,
     MUTED,
     WARNING,
     joined,
@@ -47,6 +49,7 @@ MARKS = {
     "superseded": (MUTED, "A later version replaced it."),
     "expired": (MUTED, "Its time ran out."),
     "forgotten": (MUTED, "It is hidden until it is restored."),
+    "archived": (MUTED, "It was put away, and can be restored."),
     "pinned": ("$text-accent", "It never fades."),
 }
 LIVE = "$text-primary"
@@ -68,7 +71,14 @@ def marks(memory: Memory) -> list[Content]:
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),
         *(text(name, "$text-secondary") for name, applies in reach.items() if applies),
+        *filter(None, (text(memory.status or "", f"bold {GOOD}"), project_of(memory))),
     ]
+
+
+def project_of(memory: Memory) -> Content:
+    return one_line(
+        f"{os.path.basename(memory.project)}/" if memory.project else "", "$text-secondary"
+    )
 
 
 def gist(memory: Memory) -> Content:

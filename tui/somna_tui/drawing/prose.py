@@ -39,13 +39,16 @@ def _parser() -> MarkdownIt:
 
 def _blocks(nodes: Sequence[Node], width: int, marker: Marker) -> Iterator[Content]:
     for number, node in enumerate(nodes):
-        if number and not nodes[number - 1].hidden:  # A tight list's paragraphs are `hidden`.
+        # A tight list's paragraphs are `hidden`.
+        if number and not nodes[number - 1].hidden and nodes[number - 1].type != "heading":
             yield BLANK
         yield from _block(node, width, marker)
 
 
 def _block(node: Node, width: int, marker: Marker) -> Iterator[Content]:
-    if node.type in ("fence", "code_block"):
+    if node.type == "fence" and node.info == "markdown" and width > 30:
+        yield from (text("▎ ", FAINT) + line for line in prose(node.content, width - 2, marker))
+    elif node.type in ("fence", "code_block"):
         for line in code.highlighted(node.content, language=node.info.strip()):
             yield from wrapped(line, width, Content("  "), text("↳ ", FAINT))
     elif node.type == "blockquote":

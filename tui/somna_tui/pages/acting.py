@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 
 from textual.binding import Binding, BindingType
 
@@ -22,6 +23,7 @@ _KEYS = (
     ("Y", "copy_id", "Copy id", "Copy its id."),
     ("o", "open_code", "Code", "Open its code in your editor."),
     ("g", "graph", "Graph", "See it in the graph."),
+    ("K", "make_task", "Task", "Make it a task to do."),
     ("w", "dispute", "Wrong", "Report it wrong, and put it up for review."),
 )
 NEW = Binding("n", "app.new", "New")
@@ -40,17 +42,19 @@ class ActingPage(Page):
     no_subject = "Point at a memory first."
 
     def action_act(self, action: str) -> None:
+        self.act(getattr(self, f"_{action}"))
+
+    def act(self, on: Callable[[str], Awaitable[None]]) -> None:
         if self.subject is None:
             self.app.tell(self.no_subject, "warning")
         else:
-            act: Callable[[str], Awaitable[None]] = getattr(self, f"_{action}")
-            self.app.attempt(partial(act, self.subject))
+            self.app.attempt(partial(on, self.subject))
 
     async def _memory(self, memory_id: str) -> Memory:
         """As it is once the writes that were asked for are done."""
         return await self.app.engine.run("write", lambda brain: brain.show(memory_id).memory)
 
-    async def _change(self, memory_id: str, change: Callable[[Brain, Memory], str]) -> None:
+    async def change(self, memory_id: str, change: Callable[[Brain, Memory], str]) -> None:
         def work(brain: Brain) -> str:
             memory = brain.show(memory_id).memory
             return f"{change(brain, memory)}: {excerpt(memory.text, 40)}  (u undoes it)"
@@ -62,29 +66,37 @@ class ActingPage(Page):
             (brain.verify if memory.stale else brain.confirm)([memory_id])
             return "Verified" if memory.stale else "Confirmed"
 
-        await self._change(memory_id, change)
+        await self.change(memory_id, change)
 
     async def _pin(self, memory_id: str) -> None:
         def change(brain: Brain, memory: Memory) -> str:
             (brain.unpin if memory.pinned else brain.pin)(memory_id)
             return "Unpinned" if memory.pinned else "Pinned"
 
-        await self._change(memory_id, change)
+        await self.change(memory_id, change)
 
     async def _forget(self, memory_id: str) -> None:
         def change(brain: Brain, memory: Memory) -> str:
-            if memory.state == "forgotten":
+            if memory.state in ("forgotten", "archived"):
                 brain.restore(memory_id)
                 return "Restored"
             brain.forget(memory_id)
             return "Forgot"
 
-        await self._change(memory_id, change)
+        await self.change(memory_id, change)
+
+    async def _make_task(self, memory_id: str) -> None:
+        def change(brain: Brain, memory: Memory) -> str:
+            brain.task(memory_id, "todo")
+            return "To do"
+
+        await self.change(memory_id, change)
 
     async def _correct(self, memory_id: str) -> None:
         from somna_tui.dialogs.compose import Rewrite
 
         def save(brain: Brain, text: str) -> str:
+            brain.show(memory_id)  # Where it is unknown, `correct` would take it for a hint.
             return brain.correct(memory_id, text).memory.id
 
         dialog = Rewrite("Correct", (await self._memory(memory_id)).text, save)
@@ -130,13 +142,16 @@ class ActingPage(Page):
         await self.app.run_action(f"graph('{memory_id}')")
 
     async def _open_code(self, memory_id: str) -> None:
-        anchors = (await self._memory(memory_id)).anchors
-        present = [anchor for anchor in anchors if (self.app.root / anchor.path).exists()]
+        anchors, root = await self.app.engine.run(
+            "look",
+            lambda brain: (brain.show(memory_id).memory.anchors, Path(brain.revision().root)),
+        )
+        present = [anchor for anchor in anchors if (root / anchor.path).exists()]
         if not present:
             self.app.tell(
                 "Its code is gone." if anchors else "It is not tied to any code.", "warning"
             )
             return
         with self.app.terminal_lent():
-            desktop.run_editor(self.app.root / present[0].path, present[0].line)
+            desktop.run_editor(root / present[0].path, present[0].line)
         self.app.reload()

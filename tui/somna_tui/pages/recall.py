@@ -161,7 +161,8 @@ class RecallPage(ActingPage):
         query, pages, wanted, self._wanted = self._query, self._pages, self._wanted, None
 
         def work(brain: Brain) -> tuple[Query, Found, Welcome | None]:
-            found = query.run(brain, pages)
+            everywhere = self.app.engine.all_projects
+            found = query._replace(all_projects=everywhere).run(brain, pages)
             may_be_new = query == Query() and all(h.memory.scope == "user" for h in found.hits)
             return query, found, welcome(brain) if may_be_new else None
 

@@ -44,20 +44,26 @@ class Groups(Rows[Fork | str]):
 
     async def load(self) -> None:
         opened = frozenset(self._open)
-        self.show(await self.app.engine.run("survey", lambda brain: list(_rows(brain, opened))))
+        self.show(
+            await self.app.engine.run(
+                "survey", lambda brain: list(_rows(brain, opened, self.app.engine.all_projects))
+            )
+        )
 
 
-def _rows(brain: Brain, opened: frozenset[Fork]) -> Iterator[Row[Fork | str]]:
+def _rows(brain: Brain, opened: frozenset[Fork], everywhere: bool) -> Iterator[Row[Fork | str]]:
     for way, emptiness in WAYS.items():
         is_open = Fork(way) in opened
         yield line_row(way, Fork(way), text(f"{_arrow(is_open)} By {way}", HEADING))
-        groups = brain.groups(way).groups if is_open else []
+        groups = brain.groups(way, all_projects=everywhere).groups if is_open else []
         if is_open and not groups:
             yield caption(paragraph(f"  {emptiness}"))
         for group in groups:
             fork = Fork(way, group.key)
             yield _group(fork, group, is_open=fork in opened)
-            for whole in brain.groups(*fork).groups if fork in opened else ():
+            for whole in (
+                brain.groups(*fork, all_projects=everywhere).groups if fork in opened else ()
+            ):
                 for memory in whole.memories:
                     yield line_row(f"{fork} {memory.id}", memory.id, label(memory).pad_left(4))
                 if more := whole.size - len(whole.memories):

@@ -17,6 +17,7 @@ TABS = {
     "dreams": "Read, undo and run dreams.",
     "graph": "Walk from memory to memory.",
     "overview": "Health, growth, and what agents see.",
+    "work": "Tasks, their time, and their bundles.",
 }
 
 
@@ -64,9 +65,13 @@ class Tabs(Widget):
         palette = _button(text("^p ", KEY) + "palette", "palette")
         project = one_line(self.app.root.name, MUTED)
         # In the search box, digits are typed.
-        way = text("esc", KEY) + text(", then ", MUTED) + text("1-5", KEY)
+        way = text("esc", KEY) + text(", ", MUTED) + text(f"1-{len(TABS)}", KEY)
         first = way if isinstance(self.screen.focused, Input) else palette
-        choices = ([project, first, help_key], [first, help_key], [help_key])
+        choices = (
+            [project, first, help_key],
+            [first, help_key],
+            [way if first is way else help_key],
+        )
         lines = [joined(*parts, by="  ") for parts in choices]
         return next((line for line in lines if line.cell_length < room - 1), lines[-1])
 

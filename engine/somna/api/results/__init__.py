@@ -69,6 +69,17 @@ from somna.api.results.upkeep import (
     StatusResult,
     StoreStatus,
 )
+from somna.api.results.work import (
+    ContextResult,
+    Gap,
+    Project,
+    ProjectsResult,
+    ReadyResult,
+    Task,
+    TasksResult,
+    Worker,
+    WorkResult,
+)
 
 __all__ = [
     "Action",
@@ -77,6 +88,7 @@ __all__ = [
     "Briefing",
     "Check",
     "CheckResult",
+    "ContextResult",
     "DecideResult",
     "DoctorResult",
     "DreamResult",
@@ -85,6 +97,7 @@ __all__ = [
     "Excerpt",
     "Explanation",
     "ExportResult",
+    "Gap",
     "Group",
     "GroupsResult",
     "GrowthResult",
@@ -112,9 +125,12 @@ __all__ = [
     "NotesResult",
     "PastDream",
     "Period",
+    "Project",
+    "ProjectsResult",
     "Proposal",
     "PurgeResult",
     "Question",
+    "ReadyResult",
     "RebuildResult",
     "RecallResult",
     "RememberResult",
@@ -127,6 +143,8 @@ __all__ = [
     "StatusResult",
     "StoreStatus",
     "Tally",
+    "Task",
+    "TasksResult",
     "Theme",
     "ThemesResult",
     "Title",
@@ -135,4 +153,6 @@ __all__ = [
     "Undoing",
     "UnlinkResult",
     "WhyResult",
+    "WorkResult",
+    "Worker",
 ]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
-from somna.api.base import Result, doc
+from somna.api.base import Result, Skipped, doc
 
 
 class Anchor(Result, frozen=True, kw_only=True):
@@ -34,7 +35,8 @@ class Memory(Result, frozen=True, kw_only=True):
     tags: list[str]
     pinned: bool
     state: Annotated[
-        str, doc("`live`, `dormant`, `pending`, `superseded`, `expired` or `forgotten`.")
+        str,
+        doc("`live`, `dormant`, `pending`, `superseded`, `expired`, `forgotten` or `archived`."),
     ]
     valid_from: Annotated[datetime, doc("When it became true.")]
     valid_to: Annotated[datetime | None, doc("When it was superseded or expires.")]
@@ -56,6 +58,12 @@ class Memory(Result, frozen=True, kw_only=True):
     supersedes: Annotated[list[str], doc("The memories that it replaced.")]
     superseded_by: Annotated[list[str], doc("The memories that replaced it.")]
     would_replace: Annotated[str | None, doc("What it corrects, if it is approved.")] = None
+    status: Annotated[str | None, doc("Of a task: `todo`, `doing`, `done` or `dropped`.")] = None
+    due: datetime | None = None
+    assignee: str | None = None
+    claimed_by: Annotated[str | None, doc("Whose clock is running on it.")] = None
+    blocked_by: Annotated[Sequence[str], doc("The open tasks that this open task depends on.")] = ()
+    project: Annotated[str | None, doc("With `all_projects`, its project's folder.")] = None
 
 
 class Link(Result, frozen=True, kw_only=True):
@@ -99,6 +107,7 @@ class MemoriesResult(Result, frozen=True, kw_only=True):
 class ListResult(Result, frozen=True, kw_only=True):
     memories: Annotated[list[Memory], doc("Newest first.")]
     total: Annotated[int, doc("How many there are on all pages.")]
+    skipped: Skipped = ()
 
 
 class LinkResult(Result, frozen=True, kw_only=True):

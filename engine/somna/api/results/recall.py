@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated
 
-from somna.api.base import Result, doc
+from somna.api.base import Result, Skipped, doc
 from somna.api.results.memories import (
     Memory,
     Theme,
@@ -51,3 +51,4 @@ class RecallResult(Result, frozen=True, kw_only=True):
     confident: Annotated[bool, doc("False when no hit is likely to answer.")]
     omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
     themes: Annotated[Sequence[Theme], doc("Those that several of the hits belong to.")] = ()
+    skipped: Skipped = ()

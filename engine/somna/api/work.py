@@ -1,0 +1,41 @@
+"""Requests about tasks, documents and bundles of context."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from somna.api.base import AllProjects, Count, Id, Request, Status, doc
+
+
+class SetTask(Request, frozen=True):
+    id: Id
+    status: Annotated[Status | None, doc("`doing` claims it, and starts its clock.")] = None
+    due: Annotated[str | None, doc("When it is due, or `never`.")] = None
+    assignee: Annotated[str | None, doc("Whom it is for; an empty name removes that.")] = None
+
+
+class Ready(Request, frozen=True):
+    limit: Annotated[Count | None, doc("The most tasks to return.")] = None
+    assignee: Annotated[str | None, doc("Only those for this name, or for nobody.")] = None
+    all_projects: AllProjects = False
+
+
+class Tasks(Request, frozen=True):
+    limit: Annotated[Count, doc("The most open tasks to return, of each project.")] = 200
+    all_projects: AllProjects = False
+
+
+class Work(Request, frozen=True):
+    since: Annotated[str | None, doc("Count only the time from then on.")] = None
+    all_projects: AllProjects = False
+
+
+class Append(Request, frozen=True):
+    id: Annotated[str, doc("A memory's id, also of an earlier version.")]
+    text: Annotated[str, doc("What to add, as a new paragraph.")]
+
+
+class Context(Request, frozen=True):
+    topic: Annotated[str, doc("An id, a title, a path or a question.")]
+    budget: Annotated[Count, doc("The most tokens that it may take.")] = 4000
+    all_projects: AllProjects = False

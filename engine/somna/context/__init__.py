@@ -1,0 +1,1 @@
+"""One document with all that bears on a topic, within a budget."""

@@ -1,0 +1,142 @@
+"""Gather a topic's memories, and fit them into a budget."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from somna.api.results import ContextResult, Gap, Memory
+from somna.api.work import Context
+from somna.context import gaps, page, topics
+from somna.context.walk import walk
+from somna.errors import bad_field
+from somna.memory.projects import everywhere
+from somna.memory.views import present_unchecked, with_anchors
+from somna.memory.wikilinks import Wiki
+from somna.text.inert import excerpt
+from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
+
+NOTES_SHARE = 0.15  # Of the budget, kept for the gaps and for what did not fit, if there are any.
+MOST_NOTES_TOKENS = 400
+SECTION_TOKENS = 14  # What even the shortest section takes besides its text.
+
+
+class _Entry(NamedTuple):
+    id: str
+    name: str
+    hops: int
+    why: str
+    memory: Memory | None  # `None` if it cannot fit, so that its code is not read.
+
+
+class _Gathered(NamedTuple):
+    score: float
+    entries: list[_Entry]
+    gaps: list[Gap]
+
+
+def context(ws: Workspace, request: Context) -> ContextResult:
+    topic = request.topic.strip()
+    if not topic:
+        raise bad_field("invalid_input", "topic", "is empty. Give an id, title, path or question.")
+    visits, skipped = everywhere(
+        ws, lambda there: _gather(there, topic, request.budget), request.all_projects
+    )
+    best = max(visit.result.score for visit in visits)
+    chosen = [visit for visit in visits if visit.result.score >= topics.BEST_SHARE * best]
+    chosen.sort(key=lambda visit: -visit.result.score)
+    entries = [
+        entry._replace(memory=entry.memory and visit.label(entry.memory))
+        for visit in chosen
+        for entry in visit.result.entries
+    ]
+    entries.sort(key=lambda entry: entry.hops)
+    found = [gap for visit in chosen for gap in visit.result.gaps]
+    return _fit(topic, entries, found, request.budget, tuple(skipped))
+
+
+def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
+    wiki = Wiki(ws.stores(), ws.now)
+    topic = topics.find(ws, wiki, given)
+    if not topic.seeds:
+        return _Gathered(0, [], [])
+    walked = walk(ws, wiki, topic.seeds, topic.how)
+    hopeful, room = [], budget
+    for place, (memory, _, _) in enumerate(walked.members):
+        cost = SECTION_TOKENS + estimate_tokens(memory.record.text)
+        if cost <= room or not place:
+            hopeful.append(memory)
+            room -= cost
+    unchecked = zip(present_unchecked(ws, hopeful, None), hopeful, strict=True)
+    shown = {each.id: with_anchors(ws, each, memory.record) for each, memory in unchecked}
+    entries = [
+        _Entry(record.id, record.title or record.text, hops, why, shown.get(record.id))
+        for (_, record), hops, why in walked.members
+    ]
+    question = None if topic.how == topics.ITSELF else given
+    found = [*gaps.faults(wiki, walked, list(shown.values())), *gaps.unlinked(ws, walked, question)]
+    return _Gathered(topic.score, entries, found)
+
+
+def _fit(
+    topic: str, entries: Sequence[_Entry], found: list[Gap], budget: int, skipped: tuple[str, ...]
+) -> ContextResult:
+    """Each part is counted alone, and so together they never count for more."""
+    is_named = entries and entries[0].why == topics.ITSELF
+    top = page.heading(excerpt(entries[0].name) if is_named else topic)
+    end = f"\n{page.COUNTING}\n" if entries else "\nNothing is known about that.\n"
+    room = budget - estimate_tokens(top) - estimate_tokens(end)
+    sections, omitted = _sections(entries, room - estimate_tokens(page.doubts(found, 0)))
+    if omitted:
+        sections, omitted = _sections(
+            entries, room - min(int(NOTES_SHARE * budget), MOST_NOTES_TOKENS)
+        )
+    room -= sum(map(estimate_tokens, sections.values()))
+    found = [
+        gap
+        for gap in found
+        if gap.kind in ("symbol", "match") or not sections.keys().isdisjoint(gap.ids)
+    ]
+    names = [(entry.id, entry.name) for entry in omitted]
+    doubts = _longest(
+        lambda n: page.doubts(found[:n], len(found) - n), len(found), room // (2 if omitted else 1)
+    )
+    room -= estimate_tokens(doubts)
+    rest = _longest(lambda n: page.left_out(names[:n], len(names) - n), len(names), room)
+    markdown = "".join([top, *sections.values(), rest, doubts, end]) if room >= 0 else ""
+    return ContextResult(
+        markdown=markdown,
+        omitted=[entry.id for entry in omitted],
+        ids=list(sections),
+        tokens=estimate_tokens(markdown),
+        gaps=found,
+        skipped=skipped,
+    )
+
+
+def _sections(entries: Sequence[_Entry], room: int) -> tuple[dict[str, str], list[_Entry]]:
+    """Whole bodies, apart from the first, of which as much as fits is better than nothing."""
+    sections, omitted = {}, []
+    for entry in entries:
+        text = page.section(entry.memory, entry.why) if entry.memory else ""
+        if not text or estimate_tokens(text) > room:
+            omitted.append(entry)
+            text = ""
+            if entry is entries[0] and entry.memory:
+                text = _longest(
+                    partial(page.section, entry.memory, entry.why), len(entry.memory.text), room
+                )
+        if text:
+            sections[entry.id] = text
+            room -= estimate_tokens(text)
+    return sections, omitted
+
+
+def _longest(write: Callable[[int], str], most: int, room: int) -> str:
+    """What `write` gives for the largest count that fits; nothing, if not even none does."""
+    if estimate_tokens(whole := write(most)) <= room:
+        return whole
+    count = bisect_right(range(most), room, key=lambda n: estimate_tokens(write(n))) - 1
+    text = write(count) if count >= 0 else ""
+    return text if estimate_tokens(text) <= room else ""

@@ -1,0 +1,67 @@
+"""Say whether a bundle is any good: what is broken in it, and what no edge brings in."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from somna.anchors.mentions import mentions_in
+from somna.api.reads import Recall
+from somna.api.results import Gap, Memory
+from somna.context.walk import Walk
+from somna.memory.wikilinks import Wiki
+from somna.recall.search import recall
+from somna.store import catalog
+from somna.text.inert import excerpt
+from somna.text.places import Place
+from somna.workspace import Workspace
+
+MOST_OF_A_KIND = 5
+QUESTION_CHARACTERS = 200
+READ_CHARACTERS = 5000
+
+
+def faults(wiki: Wiki, walked: Walk, shown: Sequence[Memory]) -> Iterator[Gap]:
+    """Of the members that fit."""
+    records = {member.memory.record.id: member.memory.record for member in walked.members}
+    for memory in shown:
+        for name in wiki.dangling(records[memory.id])[:MOST_OF_A_KIND]:
+            detail = f"It links to [[{excerpt(name)}]], and nothing has that name."
+            yield Gap(kind="dangling", ids=[memory.id], detail=detail)
+    for member, relation, state in walked.broken[:MOST_OF_A_KIND]:
+        detail = f"The other end of its {excerpt(relation)} link is {state}."
+        yield Gap(kind="dangling", ids=[member], detail=detail)
+    if stale := [memory.id for memory in shown if memory.stale]:
+        yield Gap(kind="stale", ids=stale, detail="Their code has changed since they were written.")
+
+
+def unlinked(ws: Workspace, walked: Walk, question: str | None) -> Iterator[Gap]:
+    """`question` is the topic, unless that was the name of a memory."""
+    seeds = [member.memory.record for member in walked.members if not member.hops]
+    known = {member.memory.record.id for member in walked.members}
+    words = question or f"{seeds[0].title or ''} {seeds[0].text[:READ_CHARACTERS]}"
+    places = [] if question else [place for seed in seeds for place in seed.places]
+    for place, ids in list(_of_symbols(ws, words, places, known).items())[:MOST_OF_A_KIND]:
+        known.update(ids)
+        detail = f"The topic names {place}, and no edge leads to its memories."
+        yield Gap(kind="symbol", ids=ids[:MOST_OF_A_KIND], detail=detail)
+    asked = excerpt(question or seeds[0].title or seeds[0].text, QUESTION_CHARACTERS)
+    for hit in recall(ws, Recall(asked, MOST_OF_A_KIND + 1)).hits:
+        if not hit.weak and hit.memory.id not in known:
+            detail = f"A close match with no edge: {excerpt(hit.memory.title or hit.memory.text)}"
+            yield Gap(kind="match", ids=[hit.memory.id], detail=detail)
+
+
+def _of_symbols(
+    ws: Workspace, words: str, places: Sequence[Place], known: set[str]
+) -> dict[Place, list[str]]:
+    found: dict[Place, list[str]] = defaultdict(list)
+    for store in (store for store in ws.stores("project") if catalog.has_anchors(store.db)):
+        named = (each.name for each in mentions_in(words) if each.is_code or each.quoted)
+        names = {
+            part for name in named for part in (name.rpartition("/")[2], name.rpartition(".")[2])
+        }
+        for place, key in catalog.anchored_to_names(store.db, names | {p.name for p in places}):
+            for record in catalog.by_keys(store.db, [key]).values():
+                is_meant = place in places or place.name in names
+                if is_meant and record.id not in known and record.is_current(ws.now):
+                    found[place].append(record.id)
+    return found

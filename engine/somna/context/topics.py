@@ -1,0 +1,61 @@
+"""Find the memories that a topic means."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from somna.api.reads import Recall
+from somna.errors import SomnaError
+from somna.memory import lookup
+from somna.memory.lookup import Located
+from somna.memory.wikilinks import Wiki, latest_version
+from somna.recall.search import recall
+from somna.workspace import Workspace
+
+MOST_ANSWERS = 3
+MOST_OF_A_PLACE = 40
+BEST_SHARE = 0.7
+ITSELF = "the topic"
+NAMED = 100.0  # Above any score of recall.
+
+
+class Topic(NamedTuple):
+    seeds: list[Located]
+    score: float  # How surely they are meant.
+    how: str
+
+
+def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
+    """An id counts before a title, that before a place in the code, and that before a question."""
+    if re.fullmatch(r"\d[0-9a-z]{1,9}", given.lower()) and lookup.with_prefix(ws, given):
+        store, record = lookup.resolve(ws, given)
+        return Topic([Located(store, latest_version(store, record))], NAMED, ITSELF)
+    if named := wiki.resolve(given.removeprefix("[[").removesuffix("]]")):
+        return Topic([named], NAMED, ITSELF)
+    if ids := _of_place(ws, given):
+        return Topic(_located(ws, ids[:MOST_OF_A_PLACE]), NAMED, "about that code")
+    hits = [hit for hit in recall(ws, Recall(given, MOST_ANSWERS)).hits if not hit.weak]
+    ids = [hit.memory.id for hit in hits if hit.score >= BEST_SHARE * hits[0].score]
+    return Topic(_located(ws, ids), hits[0].score if hits else 0, "answers the question")
+
+
+def _of_place(ws: Workspace, given: str) -> list[str]:
+    with suppress(SomnaError, OSError, ValueError):
+        if ws.stores("project") and ws.checkout.exists(_path(ws, given)):
+            from somna.api.reads import About
+            from somna.memory.anchored import about
+
+            found = about(ws, About(given)).memories
+            return [memory.id for memory in sorted(found, key=lambda memory: -memory.strength)]
+    return []
+
+
+def _path(ws: Workspace, given: str) -> str:
+    from somna.anchors import targets
+
+    return targets.read(ws, given, "topic").path
+
+
+def _located(ws: Workspace, ids: list[str]) -> list[Located]:
+    found = lookup.with_ids(ws, ids)
+    return [found[memory_id] for memory_id in ids]

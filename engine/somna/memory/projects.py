@@ -1,0 +1,79 @@
+"""Read in all of a user's projects. Nothing does so unless it is asked to."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from somna.api.results import Memory, Project, ProjectsResult
+from somna.api.writes import Nothing
+from somna.errors import SomnaError
+from somna.store import catalog, registry
+from somna.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class Visit(NamedTuple, Generic[T]):
+    root: Path
+    result: T
+    is_labelled: bool = True
+
+    def label(self, memory: Memory) -> Memory:
+        is_due = self.is_labelled and memory.scope == "project"
+        return replace(memory, project=str(self.root)) if is_due else memory
+
+
+def everywhere(
+    ws: Workspace, read: Callable[[Workspace], T], all_projects: bool
+) -> tuple[list[Visit[T]], list[str]]:
+    """Here with the user's store, then in each other project; and why any was skipped."""
+    here = Visit(ws.project.root, read(ws), all_projects)
+    elsewhere, failures = _elsewhere(ws, read) if all_projects else ([], {})
+    skipped = [f"Skipped {root}: {cause}" for root, cause in failures.items()]
+    for note in skipped:
+        ws.notice(note)
+    return [here, *elsewhere], skipped
+
+
+def list_projects(ws: Workspace, request: Nothing) -> ProjectsResult:
+    def describe(there: Workspace) -> list[Project]:
+        return [
+            Project(
+                root=str(there.project.root),
+                current=there is ws,
+                memories=catalog.count_live(store.db, there.now, shared=False),
+                open_tasks=len(catalog.open_tasks(store.db, there.now)),
+            )
+            for store in there.stores("project")
+        ]
+
+    visits, failures = _elsewhere(ws, describe)
+    found = [*describe(ws), *(project for visit in visits for project in visit.result)]
+    found += [
+        Project(root=str(root), current=False, memories=0, open_tasks=0, problem=cause)
+        for root, cause in failures.items()
+    ]
+    return ProjectsResult(projects=sorted(found, key=lambda project: project.root))
+
+
+def _elsewhere(
+    ws: Workspace, read: Callable[[Workspace], T]
+) -> tuple[list[Visit[T]], dict[Path, str]]:
+    visits, failures = [], {}
+    seen = {ws.project.folder}
+    for root in registry.roots(ws.home):
+        try:
+            if not root.is_dir():
+                failures[root] = "It is gone."
+                continue
+            with (there := ws.neighbour(root)).operation(writes=False):
+                if not there.stores("project"):
+                    failures[root] = "Its store is gone."
+                elif there.project.folder not in seen:
+                    seen.add(there.project.folder)
+                    visits.append(Visit(root, read(there)))
+        except (SomnaError, OSError) as error:
+            failures[root] = str(error)
+    return visits, failures

@@ -1,0 +1,1 @@
+"""Tasks: what is ready, what is blocked, and the time that they took."""

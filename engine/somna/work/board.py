@@ -1,0 +1,126 @@
+"""The open tasks, in the order in which they are best taken up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, repeat
+
+from msgspec.structs import replace
+
+from somna.api.results import Memory, ReadyResult, Task, TasksResult
+from somna.api.work import Ready, Tasks
+from somna.memory import lookup
+from somna.memory.dependencies import count_waiting
+from somna.memory.lookup import Located
+from somna.memory.projects import everywhere
+from somna.memory.views import present
+from somna.store import catalog, edges
+from somna.store.catalog import OpenTask
+from somna.store.edges import DEPENDS_ON
+from somna.work.timesheet import time_of
+from somna.workspace import Workspace
+
+STAGES = ("doing", "ready", "blocked")
+_NEVER = 1 << 62
+
+Rank = tuple[int, int, int, int, int, int, str]
+_LAST: Rank = (len(STAGES), 0, 0, 0, 0, 0, "")
+
+
+class Board:
+    def __init__(self, ws: Workspace) -> None:
+        self._now = ws.now
+        stores = ws.stores()
+        self.open = {t.id: t for store in stores for t in catalog.open_tasks(store.db, ws.now)}
+        self._needs: dict[str, list[str]] = {task_id: [] for task_id in self.open}
+        for store in stores if self.open else ():
+            for source, target in edges.dependencies(store.db):
+                if source in self.open and target in self.open:
+                    self._needs[source].append(target)
+        self.waiting = count_waiting(self._needs)
+
+    def stage(self, task: OpenTask) -> str:
+        return "doing" if task.status == "doing" else "blocked" if self._needs[task.id] else "ready"
+
+    def rank(self, task: OpenTask) -> Rank:
+        """The longest overdue, then what unblocks most, then the soonest due, then the oldest."""
+        due = _NEVER if task.due is None else task.due
+        overdue = due if due < self._now else _NEVER
+        stage = STAGES.index(self.stage(task))
+        return stage, overdue, -self.waiting[task.id], due, task.recorded_at, task.counter, task.id
+
+
+def ready(ws: Workspace, request: Ready) -> ReadyResult:
+    def read(there: Workspace) -> tuple[list[tuple[Rank, Memory]], int]:
+        board = Board(there)
+        wanted = None if request.assignee is None else request.assignee.strip().casefold()
+        ranks = sorted(
+            board.rank(task)
+            for task in board.open.values()
+            if board.stage(task) == "ready"
+            and (wanted is None or (task.assignee or wanted).casefold() == wanted)
+        )
+        shown = present(there, _located(there, ranks[: request.limit]))
+        return list(zip(ranks, shown, strict=False)), len(ranks)
+
+    visits, skipped = everywhere(ws, read, request.all_projects)
+    ranked = sorted(
+        ((rank, v.label(m)) for v in visits for rank, m in v.result[0]), key=lambda each: each[0]
+    )
+    memories = [memory for _, memory in ranked[: request.limit]]
+    omitted = sum(visit.result[1] for visit in visits) - len(memories)
+    return ReadyResult(memories=memories, omitted=omitted, skipped=tuple(skipped))
+
+
+def tasks(ws: Workspace, request: Tasks) -> TasksResult:
+    def read(there: Workspace) -> tuple[list[tuple[Rank, Task]], Counter[str]]:
+        board = Board(there)
+        ranks = sorted(map(board.rank, board.open.values()))[: request.limit]
+        shown = describe(there, board, _located(there, ranks))
+        others = {i for task in shown for i in task.needs} - {task.memory.id for task in shown}
+        shown += describe(there, board, list(lookup.with_ids(there, others).values()))
+        ranked = list(zip(chain(ranks, repeat(_LAST)), shown, strict=False))
+        return ranked, Counter(map(board.stage, board.open.values()))
+
+    visits, skipped = everywhere(ws, read, request.all_projects)
+    ranked = [
+        (rank, replace(task, memory=visit.label(task.memory)))
+        for visit in visits
+        for rank, task in visit.result[0]
+    ]
+    return TasksResult(
+        tasks=[task for _, task in sorted(ranked, key=lambda each: each[0])],
+        counts={stage: sum(visit.result[1][stage] for visit in visits) for stage in STAGES},
+        skipped=tuple(skipped),
+    )
+
+
+def describe(
+    ws: Workspace, board: Board, memories: Sequence[Located], since: int | None = None
+) -> list[Task]:
+    ids = [memory.record.id for memory in memories]
+    found = [edge for store in ws.stores() for edge in edges.leaving(store.db, ids, DEPENDS_ON)]
+    ends = lookup.with_ids(ws, {edge.target for edge in found})
+    needs: dict[str, list[str]] = {memory_id: [] for memory_id in ids}
+    for edge in found:
+        end = ends.get(edge.target)
+        if end and end.record.status and end.record.standing in ("live", "archived"):
+            needs[edge.source].append(edge.target)
+    described = []
+    for memory, shown in zip(memories, present(ws, memories), strict=True):
+        spent = time_of(ws, memory, since)
+        described.append(
+            Task(
+                memory=shown,
+                needs=needs[shown.id],
+                unblocks=board.waiting.get(shown.id, 0),
+                person_seconds=sum(each.seconds for each in spent if each.actor == "person"),
+                agent_seconds=sum(each.seconds for each in spent if each.actor != "person"),
+                abandoned=any(each.was_cut for each in spent),
+            )
+        )
+    return described
+
+
+def _located(ws: Workspace, ranks: Sequence[Rank]) -> list[Located]:
+    found = lookup.with_ids(ws, [rank[-1] for rank in ranks])
+    return [found[rank[-1]] for rank in ranks]
