@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import re
+from itertools import pairwise
 
 import pytest
 from mcp_types import ListRootsResult, Root
@@ -161,3 +163,23 @@ def test_broken_lines_get_errors_and_all_is_answered_before_it_ends(somna, brain
     assert codes == [-32700, -32600, -32600, -32601, -32602, -32022]
     assert answers[6]["result"]["protocolVersion"] == "2024-11-05"
     assert (answers[7]["id"], texts(brain.list().memories)) == (5, ["Piped ☕"])
+
+
+async def test_an_agent_works_through_a_chain_of_tasks(brain, connect):
+    rfc = add(brain, "# Plan\n\nSign passes with Ed25519.\n\n- Keep them short.", kind="rfc")
+    chain = [add(brain, text, status="todo") for text in ("Design.", "Build.", "Ship.")]
+    for earlier, later in pairwise(chain):
+        brain.link(later, earlier, "depends_on")
+    brain.link(rfc, chain[0], "context_for")
+    async with connect(name="builder") as client:
+        for task in chain:
+            assert re.findall(r"- \[(\w+)\]", await say(client, "tasks")) == [task]
+            await say(client, "tasks", id=task, status="doing")
+            assert brain.show(rfc).memory.text in await say(client, "context", topic=task)
+            await asyncio.sleep(0.6)  # The clock counts whole seconds.
+            await say(client, "tasks", id=task, status="done")
+        assert await say(client, "tasks") == "No task is ready."
+        await say(client, "correct", id=rfc, text="Shipped.", append=True)
+    [worker] = brain.work().workers
+    assert (worker.name, worker.actor, worker.seconds >= 3) == ("builder", "agent", True)
+    assert brain.context(rfc).markdown.count("- Keep them short.\n\nShipped.") == 1

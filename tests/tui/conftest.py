@@ -76,8 +76,8 @@ def tui(repo, monkeypatch):
     monkeypatch.delenv("COLORFGBG", raising=False)
 
     @asynccontextmanager
-    async def open_app(*keys, size=(140, 40), folder=repo, toasts=True):
-        app, jobs = SomnaApp(folder), []
+    async def open_app(*keys, size=(140, 40), folder=repo, **options):
+        app, jobs = SomnaApp(folder, **options), []
         run = app.engine.run
 
         async def noted(lane, work):
@@ -90,7 +90,7 @@ def tui(repo, monkeypatch):
 
         app.engine.run = noted
         with closing(app.engine):
-            async with app.run_test(size=size, notifications=toasts) as pilot:
+            async with app.run_test(size=size, notifications=True) as pilot:
                 user = User(pilot, jobs)
                 await user.settle()
                 await user.press(*keys)
