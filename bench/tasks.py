@@ -4,7 +4,8 @@
 
 The memories are sentences from the folders' Python files, and the edges are random. In the first
 graph 3,000 are tasks, of which a third are finished, and a third of the edges are dependencies.
-In the second all are open tasks, and every edge is a dependency. Times are medians.
+In the second all are open tasks, and every edge is a dependency. Times are medians,
+and a task is finished before each turn.
 """
 
 import argparse
@@ -55,8 +56,8 @@ def time_graph(brain: Brain, tasks: list[str]) -> None:
         TURNS,
         **{
             "encoding": lambda turn: encoder.encode_question(asked[turn]),
-            "a write": lambda turn: brain.task(chosen[turn], assignee="bench"),
-            "ready, the best 20, after that write": lambda turn: brain.ready(20),
+            "finishing a task": lambda turn: brain.task(chosen[turn], "done"),
+            "ready, the best 20": lambda turn: brain.ready(20),
             f"ready, all {len(brain.ready().memories):,}": lambda turn: brain.ready(),
             "context of a task": lambda turn: brain.context(chosen[turn]),
             "context of a question": lambda turn: brain.context(questions[turn]),

@@ -75,3 +75,23 @@ def test_additions_at_the_same_time_are_all_kept(brain, repo, rfc):
         list(pool.map(append, range(5)))
     [text] = texts(brain.list().memories)
     assert text.count("Note") == 5
+
+
+def test_no_detour_lets_an_agent_take_over_a_document(brain, bot, rfc):
+    twin = add(bot, "We will use queues.\n\nNote.", title="RFC-7")
+    longer = bot.append(rfc, "Note.").memory.id
+    bot.correct(twin, "We will use cron.")
+    bot.remember("We will use queues.\n\nNote.", status="done")
+    with fails("refused", "person's document"):
+        bot.task(longer, "dropped")
+    assert (state_of(brain, longer), brain.show(longer).memory.status) == ("live", None)
+    assert brain.context("RFC-7").ids[0] == longer
+
+
+def test_a_proposal_that_the_document_has_outgrown_does_not_fork_it(brain, bot, rfc):
+    proposal = bot.correct(rfc, "We will use cron.").memory.id
+    brain.append(rfc, "More.")
+    with fails("refused", "has changed since"):
+        brain.decide(proposal, "accept")
+    brain.decide(proposal, "edit", text="Cron, and more.")
+    assert texts(brain.list().memories) == ["Cron, and more."]

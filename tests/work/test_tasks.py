@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from somna import Brain, NewMemory
-from somna.memory.dependencies import count_waiting
+from somna.memory.dependencies import waiting_for
 from support import SOMNA, add, fails, state_of, texts
 
 STATUSES = ("todo", "doing", "done", "dropped")
@@ -66,7 +66,7 @@ def test_cycles_are_refused_and_readiness_follows_from_the_edges(wanted, fates):
 
 
 def test_a_cycle_that_a_merge_left_is_survived():
-    assert count_waiting({"a": ["b"], "b": ["a", "c"], "c": [], "d": ["a"]}).keys() == set("abcd")
+    assert waiting_for({"a": ["b"], "b": ["a", "c"], "c": [], "d": ["a"]}).keys() == set("abcd")
 
 
 def test_a_cycle_is_named_and_no_other_way_makes_one(brain, repo):
@@ -79,8 +79,27 @@ def test_a_cycle_is_named_and_no_other_way_makes_one(brain, repo):
         other.link(first, third, "depends_on")
     with fails("refused", "cycle"):
         brain.undo()
-    brain.correct(second, "First")  # Two tasks become one, which cannot wait for itself.
-    assert ready(brain)
+    brain.link(first, second, "supersedes")  # Two become one, which cannot wait for itself.
+    assert ready(brain) == ["Third"]
+
+
+def test_dependencies_follow_a_task_to_whatever_replaces_it(brain):
+    old = todo(brain, "Old")
+    newer = brain.correct(old, "Newer").memory.id
+    todo(brain, "Waits", old)
+    assert ready(brain) == ["Newer"]
+    brain.link(newest := add(brain, "Newest"), newer, "supersedes")
+    assert ready(brain) == ["Newest"]
+    assert brain.task(newest, clear=True).memory.status is None
+    assert ready(brain) == ["Waits"]
+
+
+def test_a_task_is_never_merged_into_another(brain):
+    add(brain, "Update the changelog.", status="done")
+    brain.correct(todo(brain, "Update the log"), "Update the changelog.")
+    todo(brain, "update the changelog")
+    assert [action.action for action in brain.dream().actions if "merge" in action.action] == []
+    assert len(ready(brain)) == 2
 
 
 def test_the_overdue_come_first_and_then_what_unblocks_most(brain):
@@ -162,6 +181,15 @@ def test_time_goes_to_whoever_started_the_clock_and_follows_a_correction(brain, 
     }
     [timed] = brain.work().tasks
     assert (timed.memory.id, timed.agent_seconds, timed.person_seconds) == (new.id, 2700, 900)
+
+
+def test_undoing_a_correction_counts_no_time_twice(brain, set_clock):
+    set_clock("2026-01-01T09:00:00Z")
+    task = add(brain, "Fix it", status="doing")
+    set_clock("2026-01-01T09:30:00Z")
+    brain.correct(task, "Fix it well"), brain.undo(), brain.task(task, "done")
+    set_clock("2026-01-01T15:00:00Z")
+    assert spent(brain) == {("tester", "person"): 30}
 
 
 @pytest.mark.parametrize(("agent", "minutes"), [(False, 480), (True, 120)])

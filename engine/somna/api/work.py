@@ -12,6 +12,7 @@ class SetTask(Request, frozen=True):
     status: Annotated[Status | None, doc("`doing` claims it, and starts its clock.")] = None
     due: Annotated[str | None, doc("When it is due, or `never`.")] = None
     assignee: Annotated[str | None, doc("Whom it is for; an empty name removes that.")] = None
+    clear: Annotated[bool, doc("Make it a plain memory again.")] = False
 
 
 class Ready(Request, frozen=True):

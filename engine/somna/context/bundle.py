@@ -19,7 +19,8 @@ from somna.workspace import Workspace
 
 NOTES_SHARE = 0.15  # Of the budget, kept for the gaps and for what did not fit, if there are any.
 MOST_NOTES_TOKENS = 400
-SECTION_TOKENS = 14  # What even the shortest section takes besides its text.
+TINY_BUDGET = 100  # Below it, there is no room to say how tokens are counted.
+SECTION_TOKENS = 10  # What even the shortest section takes besides its text.
 
 
 class _Entry(NamedTuple):
@@ -74,8 +75,10 @@ def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
         _Entry(record.id, record.title or record.text, hops, why, shown.get(record.id))
         for (_, record), hops, why in walked.members
     ]
-    question = None if topic.how == topics.ITSELF else given
-    found = [*gaps.faults(wiki, walked, list(shown.values())), *gaps.unlinked(ws, walked, question)]
+    found = [
+        *gaps.faults(wiki, walked, list(shown.values())),
+        *gaps.unlinked(ws, walked, topic, given),
+    ]
     return _Gathered(topic.score, entries, found)
 
 
@@ -86,11 +89,13 @@ def _fit(
     is_named = entries and entries[0].why == topics.ITSELF
     top = page.heading(excerpt(entries[0].name) if is_named else topic)
     end = f"\n{page.COUNTING}\n" if entries else "\nNothing is known about that.\n"
+    end = "" if entries and budget < TINY_BUDGET else end
     room = budget - estimate_tokens(top) - estimate_tokens(end)
-    sections, omitted = _sections(entries, room - estimate_tokens(page.doubts(found, 0)))
+    whole = {entry.id: page.section(entry.memory, entry.why) for entry in entries if entry.memory}
+    sections, omitted = _sections(entries, whole, room - estimate_tokens(page.doubts(found, 0)))
     if omitted:
         sections, omitted = _sections(
-            entries, room - min(int(NOTES_SHARE * budget), MOST_NOTES_TOKENS)
+            entries, whole, room - min(int(NOTES_SHARE * budget), MOST_NOTES_TOKENS)
         )
     room -= sum(map(estimate_tokens, sections.values()))
     found = [
@@ -115,11 +120,13 @@ def _fit(
     )
 
 
-def _sections(entries: Sequence[_Entry], room: int) -> tuple[dict[str, str], list[_Entry]]:
+def _sections(
+    entries: Sequence[_Entry], whole: dict[str, str], room: int
+) -> tuple[dict[str, str], list[_Entry]]:
     """Whole bodies, apart from the first, of which as much as fits is better than nothing."""
     sections, omitted = {}, []
     for entry in entries:
-        text = page.section(entry.memory, entry.why) if entry.memory else ""
+        text = whole.get(entry.id, "")
         if not text or estimate_tokens(text) > room:
             omitted.append(entry)
             text = ""

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from somna.anchors.mentions import mentions_in
-from somna.api.reads import Recall
 from somna.api.results import Gap, Memory
+from somna.context.topics import ITSELF, MOST_MATCHES, Topic
 from somna.context.walk import Walk
 from somna.memory.wikilinks import Wiki
-from somna.recall.search import recall
+from somna.recall.search import closest
 from somna.store import catalog
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna.workspace import Workspace
 
 MOST_OF_A_KIND = 5
-QUESTION_CHARACTERS = 200
+QUESTION_CHARACTERS = 120
 READ_CHARACTERS = 5000
 
 
@@ -33,8 +33,8 @@ def faults(wiki: Wiki, walked: Walk, shown: Sequence[Memory]) -> Iterator[Gap]:
         yield Gap(kind="stale", ids=stale, detail="Their code has changed since they were written.")
 
 
-def unlinked(ws: Workspace, walked: Walk, question: str | None) -> Iterator[Gap]:
-    """`question` is the topic, unless that was the name of a memory."""
+def unlinked(ws: Workspace, walked: Walk, topic: Topic, given: str) -> Iterator[Gap]:
+    question = None if topic.how == ITSELF else given
     seeds = [member.memory.record for member in walked.members if not member.hops]
     known = {member.memory.record.id for member in walked.members}
     words = question or f"{seeds[0].title or ''} {seeds[0].text[:READ_CHARACTERS]}"
@@ -44,10 +44,10 @@ def unlinked(ws: Workspace, walked: Walk, question: str | None) -> Iterator[Gap]
         detail = f"The topic names {place}, and no edge leads to its memories."
         yield Gap(kind="symbol", ids=ids[:MOST_OF_A_KIND], detail=detail)
     asked = excerpt(question or seeds[0].title or seeds[0].text, QUESTION_CHARACTERS)
-    for hit in recall(ws, Recall(asked, MOST_OF_A_KIND + 1)).hits:
-        if not hit.weak and hit.memory.id not in known:
-            detail = f"A close match with no edge: {excerpt(hit.memory.title or hit.memory.text)}"
-            yield Gap(kind="match", ids=[hit.memory.id], detail=detail)
+    for (_, record), _ in topic.matches or closest(ws, asked, MOST_MATCHES):
+        if record.id not in known:
+            detail = f"A close match with no edge: {excerpt(record.title or record.text)}"
+            yield Gap(kind="match", ids=[record.id], detail=detail)
 
 
 def _of_symbols(

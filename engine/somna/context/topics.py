@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from somna.api.reads import Recall
 from somna.errors import SomnaError
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.wikilinks import Wiki, latest_version
-from somna.recall.search import recall
+from somna.recall.search import closest
 from somna.workspace import Workspace
 
 MOST_ANSWERS = 3
+MOST_MATCHES = 6
 MOST_OF_A_PLACE = 40
 BEST_SHARE = 0.7
 ITSELF = "the topic"
@@ -23,6 +23,7 @@ class Topic(NamedTuple):
     seeds: list[Located]
     score: float  # How surely they are meant.
     how: str
+    matches: list[tuple[Located, float]] | None = None  # Of a question.
 
 
 def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
@@ -34,9 +35,10 @@ def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
         return Topic([named], NAMED, ITSELF)
     if ids := _of_place(ws, given):
         return Topic(_located(ws, ids[:MOST_OF_A_PLACE]), NAMED, "about that code")
-    hits = [hit for hit in recall(ws, Recall(given, MOST_ANSWERS)).hits if not hit.weak]
-    ids = [hit.memory.id for hit in hits if hit.score >= BEST_SHARE * hits[0].score]
-    return Topic(_located(ws, ids), hits[0].score if hits else 0, "answers the question")
+    found = closest(ws, given, MOST_MATCHES)
+    best = found[0][1] if found else 0
+    seeds = [memory for memory, score in found[:MOST_ANSWERS] if score >= BEST_SHARE * best]
+    return Topic(seeds, best, "answers the question", found)
 
 
 def _of_place(ws: Workspace, given: str) -> list[str]:

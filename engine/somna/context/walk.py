@@ -18,7 +18,7 @@ from somna.store.edges import (
 from somna.workspace import Workspace
 
 MOST_HOPS = 3
-MOST_MEMBERS = 150
+MOST_MEMBERS = 100
 
 # Within one hop, by relation and by whether the far end is the edge's source. Others follow
 # these, and edges that nobody made come last.

@@ -22,7 +22,8 @@ def copies(db: Connection, now: int, settling: int) -> list[Step]:
     groups = defaultdict(list)
     for alike in catalog.near_copies(db):
         for record in sorted(alike, key=lambda record: (record.counter, record.id)):
-            if record.is_current(now) and not now - settling < record.recorded_at <= now:
+            is_settling = now - settling < record.recorded_at <= now
+            if record.is_current(now) and not (is_settling or record.status):
                 groups[plain_spelling(record.text)].append(record)
     steps = [
         Step("merge" if _loses_nothing(kept, copy) else "propose_merge", (kept.id, copy.id), {})
@@ -94,6 +95,5 @@ def _loses_nothing(kept: Record, copy: Record) -> bool:
         and not may_be_a_correction(kept.text, copy.text)
         and copy.title in (None, kept.title)
         and copy.sightings.keys() <= kept.sightings.keys()
-        and not (kept.status or copy.status)
         and not (kept.disputes or copy.disputes)
     )

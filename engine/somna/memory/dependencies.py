@@ -1,6 +1,8 @@
 """What depends on what. Being blocked is never stored: it follows from the edges."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from somna.errors import SomnaError
 from somna.store import catalog, edges
@@ -35,22 +37,27 @@ def require_no_cycle(stores: Sequence[Store], source: str, target: str) -> None:
         raise SomnaError("refused", "\n".join([message, *lines]))
 
 
-def count_waiting(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """For each task, how many wait for it, directly or not. A merge may have left cycles."""
-    dependants = dict.fromkeys(needs, 0)
-    for prerequisites in needs.values():
-        for each in prerequisites:
-            dependants[each] += 1
-    waiting = dict.fromkeys(needs, 0)  # Sets of tasks, as bits.
-    counts: dict[str, int] = {}
-    free = [task for task, count in dependants.items() if not count]
+def require_none_through(stores: Sequence[Store], ids: Sequence[str]) -> None:
+    """For memories that have just come back, or got an edge back."""
+    for store in stores if ids else ():
+        for source, target in edges.dependencies(store.db, ids):
+            require_no_cycle(stores, source, target)
+
+
+def waiting_for(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """For each task, those that wait for it, directly or not, as one bit each.
+
+    If a merge has left a cycle, the tasks in it are not counted.
+    """
+    dependants = Counter(chain.from_iterable(needs.values()))
+    waiting = dict.fromkeys(needs, 0)
+    free = [task for task in needs if task not in dependants]
     for place, task in enumerate(free):
-        bits = waiting.pop(task)
-        counts[task] = bits.bit_count()
-        bits |= 1 << place
-        for each in needs[task]:
-            waiting[each] |= bits
-            dependants[each] -= 1
-            if not dependants[each]:
-                free.append(each)
-    return counts | {task: bits.bit_count() + dependants[task] for task, bits in waiting.items()}
+        if prerequisites := needs[task]:
+            bits = waiting[task] | 1 << place
+            for each in prerequisites:
+                waiting[each] |= bits
+                dependants[each] -= 1
+                if not dependants[each]:
+                    free.append(each)
+    return waiting

@@ -39,7 +39,7 @@ from somna.workspace import Workspace
 EXCERPT_LINES = 40
 EXCERPT_WIDTH = 300
 
-_TIME_FIELDS = ("valid_from", "valid_to", "expires_at")
+_TIME_FIELDS = ("valid_from", "valid_to", "expires_at", "due")
 
 
 def why(ws: Workspace, request: OneMemory) -> WhyResult:

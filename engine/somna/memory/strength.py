@@ -85,7 +85,9 @@ class Calendar:
         return 1.0 if edge.made else habit * self.edge_curve(edge).retention
 
     def _growth(self, record: Record) -> float:
-        lasted = self._count(record.confirmed_at or 0) - self._count(record.known_since)
+        if record.confirmed_at is None:
+            return 1.0
+        lasted = self._count(record.confirmed_at) - self._count(record.known_since)
         gain = REPEAT_GAIN * log1p(record.confirmations)
         return 1 + gain + GAP_GAIN * max(lasted, 0) / _base(record)
 

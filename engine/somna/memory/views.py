@@ -11,8 +11,16 @@ from somna.clock import to_datetime
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import Calendar
+from somna.store import catalog
 from somna.store.database import Store
-from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
+from somna.store.edges import (
+    CONFLICTS_WITH,
+    SUPERSEDES,
+    SYMMETRIC,
+    Edge,
+    bearing_on,
+    dependencies,
+)
 from somna.store.records import Record
 from somna.workspace import Workspace
 
@@ -38,9 +46,10 @@ def with_anchors(ws: Workspace, memory: Memory, record: Record) -> Memory:
 def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | None) -> list[Memory]:
     """Without their anchors, and so without reading any code."""
     now = ws.now if now is None else now
-    edges = lookup.edges_touching(ws, [memory.record.id for memory in memories])
+    ids = [memory.record.id for memory in memories]
+    edges = [edge for store in ws.stores() for edge in bearing_on(store.db, ids)]
     conflicts = _conflicts(ws, [edge for edge in edges if edge.relation == CONFLICTS_WITH])
-    blockers = _blockers(ws, memories, edges)
+    blockers = _blockers(ws, memories)
     replaced = defaultdict(list)
     for edge in edges:
         if edge.relation == SUPERSEDES:
@@ -114,15 +123,14 @@ def _conflicts(ws: Workspace, edges: list[Edge]) -> dict[str, list[str]]:
     return conflicts
 
 
-def _blockers(
-    ws: Workspace, memories: Sequence[Located], edges: list[Edge]
-) -> dict[str, list[str]]:
-    tasks = {record.id for _, record in memories if record.status in OPEN}
-    needs = [edge for edge in edges if edge.relation == DEPENDS_ON and edge.source in tasks]
-    ends = lookup.with_ids(ws, {edge.target for edge in needs})
+def _blockers(ws: Workspace, memories: Sequence[Located]) -> dict[str, list[str]]:
+    tasks = [record.id for _, record in memories if record.status in OPEN]
+    stores = ws.stores() if tasks else ()
+    needs = [pair for store in stores for pair in dependencies(store.db, tasks)]
+    ends = {target for _, target in needs}
+    still_open = {i for store in stores for i in catalog.open_among(store.db, ws.now, ends)}
     blockers = defaultdict(list)
-    for edge in needs:
-        end = ends.get(edge.target)
-        if end and end.record.status in OPEN and end.record.is_current(ws.now):
-            blockers[edge.source].append(edge.target)
+    for source, target in needs:
+        if target in still_open:
+            blockers[source].append(target)
     return blockers

@@ -17,7 +17,7 @@ class Wiki:
         self._resolved: dict[str, Located | None] = {}
 
     def resolve(self, name: str) -> Located | None:
-        """By id or title, then by alias, and last by a name that it had before."""
+        """Present names go first, then people's memories, then titles, then the oldest."""
         key = slug(name)
         if key not in self._resolved:
             ranked = sorted(self._candidates(key), key=lambda candidate: candidate[0])
@@ -47,7 +47,7 @@ class Wiki:
             if source != target and (source in near or target in near)
         ]
 
-    def _candidates(self, key: str) -> Iterator[tuple[tuple[int, int, int], Located]]:
+    def _candidates(self, key: str) -> Iterator[tuple[tuple[int, ...], Located]]:
         for order, store in enumerate(self._stores):
             keys = catalog.titled(store.db, key, exactly=True)
             found = catalog.by_keys(store.db, keys) | catalog.by_ids(store.db, [key])
@@ -55,11 +55,10 @@ class Wiki:
                 latest = latest_version(store, record)
                 if latest.is_current(self._now) or latest.standing == "archived":
                     names = [slug(name) for name in (latest.title or "", *latest.aliases)]
-                    rank = min(names.index(key), 1) if key in names else 2 * (record.id != key)
-                    yield (
-                        (rank + 3 * latest.archived, order, record.counter),
-                        Located(store, latest),
-                    )
+                    is_former = key not in names and key != record.id
+                    is_agents, is_alias = record.actor != "person", key != names[0]
+                    rank = (latest.archived, is_former, is_agents, is_alias, order, record.counter)
+                    yield rank, Located(store, latest)
 
     def _names(self, memories: Sequence[Located]) -> Iterator[str]:
         """All that may lead to these memories, or to their earlier versions."""

@@ -10,6 +10,7 @@ from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
 from somna.errors import bad_field
 from somna.memory import themes
 from somna.memory.browse import selection_for
+from somna.memory.lookup import Located
 from somna.memory.projects import everywhere
 from somna.memory.views import present_unchecked, with_anchors
 from somna.recall.corpus import Corpus
@@ -52,6 +53,16 @@ def recall(ws: Workspace, request: Recall) -> RecallResult:
         omitted=len(hits) - len(fitting),
         skipped=tuple(skipped),
     )
+
+
+def closest(ws: Workspace, question: str, count: int) -> list[tuple[Located, float]]:
+    """The memories that are likely to answer by words and meaning, with no edge's help."""
+    corpus = Corpus(ws.stores(), Selection(now=ws.now))
+    if corpus.size == len(corpus.hidden):
+        return []
+    relevance = Relevance(ws, corpus, with_old_names(ws, question))
+    scores = list(relevance.candidates(CANDIDATES).items())[:count]
+    return [(corpus[doc], score) for doc, score in scores if score >= relevance.likely]
 
 
 def _recall(ws: Workspace, request: Recall) -> RecallResult:

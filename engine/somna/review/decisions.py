@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from somna import clock
+from somna.api.base import DOCUMENTS
 from somna.api.results import DecideResult
 from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.views import present, present_one
+from somna.memory.wikilinks import latest_version
 from somna.review.queue import CHOICES, Open, find
 from somna.store import events
 from somna.store.database import Writer
@@ -72,6 +74,7 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
     if len(memories) == 2:
         _replace(ws, kind, *memories)
     elif kind == "pending":
+        _require_no_fork(ws, memories[0].record)
         _write(ws, memories[0], succession.approve)
         _write(ws, memories[0], lambda writer, record: clashes.flag(writer, [record], None))
     elif kind == "stale":
@@ -107,6 +110,8 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     """The proposal was never true, so it is forgotten and not superseded."""
     store, record = proposal
     old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
+    if old and record.kind in DOCUMENTS:
+        old = Located(old.store, latest_version(*old))
     if old and old.record.is_current(ws.now):
         new_id = correct(ws, Correct(old.record.id, text)).memory.id
     else:
@@ -143,6 +148,16 @@ def _require_no_loss(old: Record, new: Record) -> None:
             f"Use `edit` to keep the rest, or accept with `--keep {new.id}`.",
             "keep",
         )
+
+
+def _require_no_fork(ws: Workspace, proposal: Record) -> None:
+    for old in lookup.with_ids(ws, [proposal.replaces or ""]).values():
+        if old.record.successors and old.record.kind in DOCUMENTS:
+            raise SomnaError(
+                "refused",
+                "The document has changed since this was proposed, and is now "
+                f"{latest_version(*old).id}. Use `edit` to have both changes, or reject it.",
+            )
 
 
 def _require_one_store(first: Located, second: Located) -> None:

@@ -5,7 +5,6 @@ A row's `key` is a small local number for the indexes. It is no part of the stat
 
 import zlib
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 import msgspec
 
@@ -46,10 +45,12 @@ SCHEMA = """
 
 _LIVE = """INDEXED BY memories_by_rank WHERE standing = 'live' AND NOT dormant
            AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
+_OPEN = """INDEXED BY open_tasks WHERE standing = 'live' AND status IN ('todo', 'doing')
+           AND coalesce(valid_to > ?, 1)"""
 _decoder = msgspec.msgpack.Decoder(Record)
 
 
-class OpenTask(NamedTuple):
+class OpenTask(msgspec.Struct, gc=False):
     id: str
     status: str
     due: int | None
@@ -102,10 +103,13 @@ def mentioning(db: Connection, slugs: Collection[str]) -> list[Record]:
 
 
 def open_tasks(db: Connection, now: int) -> list[OpenTask]:
-    sql = f"""SELECT {", ".join(OpenTask._fields)} FROM memories INDEXED BY open_tasks
-              WHERE standing = 'live' AND status IN ('todo', 'doing')
-              AND coalesce(valid_to > ?, 1)"""
-    return list(map(OpenTask._make, db.rows(sql, [now])))
+    rows = db.rows(f"SELECT {', '.join(OpenTask.__struct_fields__)} FROM memories {_OPEN}", [now])
+    return [OpenTask(*row) for row in rows]
+
+
+def open_among(db: Connection, now: int, ids: Collection[str]) -> list[str]:
+    sql = f"SELECT id FROM memories {_OPEN} AND id IN (SELECT value FROM json_each(?))"
+    return db.column(sql, [now, as_json(ids)])
 
 
 def timed_tasks(db: Connection) -> list[Record]:

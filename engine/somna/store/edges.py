@@ -81,8 +81,19 @@ def leaving(db: Connection, ids: Collection[str], relation: str) -> list[Edge]:
     return _select(db, f"{among} AND +relation = ?", as_json(ids), relation)
 
 
-def dependencies(db: Connection) -> list[tuple[str, str]]:
-    return db.rows(f"SELECT source, target FROM edges WHERE relation = '{DEPENDS_ON}'")
+def bearing_on(db: Connection, ids: Collection[str]) -> list[Edge]:
+    """The conflicts of these memories, and what they replaced."""
+    among = "IN (SELECT value FROM json_each(?1))"
+    condition = f"""relation IN ('{CONFLICTS_WITH}', '{SUPERSEDES}') AND source {among}
+                    OR relation = '{CONFLICTS_WITH}' AND target {among}"""
+    return _select(db, condition, as_json(ids))
+
+
+def dependencies(db: Connection, of: Collection[str] | None = None) -> list[tuple[str, str]]:
+    sql = f"SELECT source, target FROM edges WHERE relation = '{DEPENDS_ON}'"
+    if of is None:
+        return db.rows(sql)
+    return db.rows(f"{sql} AND source IN (SELECT value FROM json_each(?))", [as_json(of)])
 
 
 def with_relation(db: Connection, relation: str) -> list[Edge]:

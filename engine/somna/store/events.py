@@ -145,7 +145,7 @@ class TaskChanged(Payload, frozen=True, kw_only=True):
 
     type = "task.changed"
 
-    status: str | UnsetType = UNSET
+    status: str | UnsetType | None = UNSET
     due: int | UnsetType | None = UNSET
     assignee: str | UnsetType | None = UNSET
     # The name, actor and session whose clock goes on from the version before.

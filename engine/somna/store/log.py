@@ -37,6 +37,10 @@ def last_position(db: Connection) -> int:
     return int(db.value("SELECT coalesce(max(position), 0) FROM events"))
 
 
+def types_after(db: Connection, position: int) -> list[str]:
+    return db.column("SELECT DISTINCT type FROM events WHERE position > ?", [position])
+
+
 def frontier(db: Connection) -> dict[str, int]:
     """Each replica's highest counter."""
     return dict(db.rows("SELECT replica, max(counter) FROM events GROUP BY 1 ORDER BY 1"))

@@ -167,6 +167,7 @@ def fold_record(history: Sequence[Event]) -> Record | None:
         elif record is not None and payload is not None:
             if isinstance(payload, events.ChangeUndone) and payload.change == birth:
                 record.forgotten = True  # And not erased, so that it can be restored.
+                record.stints = []
             elif event.change == birth or event.change not in undone:
                 _apply(record, event, payload)
             record.changed_at = max(record.changed_at, event.time)

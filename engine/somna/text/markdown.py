@@ -6,6 +6,7 @@ from somna.text.inert import excerpt
 
 FACT_LINE = r" {0,3}[-*+] +\\?\[(\d[0-9a-z]{9})\\?\] "  # As in a rule file, up to its text.
 
+_SIGNS = frozenset("`<\\@]")
 # A whole code span is inert as it is. An underscore inside a word emphasises nothing.
 _ACTIVE = r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])"
 _RULE = r"^[=-](?=[ =-]*$)|^>"  # It would make a heading of the line above, or nest.
@@ -29,7 +30,10 @@ def for_agents(text: str, length: int) -> str:
 
     Agents' hosts read `@path` and links as files to load, and drop comments.
     """
-    line = re.sub(r"somna:(?=begin|end)", "somna: ", excerpt(text, length))
+    line = excerpt(text, length)
+    if _SIGNS.isdisjoint(line) and "somna:" not in line:
+        return line
+    line = re.sub(r"somna:(?=begin|end)", "somna: ", line)
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", line)
     for place in range(0, len(parts), 2):
         plain = re.sub(r"\\(?=<|$)|<", r"\\\g<0>", parts[place].replace("`", "'"))

@@ -1,25 +1,28 @@
 """The open tasks, in the order in which they are best taken up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, repeat
+from typing import cast
 
 from msgspec.structs import replace
 
 from somna.api.results import Memory, ReadyResult, Task, TasksResult
 from somna.api.work import Ready, Tasks
 from somna.memory import lookup
-from somna.memory.dependencies import count_waiting
+from somna.memory.dependencies import waiting_for
 from somna.memory.lookup import Located
 from somna.memory.projects import everywhere
 from somna.memory.views import present
-from somna.store import catalog, edges
+from somna.store import catalog, edges, events, log, projection
 from somna.store.catalog import OpenTask
+from somna.store.database import Store
 from somna.store.edges import DEPENDS_ON
 from somna.work.timesheet import time_of
 from somna.workspace import Workspace
 
 STAGES = ("doing", "ready", "blocked")
+_REWIRING = {events.EdgeLinked.type, events.EdgeUnlinked.type, events.ChangeUndone.type}
 _NEVER = 1 << 62
 
 Rank = tuple[int, int, int, int, int, int, str]
@@ -33,10 +36,13 @@ class Board:
         self.open = {t.id: t for store in stores for t in catalog.open_tasks(store.db, ws.now)}
         self._needs: dict[str, list[str]] = {task_id: [] for task_id in self.open}
         for store in stores if self.open else ():
-            for source, target in edges.dependencies(store.db):
-                if source in self.open and target in self.open:
-                    self._needs[source].append(target)
-        self.waiting = count_waiting(self._needs)
+            for source, targets in _dependencies(store).items():
+                if source in self.open:
+                    self._needs[source] += filter(self.open.__contains__, targets)
+        self._waiting = waiting_for(self._needs)
+
+    def unblocks(self, task_id: str) -> int:
+        return self._waiting.get(task_id, 0).bit_count()
 
     def stage(self, task: OpenTask) -> str:
         return "doing" if task.status == "doing" else "blocked" if self._needs[task.id] else "ready"
@@ -46,7 +52,7 @@ class Board:
         due = _NEVER if task.due is None else task.due
         overdue = due if due < self._now else _NEVER
         stage = STAGES.index(self.stage(task))
-        return stage, overdue, -self.waiting[task.id], due, task.recorded_at, task.counter, task.id
+        return stage, overdue, -self.unblocks(task.id), due, task.recorded_at, task.counter, task.id
 
 
 def ready(ws: Workspace, request: Ready) -> ReadyResult:
@@ -112,7 +118,7 @@ def describe(
             Task(
                 memory=shown,
                 needs=needs[shown.id],
-                unblocks=board.waiting.get(shown.id, 0),
+                unblocks=board.unblocks(shown.id),
                 person_seconds=sum(each.seconds for each in spent if each.actor == "person"),
                 agent_seconds=sum(each.seconds for each in spent if each.actor != "person"),
                 abandoned=any(each.was_cut for each in spent),
@@ -124,3 +130,17 @@ def describe(
 def _located(ws: Workspace, ranks: Sequence[Rank]) -> list[Located]:
     found = lookup.with_ids(ws, [rank[-1] for rank in ranks])
     return [found[rank[-1]] for rank in ranks]
+
+
+def _dependencies(store: Store) -> dict[str, list[str]]:
+    """They are read again only after an event that may have changed an edge."""
+    generation, position = projection.generation(store.db), log.last_position(store.db)
+    kept = cast("tuple[str, int, dict[str, list[str]]] | None", store.caches.get(__name__))
+    if kept and kept[0] == generation and _REWIRING.isdisjoint(log.types_after(store.db, kept[1])):
+        found = kept[2]
+    else:
+        found = defaultdict(list)
+        for source, target in edges.dependencies(store.db):
+            found[source].append(target)
+    store.caches[__name__] = generation, position, found
+    return found

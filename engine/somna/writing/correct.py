@@ -3,6 +3,7 @@
 from typing import Any
 
 from somna import clock
+from somna.api.base import DOCUMENTS
 from somna.api.reads import Recall
 from somna.api.results import MemoryResult
 from somna.api.writes import Correct
@@ -101,7 +102,7 @@ def _write_successor(
         if twin and twin.standing == "pending" and twin.replaces == old.id:
             return twin.id
         inherited |= {"pending": True, "replaces": old.id}
-    elif twin and twin.id != old.id and twin.standing == "live":
+    elif twin and twin.id != old.id and twin.standing == "live" and _are_plain(old, twin):
         succession.reinforce(writer, twin, inherited, None)
         return twin.id
     new_id = events.new_id()
@@ -116,3 +117,8 @@ def _write_successor(
     )
     writer.emit(recorded, new_id)
     return new_id
+
+
+def _are_plain(*records: Record) -> bool:
+    """A document or a task is more than its text, so it never becomes another that has the same."""
+    return not any(record.status or record.kind in DOCUMENTS for record in records)

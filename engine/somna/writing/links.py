@@ -6,12 +6,14 @@ from somna.api.results import LinkResult, UnlinkResult
 from somna.api.writes import MakeLink, Unlink
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
-from somna.memory.dependencies import require_no_cycle
+from somna.memory.dependencies import require_no_cycle, require_none_through
 from somna.memory.lookup import Located
 from somna.memory.views import present_link
+from somna.memory.wikilinks import latest_version
 from somna.store import edges, events
 from somna.store.database import Store, Writer
-from somna.store.edges import DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
+from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
+from somna.store.records import Record
 from somna.workspace import Workspace
 from somna.writing import ownership, tasks
 
@@ -19,6 +21,8 @@ from somna.writing import ownership, tasks
 def link(ws: Workspace, request: MakeLink) -> LinkResult:
     source, target = _two(ws, request.source, request.target)
     relation = _relation(request.relation)
+    if relation in (DEPENDS_ON, CONTEXT_FOR):  # On an earlier version, these would do nothing.
+        source, target = _two(ws, *(latest_version(*end).id for end in (source, target)))
     edge = Edge(*edges.ends(source.record.id, target.record.id, relation), relation, made=True)
     if relation == SUPERSEDES and source.store is not target.store:
         raise SomnaError("refused", "A memory can supersede only one in the same store.")
@@ -35,7 +39,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
                 writers[home].emit(
                     events.MemorySuperseded(valid_to=ended), edge.target, edge.source
                 )
-                tasks.hand_on(writers[home], target.record, source.record)
+                _hand_over(writers[home], target.record, source.record)
             else:
                 if relation == DEPENDS_ON:
                     require_no_cycle(ws.stores(), edge.source, edge.target)
@@ -59,6 +63,7 @@ def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
                 ws.require_authority()
                 ownership.require_right(ws, target)
                 writers[home].emit(events.MemoryReinstated(), edge.target, edge.source)
+                require_none_through(ws.stores(), [edge.target])
             else:
                 writers[home].emit(
                     events.EdgeUnlinked(relation=edge.relation), edge.source, edge.target
@@ -77,6 +82,15 @@ def write_edge(writer: Writer, edge: Edge) -> None:
         writer.emit(events.EdgeLinked(relation=edge.relation), source, target)
     if edge.uses:
         writer.emit(events.EdgeStrengthened(times=edge.uses), source, target)
+
+
+def _hand_over(writer: Writer, old: Record, new: Record) -> None:
+    """What waited for a task now waits for the one that took its place."""
+    from somna.writing.succession import carry_links
+
+    if old.status:
+        tasks.hand_on(writer, old, new)
+        carry_links([writer], old.id, new.id)
 
 
 def _two(ws: Workspace, source: str, target: str) -> tuple[Located, Located]:

@@ -10,14 +10,15 @@ from somna.memory.lookup import Located
 from somna.memory.views import present_one
 from somna.memory.wikilinks import latest_version
 from somna.store import events
+from somna.text.labels import distinct
 from somna.workspace import Workspace
-from somna.writing import gate, ownership, succession, tasks
+from somna.writing import gate, ownership, succession
 from somna.writing.correct import correct
 from somna.writing.encoding import Encoded
 from somna.writing.links import write_edge
 from somna.writing.remember import twin_of
 
-_CARRIED = "text kind valid_from title aliases tags pinned private confidence importance expires_at"
+_CARRIED = "text kind valid_from title tags pinned private confidence importance expires_at"
 
 
 def append(ws: Workspace, request: Append) -> MemoryResult:
@@ -42,12 +43,17 @@ def promote(ws: Workspace, request: OneMemory) -> MemoryResult:
         raise SomnaError("refused", f"Memory {old.record.id} is in your own store already.")
     lookup.require_current(ws, old)
     ownership.require_right(ws, old)
+    if old.record.status:
+        raise SomnaError("refused", "A task stays in its project, with its dependencies and time.")
     own = ws.store_for_writing("user")
     encoded = Encoded(ws, [(old.record.title, old.record.text)])
     with ws.writing(old.store, own) as writers:
         lookup.require_current(ws, old := old.reread())
         record, writer = old.record, writers[own]
         carried = {name: getattr(record, name) for name in _CARRIED.split()}
+        former = (name for each in lookup.lineage(ws, old) for name in each.record.all_names)
+        names = distinct([record.title or "", *record.aliases, *former])
+        carried["aliases"] = names[bool(record.title) :]  # So that links to them still resolve.
         twin = twin_of(writer, record.text, record.valid_from, record.expires_at)
         new_id = twin.id if twin else events.new_id()
         if twin:
@@ -56,7 +62,6 @@ def promote(ws: Workspace, request: OneMemory) -> MemoryResult:
             writer.emit(events.MemoryRecorded(**carried), new_id)
             if record.confirmations:
                 writer.emit(events.MemoryConfirmed(known_since=record.known_since), new_id)
-        tasks.hand_on(writer, record, Located.read(own, new_id).record)
         for edge in lookup.edges_touching(ws, [record.id]):
             if moved := succession.moved_edge(edge, record.id, new_id):
                 write_edge(writer, moved)

@@ -115,6 +115,7 @@ def _store(
     if twin and twin.forgotten and ws.needs_approval:
         twin = None
     memory_id = twin.id if twin else events.new_id()
+    is_held = False
     if twin:
         is_guarded = ownership.is_guarded(ws, Located(writer.store, twin))
         is_held = (ws.needs_approval or is_guarded) and not twin.pending  # It may only confirm.
@@ -130,6 +131,6 @@ def _store(
         record = Located.read(writer.store, memory_id).record
         if record.status == "doing" and new.status == "todo":
             del wanted["status"]  # Writing a task down again takes it from nobody.
-        if record.status or record.pending or not ws.needs_approval:
+        if record.status or not is_held:
             tasks.change(ws, writer, record, wanted)
     return Located.read(writer.store, memory_id), twin is None

@@ -6,7 +6,7 @@ from somna import clock
 from somna.api.results import MemoryResult
 from somna.api.work import SetTask
 from somna.api.writes import OneMemory
-from somna.errors import SomnaError
+from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.views import present_one
 from somna.store import events
@@ -19,13 +19,18 @@ from somna.writing import ownership
 
 def task(ws: Workspace, request: SetTask) -> MemoryResult:
     wanted = stated(request.status, request.due, request.assignee, ws.now)
+    if request.clear:
+        if wanted:
+            raise bad_field("invalid_params", "clear", "goes with no status, due date or assignee.")
+        wanted = dict.fromkeys(("status", "due", "assignee"))
     if not wanted:
         raise SomnaError("invalid_params", "Give a status: todo, doing, done or dropped.")
     memory = lookup.resolve(ws, request.id)
     with ws.writing(memory.store) as writers:
         lookup.require_current(ws, memory := memory.reread())
-        if memory.record.status is None:  # As a task, it leaves the brief and the rule files.
+        if memory.record.status is None or request.clear:  # A task is in no brief or rule file.
             ws.require_authority()
+            ownership.require_right(ws, memory)
         change(ws, writers[memory.store], memory.record, wanted)
         memory = memory.reread()
     return MemoryResult(memory=present_one(ws, memory))

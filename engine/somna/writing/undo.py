@@ -7,8 +7,8 @@ from somna import clock
 from somna.api.results import Undoing, UndoResult
 from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
-from somna.memory.dependencies import require_no_cycle
-from somna.store import catalog, dreams, edges, events, log
+from somna.memory.dependencies import require_none_through
+from somna.store import catalog, dreams, events, log
 from somna.store.connection import as_json
 from somna.store.database import Store, Writer
 from somna.store.events import Event
@@ -26,6 +26,7 @@ _FOUNDING = (
 )
 _ENDING = (events.MemorySuperseded.type, events.MemoryForgotten.type, events.MemoryReinstated.type)
 _ADDING_UP = (events.MemoryConfirmed.type, events.MemoryDisputed.type, events.EdgeStrengthened.type)
+_UNTYING = (events.EdgeUnlinked.type, events.MemorySuperseded.type)
 # What a write is called, by the first of these sets of events that it holds.
 _VERBS = {
     "memory.approved": "approve",
@@ -79,7 +80,8 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
                 continue
             for store, logged in change.items():
                 _retract(writers[store], logged)
-            _require_no_cycle(ws, change)
+            back = [e.subject for each in change.values() for e in each if e.type in _UNTYING]
+            require_none_through(ws.stores(), back)
             already.add(lead.change)
             undone.append(_describe(change, None))
     return UndoResult(undone=undone, kept=kept)
@@ -188,18 +190,6 @@ def _builds_on(later: Event, earlier: Event) -> bool:
         for e in (later, earlier)
     ]
     return kinds[0] == kinds[1] and (later.subject, later.other) == (earlier.subject, earlier.other)
-
-
-def _require_no_cycle(ws: Workspace, change: Change) -> None:
-    """An undo may bring back a dependency, or a memory that has some."""
-    for store, logged in change.items():
-        back = [
-            e.subject
-            for e in logged
-            if e.type in (events.EdgeUnlinked.type, events.MemorySuperseded.type)
-        ]
-        for edge in edges.leaving(store.db, back, edges.DEPENDS_ON) if back else ():
-            require_no_cycle(ws.stores(), edge.source, edge.target)
 
 
 def _retract(writer: Writer, logged: Sequence[Event]) -> None:

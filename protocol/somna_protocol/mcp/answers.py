@@ -67,6 +67,10 @@ def corrected(result: MemoryResult, brain: Brain) -> str:
     return _written("Corrected", result.memory, brain)
 
 
+def extended(result: MemoryResult, brain: Brain) -> str:
+    return _written("Extended, under a new id", result.memory, brain)
+
+
 def counted(result: MemoriesResult, brain: Brain) -> str:
     return _listed([memory_line(memory, 60) for memory in result.memories], ["Noted:"])
 

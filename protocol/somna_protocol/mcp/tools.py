@@ -77,7 +77,7 @@ READY = Tool(
     unlisted="limit assignee all_projects",
 )
 SET_TASK = Tool("id", operations.TASK, "", "id status", answers.task, unlisted="due assignee")
-APPEND = Tool("append", operations.APPEND, "", "id text", answers.corrected)
+APPEND = Tool("append", operations.APPEND, "", "id text", answers.extended)
 TOOLS = (
     Tool(
         "orient",

@@ -79,6 +79,7 @@ class LinkPicker(Dialog[str]):
         typed = self._search.value.strip()
 
         def find(brain: Brain) -> list[Memory]:
+            brain.show(self._source.id)  # So that this runs in the project that has it.
             queries = [Query(typed)] if typed else [Query(excerpt(self._source.text, 500)), Query()]
             found = {
                 hit.memory.id: hit.memory for query in queries for hit in query.run(brain).hits

@@ -109,7 +109,12 @@ class GraphPage(ActingPage):
             self._map.show([caption(paragraph("There is nothing to draw yet. n writes a memory."))])
             return
         centre, steps = self._trail[-1], len(self._trail) - 1
-        rows = await self.app.engine.run("look", lambda brain: _surroundings(brain, centre))
+        try:
+            rows = await self.app.engine.run("look", lambda brain: _surroundings(brain, centre))
+        except SomnaError as error:
+            if error.code != "not_found":
+                raise
+            rows = [caption(paragraph(error.message))]
         self._map.show(rows, anew=centre != self._drawn)
         if centre != self._drawn:
             self._map.point_at("centre")
@@ -118,13 +123,8 @@ class GraphPage(ActingPage):
 
 
 def _surroundings(brain: Brain, centre: Node) -> list[Row[Node]]:
-    try:
-        if centre.is_code:
-            return list(around_code(centre.name, brain.about(centre.name).memories))
-        near = brain.neighbours(centre.name)
-        explored = (each.memory.id for each in near.neighbours[:MOST_EXPLORED])
-        return list(around_memory(near, {i: brain.neighbours(i).neighbours for i in explored}))
-    except SomnaError as error:
-        if error.code != "not_found":
-            raise
-        return [caption(paragraph(error.message))]
+    if centre.is_code:
+        return list(around_code(centre.name, brain.about(centre.name).memories))
+    near = brain.neighbours(centre.name)
+    explored = (each.memory.id for each in near.neighbours[:MOST_EXPLORED])
+    return list(around_memory(near, {i: brain.neighbours(i).neighbours for i in explored}))

@@ -48,6 +48,7 @@ class WorkPage(ActingPage):
         self._budget = BUDGETS.index(4000)
         self._has_trees = False
         self._wanted: str | None = None
+        self._unseen: str | None = None  # What the cursor was on, if this view does not show it.
         self._shown: ContextResult | None = None
         self._lister = self.steering = self.loader(self._load_board)
         self._bundler = self.loader(self._load_bundle)
@@ -102,7 +103,7 @@ class WorkPage(ActingPage):
 
     def action_toggle_view(self) -> None:
         self._has_trees = not self._has_trees
-        self._wanted = self.subject
+        self._wanted = self._unseen or self.subject
         self._lister.request(awaited=True)
 
     def action_budget(self, step: int) -> None:
@@ -124,6 +125,8 @@ class WorkPage(ActingPage):
             (row.key for row in self._board.rows if wanted and row.value == wanted), None
         ):
             self._board.point_at(key)
+        if wanted:
+            self._unseen = None if key else wanted
         self._bundler.request()
 
     async def _load_bundle(self) -> None:
