@@ -5,7 +5,7 @@
 The memories are sentences from the folders' Python files, and the edges are random. In the first
 graph 3,000 are tasks, of which a third are finished, and a third of the edges are dependencies.
 In the second all are open tasks, and every edge is a dependency. Times are medians,
-and a task is finished before each turn.
+and a ready task is finished before each turn.
 """
 
 import argparse
@@ -50,15 +50,18 @@ def time_graph(brain: Brain, tasks: list[str]) -> None:
     assert found
     encoder = load(found)
     asked = [row["query"] for row in rows(Path(__file__).parent / "data/devmem/queries.jsonl")]
-    chosen = random.Random(2).sample(tasks, TURNS)
+    chosen = random.Random(2).sample(tasks[len(tasks) // 2 :], TURNS)
+    best = [memory.id for memory in brain.ready(TURNS).memories]
     questions = [brain.show(task).memory.text[:60] for task in chosen]
     took = race(
         TURNS,
         **{
             "encoding": lambda turn: encoder.encode_question(asked[turn]),
-            "finishing a task": lambda turn: brain.task(chosen[turn], "done"),
+            "finishing a task": lambda turn: brain.task(best[turn], "done"),
             "ready, the best 20": lambda turn: brain.ready(20),
             f"ready, all {len(brain.ready().memories):,}": lambda turn: brain.ready(),
+            "a new link": lambda turn: brain.link(chosen[turn], best[turn], "reminds of"),
+            "ready, the best 20, after it": lambda turn: brain.ready(20),
             "context of a task": lambda turn: brain.context(chosen[turn]),
             "context of a question": lambda turn: brain.context(questions[turn]),
         },

@@ -3,14 +3,15 @@
 import json
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from somna import Brain, NewMemory
-from somna.memory.dependencies import waiting_for
+from somna import Brain, NewMemory, SomnaError
+from somna.work.network import waiting_for
 from support import SOMNA, add, fails, state_of, texts
 
 STATUSES = ("todo", "doing", "done", "dropped")
@@ -41,7 +42,11 @@ def reachable(edges, start):
 @settings(max_examples=30, deadline=None)
 @given(
     wanted=st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12),
-    fates=st.lists(st.sampled_from([*STATUSES, "todo", "archived"]), min_size=6, max_size=6),
+    fates=st.lists(
+        st.tuples(st.integers(0, 5), st.sampled_from([*STATUSES, "archived"])),
+        min_size=3,
+        max_size=8,
+    ),
 )
 def test_cycles_are_refused_and_readiness_follows_from_the_edges(wanted, fates):
     with tempfile.TemporaryDirectory() as scratch, Brain(scratch, home=Path(scratch, "h")) as brain:
@@ -54,15 +59,22 @@ def test_cycles_are_refused_and_readiness_follows_from_the_edges(wanted, fates):
             else:
                 brain.link(ids[a], ids[b], "depends_on")
                 edges.add((a, b))
-        for task, fate in zip(ids, fates, strict=True):
-            brain.archive(task) if fate == "archived" else brain.task(task, fate)
-        is_open = {n for n, fate in enumerate(fates) if fate in ("todo", "doing")}
-        edges = {(a, b) for a, b in edges if {a, b} <= is_open}
-        free = [n for n in range(6) if fates[n] == "todo" and not any(a == n for a, _ in edges)]
-        free.sort(key=lambda n: -sum(n in reachable(edges, other) for other in is_open))
-        assert ready(brain) == [f"t{n}" for n in free]
-        for n in is_open:
-            assert set(brain.show(ids[n]).memory.blocked_by) == {ids[b] for a, b in edges if a == n}
+        states = ["todo"] * 6
+        for n, fate in fates:
+            with suppress(SomnaError):  # What is archived takes no status.
+                brain.archive(ids[n]) if fate == "archived" else brain.task(ids[n], fate)
+                states[n] = fate
+            check_board(brain, ids, states, edges)
+
+
+def check_board(brain, ids, states, edges):
+    is_open = {n for n, state in enumerate(states) if state in ("todo", "doing")}
+    edges = {(a, b) for a, b in edges if {a, b} <= is_open}
+    free = [n for n in range(6) if states[n] == "todo" and not any(a == n for a, _ in edges)]
+    free.sort(key=lambda n: -sum(n in reachable(edges, other) for other in is_open))
+    assert ready(brain) == [f"t{n}" for n in free]
+    for n in is_open:
+        assert set(brain.show(ids[n]).memory.blocked_by) == {ids[b] for a, b in edges if a == n}
 
 
 def test_a_cycle_that_a_merge_left_is_survived():

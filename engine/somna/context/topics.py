@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from somna.errors import SomnaError
 from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.memory.wikilinks import Wiki, latest_version
+from somna.memory.lookup import Located, latest_version
+from somna.memory.wikilinks import Wiki
 from somna.recall.search import closest
 from somna.workspace import Workspace
 

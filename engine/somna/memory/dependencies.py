@@ -1,8 +1,6 @@
 """What depends on what. Being blocked is never stored: it follows from the edges."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Sequence
 
 from somna.errors import SomnaError
 from somna.store import catalog, edges
@@ -42,22 +40,3 @@ def require_none_through(stores: Sequence[Store], ids: Sequence[str]) -> None:
     for store in stores if ids else ():
         for source, target in edges.dependencies(store.db, ids):
             require_no_cycle(stores, source, target)
-
-
-def waiting_for(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """For each task, those that wait for it, directly or not, as one bit each.
-
-    If a merge has left a cycle, the tasks in it are not counted.
-    """
-    dependants = Counter(chain.from_iterable(needs.values()))
-    waiting = dict.fromkeys(needs, 0)
-    free = [task for task in needs if task not in dependants]
-    for place, task in enumerate(free):
-        if prerequisites := needs[task]:
-            bits = waiting[task] | 1 << place
-            for each in prerequisites:
-                waiting[each] |= bits
-                dependants[each] -= 1
-                if not dependants[each]:
-                    free.append(each)
-    return waiting

@@ -133,6 +133,16 @@ def later_versions(ws: Workspace, record: Record) -> list[Located]:
     return chronological(with_ids(ws, ids).values())
 
 
+def latest_version(store: Store, record: Record) -> Record:
+    seen = {record.id}
+    while record.successors and (
+        later := catalog.by_ids(store.db, record.successors.keys() - seen)
+    ):
+        record = max(later.values(), key=lambda each: each.place_in_log)
+        seen.add(record.id)
+    return record
+
+
 def chronological(memories: Iterable[Located]) -> list[Located]:
     return sorted(memories, key=lambda m: (m.record.valid_from, m.record.counter, m.record.id))
 

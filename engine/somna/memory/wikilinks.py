@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from somna.memory.lookup import Located
+from somna.memory.lookup import Located, latest_version
 from somna.store import catalog, edges
 from somna.store.database import Store
 from somna.store.edges import MENTIONS, SUPERSEDES, Edge
@@ -71,15 +71,3 @@ class Wiki:
                 yield from (slug(name) for r in records for name in (r.id, *r.all_names))
                 earlier = {edge.target for edge in edges.leaving(store.db, ids, SUPERSEDES)} - seen
                 records = list(catalog.by_ids(store.db, earlier).values()) if earlier else []
-
-
-def latest_version(store: Store, record: Record) -> Record:
-    seen = {record.id}
-    while (
-        later := catalog.by_ids(store.db, record.successors.keys() - seen)
-        if record.successors
-        else {}
-    ):
-        record = max(later.values(), key=lambda each: each.place_in_log)
-        seen.add(record.id)
-    return record

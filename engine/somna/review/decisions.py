@@ -9,9 +9,8 @@ from somna.api.results import DecideResult
 from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
-from somna.memory.lookup import Located
+from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present, present_one
-from somna.memory.wikilinks import latest_version
 from somna.review.queue import CHOICES, Open, find
 from somna.store import events
 from somna.store.database import Writer

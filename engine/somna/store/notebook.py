@@ -33,11 +33,14 @@ class Notebook:
         """The first store's. One that is damaged is begun anew, or else held in memory."""
         file = stores[0].path.with_name(FILE_NAME) if stores and stores[0].writable else None
         db = None
-        for _ in range(2 if file and (create or file.exists()) else 0):
+        if file and (create or file.exists()):
             with suppress(OSError):
-                db = db or _open(file)
-        with closing(db or _open(None) or Connection(None)) as opened:
-            yield cls(opened)
+                db = _open(file) or _open(file)
+        if db is None:
+            db = Connection(None)
+            db.script(_SCHEMA)
+        with closing(db):
+            yield cls(db)
 
     def note(self, session: str, kind: str, value: str, now: int) -> bool:
         """Whether it is new. Of several processes that note the same, one is told so."""
@@ -79,11 +82,10 @@ def discard(store: Store) -> None:
         file.unlink(missing_ok=True)
 
 
-def _open(file: Path | None) -> Connection | None:
+def _open(file: Path) -> Connection | None:
     db = None
     try:
-        if file:
-            file.touch(0o600)
+        file.touch(0o600)
         db = Connection(file)
         db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
         db.rows("PRAGMA synchronous = OFF")
@@ -93,7 +95,7 @@ def _open(file: Path | None) -> Connection | None:
     except SomnaError as error:
         if db:
             db.close()
-        if file and error.code == "store_damaged":
+        if error.code == "store_damaged":
             file.unlink(missing_ok=True)
         return None
     return db

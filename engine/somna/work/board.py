@@ -1,28 +1,25 @@
 """The open tasks, in the order in which they are best taken up."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, repeat
-from typing import cast
 
 from msgspec.structs import replace
 
 from somna.api.results import Memory, ReadyResult, Task, TasksResult
 from somna.api.work import Ready, Tasks
 from somna.memory import lookup
-from somna.memory.dependencies import waiting_for
 from somna.memory.lookup import Located
 from somna.memory.projects import everywhere
 from somna.memory.views import present
-from somna.store import catalog, edges, events, log, projection
+from somna.store import catalog, edges
 from somna.store.catalog import OpenTask
-from somna.store.database import Store
 from somna.store.edges import DEPENDS_ON
+from somna.work.network import network_of
 from somna.work.timesheet import time_of
 from somna.workspace import Workspace
 
 STAGES = ("doing", "ready", "blocked")
-_REWIRING = {events.EdgeLinked.type, events.EdgeUnlinked.type, events.ChangeUndone.type}
 _NEVER = 1 << 62
 
 Rank = tuple[int, int, int, int, int, int, str]
@@ -34,18 +31,15 @@ class Board:
         self._now = ws.now
         stores = ws.stores()
         self.open = {t.id: t for store in stores for t in catalog.open_tasks(store.db, ws.now)}
-        self._needs: dict[str, list[str]] = {task_id: [] for task_id in self.open}
-        for store in stores if self.open else ():
-            for source, targets in _dependencies(store).items():
-                if source in self.open:
-                    self._needs[source] += filter(self.open.__contains__, targets)
-        self._waiting = waiting_for(self._needs)
+        self._network = network_of(stores, self.open.keys())
 
     def unblocks(self, task_id: str) -> int:
-        return self._waiting.get(task_id, 0).bit_count()
+        return self._network.waiting.get(task_id, 0).bit_count()
 
     def stage(self, task: OpenTask) -> str:
-        return "doing" if task.status == "doing" else "blocked" if self._needs[task.id] else "ready"
+        if task.status == "doing":
+            return "doing"
+        return "ready" if self.open.keys().isdisjoint(self._network.needs[task.id]) else "blocked"
 
     def rank(self, task: OpenTask) -> Rank:
         """The longest overdue, then what unblocks most, then the soonest due, then the oldest."""
@@ -130,17 +124,3 @@ def describe(
 def _located(ws: Workspace, ranks: Sequence[Rank]) -> list[Located]:
     found = lookup.with_ids(ws, [rank[-1] for rank in ranks])
     return [found[rank[-1]] for rank in ranks]
-
-
-def _dependencies(store: Store) -> dict[str, list[str]]:
-    """They are read again only after an event that may have changed an edge."""
-    generation, position = projection.generation(store.db), log.last_position(store.db)
-    kept = cast("tuple[str, int, dict[str, list[str]]] | None", store.caches.get(__name__))
-    if kept and kept[0] == generation and _REWIRING.isdisjoint(log.types_after(store.db, kept[1])):
-        found = kept[2]
-    else:
-        found = defaultdict(list)
-        for source, target in edges.dependencies(store.db):
-            found[source].append(target)
-    store.caches[__name__] = generation, position, found
-    return found

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from somna import clock
 from somna.api.results import Task, Worker, WorkResult
 from somna.api.work import Work
-from somna.memory.lookup import Located
+from somna.memory.lookup import Located, latest_version
 from somna.memory.projects import everywhere
-from somna.memory.wikilinks import latest_version
 from somna.store import catalog
 from somna.work.board import Board, describe
 from somna.work.timesheet import time_of

@@ -7,9 +7,8 @@ from somna.api.writes import MakeLink, Unlink
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.dependencies import require_no_cycle, require_none_through
-from somna.memory.lookup import Located
+from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present_link
-from somna.memory.wikilinks import latest_version
 from somna.store import edges, events
 from somna.store.database import Store, Writer
 from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge

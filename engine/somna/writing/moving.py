@@ -6,9 +6,8 @@ from somna.api.writes import Correct, OneMemory
 from somna.documents import newline_of
 from somna.errors import SomnaError
 from somna.memory import lookup
-from somna.memory.lookup import Located
+from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present_one
-from somna.memory.wikilinks import latest_version
 from somna.store import events
 from somna.text.labels import distinct
 from somna.workspace import Workspace

@@ -64,20 +64,23 @@ def _setup(call: Call) -> Any:
     is_needed = any(c.added or c.removed for each in planned.values() for c in each)
     applied = is_needed and not call.options.get("dry_run") and _agrees(call)
     for name, each in planned.items() if applied else ():
-        # The innermost file of a folder that was made for several goes last.
-        for place in range(len(each))[:: -1 if remove else 1]:
-            planned_one, each[place] = (
-                each[place],
-                changes.apply(each[place], private=not in_project),
-            )
-            if each[place].failure and not planned_one.failure:
-                call.complain(f"{each[place].path}: {each[place].failure}")
+        # The file for which a folder was made goes last, so that the folder can go with it.
+        planned[name] = [_apply(call, change) for change in each[:: -1 if remove else 1]]
         if HOSTS[name].then and any(change.added for change in each):
             call.tell(HOSTS[name].then)
     call.tell("Done. It takes effect in new sessions." if applied else "Nothing was changed.")
     call.failed = any(change.failure for each in planned.values() for change in each)
     files = [_described(name, change) for name, each in planned.items() for change in each]
     return {"files": files, "applied": applied}
+
+
+def _apply(call: Call, change: Change) -> Change:
+    from somna_protocol.wiring.changes import apply
+
+    made = apply(change, private=not call.options.get("project"))
+    if made.failure and not change.failure:
+        call.complain(f"{made.path}: {made.failure}")
+    return made
 
 
 def _agrees(call: Call) -> bool:
@@ -90,19 +93,13 @@ def _agrees(call: Call) -> bool:
 def _shown(planned: Sequence[Change]) -> Iterator[Row]:
     """Only Somna's own entries, since the files may hold secrets."""
     for change in planned:
-        notes = [
-            *(("- ", str(entry), "red") for entry in change.removed),
-            *(("+ ", str(entry), "green") for entry in change.added),
-            *(
-                (
-                    "= ",
-                    f"{'.'.join(e.keys) or 'It'} is yours, or you changed it, so it stays.",
-                    "dim",
-                )
-                for e in change.kept
-            ),
-            *([("! ", change.failure, "bold red")] if change.failure else []),
+        kept = (".".join(entry.keys) or "It" for entry in change.kept)
+        notes = [("- ", str(entry), "red") for entry in change.removed]
+        notes += [("+ ", str(entry), "green") for entry in change.added]
+        notes += [
+            ("= ", f"{name} is yours, or changed by you, so it stays.", "dim") for name in kept
         ]
+        notes += [("! ", change.failure, "bold red")] if change.failure else []
         if notes or change.text:
             yield row(str(change.path), dim("" if notes else "  (no change)"), lead=[INDENT])
         for sign, text, style in notes:

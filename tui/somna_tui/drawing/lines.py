@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 
+from rich.segment import Segment
 from textual.content import Content
 from textual.css.styles import RulesMap
 from textual.strip import Strip
@@ -43,10 +44,13 @@ class Drawing(Visual):
     def render_strips(
         self, width: int, height: int | None, style: Style, options: RenderOptions
     ) -> list[Strip]:
+        """The lines fit already, and none can be selected, which saves most of Textual's work."""
         return [
-            strip
+            Strip(
+                Segment(words, look.rich_style)
+                for words, look in line.render(style, "", options.get_style)
+            )
             for line in self.lines(width)[:height]
-            for strip in line.render_strips(width, 1, style, options)
         ]
 
 
