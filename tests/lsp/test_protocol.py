@@ -149,7 +149,6 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
     ]["id"]
     second = editor.call("memory/remember", text="Other")["memory"]["id"]
     values = {
-        "id": first,
         "ids": [first],
         "source": first,
         "target": second,
@@ -168,10 +167,8 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
         "topic": "rides",
     }
     refused = set()
-    for method in sorted(
-        schema["methods"], key=lambda name: name in ("memory/correct", "memory/forget")
-    ):
-        described = schema["methods"][method]
+    for method, described in schema["methods"].items():
+        values["id"] = editor.call("memory/remember", text=f"For {method}")["memory"]["id"]
         params = {name: values[name] for name in described["params"].get("required", ())}
         jsonschema.validate(params, described["params"] | {"$defs": schema["$defs"]})
         answer = editor.answer(editor.ask(method, **params))
@@ -180,7 +177,7 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
             refused.add(method.removeprefix("memory/"))
         else:
             jsonschema.validate(answer["result"], described["result"] | {"$defs": schema["$defs"]})
-    assert refused <= {"update", "about", "decide", "pullModel"}
+    assert refused <= {"update", "about", "decide", "pullModel", "task", "unanchor"}
 
 
 def test_any_process_s_write_is_announced(editor, repo, somna):

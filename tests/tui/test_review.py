@@ -43,8 +43,8 @@ async def test_two_can_be_replaced_by_one_text(brain, tui, clash):
 async def test_quick_keys_meet_one_question_each(brain, tui):
     ids = [add(brain, text) for text in ("Alpha.", "Beta.", "Gamma.")]
     brain.confirm(ids, wrong=True)
-    async with tui("escape", "2") as user:
-        await user.burst(*"rar")
+    async with tui("escape") as user:
+        await user.burst(*"2rar")
     assert [state_of(brain, each) for each in ids] == ["forgotten", "live", "forgotten"]
 
 

@@ -29,6 +29,7 @@ def _run(call: Call) -> None:
                 brain.init()
             call.tell("Living through two months of a sample project…")
             story.live(folder)
+            os.environ["SOMNA_AUTO_DREAM"] = "0"  # So that there is a dream left to preview.
             call.failed = bool(open_tui(folder))
     advice = (
         f"The sample is yours to try: somna -C {shlex.quote(str(folder))}"

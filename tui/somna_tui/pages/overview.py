@@ -27,7 +27,7 @@ class OverviewPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._health, self._brief = Static(), Static()
+        self._health, self._brief = Static("Reading…"), Static()
         self._lacks_vectors = False
         self.loader(self._load_health)
         self.loader(self._load_brief)

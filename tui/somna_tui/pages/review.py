@@ -50,7 +50,7 @@ class ReviewPage(ActingPage):
         self._revealed: Sequence[str] = ()
         self._inbox: Rows[Case] = Rows(id="questions", classes="pane")
         self._evidence, self._choices = Static(), Static(id="choices")
-        self._loader = self.loader(self._load)
+        self._loader = self.steering = self.loader(self._load)
 
     @property
     def _question(self) -> Question | None:
@@ -156,6 +156,7 @@ class ReviewPage(ActingPage):
         revealed, self._revealed = set(self._revealed), ()
         # Behind the decisions, so that none that is settled shows again.
         self._cases, total = await self.app.engine.run("write", read)
+        self.steering = None  # From now on a decided question leaves the list by itself.
         self._inbox.border_title = counted(total, "question") + ", the most urgent first" * (
             total > 1
         )
