@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -72,6 +73,12 @@ class Document(NamedTuple):
     def _require_unchanged(self) -> None:
         if (self.path.read_bytes() if self.path.exists() else None) != self.content:
             raise SomnaError("refused", f"{self.path} changed meanwhile. Try again.")
+
+
+def name_for(path: str | Path) -> str:
+    """A file name for a record about a path."""
+    spelled = os.fsencode(path)
+    return f"{zlib.crc32(spelled):08x}{zlib.adler32(spelled):08x}"
 
 
 def newline_of(text: str) -> str:

@@ -34,7 +34,7 @@ def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
     if named := wiki.resolve(given.removeprefix("[[").removesuffix("]]")):
         return Topic([named], NAMED, ITSELF)
     if ids := _of_place(ws, given):
-        return Topic(_located(ws, ids[:MOST_OF_A_PLACE]), NAMED, "about that code")
+        return Topic(lookup.in_order(ws, ids[:MOST_OF_A_PLACE]), NAMED, "about that code")
     found = closest(ws, given, MOST_MATCHES)
     best = found[0][1] if found else 0
     seeds = [memory for memory, score in found[:MOST_ANSWERS] if score >= BEST_SHARE * best]
@@ -56,8 +56,3 @@ def _path(ws: Workspace, given: str) -> str:
     from somna.anchors import targets
 
     return targets.read(ws, given, "topic").path
-
-
-def _located(ws: Workspace, ids: list[str]) -> list[Located]:
-    found = lookup.with_ids(ws, ids)
-    return [found[memory_id] for memory_id in ids]

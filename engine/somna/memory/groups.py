@@ -33,8 +33,7 @@ def _groups(ws: Workspace, request: Groups) -> list[Group]:
         return [Group(key=k, name=n, size=len(ids)) for k, n, ids in found]
     opened = []
     for key, name, ids in found:
-        members = lookup.with_ids(ws, ids[: request.limit])
-        memories = present(ws, [members[each] for each in ids[: request.limit]])
+        memories = present(ws, lookup.in_order(ws, ids[: request.limit]))
         opened.append(Group(key=key, name=name, size=len(ids), memories=tuple(memories)))
     return opened
 

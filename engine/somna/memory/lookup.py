@@ -95,6 +95,12 @@ def with_ids(ws: Workspace, ids: Collection[str]) -> dict[str, Located]:
     }
 
 
+def in_order(ws: Workspace, ids: Sequence[str]) -> list[Located]:
+    """Each id must be known."""
+    found = with_ids(ws, ids)
+    return [found[memory_id] for memory_id in ids]
+
+
 def holding(ws: Workspace, phrase: str) -> list[Located]:
     """The memories, in any state, that hold every word of a phrase in some inflection."""
     wanted = list(terms(phrase))

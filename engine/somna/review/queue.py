@@ -125,8 +125,7 @@ def _stale(ws: Workspace) -> list[Located]:
     from somna.memory.anchored import check
 
     ids = [memory.id for memory in check(ws, Nothing()).memories if memory.state == "live"]
-    found = lookup.with_ids(ws, ids)
-    return [found[memory_id] for memory_id in ids]
+    return lookup.in_order(ws, ids)
 
 
 def _fading(ws: Workspace) -> list[Located]:

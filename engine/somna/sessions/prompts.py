@@ -22,6 +22,7 @@ LIKENESS = 0.35  # What meaning alone must score, where no telling word matches.
 _CHATTER = """again ahead all bug change check clear code commit continue done error fine finish fix
 go good great issue keep look make next now ok okay please problem proceed right run same sound
 start step stop sure test thank thing try undo update use work wrong yeah yes"""
+_CHATTER_KEYS = {term.key for term in terms(_CHATTER)}
 # Stricter than the write gate, since nobody asked for this to be kept.
 _LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"
 
@@ -59,7 +60,7 @@ def take_notes(ws: Workspace, notebook: Notebook, session: str, typed: Iterable[
 
 
 def _telling(words: str) -> set[str]:
-    return {term.key for term in terms(words)} - {term.key for term in terms(_CHATTER)}
+    return {term.key for term in terms(words)} - _CHATTER_KEYS
 
 
 def _is_on_topic(hit: Hit, telling: set[str]) -> bool:

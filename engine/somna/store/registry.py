@@ -1,10 +1,10 @@
 """The list of a user's projects: one small file for each, so that no writer waits for another."""
 
 import os
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from somna.documents import name_for
 from somna.store import location
 from somna.store.location import Project
 
@@ -13,8 +13,7 @@ FOLDER = "projects"
 
 def note(home: Path, project: Project) -> None:
     """Never fails: a home that cannot be written, as in a sandbox, must not cost a write."""
-    name = os.fsencode(project.folder)
-    entry = home / FOLDER / f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}"
+    entry = home / FOLDER / name_for(project.folder)
     with suppress(OSError):
         if not entry.exists() or not _root(entry).is_dir():
             location.prepare(home)

@@ -122,5 +122,4 @@ def describe(
 
 
 def _located(ws: Workspace, ranks: Sequence[Rank]) -> list[Located]:
-    found = lookup.with_ids(ws, [rank[-1] for rank in ranks])
-    return [found[rank[-1]] for rank in ranks]
+    return lookup.in_order(ws, [rank[-1] for rank in ranks])

@@ -52,7 +52,6 @@ def _stated(new: NewMemory, path: str, now: int) -> dict[str, Any]:
     if expires_at is not None and expires_at <= (now if valid_from is None else valid_from):
         complaint = "is not after `valid_from`. For a past fact, give that too."
         raise bad_field("invalid_params", f"{path}expires_at", complaint)
-    tasks.stated(new.status, new.due, new.assignee, now, path)
     given = {
         "kind": new.kind,
         "title": one_line(new.title or "") or None,
@@ -77,6 +76,7 @@ def _store_all(
     """
     located = list(zip(memories, paths, strict=True))
     stated = [_stated(new, path, ws.now) for new, path in located]
+    plans = [tasks.stated(m.status, m.due, m.assignee, ws.now, path) for m, path in located]
     places = [
         anchoring.resolve_all(ws, m.anchors, m.scope, f"{path}anchors") for m, path in located
     ]
@@ -91,8 +91,8 @@ def _store_all(
     encoded = Encoded(ws, [(g.get("title"), m.text) for m, g in zip(memories, stated, strict=True)])
     stored, advance = [], ws.progress("Storing")
     with ws.writing(*stores.values()) as writers:
-        for new, given, held in zip(memories, stated, anchors, strict=True):
-            memory, created = _store(ws, writers[stores[new.scope]], new, given, held)
+        for new, given, plan, held in zip(memories, stated, plans, anchors, strict=True):
+            memory, created = _store(ws, writers[stores[new.scope]], new, given, plan, held)
             encoded.store(memory)
             stored.append((memory, created))
             advance(len(stored), len(memories))
@@ -109,7 +109,12 @@ def _store_all(
 
 
 def _store(
-    ws: Workspace, writer: Writer, new: NewMemory, given: dict[str, Any], held: anchoring.Held
+    ws: Workspace,
+    writer: Writer,
+    new: NewMemory,
+    given: dict[str, Any],
+    plan: dict[str, Any],
+    held: anchoring.Held,
 ) -> tuple[Located, bool]:
     twin = twin_of(writer, new.text, given.get("valid_from", writer.now), given.get("expires_at"))
     if twin and twin.forgotten and ws.needs_approval:
@@ -127,10 +132,10 @@ def _store(
         fields["pending"] = ws.needs_approval
         writer.emit(events.MemoryRecorded(text=new.text, **fields), memory_id, session=new.session)
     anchoring.hold(writer, memory_id, held)
-    if wanted := tasks.stated(new.status, new.due, new.assignee, ws.now):
+    if plan:
         record = Located.read(writer.store, memory_id).record
         if record.status == "doing" and new.status == "todo":
-            del wanted["status"]  # Writing a task down again takes it from nobody.
+            del plan["status"]  # Writing a task down again takes it from nobody.
         if record.status or not is_held:
-            tasks.change(ws, writer, record, wanted)
+            tasks.change(ws, writer, record, plan)
     return Located.read(writer.store, memory_id), twin is None

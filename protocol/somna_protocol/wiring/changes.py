@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from somna import SomnaError, settings
-from somna.documents import Document
+from somna.documents import Document, name_for
 from somna_protocol.wiring import entries, jsonc
 from somna_protocol.wiring.entries import Entry, Scaffold
 
@@ -128,10 +127,7 @@ def _receipt(path: Path, document: Document) -> Receipt:
 
 
 def _receipt_file(path: Path) -> Path:
-    name = os.fsencode(os.path.realpath(path))
-    return (
-        settings.user_folder() / "wiring" / f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}.json"
-    )
+    return settings.user_folder() / "wiring" / f"{name_for(os.path.realpath(path))}.json"
 
 
 def _cause(error: SomnaError | OSError) -> str:

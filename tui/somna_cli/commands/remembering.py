@@ -12,7 +12,7 @@ from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import anchor_rows, done, gist, handle
 from somna_cli.output import Row, Span, dim, row
 from somna_tui import desktop
-from somna_tui.phrases import counted, day
+from somna_tui.phrases import counted, day, listed
 
 
 def _remember(call: Call) -> Any:
@@ -53,8 +53,8 @@ def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]
     known = f", and reinforced {result.reinforced:,} already known" if result.reinforced else ""
     yield row(Span("Remembered ", "green"), counted(len(result.ids) - result.reinforced), known)
     waiting = {"in conflict": result.conflicting, "waiting for approval": result.pending}
-    if listed := ", ".join(f"{count:,} {what}" for what, count in waiting.items() if count):
-        call.tell(f"{listed}: see `somna review`.")
+    if any(waiting.values()):
+        call.tell(f"{listed(waiting)}: see `somna review`.")
 
 
 def _consequences(memory: Memory, call: Call) -> Iterator[Row]:

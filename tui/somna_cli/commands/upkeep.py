@@ -8,7 +8,7 @@ from somna_cli.command import Call, Command
 from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted
+from somna_tui.phrases import counted, listed
 
 
 def _encoder(model: str | None, note: str | None) -> Row:
@@ -36,7 +36,7 @@ def _status(result: StatusResult, call: Call) -> Iterator[Row]:
 
 def _store(store: StoreStatus) -> Iterator[Row]:
     yield labelled("store" if store.scope == "project" else "user store", store.folder)
-    states = ", ".join(f"{count:,} {state}" for state, count in store.memories.items())
+    states = listed(store.memories)
     size = f"{counted(store.events, 'event')}, {store.bytes / 1e6:.1f} MB, format {store.format}"
     yield labelled("", states or "empty", dim(f" ({size})"))
     warnings = {

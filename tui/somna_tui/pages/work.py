@@ -127,7 +127,8 @@ class WorkPage(ActingPage):
             self._board.point_at(key)
         if wanted:
             self._unseen = None if key else wanted
-        self._bundler.request()
+        if self.subject is None:  # Otherwise the cursor has asked already.
+            self._bundler.request()
 
     async def _load_bundle(self) -> None:
         task_id, budget = self.subject, BUDGETS[self._budget]
