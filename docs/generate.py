@@ -1,6 +1,7 @@
 """Write the reference pages from the tables of operations and commands: python docs/generate.py"""
 
 import json
+import keyword
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -68,6 +69,7 @@ def operations_page() -> Iterator[str]:
     shared: dict[type[Struct], None] = {}
     for operation in OPERATIONS.values():
         method = re.sub("[A-Z]", lambda hump: f"_{hump[0].lower()}", operation.name)
+        method += "_" * keyword.iskeyword(method)
         yield f"## {operation.name}"
         yield f"{operation.summary} In Python: `Brain.{method}`."
         if fields := fields_of(operation.request):

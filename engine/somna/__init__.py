@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from somna.errors import SomnaError
+from somna.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __all__ = ["Anchor", "Brain", "Hit", "Memory", "NewMemory", "SomnaError"]
 
 if TYPE_CHECKING:

@@ -15,9 +15,11 @@ _MICROSECOND = timedelta(microseconds=1)
 _YEARS = range(1900, 9999)  # Leaves room to show any accepted instant in any zone.
 _NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_NUMERIC = r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)"
 _SPAN = r"(\d{1,5}) (day|week|month|year)s?"
 
 Edge = Literal["start", "end"]
+DateOrder = Literal["day-first", "month-first"]
 
 
 def now() -> int:
@@ -33,10 +35,14 @@ def now() -> int:
 
 
 @overload
-def parse(text: str, edge: Edge, field: str, present: int) -> int: ...
+def parse(
+    text: str, edge: Edge, field: str, present: int, order: DateOrder | None = None
+) -> int: ...
 @overload
 def parse(text: str | None, edge: Edge, field: str, present: int) -> int | None: ...
-def parse(text: str | None, edge: Edge, field: str, present: int) -> int | None:
+def parse(
+    text: str | None, edge: Edge, field: str, present: int, order: DateOrder | None = None
+) -> int | None:
     """Read a user's time. Without a zone it is local, and a bare day means its given edge."""
     if text is None:
         return None
@@ -48,7 +54,10 @@ def parse(text: str | None, edge: Edge, field: str, present: int) -> int | None:
     try:
         day = _bare_day(spelled, to_datetime(present).astimezone().date())
         if day is None:
-            return _instant(datetime.fromisoformat(spelled.upper().replace(" UTC", "Z")))
+            try:
+                return _instant(datetime.fromisoformat(spelled.upper().replace(" UTC", "Z")))
+            except ValueError:
+                return _instant(_written_out(spelled, edge, field, order))
         time_of_day = datetime.min.time() if edge == "start" else datetime.max.time()
         return _instant(datetime.combine(day, time_of_day))
     except (ValueError, OverflowError, OSError):
@@ -66,6 +75,49 @@ def to_datetime(instant: int) -> datetime: ...
 def to_datetime(instant: int | None) -> datetime | None: ...
 def to_datetime(instant: int | None) -> datetime | None:
     return None if instant is None else _EPOCH + instant * _MICROSECOND
+
+
+def is_instant(number: int) -> bool:
+    """Whether it can be shown as a date, in any zone."""
+    return -30_000 * DAY < number < 2_932_600 * DAY
+
+
+def order_shown(text: str) -> DateOrder | None:
+    """Of a date like 14/03/2026, if it can be read in only one way."""
+    parts = re.match(_NUMERIC, text.strip())
+    if parts is None or (int(parts[1]) > 12) == (int(parts[3]) > 12):
+        return "day-first" if parts and parts[2] == "." else None
+    return "day-first" if int(parts[1]) > 12 else "month-first"
+
+
+def _written_out(text: str, edge: Edge, field: str, order: DateOrder | None) -> datetime:
+    """Any other spelling that gives a year, a month and a day."""
+    from dateutil import parser
+
+    parts = re.match(_NUMERIC, text)
+    if parts and (parts[2] != "." or order is None):
+        order = order_shown(text) or order
+    if parts and order is None and int(parts[1]) != int(parts[3]):
+        complaint = f"{parts[0]} may have its day or its month first. Write it like 2026-03-14."
+        raise bad_field("ambiguous", field, complaint)
+    text = re.sub(r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", r"\1-\2-\3", text.upper())
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \(.*\)$", "", text)  # dateutil would flip its sign.
+    is_day_first = bool(parts) and order == "day-first"
+    first, second = (
+        parser.parse(text, default=default, dayfirst=is_day_first, tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 1))  # noqa: DTZ001
+    )
+    if first.date() != second.date():
+        raise ValueError(text)
+    is_bare_day = first.hour != second.hour
+    return datetime.combine(first, datetime.max.time()) if is_bare_day and edge == "end" else first
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """A name such as CST stands for several zones, so only that of this machine is known."""
+    if name and offset is None and name not in time.tzname:
+        raise ValueError(name)
+    return offset
 
 
 def _bare_day(text: str, today: date) -> date | None:

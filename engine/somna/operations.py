@@ -3,7 +3,7 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import agents, reads, results, work, writes
+from somna.api import agents, exchange, reads, results, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 
@@ -442,6 +442,60 @@ SESSIONS = Operation(
     "sessions.ending:sessions",
     "List the summaries of agents' last sessions on this machine.",
     writes=False,
+)
+IMPORT = Operation(
+    "import",
+    exchange.Import,
+    results.ImportResult,
+    "exchange.importing.run:run_import",
+    "Bring in another tool's memories, rule files, notes or tables. A rerun brings what changed.",
+    decides=True,
+)
+ROLLBACK = Operation(
+    "rollback",
+    exchange.Rollback,
+    results.RollbackResult,
+    "exchange.importing.rollback:rollback",
+    "Take back an import, except what later changes depend on.",
+    decides=True,
+)
+VAULT = Operation(
+    "vault",
+    exchange.Vault,
+    results.VaultResult,
+    "exchange.vault.run:vault",
+    "Keep a folder of Markdown files in step with the memory, both ways.",
+    decides=True,
+)
+SYNC = Operation(
+    "sync",
+    exchange.Sync,
+    results.SyncResult,
+    "exchange.sharing.sync:sync",
+    "Share the memory with other machines and teammates, over a git remote.",
+)
+DUMP = Operation(
+    "dump",
+    exchange.Dump,
+    results.Snapshot,
+    "exchange.sharing.dumps:dump",
+    "Write the whole log as JSON Lines.",
+    writes=False,
+)
+LOAD = Operation(
+    "load",
+    exchange.Load,
+    results.LoadResult,
+    "exchange.sharing.dumps:load",
+    "Restore or merge a dump or a snapshot.",
+    decides=True,
+)
+BACKUP = Operation(
+    "backup",
+    exchange.Backup,
+    results.BackupResult,
+    "exchange.sharing.dumps:backup",
+    "Take a verified snapshot of each store, while others go on writing.",
 )
 DOCTOR = Operation(
     "doctor",

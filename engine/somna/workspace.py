@@ -14,7 +14,7 @@ from somna import clock, settings
 from somna.api.base import Actor, Scope
 from somna.code import git
 from somna.encoder import files
-from somna.errors import SomnaError
+from somna.errors import SomnaError, bad_field
 from somna.store import database, location
 from somna.store.database import Author, Store, Writer
 from somna.store.events import new_id
@@ -93,6 +93,20 @@ class Workspace:
         scopes += ["user"] if self.settings.user_store and self._has_user_store else []
         wanted = [each for each in scopes if scope in (None, each)]
         return [self._store(each) for each in wanted if database.exists(self._file(each))]
+
+    def existing_store(self, scope: Scope) -> Store:
+        for store in self.stores(scope):
+            return store
+        lack = (
+            "You have no store of your own yet." if scope == "user" else "There is no store here."
+        )
+        raise SomnaError("not_found", f"{lack} `somna remember` makes one.")
+
+    def file(self, given: str) -> Path:
+        """A path that the caller named, from the folder that Somna was started in."""
+        if not given.strip() or "\0" in given:
+            raise bad_field("invalid_params", "path", "is empty, or no path.")
+        return Path(os.path.realpath(self.start / os.path.expanduser(given)))
 
     def store_for_writing(self, scope: Scope) -> Store:
         """The store of a scope, made if this is the first write to it."""

@@ -11,7 +11,7 @@ from somna import Brain, NewMemory
 from somna.dream import night, steps
 from somna.store import log
 from somna.store.database import Store
-from support import SOMNA, Cli, actions, add, make_repo, state_of, store_file
+from support import SOMNA, Cli, actions, add, make_repo, merge, state_of, store_file
 
 
 def fill(brain, count=150):
@@ -111,13 +111,13 @@ def test_what_one_copy_confirms_or_undoes_holds_against_anothers_dream(brain, re
         other.init()
         ours, theirs = (Store(store_file(folder), "project") for folder in (repo, clone))
         with closing(ours), closing(theirs):
-            theirs.merge(log.everything(ours.db))
+            merge(theirs, log.everything(ours.db))
             brain.confirm([confirmed])
             brain.undo(brain.dream().id)
             for number in range(10):  # So that its dream comes later in the log.
                 add(other, f"Filler{number}")
             assert {("fade", confirmed), ("fade", spared)} <= set(actions(other))
-            ours.merge(log.everything(theirs.db))
+            merge(ours, log.everything(theirs.db))
     assert (state_of(brain, confirmed), state_of(brain, spared)) == ("live", "live")
 
 

@@ -14,7 +14,8 @@ from support import add, fails, recalled
 def test_each_operation_is_a_documented_method_that_matches_the_table(brain, operation):
     hints = typing.get_type_hints(operation.function())
     assert (hints["request"], hints["return"]) == (operation.request, operation.result)
-    method = getattr(brain, re.sub("[A-Z]", lambda hump: f"_{hump[0].lower()}", operation.name))
+    name = re.sub("[A-Z]", lambda hump: f"_{hump[0].lower()}", operation.name)
+    method = getattr(brain, name.replace("import", "import_"))
     assert method.__doc__ == operation.summary
     assert set(inspect.signature(method).parameters) == set(operation.request.__struct_fields__)
 

@@ -177,7 +177,8 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
             refused.add(method.removeprefix("memory/"))
         else:
             jsonschema.validate(answer["result"], described["result"] | {"$defs": schema["$defs"]})
-    assert refused <= {"update", "about", "decide", "pullModel", "task", "unanchor"}
+    unfit = {"import", "rollback", "vault", "sync", "dump", "load"}  # The path is a source file.
+    assert refused <= {"update", "about", "decide", "pullModel", "task", "unanchor", *unfit}
 
 
 def test_any_process_s_write_is_announced(editor, repo, somna):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from somna import Brain, SomnaError
 from somna.store import catalog, database, log, projection
 from somna.store.database import Store
-from support import add, store_file
+from support import add, merge, store_file, store_state
 
 ACTIONS = [
     lambda brain, a, b, word: brain.remember(f"The queue is {word}", tags=[word]),
@@ -60,22 +60,6 @@ STEPS = st.lists(
 )
 
 
-def state(store):
-    """Every derived table, with local keys replaced by ids, and the log."""
-    by_id = "SELECT id, {1} FROM {0} LEFT JOIN memories USING (key) ORDER BY 1, 2"
-    queries = {
-        "memories": "SELECT id, standing, valid_to, record FROM memories ORDER BY id",
-        "tags": by_id.format("tags", "tag"),
-        "places": by_id.format("places", "path, symbol"),
-        "titles": by_id.format("titles", "slug"),
-        "mentions": by_id.format("mentions", "slug"),
-        "postings": by_id.format("postings", "term, weight"),
-        "entities": by_id.format("entities", "entity, name"),
-    }
-    tables = {t: store.db.rows(queries.get(t, f"SELECT * FROM {t}")) for t in projection.TABLES}
-    return tables, log.everything(store.db)
-
-
 def new_store(folder, resources):
     file = database.file_in(folder / ".somna", "project")
     file.parent.mkdir(parents=True)
@@ -101,7 +85,7 @@ def test_any_shuffled_union_gives_one_state_and_rebuild_is_exact(ours, theirs, r
         with Brain(folders[0], home=scratch) as brain:
             for text in ("The queue is SQS", "The queue is Kafka", "The queue is durable"):
                 add(brain, text, valid_from="2025-01-01")
-        second.merge(log.everything(first.db))
+        merge(second, log.everything(first.db))
         act(folders[0], ours)
         act(folders[1], theirs)
 
@@ -109,12 +93,12 @@ def test_any_shuffled_union_gives_one_state_and_rebuild_is_exact(ours, theirs, r
         for store in stores:
             random.shuffle(union)
             cut = random.randrange(len(union))
-            store.merge(union[:cut])
-            store.merge(union[cut:])
-        assert state(first) == state(second) == state(third)
+            merge(store, union[:cut])
+            merge(store, union[cut:])
+        assert store_state(first) == store_state(second) == store_state(third)
         with first.locked():
             projection.rebuild(first.db)
-        assert state(first) == state(second)
+        assert store_state(first) == store_state(second)
 
 
 def test_an_event_of_an_unknown_type_is_kept_byte_for_byte(brain, repo):
@@ -122,7 +106,7 @@ def test_an_event_of_an_unknown_type_is_kept_byte_for_byte(brain, repo):
     with closing(Store(store_file(repo), "project")) as store:
         [known] = log.everything(store.db)
         unknown = replace(known, id="f" * 24, counter=2, type="memory.sung", payload=b"\xff{ ")
-        assert store.merge([unknown]) == 1
+        assert merge(store, [unknown]) == 1
         brain.rebuild()
         assert log.everything(store.db) == [known, unknown]
     assert [event.type for event in brain.why(memory_id).events] == [known.type, "memory.sung"]
@@ -133,6 +117,6 @@ def test_an_old_copy_cannot_bring_back_what_was_purged(brain, repo):
     with closing(Store(store_file(repo), "project")) as store:
         old_copy = log.everything(store.db)
         brain.purge(memory_id)
-        store.merge([*old_copy, replace(old_copy[0], id="f" * 24, counter=9)])
+        merge(store, [*old_copy, replace(old_copy[0], id="f" * 24, counter=9)])
         assert catalog.size(store.db) == 0
         assert {event.payload for event in log.everything(store.db)} == {b""}

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import task_note
+from somna.api.lines import is_foreign, task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -116,6 +116,9 @@ def _marks(memory: Memory) -> list[Span]:
         Span("pinned", "magenta"): memory.pinned,
         Span("private", "blue"): memory.private,
         Span("user", "blue"): memory.scope == "user",
+        Span(f"from {excerpt(memory.source_project or '')}", "blue"): is_foreign(memory),
+        Span(f"by {excerpt(memory.by)}", "cyan"): memory.remote is not None,
+        Span("unvetted", "yellow"): memory.unvetted,
         Span(excerpt(os.path.basename(memory.project or "")), "blue"): memory.project is not None,
     }
     return [mark for mark, applies in marks.items() if applies]

@@ -8,6 +8,8 @@ import msgspec
 from somna.api.limits import BATCH_MEMORIES
 from somna.errors import SomnaError
 
+_CHOICES = ("kind", "scope", "status")  # Their case does not matter.
+
 
 class Batch:
     """The objects of a batch, and where each stood, so that errors can point there."""
@@ -40,6 +42,9 @@ class Batch:
         if len(self.items) == BATCH_MEMORIES:
             message = f"A batch may hold {BATCH_MEMORIES:,} memories. Split it; nothing was stored."
             raise SomnaError("too_large", message)
+        for name in _CHOICES:
+            if isinstance(item.get(name), str):
+                item[name] = item[name].strip().lower()
         self.items.append(item)
         self._places.append(place)
 

@@ -5,5 +5,7 @@ QUESTION_CHARACTERS = 10_000
 LABEL_CHARACTERS = 300  # A title, alias, tag, relation, session or author.
 REASON_CHARACTERS = 2_000
 LIST_ITEMS = 1_000  # Tags, aliases or ids in one request.
+FIELDS_BYTES = 64_000  # Of the free keys of one memory.
+FIELDS_DEPTH = 16
 BATCH_MEMORIES = 100_000
 BATCH_BYTES = 128 * 1024 * 1024

@@ -26,6 +26,9 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
         "reported wrong": memory.disputed,
         memory.state: memory.state != "live",
         f"in {os.path.basename(memory.project or '')}": memory.project,
+        f"from {memory.source_project}": is_foreign(memory),
+        f"by {memory.by}": memory.remote,
+        "not vetted by anyone here": memory.unvetted,
         "the user's own": memory.scope == "user",
         ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): places,
     }
@@ -33,6 +36,11 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
     return fact_line(memory.id, memory.title, memory.text, length) + "".join(
         f" ({n})" for n in shown
     )
+
+
+def is_foreign(memory: Memory) -> bool:
+    """An import makes another project's memories private. Their label is then worth showing."""
+    return memory.private and memory.source_project is not None
 
 
 def task_note(memory: Memory) -> str:

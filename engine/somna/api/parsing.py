@@ -7,12 +7,20 @@ from typing import TypeVar, get_args
 import msgspec
 
 from somna.api.base import Decision, Kind, Scope, State, Status
+from somna.clock import DateOrder
 from somna.errors import SomnaError, bad_field
 from somna.text.inert import excerpt
 
 R = TypeVar("R")
 
-_CHOICES = {"kind": Kind, "scope": Scope, "state": State, "decision": Decision, "status": Status}
+_CHOICES = {
+    "kind": Kind,
+    "scope": Scope,
+    "state": State,
+    "decision": Decision,
+    "status": Status,
+    "dates": DateOrder,
+}
 
 
 def parse(params: Mapping[str, object], request: type[R]) -> R:

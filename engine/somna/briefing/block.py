@@ -50,6 +50,13 @@ class Page:
         return int(next(counts, "").replace(",", "") or 0)
 
     @property
+    def outside(self) -> str:
+        """The user's own text. The block's lines are left blank, to keep the line numbers."""
+        ours = {place for place in self._inside() if self._is_ours(place)}
+        ours.update(p for b in self._blocks if _VERSION not in self._lines[b.start] for p in b)
+        return "".join("\n" if at in ours else line for at, line in enumerate(self._lines))
+
+    @property
     def prose(self) -> str:
         """The user's own text, without its code."""
         taken = self._fenced.union(self._inside())

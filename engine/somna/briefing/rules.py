@@ -18,7 +18,8 @@ from somna.code import git
 from somna.documents import Document
 from somna.errors import SomnaError
 from somna.memory import lookup
-from somna.store import catalog, events, location, log
+from somna.store import arrivals, catalog, events, location, log
+from somna.store.database import Store
 from somna.text.orders import ORDERS
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -36,6 +37,11 @@ _OWN_LINES = {*_OPENING, _FACTS_HEADING, _POINTER, *hosts.IMPORTS.values()}
 def export(ws: Workspace, request: Export) -> ExportResult:
     edit = _removed if request.remove else partial(_refreshed, ws)
     return ExportResult(files=list(_apply(ws, edit, dry_run=request.dry_run)))
+
+
+def outside_block(text: str) -> str:
+    """What people wrote in a rule file, on the lines where they wrote it."""
+    return Page(text, _OWN_LINES).outside if "somna:" in text else text
 
 
 def refresh_untracked(ws: Workspace) -> None:
@@ -147,10 +153,11 @@ def _facts(ws: Workspace, page: Page) -> list[str]:
     """Facts that this store never held are a teammate's. Only its own pinned ones go before."""
     if not ws.settings.rule_facts_tokens:
         return []
-    stores, line_of = ws.stores("project"), partial(_fact, ws.project.root)
+    stores, line_of = ws.stores("project"), partial(_fact, ws.project.root, _plain(page.outside))
     room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
     room = max(room, 0)
     known = {*lookup.with_ids(ws, page.facts), *(i for s in stores for i in log.purged(s.db))}
+    known -= {i for store in stores for i in _unvetted_facts(ws, store, page)}
     pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
@@ -164,9 +171,19 @@ def _facts(ws: Workspace, page: Page) -> list[str]:
     return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
 
 
-def _fact(root: Path, memory: Memory) -> str | None:
-    """The paths of this machine mean nothing on another."""
-    if memory.stale or memory.conflicts or memory.disputed:
+def _unvetted_facts(ws: Workspace, store: Store, page: Page) -> Iterator[str]:
+    """Their lines came through code review, so they stay as they are while they are current."""
+    records = catalog.by_ids(store.db, arrivals.unvetted_among(store.db, page.facts)).values()
+    return (record.id for record in records if record.is_current(ws.now))
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(text.split())} "
+
+
+def _fact(root: Path, said: str, memory: Memory) -> str | None:
+    """What the file has `said` itself is not repeated. This machine's paths are shortened."""
+    if memory.stale or memory.conflicts or memory.disputed or _plain(memory.text) in said:
         return None
     text = memory.text
     for folder, short in ((str(root), ""), (os.path.expanduser("~"), "~/")):

@@ -51,10 +51,10 @@ def gather(db: Connection, hood: Neighbourhood) -> tuple[list[Step], dict[str, s
                 admit(theme or events.derived_id("theme", sorted(members)), members)
                 break
     steps = [
-        Step(
-            "theme", tuple(new), {"members": sizes[t], "likeness": round(fmean(new.values()), 2)}, t
-        )
+        Step("theme", ids, {"members": sizes[t], "likeness": round(fmean(new.values()), 2)}, t)
         for t, new in gained.items()
+        for private in (False, True)  # Apart, since a step that names a private one is not synced.
+        if (ids := tuple(i for i in new if hood.records[i].private == private))
     ]
     return steps, theme_of
 

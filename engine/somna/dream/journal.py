@@ -1,5 +1,6 @@
 """Say what a dream did and why. The log holds only ids and numbers; the words are added here."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -60,7 +61,7 @@ def describe(store: Store, steps: Sequence[Step]) -> list[Action]:
 
 
 def _reason(step: Step, records: Sequence[Record]) -> str:
-    figures = step.figures
+    figures = defaultdict(float, step.figures)  # Another version's dream may have other figures.
     likeness = f" Likeness {figures['likeness']:.2f}." if "likeness" in figures else ""
     match step.action, records:
         case "fade" | "prune", _:

@@ -94,6 +94,7 @@ def _loses_nothing(kept: Record, copy: Record) -> bool:
         all(getattr(kept, name) == getattr(copy, name) for name in same)
         and not may_be_a_correction(kept.text, copy.text)
         and copy.title in (None, kept.title)
+        and all(item in kept.fields.items() for item in copy.fields.items())
         and copy.sightings.keys() <= kept.sightings.keys()
         and not (kept.disputes or copy.disputes)
     )

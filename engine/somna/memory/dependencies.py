@@ -1,6 +1,7 @@
 """What depends on what. Being blocked is never stored: it follows from the edges."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from somna.errors import SomnaError
 from somna.store import catalog, edges
@@ -24,6 +25,28 @@ def path_between(stores: Sequence[Store], start: str, goal: str) -> list[str] | 
     while path[-1] != start:
         path.append(came_from[path[-1]])
     return path[::-1]
+
+
+def cycles_among(pairs: Iterable[tuple[str, str]]) -> list[list[str]]:
+    """Without the edge from the last of each of these to its first, no cycle is left."""
+    targets = defaultdict(list)
+    for source, target in pairs:
+        targets[source].append(target)
+    rings = []
+    seen: set[str] = set()
+    for start in list(targets):
+        path = {} if start in seen else {start: iter(targets[start])}
+        seen.add(start)
+        while path:
+            step = next(path[next(reversed(path))], None)
+            if step is None:
+                path.popitem()
+            elif step in path:
+                rings.append(list(path)[list(path).index(step) :])
+            elif step not in seen:
+                seen.add(step)
+                path[step] = iter(targets[step])
+    return rings
 
 
 def require_no_cycle(stores: Sequence[Store], source: str, target: str) -> None:

@@ -30,7 +30,7 @@ from somna.memory.views import present, present_one
 from somna.store import log
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES
-from somna.store.events import Event, MemoryRecorded, read_payload
+from somna.store.events import TIME_FIELDS, Event, MemoryRecorded, read_payload
 from somna.store.selection import Selection
 from somna.text.inert import excerpt
 from somna.text.places import Place
@@ -38,8 +38,6 @@ from somna.workspace import Workspace
 
 EXCERPT_LINES = 40
 EXCERPT_WIDTH = 300
-
-_TIME_FIELDS = ("valid_from", "valid_to", "expires_at", "due")
 
 
 def why(ws: Workspace, request: OneMemory) -> WhyResult:
@@ -131,6 +129,7 @@ def _selected(ws: Workspace, selection: Selection) -> list[Located]:
 def _entries(ws: Workspace, events: Sequence[tuple[Store, Event]]) -> list[LogEntry]:
     subjects = lookup.with_ids(ws, {event.subject for _, event in events})
     excerpts = {key: excerpt(memory.record.text) for key, memory in subjects.items()}
+    purged = {memory_id for store in ws.stores() for memory_id in log.purged(store.db)}
     return [
         LogEntry(
             id=event.id,
@@ -144,7 +143,7 @@ def _entries(ws: Workspace, events: Sequence[tuple[Store, Event]]) -> list[LogEn
             memory=event.subject,
             other=event.other,
             excerpt=excerpts.get(event.subject),
-            details=_details(event),
+            details={} if event.subject in purged else _details(event),
         )
         for store, event in events
     ]
@@ -154,6 +153,6 @@ def _details(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(read_payload(event)) or {}
     if sighting := fields.pop("sighting", None):
         fields["anchor"] = str(Place(sighting["path"], sighting.get("symbol")))
-    for name in fields.keys() & _TIME_FIELDS:
+    for name in fields.keys() & TIME_FIELDS:
         fields[name] = msgspec.to_builtins(clock.to_datetime(fields[name]))
     return fields

@@ -42,6 +42,9 @@ def resolve(ws: Workspace, given: str) -> Located:
             "ambiguous", f"Several ids start with {given!r}; give more of one:", found
         )
     if gone := purged_with_prefix(ws, given):
+        for store in ws.stores():
+            if by := log.unconfirmed_purges(store.db).get(gone[0]):
+                raise SomnaError("not_found", purged_elsewhere(gone[0], by))
         raise purged(gone[0])
     refuse_teammates(ws, given)
     advice = "`somna list --all` shows them all" if ws.stores() else "there is no store here"
@@ -182,7 +185,14 @@ def choose_from(code: ErrorCode, message: str, candidates: list[Located]) -> Som
 
 
 def purged(memory_id: str) -> SomnaError:
-    return SomnaError("not_found", f"Memory {memory_id} was purged; nothing of it is left.")
+    return SomnaError("not_found", f"Memory {memory_id} was purged.")
+
+
+def purged_elsewhere(memory_id: str, by: str) -> str:
+    return (
+        f"{by} purged {memory_id}, so it is hidden. `somna purge {memory_id} --yes` erases it "
+        f"here too; `somna restore {memory_id}` keeps a private copy."
+    )
 
 
 def _holding_all(store: Store, wanted: Collection[str]) -> set[int]:

@@ -10,7 +10,7 @@ from somna.clash import lexicon
 from somna.errors import SomnaError
 from somna.memory.lookup import Located
 from somna.memory.views import present
-from somna.store import catalog, themes, word_index
+from somna.store import arrivals, catalog, themes, word_index
 from somna.store.database import Store
 from somna.store.records import Record
 from somna.text import markdown
@@ -60,7 +60,9 @@ def current(ws: Workspace, only: str | None = None) -> list[Theme]:
 
 
 def largest_names(ws: Workspace, store: Store) -> list[str]:
-    found = list(_current(ws, store, themes.largest(store.db, 2 * MOST_BRIEFED)))
+    """For the brief, so none that is named after unvetted words."""
+    largest = _current(ws, store, themes.largest(store.db, 2 * MOST_BRIEFED))
+    found = [theme for theme in largest if not arrivals.unvetted_among(store.db, theme.members)]
     found.sort(key=lambda theme: (-len(theme.members), theme.name))
     return sorted({theme.name for theme in found[:MOST_BRIEFED]})
 

@@ -11,7 +11,7 @@ from somna.clock import to_datetime
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import Calendar
-from somna.store import catalog
+from somna.store import arrivals, catalog
 from somna.store.database import Store
 from somna.store.edges import (
     CONFLICTS_WITH,
@@ -55,6 +55,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
         if edge.relation == SUPERSEDES:
             replaced[edge.source].append(edge.target)
     calendars = {store: Calendar(store.db, now) for store in {m.store for m in memories}}
+    came = {i: each for store in calendars for i, each in arrivals.of(store.db, ids).items()}
     return [
         Memory(
             id=record.id,
@@ -90,6 +91,10 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
             assignee=record.assignee,
             claimed_by=record.holder.worker if record.holder else None,
             blocked_by=tuple(blockers.get(record.id, ())),
+            source_project=record.project,
+            fields=record.fields or None,
+            remote=came[record.id].remote if record.id in came else None,
+            unvetted=record.id in came and came[record.id].unvetted,
         )
         for store, record in memories
     ]

@@ -12,7 +12,7 @@ from somna.memory import lookup
 from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present, present_one
 from somna.review.queue import CHOICES, Open, find
-from somna.store import events
+from somna.store import arrivals, events, vaults
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
@@ -24,6 +24,9 @@ from somna.writing.confirm import confirm
 from somna.writing.correct import correct
 from somna.writing.links import unlink
 from somna.writing.remember import remember
+
+# These decisions hold on this machine alone, and so are not in the log.
+_LOCAL = (("incoming", "accept"), ("incoming", "reject"), ("deleted", "reject"))
 
 
 def decide(ws: Workspace, request: Decide) -> DecideResult:
@@ -37,7 +40,12 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
     replaced = lookup.with_ids(ws, [m.record.replaces or "" for m in memories if m.record.pending])
     for memory in (*replaced.values(), *(memories if question.kind != "stale" else ())):
         ownership.require_right(ws, memory)
-    if request.text is not None:
+    is_local = request.text is None and (question.kind, request.decision) in _LOCAL
+    if question.kind == "incoming" and ws.is_agent:
+        raise SomnaError("refused", "Only a person vets what came through a sync.")
+    if is_local:
+        _note(question, accepted=request.decision == "accept")
+    elif request.text is not None:
         ids.append(_edit(ws, question.kind, memories, request.text))
     elif request.decision == "accept":
         if question.kind == "conflict" and request.keep is None:
@@ -50,9 +58,17 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
     else:
         forget(ws, Forget(ids[-1], "Rejected in review."))
     now = lookup.with_ids(ws, ids)
-    return DecideResult(
-        kind=question.kind, memories=present(ws, [now[i] for i in dict.fromkeys(ids)])
-    )
+    shown = present(ws, [now[i] for i in dict.fromkeys(ids)])
+    return DecideResult(kind=question.kind, memories=shown, local=is_local)
+
+
+def _note(question: Open, *, accepted: bool) -> None:
+    [(store, record)] = question.memories
+    with store.locked():
+        if question.kind == "incoming":
+            arrivals.judge(store.db, record.id, accepted=accepted)
+        else:
+            vaults.reprieve(store.db, [record.id])
 
 
 def _kept_last(ws: Workspace, question: Open, request: Decide) -> list[Located]:
@@ -76,6 +92,8 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
         _require_no_fork(ws, memories[0].record)
         _write(ws, memories[0], succession.approve)
         _write(ws, memories[0], lambda writer, record: clashes.flag(writer, [record], None))
+    elif kind == "deleted":
+        forget(ws, Forget(memory_id, "Its file was deleted from the vault."))
     elif kind == "stale":
         anchors = present_one(ws, memories[0]).anchors
         gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
@@ -89,7 +107,7 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
 
 def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
     *others, (store, record) = memories
-    if text == record.text:
+    if text == record.text and kind != "deleted":
         _accept(ws, kind, memories)
         return record.id
     if kind == "pending":

@@ -11,7 +11,7 @@ from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.strength import GRACE_DAYS, Calendar
 from somna.memory.views import present
-from somna.store import catalog, edges, events, log
+from somna.store import arrivals, catalog, edges, events, log, vaults
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.store.selection import Selection
@@ -44,7 +44,13 @@ CHOICES = {
         "edit": "Replace both with one text.",
     },
     "pending": {"accept": "Approve it.", "reject": "Forget it.", "edit": "Approve another text."},
+    "deleted": {"accept": "Forget it.", "reject": "Keep it, and its file.", "edit": "Correct it."},
     "fading": {"accept": "Confirm it.", "reject": "Let it go dormant now.", "edit": "Correct it."},
+    "incoming": {
+        "accept": "Agents here may be told it unasked.",
+        "reject": "Keep it from them. Others still have it.",
+        "edit": "Correct it, for everyone.",
+    },
 }
 
 
@@ -77,6 +83,8 @@ def find(ws: Workspace, given: str) -> Open:
             i.startswith(prefix) for i in (question.id, *(m.record.id for m in question.memories))
         )
     ]
+    if len(found) > 1:  # A memory that has just arrived may be in a question of substance too.
+        found = [q for q in found if q.kind != "incoming" or q.id.startswith(prefix)] or found
     if len(found) > 1:
         listed = [
             f"  {question.id}  {question.kind}" for question in found[: lookup.MOST_CANDIDATES]
@@ -98,7 +106,11 @@ def _open_questions(ws: Workspace) -> Iterator[Open]:
         yield Open("merge", sorted(pair, key=lambda m: (len(m.record.text), -m.record.counter)))
     pending = _selected(ws, Selection(now=ws.now, states=("pending",)))
     yield from (Open("pending", [memory]) for memory in pending[::-1])
+    deleted = lookup.with_ids(ws, [i for store in ws.stores() for i in vaults.deleted(store.db)])
+    yield from (Open("deleted", [m]) for m in deleted.values() if m.record.is_current(ws.now))
     yield from (Open("fading", [memory]) for memory in _fading(ws))
+    incoming = [i for store in ws.stores() for i in arrivals.undecided(store.db, ws.now)]
+    yield from (Open("incoming", [memory]) for memory in lookup.in_order(ws, incoming))
 
 
 def _selected(ws: Workspace, selection: Selection) -> list[Located]:
@@ -176,6 +188,12 @@ def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
             return shown.anchors[0].reason or ""
         case "merge":
             return "They seem to say the same."
+        case "deleted":
+            return "Its file was deleted from the vault."
+        case "incoming":
+            latest = log.history(store.db, record.id)
+            names = ", ".join(dict.fromkeys(e.author for e in latest if e.actor != events.DREAM))
+            return f"It came from {shown.remote or 'a dump'}, written by {names}."
         case "pending":
             old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
             if old and (later := lookup.later_versions(ws, old.record)):

@@ -13,7 +13,7 @@ from somna.clock import DAY
 from somna.errors import SomnaError
 from somna.memory.lookup import Located
 from somna.memory.views import present
-from somna.store import catalog, events, projection
+from somna.store import arrivals, catalog, events, projection
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
 from somna.workspace import Workspace
@@ -113,6 +113,8 @@ def _anchored_in(ws: Workspace, paths: Sequence[str]) -> list[Located]:
             for record in sorted(records, key=lambda record: record.rank, reverse=True):
                 if record.is_current(ws.now):
                     found.setdefault(record.id, Located(store, record))
+        for memory_id in arrivals.unvetted_among(store.db, found) if found else ():
+            del found[memory_id]
     return list(found.values())
 
 

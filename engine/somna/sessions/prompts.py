@@ -35,6 +35,7 @@ def answers(ws: Workspace, typed: str) -> list[Memory]:
     if not (telling := _telling(question)):
         return []
     hits = recall(ws, Recall(question, MOST_ANSWERS, explain=True)).hits
+    hits = [hit for hit in hits if not hit.memory.unvetted]
     likely = [
         hit.memory
         for hit in hits

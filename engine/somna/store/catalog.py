@@ -72,6 +72,14 @@ def put(db: Connection, key: int | None, record: Record) -> int:
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
 
 
+def remove(db: Connection, key: int, record: Record) -> None:
+    retag(db, key, record.tags, ())
+    relocate(db, key, record.places, ())
+    retitle(db, key, record.all_names, ())
+    db.rows("DELETE FROM mentions WHERE key = ?", [key])
+    db.rows("DELETE FROM memories WHERE key = ?", [key])
+
+
 def retag(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
     db.each("DELETE FROM tags WHERE tag = ? AND key = ?", [(t.casefold(), key) for t in before])
     db.each("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(t.casefold(), key) for t in after])
@@ -181,9 +189,10 @@ def spelled_like(db: Connection, text: str) -> list[Record]:
 
 
 def worthiest(db: Connection, now: int, limit: int, *, shared: bool) -> list[Record]:
-    """Live memories that are no tasks, in the order of `Record.rank`."""
+    """Live memories that are vetted and no tasks, in the order of `Record.rank`."""
+    vetted = "NOT EXISTS (SELECT 1 FROM unvetted WHERE memory = id)"
     order = "ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC"
-    return list(select(db, f"{_LIVE} {order} LIMIT ?3", [now, shared, limit]).values())
+    return list(select(db, f"{_LIVE} AND {vetted} {order} LIMIT ?3", [now, shared, limit]).values())
 
 
 def count_live(db: Connection, now: int, *, shared: bool) -> int:

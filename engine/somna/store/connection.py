@@ -27,6 +27,11 @@ def draft_beside(file: Path) -> Path:
     return file.with_name(f"{os.urandom(4).hex()}.partial")
 
 
+def is_database(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(16) == b"SQLite format 3\0"
+
+
 class Connection:
     def __init__(self, file: Path | None, *, shown_as: Path | None = None) -> None:
         """Open an existing file, or with `None` a database in memory.
@@ -134,7 +139,8 @@ def damaged(path: Path, cause: str) -> SomnaError:
     way_back = (
         f"move it and any -wal file aside, then copy {backups[-1]} into its place"
         if backups
-        else "put a copy back, or salvage it with the `.recover` command of sqlite3"
+        else "move it and any -wal file aside, then `somna load` a backup or `somna sync`; "
+        "or salvage it with the `.recover` command of sqlite3"
     )
     message = f"{path} is damaged ({cause}) and was left as it is. To recover, {way_back}."
     return SomnaError("store_damaged", message)

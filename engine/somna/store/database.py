@@ -1,16 +1,16 @@
 """One store on disk: creating it, opening it, and writing events to it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
 from somna.api.base import Scope
-from somna.store import log, migrations, projection
+from somna.store import arrivals, log, migrations, projection
 from somna.store.connection import BACKUPS, Connection, busy, damaged, draft_beside, read_only
-from somna.store.events import EVENT_FORMAT, Event, MemoryPurged, Payload, new_event_id
+from somna.store.events import EVENT_FORMAT, Event, MemoryConfirmed, Payload, new_event_id
 
 _COPY_ATTEMPTS = 5
 
@@ -42,6 +42,7 @@ def create(path: Path) -> bool:
         with closing(Connection(draft, shown_as=path)) as db:
             db.rows("PRAGMA journal_mode = WAL")
             migrations.run_steps(db)
+            db.rows("INSERT INTO meta VALUES ('scope', ?)", [path.stem])
         return publish(draft, path)
     finally:
         draft.unlink(missing_ok=True)
@@ -107,20 +108,6 @@ class Store:
         with self.locked():
             yield Writer(self, author, now, change)
 
-    def merge(self, incoming: Iterable[Event]) -> int:
-        """Add another replica's events, in any order, and count those that were new."""
-        with self.locked():
-            new = {event.id: event for event in incoming if not log.contains(self.db, event.id)}
-            log.append(self.db, new.values())
-            log.erase_purged(self.db)
-            projection.mark_days(self.db, new.values())
-            if any(event.type == MemoryPurged.type for event in new.values()):
-                projection.rebuild(self.db)
-            else:
-                for subject in dict.fromkeys(event.subject for event in new.values()):
-                    projection.project(self.db, subject)
-        return len(new)
-
     def close(self) -> None:
         self._resources.close()
 
@@ -184,6 +171,8 @@ class Writer:
         if not self.has_written:
             projection.mark_days(self.store.db, [event])
         self.has_written = True
+        if isinstance(payload, MemoryConfirmed) and event.actor == "person":
+            arrivals.judge(self.store.db, subject, accepted=True)
         if not event.type.startswith("dream."):  # The journal changes no state.
             projection.project(self.store.db, subject)
 

@@ -11,10 +11,15 @@ _NEWEST_FIRST = "ORDER BY counter DESC, id DESC"
 
 
 def last_end(db: Connection) -> DreamEnded:
-    """How far the last dream that finished had got; before the first, nowhere."""
-    for event in log.select(db, f"WHERE type = '{DreamEnded.type}' {_NEWEST_FIRST} LIMIT 1"):
-        if isinstance(payload := events.read_payload(event), DreamEnded):
-            return payload
+    """How far the last dream here had got; before the first, any copy's; before that, nowhere.
+
+    Another copy has other private memories, and perhaps no encoder.
+    """
+    clauses = f"WHERE type = '{DreamEnded.type}' AND replica GLOB ? {_NEWEST_FIRST} LIMIT 1"
+    for replica in (log.replica(db), "*"):
+        for event in log.select(db, clauses, replica):
+            if isinstance(payload := events.read_payload(event), DreamEnded):
+                return payload
     return DreamEnded(seen={}, used_days=0, model=None)
 
 

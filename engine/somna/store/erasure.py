@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from somna.errors import SomnaError
-from somna.store import backups, log, notebook, projection, vectors
+from somna.store import backups, log, notebook, projection, remotes, vaults, vectors
 from somna.store.connection import Connection
 from somna.store.database import Store, Writer
 from somna.store.events import Event, MemoryPurged
@@ -15,27 +15,31 @@ def erase(writer: Writer, memory_id: str, advance: Callable[[int, int], None]) -
     """Leave a tombstone, empty the payloads, and remake every table that was derived from them."""
     db = writer.store.db
     if memory_id not in log.purged(db):
+        if remotes.private_among(db, [memory_id]):
+            remotes.keep_secluded(db, memory_id)
         writer.emit(MemoryPurged(), memory_id)
-    log.erase_purged(db)
+    log.erase(db, memory_id)
     projection.rebuild(db, advance)
 
 
-def scrub(store: Store, memory_id: str) -> list[Path]:
-    """Clear what `erase` left in free pages, the write-ahead log and backups.
+def scrub(store: Store, memory_id: str, home: Path) -> list[Path]:
+    """Clear what `erase` left in free pages, the write-ahead log, backups and snapshots.
 
-    Returns the backups that were too damaged to edit, and so were deleted.
+    Returns the store's own backups that were too damaged to edit, and so were deleted.
     """
     tombstones = [e for e in log.history(store.db, memory_id) if e.type == MemoryPurged.type]
     deleted = []
-    for backup in backups.listed(store.backup_folder):
+    own = (store.backup_folder, backups.snapshot_folder(home, store.db, Path(), store.scope))
+    for backup in (*backups.listed(store.backup_folder), *backups.snapshots(home)):
         try:
             _scrub_backup(backup, memory_id, tombstones)
         except SomnaError as error:
             if error.code != "store_damaged":
                 raise
-            backup.unlink()
-            deleted.append(backup)
-    for folder in (store.path.parent, store.backup_folder):
+            if backup.parent in own:
+                backup.unlink()
+                deleted.append(backup)
+    for folder in (store.path.parent, *own):
         for leftover in folder.glob("*.partial*"):  # From a copy that was killed midway.
             leftover.unlink(missing_ok=True)
     notebook.discard(store)
@@ -54,7 +58,8 @@ def _scrub_backup(backup: Path, memory_id: str, tombstones: list[Event]) -> None
             return
         with db.transaction(write=True):
             log.append(db, [event for event in tombstones if not log.contains(db, event.id)])
-            log.erase_purged(db)
+            log.erase(db, memory_id)
+            vaults.release(db, memory_id)
             vectors.discard(db, memory_id)
             projection.drop(db)
         _compact(db)

@@ -5,7 +5,7 @@ A payload may gain a field that has a default. Any other change needs a new type
 
 import os
 from collections.abc import Iterable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec import UNSET, UnsetType
@@ -13,6 +13,7 @@ from msgspec import UNSET, UnsetType
 from somna.text.places import Place
 
 EVENT_FORMAT = 1
+TIME_FIELDS = ("valid_from", "valid_to", "expires_at", "known_since", "due", "start", "end")
 DREAM = "dream"  # The actor of what a dream writes.
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -58,6 +59,27 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
     expires_at: int | None = None
     pending: bool = False
     replaces: str | None = None  # What it will supersede, once it is approved.
+    project: str | None = None  # The one that it was imported from.
+    fields: dict[str, Any] = {}  # Whatever else a file said of it.
+
+
+class MemoryImported(Payload, frozen=True, kw_only=True):
+    """Where it was read, so that the next import knows it again. It changes no state."""
+
+    type = "memory.imported"
+
+    format: str
+    file: str
+    key: str  # Names the item in its source.
+    marks: dict[str, str]  # A hash of each thing that the source said of it.
+    sheet: str | None = None  # Names its file, if the item has no id of its own.
+
+
+class MemoryAnnotated(Payload, frozen=True, kw_only=True):
+    type = "memory.annotated"
+
+    fields: dict[str, Any] = {}
+    removed: tuple[str, ...] = ()
 
 
 class MemoryApproved(Payload, frozen=True):
@@ -150,6 +172,18 @@ class TaskChanged(Payload, frozen=True, kw_only=True):
     assignee: str | UnsetType | None = UNSET
     # The name, actor and session whose clock goes on from the version before.
     worker: tuple[str, str, str | None] | None = None
+    idle: bool = False  # It is claimed, and yet no clock runs.
+
+
+class TaskWorked(Payload, frozen=True, kw_only=True):
+    """Time that another tool had measured."""
+
+    type = "task.worked"
+
+    worker: str
+    actor: str
+    start: int
+    end: int
 
 
 class EdgeLinked(Payload, frozen=True, kw_only=True):

@@ -1,14 +1,16 @@
 """Read and append to the event log. Its order is by counter, then id, never by the clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from somna.store.connection import Connection
+from somna.api.base import Scope
+from somna.store.connection import Connection, as_json
 from somna.store.events import (
     DREAM,
     ChangeUndone,
     Event,
+    MemoryImported,
     MemoryPurged,
     MemoryRecorded,
     undone_changes,
@@ -31,6 +33,11 @@ def last_counter(db: Connection) -> int:
 
 def replica(db: Connection) -> str:
     return str(db.value("SELECT value FROM meta WHERE name = 'replica'"))
+
+
+def scope(db: Connection) -> Scope:
+    is_own = db.value("SELECT value FROM meta WHERE name = 'scope'") == "user"
+    return "user" if is_own else "project"
 
 
 def last_position(db: Connection) -> int:
@@ -89,8 +96,18 @@ def of_change(db: Connection, change: str) -> list[Event]:
     return select(db, "WHERE change = ? ORDER BY +counter, id", change)
 
 
+def imports(db: Connection) -> list[Event]:
+    return select(db, f"WHERE type = '{MemoryImported.type}' ORDER BY counter, id")
+
+
 def undone(db: Connection) -> set[str]:
     return undone_changes(select(db, f"WHERE type = '{ChangeUndone.type}'"))
+
+
+def retractions(db: Connection) -> set[tuple[str, str]]:
+    """Each subject and change that was undone. A rollback may spare some of a change's subjects."""
+    undoings = select(db, f"WHERE type = '{ChangeUndone.type}'")
+    return {(event.subject, change) for event in undoings for change in undone_changes([event])}
 
 
 def subjects(db: Connection) -> list[str]:
@@ -102,18 +119,50 @@ def purged(db: Connection) -> list[str]:
     return db.column(_TOMBSTONES)
 
 
-def erase_purged(db: Connection) -> None:
-    """Empty the payloads of purged memories and of edges to them.
+def unconfirmed_purges(db: Connection) -> dict[str, str]:
+    """The memories that were purged elsewhere and whose words are still here, and by whom."""
+    held = "SELECT 1 FROM events WHERE subject = t.subject AND type = ? AND payload != x''"
+    sql = f"""SELECT subject, author FROM events AS t
+              WHERE type = '{MemoryPurged.type}' AND EXISTS ({held})"""
+    return dict(db.rows(sql, [MemoryRecorded.type]))
 
-    This is the log's one rewrite. It spares another memory's record of having been superseded
-    by a purged one: that holds no text, and without it the outdated fact would come back.
-    """
-    db.rows(
-        f"""UPDATE events SET payload = x'' WHERE payload != x'' AND (
-                subject IN ({_TOMBSTONES}) OR (other IN ({_TOMBSTONES}) AND type LIKE 'edge.%')
-            )"""
-    )
+
+def erase(db: Connection, memory_id: str) -> None:
+    """This is the log's one rewrite."""
+    logged = mentioning(db, memory_id)
+    ids = [(event.id,) for event in logged if _goes_with(event, {memory_id})]
+    db.each("UPDATE events SET payload = x'' WHERE id = ?", ids)
+
+
+def as_erased(db: Connection, events: Sequence[Event]) -> list[Event]:
+    """Events as they will be once every purge is confirmed."""
+    ends = {end for event in events for end in (event.subject, event.other)}
+    sql = f"{_TOMBSTONES} AND subject IN (SELECT value FROM json_each(?))"
+    gone = set(db.column(sql, [as_json(ends)]))
+    return [emptied(e) if _goes_with(e, gone) else e for e in events] if gone else list(events)
+
+
+def emptied(event: Event) -> Event:
+    return replace(event, payload=b"")
+
+
+def note_local_change(db: Connection) -> None:
+    """For what readers can see, and the log does not hold."""
+    db.rows("INSERT INTO meta VALUES ('local', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+
+
+def local_changes(db: Connection) -> int:
+    return int(db.value("SELECT value FROM meta WHERE name = 'local'") or 0)
 
 
 def select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
     return [Event(*row) for row in db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]
+
+
+def _goes_with(event: Event, purged: set[str]) -> bool:
+    """A memory's own events, and the edges to it.
+
+    Another's record of having been superseded by it stays: that holds no text, and without it
+    the outdated fact would come back.
+    """
+    return event.subject in purged or (event.other in purged and event.type.startswith("edge."))

@@ -28,6 +28,7 @@ def _create_log(db: Connection) -> None:
         CREATE INDEX events_by_other ON events (other) WHERE other IS NOT NULL;
         CREATE INDEX tombstones ON events (subject) WHERE type = 'memory.purged';
         CREATE INDEX undoings ON events (counter) WHERE type = 'change.undone';
+        CREATE INDEX imports ON events (counter, id) WHERE type = 'memory.imported';
         CREATE INDEX dreams_begun ON events (counter, id) WHERE type = 'dream.began';
         CREATE INDEX dreams_ended ON events (counter, id) WHERE type = 'dream.ended';
         CREATE INDEX actions_by_key ON events (change) WHERE type = 'dream.acted';
@@ -35,7 +36,27 @@ def _create_log(db: Connection) -> None:
         CREATE TABLE vectors (
             position INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,
             memory TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (memory, model)
-        )
+        );
+        CREATE TABLE remotes (
+            key INTEGER PRIMARY KEY, address TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+            trusted INTEGER NOT NULL DEFAULT 0, queued INTEGER NOT NULL DEFAULT 0, tip TEXT,
+            reader TEXT
+        );
+        CREATE TABLE unsent (remote INTEGER, position INTEGER, PRIMARY KEY (remote, position))
+            WITHOUT ROWID;
+        CREATE TABLE quarantine (
+            remote INTEGER, event TEXT, author TEXT, cause TEXT, PRIMARY KEY (remote, event)
+        ) WITHOUT ROWID;
+        CREATE TABLE secluded (memory TEXT PRIMARY KEY) WITHOUT ROWID;
+        CREATE TABLE arrivals (memory TEXT PRIMARY KEY, remote INTEGER, accepted INTEGER)
+            WITHOUT ROWID;
+        CREATE VIEW unvetted AS
+            SELECT memory, remote, accepted FROM arrivals LEFT JOIN remotes ON key = remote
+            WHERE NOT coalesce(accepted, trusted, 0);
+        CREATE TABLE vault_files (
+            vault BLOB, path TEXT, memory TEXT NOT NULL, deleted INTEGER NOT NULL,
+            entry BLOB NOT NULL, PRIMARY KEY (vault, path)
+        ) WITHOUT ROWID
         """
     )
 

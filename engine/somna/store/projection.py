@@ -13,7 +13,7 @@ from somna.clock import DAY
 from somna.store import catalog, log, themes, vectors, word_index
 from somna.store.connection import Connection
 from somna.store.edges import fold_edges
-from somna.store.events import Event
+from somna.store.events import Event, MemoryPurged
 from somna.store.records import Record, fold_record
 from somna.text.wikilinks import names_in
 
@@ -49,6 +49,8 @@ _USING_ACTORS = ("person", "agent")
 def project(db: Connection, subject: str) -> None:
     """Bring one subject's rows up to date with its events."""
     history = log.history(db, subject)
+    if any(event.other for event in history):
+        history = log.as_erased(db, history)
     themes.project(db, subject, history)
     db.rows("DELETE FROM edges WHERE owner = ?", [subject])
     db.each(
@@ -58,6 +60,8 @@ def project(db: Connection, subject: str) -> None:
     record = fold_record(history)
     if record is not None:
         _replace(db, record)
+    elif any(event.type == MemoryPurged.type for event in history):
+        _remove(db, subject)
 
 
 def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -> None:
@@ -72,7 +76,7 @@ def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -
         if advance:
             advance(done, len(subjects))
     vectors.discard_orphans(db)
-    db.rows("INSERT INTO meta VALUES ('projection', ?)", [os.urandom(8).hex()])
+    _begin_generation(db)
 
 
 def drop(db: Connection) -> None:
@@ -103,6 +107,19 @@ def mark_days(db: Connection, new: Iterable[Event]) -> None:
 
 def _mark(db: Connection, times: Iterable[int]) -> None:
     db.each("INSERT OR IGNORE INTO days VALUES (?)", {(time // DAY,) for time in times})
+
+
+def _begin_generation(db: Connection) -> None:
+    db.rows("REPLACE INTO meta VALUES ('projection', ?)", [os.urandom(8).hex()])
+
+
+def _remove(db: Connection, memory_id: str) -> None:
+    for key, old in catalog.by_ids(db, [memory_id]).items():
+        word_index.remove(db, key, old)
+        catalog.remove(db, key, old)
+        vectors.discard(db, memory_id)
+        themes.discard_names(db)
+        _begin_generation(db)  # Its key may be dealt again.
 
 
 def _replace(db: Connection, record: Record) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import log1p
+from typing import Any
 
 import msgspec
 
@@ -44,6 +45,7 @@ class Stint(msgspec.Struct):
     start: int
     end: int | None = None
     inherited: bool = False  # It was running already, on the version before.
+    imported: bool = False
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -85,6 +87,8 @@ class Record(msgspec.Struct, kw_only=True):
     due: int | None = None
     assignee: str | None = None
     stints: list[Stint] = []
+    project: str | None = None
+    fields: dict[str, Any] = {}
 
     @property
     def all_names(self) -> tuple[str, ...]:
@@ -212,7 +216,13 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             _set(record, {"status": status, "due": due, "assignee": assignee})
             if status == "doing":
                 who = worker or (event.author, event.actor, event.session)
-                record.stints.append(Stint(*who, event.time, inherited=worker is not None))
+                end = event.time if payload.idle else None
+                record.stints.append(Stint(*who, event.time, end, inherited=worker is not None))
+        case events.TaskWorked(worker=name, actor=actor, start=start, end=end):
+            if (stint := Stint(name, actor, None, start, end, imported=True)) not in record.stints:
+                record.stints.insert(0, stint)  # The last one says who holds the task.
+        case events.MemoryAnnotated(fields=fields, removed=removed):
+            record.fields = {k: v for k, v in record.fields.items() if k not in removed} | fields
         case events.MemoryTagged(added=added, removed=removed):
             gone = {tag.casefold() for tag in removed}
             record.tags = distinct([*(t for t in record.tags if t.casefold() not in gone), *added])

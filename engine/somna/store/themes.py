@@ -71,6 +71,10 @@ def note_names(db: Connection, names: Sequence[str]) -> None:
     db.rows("REPLACE INTO meta VALUES ('themes', ?)", [as_json(names)])
 
 
+def discard_names(db: Connection) -> None:
+    db.rows("DELETE FROM meta WHERE name = 'themes'")
+
+
 def noted_names(db: Connection) -> list[str] | None:
     """`None` if there are themes, and no dream has named them since the tables were made."""
     if noted := db.value("SELECT value FROM meta WHERE name = 'themes'"):

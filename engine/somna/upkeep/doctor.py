@@ -7,10 +7,13 @@ from somna.api.results import Check, DoctorResult
 from somna.api.writes import Nothing
 from somna.briefing.rules import export
 from somna.errors import SomnaError
-from somna.store import catalog, connection, log, vectors
+from somna.exchange.sharing import findings
+from somna.store import arrivals, backups, catalog, connection, log, remotes, vectors
 from somna.store.database import Store
 from somna.upkeep.status import model_status
 from somna.workspace import Workspace
+
+MOST_QUARANTINED = 10
 
 
 def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
@@ -20,14 +23,14 @@ def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
         checks.insert(0, Check(name="store", state="warning", detail=detail, fix="somna init"))
     if all(check.state != "failure" for check in checks):
         checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
+        checks += [check for store in ws.stores() for check in _merges(ws, store)]
     return DoctorResult(checks=checks)
 
 
 def _store(store: Store) -> Check:
     name, db = "store" if store.scope == "project" else "user store", store.db
     try:
-        if (verdict := db.value("PRAGMA integrity_check(1)")) != "ok":
-            raise connection.damaged(store.path, " ".join(str(verdict).split()))
+        backups.verify(db)
         recorded, listed = log.count_memories(db), catalog.size(db)
         if recorded != listed:
             cause = f"it lists {listed:,} memories, and the log has {recorded:,}"
@@ -66,3 +69,19 @@ def _rule_files(ws: Workspace) -> Iterator[Check]:
         yield Check(name="rule files", state="warning", detail=detail, fix="somna export")
     elif current := [file.path for file in files if not file.reason]:
         yield Check(name="rule files", state="ok", detail=f"Up to date: {', '.join(current)}.")
+
+
+def _merges(ws: Workspace, store: Store) -> Iterator[Check]:
+    db = store.db
+    under_way = [task.id for task in catalog.open_tasks(db, ws.now) if task.status == "doing"]
+    left = [*findings.cycles(db), *findings.double_claims(db, ws.now, under_way)]
+    details = [finding.detail for finding in (*left, *findings.purges(db))]
+    details += [
+        f"Event {each.event} on {remote.name} is kept out: {each.cause}"
+        for remote in remotes.known(db)
+        for each in remotes.quarantined(db, remote)[:MOST_QUARANTINED]
+    ]
+    yield from (Check(name="sync", state="warning", detail=detail) for detail in details)
+    if count := len(arrivals.undecided(db, ws.now)):
+        detail = f"Memories from elsewhere that agents are not told until accepted: {count:,}."
+        yield Check(name="sync", state="warning", detail=detail, fix="somna review")

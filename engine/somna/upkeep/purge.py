@@ -1,10 +1,14 @@
 """Erase a memory for good."""
 
+from collections.abc import Iterator
+
 from somna.api.results import PurgeResult
 from somna.api.writes import OneMemory
 from somna.briefing import rules
+from somna.exchange.vault.writing import withdraw
 from somna.memory import lookup
-from somna.store import erasure, log
+from somna.store import erasure, events, log, remotes
+from somna.store.database import Store
 from somna.workspace import Workspace
 from somna.writing import ownership
 
@@ -22,11 +26,29 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
         memory_id = memory.record.id
         versions = [m.record.id for m in lookup.lineage(ws, memory) if m.record.id != memory_id]
     stores = [store for store in ws.stores() if log.mentioning(store.db, memory_id)]
+    cautions = [note for store in stores for note in _cautions(store, memory_id)]
     with ws.writing(*stores) as writers:
         for writer in writers.values():
             erasure.erase(writer, memory_id, ws.progress("Purging"))
     rules.withdraw_everywhere(ws)
     for store in stores:
-        for backup in erasure.scrub(store, memory_id):
+        withdraw(ws, store, memory_id)
+        for backup in erasure.scrub(store, memory_id, ws.home):
             ws.notice(f"Deleted {backup}: it was too damaged to purge the memory from.")
+    for note in cautions:
+        ws.notice(note)
     return PurgeResult(id=memory_id, lineage=versions)
+
+
+def _cautions(store: Store, memory_id: str) -> Iterator[str]:
+    """Where its words live on."""
+    if names := [remote.name for remote in remotes.holding(store.db, memory_id)]:
+        yield (
+            f"Its text is still in the git history of the memory on {', '.join(names)}, in the "
+            "copy of that beside this store, and with each teammate until they confirm the purge. "
+            "`somna sync` sends the purge, and `somna sync --rewrite` also replaces that history. "
+            "If it was a secret, change it."
+        )
+    for payload in map(events.read_payload, log.history(store.db, memory_id)):
+        if isinstance(payload, events.MemoryImported):
+            yield f"It came from {payload.file}. Delete it there, or an import brings it back."

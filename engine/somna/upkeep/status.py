@@ -51,7 +51,10 @@ def _store_status(ws: Workspace, store: Store, model: ModelFiles | None) -> Stor
 
 
 def revision(ws: Workspace, request: Nothing) -> RevisionResult:
-    marks = (f"{log.replica(store.db)[:6]}.{log.last_position(store.db)}" for store in ws.stores())
+    marks = (
+        f"{log.replica(store.db)[:6]}.{log.last_position(store.db)}.{log.local_changes(store.db)}"
+        for store in ws.stores()
+    )
     return RevisionResult(
         revision="-".join(marks),
         root=str(ws.project.root),

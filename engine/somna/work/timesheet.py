@@ -31,6 +31,7 @@ def time_of(ws: Workspace, memory: Located, since: int | None) -> list[Spent]:
         began = began if stint.inherited and spent else stint.start
         limit = began + SECOND * LONGEST_SECONDS.get(stint.actor, LONGEST_SECONDS["agent"])
         end = ws.now if stint.end is None else stint.end
+        limit = end if stint.imported else limit
         length = max(min(end, limit) - max(stint.start, since or stint.start), 0)
         spent.append(Spent(stint.worker, stint.actor, round(length / SECOND), end > limit))
     return spent

@@ -10,9 +10,9 @@ from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.views import present_one
-from somna.store import catalog, edges, events
+from somna.store import arrivals, catalog, edges, events, log, remotes
 from somna.store.database import Writer
-from somna.store.records import Record
+from somna.store.records import Record, fold_record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
 from somna.writing import ownership
@@ -48,6 +48,10 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
             _move_handover(writer, record, start)
 
     memory = _amend(ws, request.id, apply)
+    if request.private and (holders := remotes.holding(memory.store.db, memory.record.id)):
+        ws.notice(
+            f"{holders[0].name} keeps what it has of it. Of what follows, only a purge is sent."
+        )
     if "title" in changes:
         catch_up(ws, memory.store, CATCH_UP_PER_WRITE)
     return _result(ws, memory)
@@ -57,6 +61,8 @@ def pin(ws: Workspace, request: OneMemory) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
         lookup.require_current(ws, Located(writer.store, record))
         change(writer, record, {"pinned": True})
+        if not ws.is_agent:
+            arrivals.judge(writer.store.db, record.id, accepted=True)
 
     return _result(ws, _amend(ws, request.id, apply))
 
@@ -90,6 +96,9 @@ def forget(ws: Workspace, request: Forget) -> MemoryResult:
 
 
 def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
+    if not lookup.with_prefix(ws, request.id) and (saved := _rescue(ws, request.id)):
+        return _result(ws, saved)
+
     def apply(writer: Writer, record: Record) -> None:
         memory = Located(writer.store, record)
         if record.forgotten or record.state(ws.now) == "dormant":
@@ -111,9 +120,36 @@ def change(writer: Writer, record: Record, wanted: Mapping[str, Any]) -> None:
         writer.emit(events.MemoryUpdated(**changes), record.id)
 
 
+def annotate(
+    writer: Writer, record: Record, fields: Mapping[str, Any], removed: Iterable[str] = ()
+) -> None:
+    new = {
+        name: value for name, value in fields.items() if (name, value) not in record.fields.items()
+    }
+    gone = tuple(name for name in removed if name in record.fields)
+    if new or gone:
+        writer.emit(events.MemoryAnnotated(fields=new, removed=gone), record.id)
+
+
 def add_tags(writer: Writer, record: Record, tags: Iterable[str]) -> None:
     if added := distinct([*record.tags, *tags])[len(record.tags) :]:
         writer.emit(events.MemoryTagged(added=added), record.id)
+
+
+def _rescue(ws: Workspace, given: str) -> Located | None:
+    """Answer a purge from elsewhere by keeping the words, as a new memory that is never sent."""
+    purged = lookup.purged_with_prefix(ws, given)
+    for store in ws.stores() if len(purged) == 1 and not ws.is_agent else ():
+        with ws.writing(store) as writers:
+            history = log.history(store.db, purged[0])
+            if old := fold_record([e for e in history if e.type != events.MemoryPurged.type]):
+                kept = events.MemoryRecorded.__struct_fields__
+                stated: dict[str, Any] = {name: getattr(old, name) for name in kept}
+                stated["private"] = True
+                writers[store].emit(events.MemoryRecorded(**stated), new_id := events.new_id())
+                log.erase(store.db, old.id)
+                return Located.read(store, new_id)
+    return None
 
 
 def _set_tags(writer: Writer, record: Record, tags: tuple[str, ...]) -> None:

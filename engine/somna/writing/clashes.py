@@ -98,7 +98,9 @@ def flag(writer: Writer, written: Sequence[Record], model: str | None) -> list[s
 
 
 def _are_apart(first: Record, second: Record) -> bool:
-    """Whether they are of different times, or were tied to different code on purpose."""
+    """Whether they are of different projects or times, or tied to different code on purpose."""
+    if len({first.project, second.project} - {None}) == 2 and (first.private or second.private):
+        return True
     for one, other in ((first, second), (second, first)):
         if one.expires_at is not None and one.expires_at <= other.valid_from:
             return True

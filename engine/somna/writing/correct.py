@@ -11,7 +11,7 @@ from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located
 from somna.memory.views import present_one
-from somna.store import edges, events
+from somna.store import arrivals, edges, events
 from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.inert import excerpt
@@ -60,6 +60,8 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
             tasks.hand_on(writer, record, Located.read(old.store, new_id).record)
             writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
             succession.carry_links(writers.values(), record.id, new_id)
+        if ws.is_agent:
+            arrivals.pass_on(old.store.db, record.id, new_id)
         anchoring.hold(writer, new_id, anchors)
         new = Located.read(old.store, new_id)
         encoded.store(new)
@@ -112,6 +114,8 @@ def _write_successor(
         kind=old.kind,
         confidence=old.confidence,
         importance=old.importance,
+        project=old.project,
+        fields=old.fields,
         expires_at=None if old.has_expired(max(at, writer.now)) else old.expires_at,
         **inherited,
     )

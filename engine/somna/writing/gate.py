@@ -1,7 +1,8 @@
 """The gate that every request passes: valid text, within limits, and no secret in a write."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import msgspec
 from msgspec import Struct
 
 from somna.api import limits
@@ -28,11 +29,33 @@ def admit(request: Struct, *, stored: bool, path: str = "") -> None:
         _admit_value(getattr(request, name), name, path + name, stored)
 
 
+def admit_fields(fields: Mapping[str, object], path: str = "fields") -> None:
+    """Free keys from a file. A key and its value may be a credential only when read together."""
+    try:
+        is_small = len(msgspec.msgpack.encode(fields)) <= limits.FIELDS_BYTES
+        waiting = [(name, value, 0) for name, value in fields.items()] if is_small else []
+    except (OverflowError, RecursionError, UnicodeEncodeError):
+        raise bad_field("invalid_input", path, "holds a value that cannot be stored.") from None
+    for name, value, depth in waiting:
+        is_small &= depth < limits.FIELDS_DEPTH
+        if isinstance(value, Mapping):
+            waiting += [(key, inner, depth + 1) for key, inner in value.items()]
+        elif isinstance(value, list | tuple):
+            waiting += [(name, inner, depth + 1) for inner in value]
+        scalar = "" if isinstance(value, Mapping | list | tuple) else value
+        _admit_text(f"{name}: {scalar}", "text", path, stored=True)
+    if not is_small:
+        most = f"{limits.FIELDS_BYTES:,} bytes, {limits.FIELDS_DEPTH} levels deep"
+        raise bad_field("too_large", path, f"holds too much; the limit is {most}.")
+
+
 def _admit_value(value: object, name: str, path: str, stored: bool) -> None:
     if isinstance(value, str):
         _admit_text(value, name, path, stored and name not in _NEVER_STORED)
     elif isinstance(value, Struct):
         admit(value, stored=stored, path=f"{path}.")
+    elif isinstance(value, Mapping):
+        admit_fields(value, path)
     elif isinstance(value, Sequence):
         if len(value) > (most := _ITEMS.get(name, limits.LIST_ITEMS)):
             raise bad_field("too_large", path, f"has {len(value):,} items; the limit is {most:,}.")

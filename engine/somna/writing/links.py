@@ -19,7 +19,7 @@ from somna.writing import ownership, tasks
 
 def link(ws: Workspace, request: MakeLink) -> LinkResult:
     source, target = _two(ws, request.source, request.target)
-    relation = _relation(request.relation)
+    relation = relation_name(request.relation)
     if relation in (DEPENDS_ON, CONTEXT_FOR):  # On an earlier version, these would do nothing.
         source, target = _two(ws, *(latest_version(*end).id for end in (source, target)))
     edge = Edge(*edges.ends(source.record.id, target.record.id, relation), relation, made=True)
@@ -48,7 +48,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
 
 def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
     source, target = _two(ws, request.source, request.target)
-    relation = None if request.relation is None else _relation(request.relation)
+    relation = None if request.relation is None else relation_name(request.relation)
     home = home_of(source, target)
     with ws.writing(home) as writers:
         present = _between(home, source, target)
@@ -99,7 +99,7 @@ def _two(ws: Workspace, source: str, target: str) -> tuple[Located, Located]:
     return first, second
 
 
-def _relation(label: str) -> str:
+def relation_name(label: str) -> str:
     """`Depends on` and `depends-on` both mean `depends_on`; other labels stay as they are."""
     if not label.strip():
         raise bad_field("invalid_params", "relation", "is empty.")

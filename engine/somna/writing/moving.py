@@ -8,7 +8,7 @@ from somna.errors import SomnaError
 from somna.memory import lookup
 from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present_one
-from somna.store import events
+from somna.store import arrivals, events
 from somna.text.labels import distinct
 from somna.workspace import Workspace
 from somna.writing import gate, ownership, succession
@@ -17,7 +17,7 @@ from somna.writing.encoding import Encoded
 from somna.writing.links import write_edge
 from somna.writing.remember import twin_of
 
-_CARRIED = "text kind valid_from title tags pinned private confidence importance expires_at"
+_CARRIED = "text kind valid_from title tags pinned private confidence importance expires_at fields"
 
 
 def append(ws: Workspace, request: Append) -> MemoryResult:
@@ -42,6 +42,8 @@ def promote(ws: Workspace, request: OneMemory) -> MemoryResult:
         raise SomnaError("refused", f"Memory {old.record.id} is in your own store already.")
     lookup.require_current(ws, old)
     ownership.require_right(ws, old)
+    if ws.is_agent and arrivals.unvetted_among(old.store.db, [old.record.id]):
+        raise SomnaError("refused", "It came through a sync, and no person here has accepted it.")
     if old.record.status:
         raise SomnaError("refused", "A task stays in its project, with its dependencies and time.")
     own = ws.store_for_writing("user")

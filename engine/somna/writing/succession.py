@@ -43,6 +43,7 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
         **caution(copy, kept),
     }
     reinforce(writer, kept, _inheritance(copy) | gained, None, copy.known_since)
+    attributes.annotate(writer, kept, copy.fields | kept.fields)
     for key, sightings in copy.sightings.items():
         for sighting in () if key in kept.anchors else sightings:
             inferred = copy.anchors[key].inferred

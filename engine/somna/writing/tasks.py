@@ -96,6 +96,7 @@ def hand_on(writer: Writer, old: Record, new: Record) -> None:
                 due=old.due,
                 assignee=old.assignee,
                 worker=(holder.worker, holder.actor, holder.session) if holder else None,
+                idle=bool(holder and holder.end is not None),
             ),
             new.id,
         )

@@ -29,6 +29,7 @@ _ADDING_UP = (events.MemoryConfirmed.type, events.MemoryDisputed.type, events.Ed
 _UNTYING = (events.EdgeUnlinked.type, events.MemorySuperseded.type)
 # What a write is called, by the first of these sets of events that it holds.
 _VERBS = {
+    "memory.imported": "import",
     "memory.approved": "approve",
     "memory.recorded memory.superseded": "correct",
     "memory.recorded memory.forgotten": "promote",
@@ -42,6 +43,7 @@ _VERBS = {
     "memory.confirmed": "confirm",
     "memory.disputed": "confirm",
     "memory.updated": "update",
+    "memory.annotated": "update",
     "memory.tagged": "tag",
     "memory.faded": "fade",
     "memory.reinstated": "unlink",
@@ -71,7 +73,7 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
                 raise SomnaError("refused", note)
             if is_idle:
                 continue
-            obstacles = (_obstacle(store, each, already) for store, each in change.items())
+            obstacles = (obstacle_to(store, each, already) for store, each in change.items())
             if obstacle := next(filter(None, obstacles), None):
                 if not is_whole_dream:
                     what = _describe(change, None)
@@ -160,7 +162,7 @@ def _named(ws: Workspace, given: str) -> tuple[list[Change], bool]:
     return changes[::-1], True
 
 
-def _obstacle(store: Store, logged: Sequence[Event], undone: set[str]) -> str | None:
+def obstacle_to(store: Store, logged: Sequence[Event], undone: set[str]) -> str | None:
     for memory_id in _mentioned(logged):
         for later in log.mentioning(store.db, memory_id):
             if later.type == events.MemoryPurged.type:

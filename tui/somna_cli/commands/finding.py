@@ -5,6 +5,7 @@ from typing import Any
 
 from somna import Hit, Memory, operations
 from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
+from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
@@ -69,6 +70,8 @@ def details(memory: Memory) -> Iterator[Row]:
     facts = {
         "recorded": f"{minute(memory.recorded_at)} by {author}",
         "session": memory.session,
+        "remote": memory.remote,
+        "project": memory.source_project,
         "aliases": ", ".join(memory.aliases),
         "expires": memory.expires_at and minute(memory.expires_at),
         "replaces": ", ".join(memory.supersedes),
@@ -77,7 +80,9 @@ def details(memory: Memory) -> Iterator[Row]:
         "confidence": f"{memory.confidence:.2f}",
         "importance": f"{memory.importance:.2f}",
     }
-    return (labelled(label, value) for label, value in facts.items() if value)
+    yield from (labelled(label, value) for label, value in facts.items() if value)
+    for place, (name, value) in enumerate((memory.fields or {}).items()):
+        yield labelled("" if place else "fields", excerpt(f"{name}: {value}", 200), fit="wrap")
 
 
 def _list(call: Call) -> Any:

@@ -68,7 +68,8 @@ def _decided(result: DecideResult, call: Call) -> Iterator[Row]:
     if not result.memories:
         call.tell("The text is unchanged, so nothing was decided.")
         return
-    yield row(Span("Settled ", "green"), result.kind, dim(" (`somna undo` takes it back)"))
+    reach = "on this machine only" if result.local else "`somna undo` takes it back"
+    yield row(Span("Settled ", "green"), result.kind, dim(f" ({reach})"))
     yield from (_memory(memory, memory.state) for memory in result.memories)
 
 

@@ -72,6 +72,8 @@ def background(why: WhyResult, width: int) -> Iterator[Content]:
         "recorded": f"{minute(origin.time)} by {_author(origin)}, through {origin.surface}",
         "task": task_note(memory).removeprefix("task: "),
         "session": memory.session,
+        "remote": memory.remote,
+        "project": memory.source_project,
         "aliases": ", ".join(memory.aliases),
         "weight": f"confidence {memory.confidence:.2f}, importance {memory.importance:.2f}",
     }

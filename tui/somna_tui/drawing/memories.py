@@ -7,6 +7,7 @@ from datetime import datetime
 from textual.content import Content
 
 from somna import Memory, clock
+from somna.api.lines import is_foreign
 from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import (
     BAD,
@@ -68,9 +69,12 @@ def shape(memory: Memory) -> Content:
 
 def marks(memory: Memory) -> list[Content]:
     reach = {"user": memory.scope == "user", "private": memory.private}
+    reach |= {"unvetted": memory.unvetted}
+    origin = {f"by {memory.by}": memory.remote, f"from {memory.source_project}": is_foreign(memory)}
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),
         *(text(name, "$text-secondary") for name, applies in reach.items() if applies),
+        *(one_line(name, "$text-secondary") for name, applies in origin.items() if applies),
         *filter(None, (text(memory.status or "", f"bold {GOOD}"), project_of(memory))),
     ]
 

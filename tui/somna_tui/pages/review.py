@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from somna import Brain, SomnaError
 from somna.api.base import Decision
-from somna.api.results import Question
+from somna.api.results import DecideResult, Question
 from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import case
 from somna_tui.drawing.case import Case
@@ -113,8 +113,8 @@ class ReviewPage(ActingPage):
 
         async def decide() -> None:
             try:
-                if await self._decide(question, decision, keep):
-                    self.app.tell(f"Decided: {effect}  (u undoes it)")
+                if result := await self._decide(question, decision, keep):
+                    self.app.tell(f"Decided: {effect}{'' if result.local else '  (u undoes it)'}")
                     self._cases = [each for each in self._cases if each.question.id != question.id]
             finally:
                 self._deciding.discard(question.id)
@@ -123,9 +123,11 @@ class ReviewPage(ActingPage):
 
         self.app.attempt(decide)
 
-    async def _decide(self, question: Question, decision: Decision, keep: str | None) -> bool:
+    async def _decide(
+        self, question: Question, decision: Decision, keep: str | None
+    ) -> DecideResult | None:
         try:
-            await self.app.write(lambda brain: brain.decide(question.id, decision, keep))
+            return await self.app.write(lambda brain: brain.decide(question.id, decision, keep))
         except SomnaError as error:
             if (error.code, error.field) != ("refused", "keep"):
                 raise
@@ -134,9 +136,8 @@ class ReviewPage(ActingPage):
                 "To keep the rest, cancel, and press e."
             )
             if not await self.app.push_screen_wait(Notice("Lose the rest?", warning, "Supersede")):
-                return False
+                return None
             return await self._decide(question, decision, question.memories[-1].id)
-        return True
 
     async def _edit(self, question: Question) -> None:
         from somna_tui.dialogs.compose import Rewrite

@@ -70,7 +70,7 @@ class Question(Result, frozen=True, kw_only=True):
     """Something that waits for a decision."""
 
     id: str
-    kind: Annotated[str, doc("`conflict`, `disputed`, `stale`, `merge`, `pending` or `fading`.")]
+    kind: Annotated[str, doc("One of [the kinds](dreaming.md#the-review).")]
     reason: str
     memories: Annotated[list[Memory], doc("Of two, the second is the one that `accept` keeps.")]
     choices: Annotated[dict[str, str], doc("What each decision would do.")]
@@ -87,3 +87,4 @@ class DecideResult(Result, frozen=True, kw_only=True):
     memories: Annotated[
         list[Memory], doc("Those of the question as they are now, and any new one.")
     ]
+    local: Annotated[bool, doc("It is not in the log, so `undo` does not take it back.")] = False

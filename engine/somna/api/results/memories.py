@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from somna.api.base import Result, Skipped, doc
 
@@ -64,6 +64,12 @@ class Memory(Result, frozen=True, kw_only=True):
     claimed_by: Annotated[str | None, doc("Whose clock is running on it.")] = None
     blocked_by: Annotated[Sequence[str], doc("The open tasks that this open task depends on.")] = ()
     project: Annotated[str | None, doc("With `all_projects`, its project's folder.")] = None
+    source_project: Annotated[str | None, doc("The project that it was imported from.")] = None
+    fields: Annotated[dict[str, Any] | None, doc("What else its file said of it.")] = None
+    remote: Annotated[str | None, doc("The remote that it, or a change to it, came from.")] = None
+    unvetted: Annotated[
+        bool, doc("It came from elsewhere, and agents here are not told it unasked.")
+    ] = False
 
 
 class Link(Result, frozen=True, kw_only=True):

@@ -1,0 +1,1 @@
+"""Carry memories in and out: imports, vaults, dumps and syncs."""

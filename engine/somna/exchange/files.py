@@ -1,0 +1,47 @@
+"""Read other people's files and folders."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from somna.api.limits import BATCH_BYTES
+from somna.errors import SomnaError
+from somna.exchange.values import unix_lines
+from somna.text.decoding import decode
+
+MARKDOWN = (".md", ".markdown", ".mdx")
+
+
+def read_text(file: Path) -> str:
+    if not file.is_file():
+        raise SomnaError("not_found", "It is missing, or no regular file.")
+    if file.stat().st_size > BATCH_BYTES:
+        raise SomnaError("too_large", f"It is larger than {BATCH_BYTES >> 20} MB. Split it.")
+    return as_text(file.read_bytes())
+
+
+def as_text(content: bytes) -> str:
+    text = decode(content, "the file")
+    if "\0" in text:
+        raise SomnaError(
+            "invalid_input", "It is binary, or UTF-16 without its mark. Save it as UTF-8."
+        )
+    return unix_lines(text)
+
+
+def notes_under(folder: Path) -> Iterator[Path]:
+    """The Markdown files, in order, outside hidden folders. No link to a folder is followed."""
+
+    def fail(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if name.lower().endswith(MARKDOWN) and not name.startswith("."):
+                yield Path(parent, name)
+
+
+def cause_of(error: Exception) -> str:
+    return f"{error.strerror}." if isinstance(error, OSError) else str(error)

@@ -1,0 +1,81 @@
+"""Claude Code's auto memory, in a folder for each project, and its plans, which have no project."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from somna.exchange import values
+from somna.exchange.formats import rules
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Note, Source, dashed
+from somna.exchange.formats.vocabulary import from_note
+
+NAME = "Claude Code"
+INDEX = "MEMORY.md"
+
+_POINTER = re.compile(r"\[[^\]]*\]\([^)]*\.md\)|^`?[\w./-]+\.md`?(?: [—–-]|:|$)")
+
+
+def holds(folder: Path) -> bool:
+    has_memory = next((folder / "projects").glob("*-*/memory"), None) is not None
+    return has_memory or is_memory(folder) or (folder.name == ".claude" and _has_plans(folder))
+
+
+def read(source: Source, folder: Path) -> Iterator[Item]:
+    if is_memory(folder):
+        yield from read_memory(source, folder)
+        return
+    for memory in sorted((folder / "projects").glob("*/memory")):
+        yield from read_memory(source, memory)
+    yield from read_plans(source, folder / "plans")
+    for file in (folder / "CLAUDE.md", *sorted((folder / "rules").rglob("*.md"))):
+        with source.attempt(file):
+            yield from rules.read(source, file) if file.exists() else ()
+
+
+def is_memory(folder: Path) -> bool:
+    is_in_place = bool(re.match(r"-|[A-Za-z]--", folder.parent.name))
+    return folder.name == "memory" and (is_in_place or (folder / INDEX).is_file())
+
+
+def read_memory(source: Source, folder: Path) -> Iterator[Item]:
+    project, titles, items = folder.parent.name, {}, []
+    index = folder / INDEX
+    with source.attempt(index):
+        text = source.text(index) if index.exists() else ""
+        titles = {name: title for title, name in re.findall(r"\[([^\]]+)\]\(([^)]+\.md)\)", text)}
+        items += [item for item in rules.split(index, text) if not _POINTER.search(item.text)]
+    for note in source.notes(folder, skipping=[INDEX]):
+        with source.attempt(note.file):
+            items.append(_memory(source, note, titles.get(note.file.name)))
+    for item in items:
+        if re.match(r"-|[A-Za-z]--", project):
+            name = project.removeprefix(dashed(str(Path.home()))).strip("-")
+            source.label(item, name or "home", project[:200])
+        yield item
+
+
+def read_plans(source: Source, folder: Path) -> Iterator[Item]:
+    """A plan is this project's only if it says so, or lies in it."""
+    named = re.compile(rf"(?<![\w-]){re.escape(source.name)}(?![\w-])", re.I)
+    for note in source.notes(folder):
+        with source.attempt(note.file):
+            item = from_note(source, note, kind="rfc")
+            item.foreign = not (named.search(note.body) or folder.is_relative_to(source.root))
+            item.project = None if item.foreign else source.name
+            yield item
+
+
+def _has_plans(folder: Path) -> bool:
+    return (folder / "plans").is_dir()
+
+
+def _memory(source: Source, note: Note, title: str | None) -> Item:
+    said = dict(note.properties)
+    nested = said.pop("metadata") if isinstance(said.get("metadata"), dict) else {}
+    name = said.pop("name", None)
+    item = from_note(source, note._replace(properties=nested | said), title=title)
+    item.aliases += [values.word(name)] if name else []
+    item.kind = item.kind or values.kind_of_note(item.text)
+    item.scope = "user" if item.fields.get("type") == "user" else item.scope
+    return item

@@ -1,0 +1,102 @@
+"""Kimetsu: a SQLite file, or the SQL that makes one."""
+
+import re
+import shutil
+import sqlite3
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from somna.errors import SomnaError
+from somna.exchange import values
+from somna.exchange.formats.item import Item, Link
+from somna.exchange.formats.source import Source, parse_json
+from somna.exchange.formats.vocabulary import describe
+from somna.store.connection import is_database
+
+NAME = "Kimetsu"
+MOST_STEPS = 200_000_000  # Of SQLite's machine, so that a script cannot run for ever.
+
+_TABLES = ("memories", "memory_edges", "memory_entities")
+_DERIVED = ("text", "normalized_text", "embedding", "embedding_model", "last_used_at")
+_TAGS = re.compile(r" *\[tags:([^\]]*)\] *")
+_DENIED = (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_CREATE_VTABLE, sqlite3.SQLITE_RECURSIVE)
+
+Row = dict[str, Any]
+
+
+def fits(file: Path, start: str) -> bool:
+    if file.suffix == ".sql":
+        return "kimetsu_schema_version" in start or "provenance_snapshot_json" in start
+    return is_database(file)
+
+
+def read(source: Source, file: Path) -> Iterator[Item]:
+    try:
+        memories, edges, entities = _tables(source, file)
+    except sqlite3.Error as error:
+        raise SomnaError("invalid_input", f"SQLite cannot read it: {error}.") from None
+    links: dict[str | None, list[Link]] = defaultdict(list)
+    tags: dict[str | None, list[str]] = defaultdict(list)
+    for edge in edges:
+        if edge["edge_type"] != "relates_to":  # Those only say that two share words.
+            links[edge["src_id"]].append(Link(edge["edge_type"], edge["dst_id"]))
+    for entity in entities:
+        tags[entity["memory_id"]] += [entity["entity"]] * (entity["source"] == "tag")
+    for row in memories:
+        with source.attempt(file, what=f"Memory {row['memory_id']}"):
+            item = _memory(source, file, row)
+            item.links += links[item.key]
+            item.tags += tags[item.key]
+            yield item
+
+
+def _memory(source: Source, file: Path, row: Row) -> Item:
+    tags = [tag for group in _TAGS.findall(row["text"]) for tag in re.findall(r"[^\s,]+", group)]
+    item = Item(text=values.body_of(_TAGS.sub(" ", row["text"]).strip()), file=file, tags=tags)
+    said = {k: v for k, v in row.items() if k not in _DERIVED and not isinstance(v, bytes)}
+    said["provenance"] = parse_json(said.pop("provenance_snapshot_json", None) or "{}")
+    describe(source, item, said)
+    item.state = "forgotten" if row.get("invalidated_at") else item.state
+    folder = file.parent.parent if file.parent.name.endswith("kimetsu") else file.parent
+    if folder == Path.home():
+        item.scope = "user"
+    elif item.scope == "project":
+        source.label_by_place(item, folder)
+    return item
+
+
+def _tables(source: Source, file: Path) -> list[list[Row]]:
+    """From a copy, since SQLite makes files beside a WAL database even to read it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for end in ("", "-wal") if file.suffix != ".sql" else ():
+            if Path(f"{file}{end}").is_file():
+                shutil.copyfile(f"{file}{end}", Path(scratch, f"copy{end}"))
+        with closing(sqlite3.connect(Path(scratch, "copy"))) as db:
+            db.set_progress_handler(lambda: 1, MOST_STEPS)
+            if file.suffix == ".sql":
+                db.execute("PRAGMA synchronous = OFF")
+                db.set_authorizer(_authorise)
+                db.executescript(source.text(file))
+                db.set_authorizer(None)
+            db.row_factory = sqlite3.Row
+            names = {row[0] for row in db.execute("SELECT name FROM sqlite_schema")}
+            columns = {row[1] for row in db.execute("PRAGMA table_info(memories)")}
+            if not {"memory_id", "text"} <= columns:
+                advice = " `somna load` reads a snapshot." * ("events" in names)
+                raise SomnaError("invalid_input", f"This database is not Kimetsu's.{advice}")
+            return [
+                [dict(row) for row in db.execute(f"SELECT * FROM {table}")]
+                if table in names
+                else []
+                for table in _TABLES
+            ]
+
+
+def _authorise(action: int, *details: str | None) -> int:
+    if action == sqlite3.SQLITE_PRAGMA:
+        return sqlite3.SQLITE_IGNORE
+    return sqlite3.SQLITE_DENY if action in _DENIED else sqlite3.SQLITE_OK

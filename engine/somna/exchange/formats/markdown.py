@@ -1,0 +1,47 @@
+"""Any Markdown note, and basic-memory's, whose lines carry tags and typed relations."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from somna.briefing.rules import outside_block
+from somna.exchange import values
+from somna.exchange.files import MARKDOWN
+from somna.exchange.formats.item import Item, Link
+from somna.exchange.formats.source import Source
+from somna.exchange.formats.vocabulary import from_note
+
+NAME = "Markdown"
+BASIC_MEMORY = "basic-memory"
+
+_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
+_OBSERVATION = re.compile(r"^ *[-*] \[(?![ xX]\]|\[)[^\]\n]+\](?!\() ", re.M)
+_RELATION = re.compile(r'^ *[-*] (?:"([^"\n]+)"|([\w-]+)) (\[\[[^\]\n]+\]\])(?: \(.*\))? *$', re.M)
+_HASHTAG = re.compile(r"(?<!\S)#(?![\da-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
+
+
+def fits(file: Path, start: str) -> bool:
+    return file.suffix.lower() in MARKDOWN
+
+
+def read(source: Source, file: Path) -> Iterator[Item]:
+    note = source.note(file)
+    item = from_note(source, note._replace(body=outside_block(note.body)))
+    if item.title is None and item.text not in item.aliases and "source_id" not in item.fields:
+        item.title = file.stem
+    item.kind = item.kind or values.kind_of_note(item.text)
+    if item.key:
+        item.within = source.boundary if source.boundary.is_dir() else file.parent
+    prose = _CODE.sub(" ", item.text)
+    item.tags += _HASHTAG.findall(prose)
+    relations = _RELATION.findall(prose)
+    permalink = note.properties.get("permalink")
+    if (
+        permalink
+        or _OBSERVATION.search(prose)
+        or any("_" in r or r == "supersedes" for _, r, _ in relations)
+    ):
+        item.format = BASIC_MEMORY
+        item.names += [str(permalink)] * bool(permalink)
+        item.links += [Link(a or b, values.link_target(target)) for a, b, target in relations]
+    yield item

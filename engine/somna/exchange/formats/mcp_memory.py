@@ -1,0 +1,60 @@
+"""The reference MCP memory server: entities with observations, and relations, as JSON Lines."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from somna.exchange import values
+from somna.exchange.formats.item import Item, Link
+from somna.exchange.formats.source import Source, parse_json
+from somna.store.edges import SUPERSEDES
+
+NAME = "MCP memory server"
+
+
+def fits(file: Path, start: str) -> bool:
+    return start.lstrip().startswith("{") and bool(re.search(r'"(?:entity|relation)Type"', start))
+
+
+def read(source: Source, file: Path) -> Iterator[Item]:
+    """An entity's first observation stands for it in relations. All of them can be superseded."""
+    entities: dict[str, list[Item]] = {}
+    relations = []
+    for line, row in _rows(source, file):
+        with source.attempt(file, line):
+            if "relationType" in row:
+                relations.append((str(row["from"]), str(row["relationType"]), str(row["to"])))
+            elif "name" in row:
+                name, kind = str(row["name"]), str(row.get("entityType") or "entity")
+                known = ("type", "name", "entityType", "observations")
+                fields = {key: value for key, value in row.items() if key not in known}
+                entities.setdefault(name, []).extend(
+                    Item(
+                        text=f"{name}: {values.body_of(text)}",
+                        file=file,
+                        line=line,
+                        within=file,
+                        tags=[kind],
+                        fields=fields | {"entity": name},
+                    )
+                    for text in _observations(row.get("observations") or [kind])
+                )
+    for name, items in entities.items():
+        items[0].names.append(name)
+    for start, relation, end in relations:
+        is_succession = relation.lower() == SUPERSEDES
+        for item in entities.get(end, ()) if is_succession else entities.get(start, ())[:1]:
+            item.links.append(Link(relation, start if is_succession else end, is_succession))
+    return (item for items in entities.values() for item in items)
+
+
+def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, dict[str, object]]]:
+    """What its `read_graph` tool returns is one object."""
+    if re.match(r'\s*\{\s*"(?:entities|relations)"', text := source.text(file)):
+        graph = parse_json(text)
+        return ((None, row) for row in (*graph.get("entities", ()), *graph.get("relations", ())))
+    return source.rows(file)
+
+
+def _observations(value: object) -> list[str]:
+    return [str(each) for each in (value if isinstance(value, list) else [value])]

@@ -1,0 +1,65 @@
+"""What JSON, JSON Lines and CSV share: flat records, one of whose keys holds the text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from somna import clock
+from somna.errors import SomnaError
+from somna.exchange import values
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Source
+from somna.exchange.formats.vocabulary import describe
+from somna.text.inert import excerpt
+
+TEXT_KEYS = ("text", "content", "memory", "fact", "body", "note", "notes", "observation", "rule")
+# These also head much that is no memory, so they count only in a file that was named.
+_WEAK_KEYS = ("description", "summary", "title")
+
+Record = tuple[int | None, Any]  # With its line.
+
+
+def text_key(source: Source, file: Path, keys: Iterable[str]) -> str | None:
+    names = {values.key_name(key): key for key in reversed(list(keys))}
+    wanted = (*TEXT_KEYS, *(_WEAK_KEYS if file == source.boundary else ()))
+    for name in [values.key_name(source.text_field)] if source.text_field else wanted:
+        if name in names:
+            return names[name]
+    return None
+
+
+def no_text(source: Source, keys: Iterable[str]) -> SomnaError:
+    wanted = source.text_field or "text"
+    found = excerpt(", ".join(keys), 100) or "none"
+    message = f"It has no `{wanted}`, only: {found}. `--text-field` names the one to use."
+    return SomnaError("invalid_input", message)
+
+
+def read(source: Source, file: Path, records: Sequence[Record]) -> Iterator[Item]:
+    """Dates that can be read in one way alone settle how the file's others are read."""
+    mappings = [record for _, record in records if isinstance(record, Mapping)]
+    if mappings and not any(text_key(source, file, record) for record in mappings):
+        raise no_text(source, mappings[0])
+    cells = (cell for record in mappings for cell in record.values() if isinstance(cell, str))
+    orders = {order for cell in cells if len(cell) < 40 and (order := clock.order_shown(cell))}
+    order = orders.pop() if len(orders) == 1 else None
+    for number, (line, record) in enumerate(records, 1):
+        with source.attempt(file, line, "" if line else f"Item {number}"):
+            said = _flattened(record)
+            if (key := text_key(source, file, said)) is None:
+                raise no_text(source, said)
+            text = said.pop(key)
+            if not isinstance(text, str | None):
+                raise SomnaError("invalid_input", f"Its {key} is not a text.")
+            item = Item(text=values.body_of(text or ""), file=file, line=line, within=file)
+            yield describe(source, item, said, order)
+
+
+def _flattened(record: Any) -> dict[str, Any]:
+    if isinstance(record, str):
+        return {"text": record}
+    if not isinstance(record, Mapping):
+        raise SomnaError("invalid_input", "It is neither an object nor a text.")
+    said = dict(record)
+    nested = said.pop("metadata") if isinstance(said.get("metadata"), dict) else {}
+    return nested | said if nested.keys().isdisjoint(said) else said | {"metadata": nested}

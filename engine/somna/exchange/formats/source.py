@@ -1,0 +1,145 @@
+"""What a format has at hand while it reads, and where it reports what it cannot."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from somna.api.exchange import Import
+from somna.api.results import Problem
+from somna.code import git
+from somna.errors import SomnaError
+from somna.exchange import files
+from somna.exchange.formats.item import Item
+from somna.store import location
+from somna.text import frontmatter
+from somna.workspace import Workspace
+
+# What a file of an unexpected shape makes a reader raise.
+_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
+
+
+class Note(NamedTuple):
+    file: Path
+    properties: dict[str, Any]
+    body: str
+
+
+class Source:
+    def __init__(self, ws: Workspace, request: Import) -> None:
+        self.now = ws.now
+        self.dates = request.dates
+        self.text_field = request.text_field
+        self.root = ws.project.root
+        self.boundary = ws.project.root  # Of the place that is being read.
+        self.skipped: list[Problem] = []
+        self.warnings: list[Problem] = []
+        self._project = ws.project
+
+    def skip(self, file: Path, line: int | None, cause: str) -> None:
+        self.skipped.append(Problem(file=self.shown(file), line=line, cause=cause))
+
+    def warn(self, file: Path, line: int | None, cause: str) -> None:
+        self.warnings.append(Problem(file=self.shown(file), line=line, cause=cause))
+
+    @contextmanager
+    def attempt(self, file: Path, line: int | None = None, what: str = "") -> Iterator[None]:
+        """One bad file or record stops nothing else."""
+        try:
+            yield
+        except (SomnaError, OSError) as error:
+            self.skip(file, line, f"{what}{': ' * bool(what)}{files.cause_of(error)}")
+        except _MISSHAPEN as error:
+            self.skip(file, line, f"{what or 'It'} is not of the expected shape ({error!r:.80}).")
+
+    def shown(self, file: Path) -> str:
+        path = file.relative_to(self.root) if file.is_relative_to(self.root) else file
+        return os.fsencode(path.as_posix()).decode(errors="replace")
+
+    def text(self, file: Path) -> str:
+        if file.is_symlink() and not file.resolve().is_relative_to(self.boundary):
+            raise SomnaError("refused", "It is a link to a file elsewhere. Import that by name.")
+        return files.read_text(file)
+
+    def note(self, file: Path) -> Note:
+        text = self.text(file)
+        if frontmatter.is_unclosed(text):
+            raise SomnaError("invalid_input", "Its front matter has no closing `---`.")
+        return Note(file, *frontmatter.split(text))
+
+    def notes(self, folder: Path, skipping: Iterable[str] = ()) -> Iterator[Note]:
+        found: list[Path] = []
+        with self.attempt(folder):
+            found.extend(files.notes_under(folder))
+        for file in found:
+            note = None
+            with self.attempt(file):
+                note = None if file.name in skipping else self.note(file)
+            yield from [note] if note else ()
+
+    def table(self, file: Path, key: str | None = None) -> Any:
+        """A JSON object that adds to the memories, or one of its values. It may be missing."""
+        with self.attempt(file):
+            if file.exists():
+                found = {**parse_json(self.text(file))}
+                return found.get(key) or {} if key else found
+        return {}
+
+    def rows(self, file: Path) -> Iterator[tuple[int, Any]]:
+        """The values of a JSON Lines file, each with its line. The file may be missing."""
+        lines: list[str] = []
+        with self.attempt(file):
+            lines = self.text(file).split("\n") if file.exists() else []
+        for number, line in enumerate(lines, 1):
+            row = None
+            with self.attempt(file, number):
+                content = line.strip().removeprefix("\ufeff").removesuffix(",")
+                row = parse_json(content) if content else None
+            yield from [(number, row)] if row is not None else ()
+
+    def label(self, item: Item, project: str, *marks: str) -> None:
+        """`marks` are the project's paths, names or remotes, as far as the source knows them."""
+        item.foreign = self.marks.isdisjoint(marks)
+        item.project = project if item.foreign else self.name
+
+    def label_by_place(self, item: Item, folder: Path) -> None:
+        """For a store that lies in its project's folder."""
+        there = location.locate(folder)
+        if there.git_dir or folder.is_relative_to(self.root):
+            item.foreign = there.folder != self._project.folder and not folder.is_relative_to(
+                self.root
+            )
+            item.project = there.root.name if item.foreign else self.name
+        else:
+            item.project = folder.name
+
+    @cached_property
+    def name(self) -> str:
+        return (location.main_checkout(self._project) or self.root).name
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """All that other tools may know this project by."""
+        paths = [str(each) for each in location.checkouts(self._project)]
+        urls = (git.run(self.root, "remote", "-v") or b"").decode(errors="replace").split()[1::3]
+        remotes = (re.sub(r"^\w+://|^[^/@]*@|(?<=://)[^/@]*@|\.git/?$", "", url) for url in urls)
+        keys = (f"git:{re.sub(r'^[^/@]*@', '', each).replace(':', '/', 1)}" for each in remotes)
+        return {self.name.casefold(), *paths, *map(dashed, paths), *keys}
+
+
+def dashed(path: str) -> str:
+    """A path as Claude Code names its folder, short of the hash that it adds to a long one."""
+    return re.sub(r"[^A-Za-z0-9]", "-", path)[:200]
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = str(error).removeprefix("JSON is malformed: ")
+        raise SomnaError("invalid_input", f"It is not valid JSON ({cause}).") from None

@@ -1,0 +1,194 @@
+"""The keys that most formats share. What is not understood is kept as a free field."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from somna.clock import DateOrder, Edge
+from somna.errors import SomnaError
+from somna.exchange import values
+from somna.exchange.formats.item import Item, Link
+from somna.exchange.formats.source import Note, Source
+from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, RELATES_TO, SUPERSEDES
+from somna.text.inert import excerpt
+from somna.text.secrets import find_secret
+
+T = TypeVar("T")
+
+_KINDS = {
+    "feedback": "convention",
+    "rule": "convention",
+    "user": "preference",
+    "failure_pattern": "gotcha",
+    "learning": "insight",
+    "experience": "episode",
+    "episodic": "episode",
+    "procedural": "command",
+    "semantic": "fact",
+    "plan": "rfc",
+}
+_STATES = {
+    **dict.fromkeys(("active", "live", "current", "dormant"), "live"),
+    **dict.fromkeys(("superseded", "replaced", "expired"), "superseded"),
+    **dict.fromkeys(("archived", "deprecated", "obsolete", "outdated"), "archived"),
+    **dict.fromkeys(("forgotten", "deleted", "trashed", "rejected"), "forgotten"),
+}
+_STATUSES = {
+    **dict.fromkeys(("todo", "to_do"), "todo"),
+    **dict.fromkeys(("doing", "in_progress"), "doing"),
+    **dict.fromkeys(("done", "completed"), "done"),
+    **dict.fromkeys(("dropped", "cancelled", "canceled"), "dropped"),
+}
+_SCOPES = {
+    **dict.fromkeys(("user", "global_user", "global", "personal"), "user"),
+    **dict.fromkeys(("project", "repo", "repository"), "project"),
+}
+_LINKS = {
+    "supersedes": (SUPERSEDES, False),
+    "superseded_by": (SUPERSEDES, True),
+    "depends_on": (DEPENDS_ON, False),
+    "context_for": (CONTEXT_FOR, False),
+    **dict.fromkeys(("relates_to", "related", "links"), (RELATES_TO, False)),
+}
+_BEGINNINGS = ("valid_from", "observed_at", "created", "created_at", "recorded_at", "date")
+_LAST_RESORTS = ("timestamp", "modified", "updated", "updated_at")
+_ENDS = ("valid_to", "valid_until", "expires", "expires_at", "expiry")
+
+
+class Properties:
+    """A record's keys, in whatever spelling. Each is taken out as it is understood."""
+
+    def __init__(
+        self, source: Source, item: Item, given: Mapping[str, Any], order: DateOrder | None = None
+    ) -> None:
+        self._source, self._item = source, item
+        self._order = source.dates or order
+        self.left = {key: value for key, value in given.items() if value not in (None, "", [], {})}
+        self._keys = {values.key_name(key): key for key in reversed(self.left)}
+
+    def take(self, read: Callable[[Any], T], *names: str, quiet: bool = False) -> T | None:
+        """The first that can be read."""
+        for key in (self._keys[name] for name in names if self._keys.get(name) in self.left):
+            value = self.left[key]
+            try:
+                found = None if values.is_blank(value) else read(value)
+            except ValueError as error:
+                if not quiet:
+                    self._source.warn(self._item.file, self._item.line, _about(key, value, error))
+            else:
+                del self.left[key]
+                if found is not None:
+                    return found
+        return None
+
+    def time(self, edge: Edge, *names: str, vital: bool = False) -> int | None:
+        """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
+
+        def read(value: Any) -> int:
+            try:
+                return values.instant(value, edge, self._source.now, self._order)
+            except SomnaError as error:
+                if error.code == "ambiguous":
+                    cause = error.message.removeprefix("`date` ").partition(" Write")[0]
+                    advice = "Add `--dates day-first` or `--dates month-first`."
+                    raise SomnaError("ambiguous", f"The date {cause} {advice}") from None
+                if vital:
+                    raise SomnaError("invalid_input", _about("end", value, "is no date")) from None
+                raise ValueError("is no date") from None
+
+        return self.take(read, *names)
+
+    def one_of(self, choices: Mapping[str, str], *names: str) -> str | None:
+        def read(value: Any) -> str:
+            if (name := values.key_name(values.word(value))) not in choices:
+                raise ValueError(name)
+            return choices[name]
+
+        return self.take(read, *names, quiet=True)
+
+
+def describe(
+    source: Source, item: Item, given: Mapping[str, Any], order: DateOrder | None = None
+) -> Item:
+    """Fill in an item from a record's keys."""
+    said = Properties(source, item, given, order)
+    flag, names = partial(said.take, values.flag), partial(said.take, values.words)
+    if key := said.take(values.word, "id", "memory_id", "uuid", quiet=True):
+        item.key, item.fields["source_id"] = key, key
+    item.title = said.take(values.word, "title") or item.title
+    item.aliases += names("aliases", "alias") or ()
+    item.tags += names("tags", "tag", "labels", "keywords") or ()
+    item.kind = (
+        said.take(values.kind, "kind", "category", "type", quiet=True)
+        or _KINDS.get(str(given.get("kind") or given.get("type")).lower())
+        or item.kind
+    )
+    item.scope = "user" if said.one_of(_SCOPES, "scope") == "user" else item.scope
+    item.pinned |= flag("pinned", "pin") or False
+    item.private |= flag("private", "sensitive") or False
+    item.confidence = said.take(values.share, "confidence")
+    item.importance = said.take(values.share, "importance", "salience")
+    item.valid_from = said.time("start", *_BEGINNINGS, *_LAST_RESORTS)
+    item.valid_to = said.time("end", *_ENDS, vital=True)
+    item.status = said.one_of(_STATUSES, "status")
+    item.state = said.one_of(_STATES, "state", "status") or item.state
+    item.state = "archived" if flag("archived") else item.state
+    if item.status:
+        item.due = said.time("end", "due", "due_date", "deadline")
+        item.assignee = said.take(values.word, "assignee")
+    for name, (relation, backwards) in _LINKS.items():
+        targets = said.take(_link_targets, name, quiet=True) or ()
+        item.links += [Link(relation, target, backwards) for target in targets]
+    item.anchors += said.take(_places, "anchors", quiet=True) or ()
+    if project := said.take(values.word, "source_project", "project", quiet=True):
+        source.label(item, project, project, project.casefold())
+    item.fields |= said.take(_mapping, "fields", quiet=True) or {}
+    item.fields |= said.left
+    return item
+
+
+def from_note(source: Source, note: Note, **known: Any) -> Item:
+    """A heading that only repeats the title is left out of the text."""
+    item = Item(text=values.body_of(note.body), file=note.file, names=[note.file.stem], **known)
+    describe(source, item, note.properties)
+    if heading := re.match(r"# +(.+?)[ #]*(?:\n|\Z)", item.text):
+        item.title = item.title or heading[1]
+        if heading[1].casefold() == item.title.casefold():
+            item.text = values.body_of(item.text[heading.end() :])
+    if not item.text:
+        item.text, item.title = item.title or "", None
+        item.aliases += [item.text] * bool(item.text)
+    return by_file(item, note.file)
+
+
+def by_file(item: Item, file: Path) -> Item:
+    """With no id, an item that has a file to itself goes by that."""
+    if item.key is None:
+        item.key, item.within = "", file
+    return item
+
+
+def _link_targets(value: Any) -> list[str]:
+    targets = [values.link_target(each) for each in values.words(value)]
+    if any("://" in target for target in targets):
+        raise ValueError(targets)
+    return targets
+
+
+def _places(value: Any) -> list[str]:
+    if isinstance(value, list) and all(isinstance(each, dict) for each in value):
+        return ["::".join(filter(None, (a.get("path"), a.get("symbol")))) for a in value]
+    return values.words(value)
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(value)
+    return value
+
+
+def _about(key: str, value: Any, complaint: object) -> str:
+    shown = "" if find_secret(str(value)) else f" {excerpt(str(value), 40)!r}"
+    return f"Its {excerpt(key, 40)}{shown} {complaint}."

@@ -1,0 +1,155 @@
+"""Anchor imported memories so that those which the code has left behind are stale at once.
+
+A rule that git tracks is judged against the code as it was when its line was last written.
+"""
+
+import io
+import re
+import tarfile
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from somna.anchors import targets
+from somna.anchors.drift import drift
+from somna.anchors.mentions import mentions_in
+from somna.anchors.reasons import describe
+from somna.code import git
+from somna.code.languages import language_of
+from somna.errors import SomnaError
+from somna.exchange.formats.item import Item
+from somna.exchange.importing.preparing import Entry
+from somna.store.events import AnchorHeld, Sighting
+from somna.store.location import LOCAL_FOLDER, Project
+from somna.text.places import Place, leaf
+from somna.workspace import Workspace
+from somna.writing import anchoring
+from somna.writing.anchoring import Held
+
+MOST_COMMITS = 40
+MOST_FILES = 300  # Of one commit.
+
+_PATH = re.compile(r"(?:\./)?((?:\w[\w.-]*/)*\w[\w.-]*\.[A-Za-z]\w*)(?:::([\w.]+))?")
+# A text with one of these may well name what is not meant to exist.
+_HYPOTHETICAL = re.compile(
+    r"(?i)n't\b|\be\.g\.|path/to|[*<{]\S*[/.]\w|\b(?:not|no|never|avoid|instead|example|such as"
+    r"|like|create|creates|add|generates?d?|named?|copy|if|removed|deleted|was|were"
+    r"|old|former\w*)\b"
+)
+
+
+def anchor(ws: Workspace, entries: Sequence[Entry]) -> dict[Entry, Held]:
+    held, advance = {}, ws.progress("Anchoring")
+    outdated = _by_history(ws, [entry for entry in entries if entry.item.is_rule])
+    for done, entry in enumerate(entries, 1):
+        item, old = entry.item, outdated.get(entry, [])
+        taken = {each.anchor for each in old}
+        found = anchoring.take(ws, item.text, list(_stated(ws, item)))
+        gone = [] if old else _absent(ws, item)
+        held[entry] = [*old, *(each for each in found if each.anchor not in taken), *gone]
+        advance(done, len(entries))
+    return held
+
+
+def _stated(ws: Workspace, item: Item) -> Iterator[Place]:
+    for target in dict.fromkeys(item.anchors):
+        with suppress(SomnaError, ValueError):
+            if ws.checkout.exists(target.partition("::")[0]):
+                yield targets.resolve(ws, target, "anchors")
+
+
+def _absent(ws: Workspace, item: Item) -> Held:
+    """The source files that it names as if they were here, and the symbols of one that is."""
+    if _HYPOTHETICAL.search(item.text):
+        return []
+    checkout, mentions = ws.checkout, mentions_in(item.text)
+    places, files = [], []
+    for mention in mentions:
+        named = _PATH.fullmatch(mention.name)
+        if named is None or language_of(named[1], b"") is None:
+            continue
+        path, top = named[1], named[1].partition("/")[0]
+        looks_ours = (mention.quoted or "/" in path) and path != top.removesuffix(".js") + ".js"
+        if found := checkout.ending_with(path):
+            files += [(found[0], named[2])] * (len(found) == 1)
+        elif checkout.exists(top) or (item.is_rule and looks_ours and top.islower()):
+            places += [Place(path)] * (not checkout.exists(path) and not _is_ignored(ws, path))
+    for path, symbol in files[:1] if len(files) == 1 and item.is_rule else ():
+        source = checkout.source(path)
+        names = [m.name for m in mentions if m.quoted and m.is_code and m.name.isidentifier()]
+        for name in [symbol] if symbol else names:
+            is_known = source is None or source.outline is None or leaf(name) in source.words
+            places += [] if is_known or targets.symbols_named(ws, name) else [Place(path, name)]
+    return [
+        AnchorHeld(
+            anchor=str(place),
+            sighting=Sighting(
+                path=place.path, symbol=place.symbol, kind="symbol" if place.symbol else "file"
+            ),
+            inferred=True,
+        )
+        for place in dict.fromkeys(places)
+    ]
+
+
+def _is_ignored(ws: Workspace, path: str) -> bool:
+    return git.run(ws.project.root, "check-ignore", "-q", "--", path) is not None
+
+
+def _by_history(ws: Workspace, rules: Sequence[Entry]) -> dict[Entry, Held]:
+    root = ws.project.root
+    blamed = {f: _blame(root, f) for f in {e.item.file for e in rules} if f.is_relative_to(root)}
+    written: dict[tuple[int, str], list[Entry]] = defaultdict(list)
+    for entry in rules:
+        first, lines = (entry.item.line or 1) - 1, blamed.get(entry.item.file, [])
+        own = lines[first : first + entry.item.text.count("\n") + 1] if entry.item.line else lines
+        if own and max(own)[1].strip("0"):  # All zeros is what is not committed.
+            written[max(own)].append(entry)
+    found = {}
+    for (_, commit), entries in sorted(written.items())[:MOST_COMMITS]:
+        with tempfile.TemporaryDirectory() as scratch:
+            _extract(root, commit, [entry.item.text for entry in entries], Path(scratch))
+            past = ws.elsewhere(Path(scratch).resolve())
+            past.project = Project(past.start, past.start / LOCAL_FOLDER, None)
+            with closing(past.checkout):
+                for entry in entries:
+                    then = anchoring.take(past, entry.item.text, [])
+                    found[entry] = [each for each in then if _has_drifted(ws, each)]
+    return found
+
+
+def _has_drifted(ws: Workspace, held: AnchorHeld) -> bool:
+    """Code that has merely changed since says too little against a rule."""
+    now = describe(ws.checkout, drift(ws.checkout, [held.sighting]))
+    return now.state in ("missing", "moved") or now.contradicted is not None
+
+
+def _blame(root: Path, file: Path) -> list[tuple[int, str]]:
+    """The time and the commit of each line."""
+    report = git.run(root, "blame", "--line-porcelain", "-w", "--", str(file)) or b""
+    pattern = rb"^([0-9a-f]{40,64}) \d+ \d+.*?^committer-time (\d+)"
+    return [(int(time), name.decode()) for name, time in re.findall(pattern, report, re.M | re.S)]
+
+
+def _extract(root: Path, commit: str, texts: Sequence[str], folder: Path) -> None:
+    """Only those files of a commit that the texts name, or that hold a name in them."""
+    mentions = {mention for text in texts for mention in mentions_in(text)}
+    tails = {f"/{m.name.partition('::')[0].removeprefix('./').rstrip('/')}" for m in mentions}
+    listed = git.paths(root, "ls-tree", "-r", "-z", "--name-only", commit) or []
+    paths = [path for path in listed if f"/{path}".endswith(tuple(tails))]
+    for tail in (tail for tail in tails if "/" in tail[1:] or f"{tail[1:]}/" in "".join(texts)):
+        paths += [path for path in listed if f"{tail}/" in f"/{path}"][:3]
+    names = sorted({leaf(targets.dotted(m.name)) for m in mentions if m.is_code} - {""})
+    for name in names:
+        found = git.paths(root, "grep", "-lzwIF", "-e", name, commit) or []
+        holding = [path for each in found if language_of(path := each.partition(":")[2], b"")]
+        paths += holding if len(holding) <= MOST_FILES // 10 else []
+    wanted = [f":(literal){path}" for path in dict.fromkeys(paths)][:MOST_FILES]
+    if archive := wanted and git.run(root, "archive", "--format=tar", commit, "--", *wanted):
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+            for member in (m for m in tar if m.isfile() and ".." not in m.name.split("/")):
+                if content := tar.extractfile(member):
+                    (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / member.name).write_bytes(content.read())

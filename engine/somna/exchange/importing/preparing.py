@@ -1,0 +1,160 @@
+"""Turn items into entries: checked by the gate, with their links resolved and their marks taken."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from somna.api import limits
+from somna.api.writes import NewMemory
+from somna.errors import SomnaError
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Source
+from somna.exchange.vault.properties import OWN_KEYS
+from somna.memory.dependencies import cycles_among
+from somna.store.edges import DEPENDS_ON, RELATES_TO, SUPERSEDES
+from somna.store.events import derived_id
+from somna.text.inert import excerpt
+from somna.text.labels import distinct, one_line, slug, tag_names
+from somna.text.wikilinks import names_in
+from somna.writing import gate
+from somna.writing.links import relation_name
+
+_COMPARED = (
+    "text title aliases kind tags pinned private confidence importance valid_from valid_to state "
+    "status due assignee worked anchors fields"
+)
+
+
+class Entry(msgspec.Struct, eq=False):
+    item: Item
+    key: str  # The same in every run, and for a file of the project on every machine.
+    sheet: str | None  # Of its file, if it has no id.
+    links: list[tuple[str, "Entry"]] = []
+    marks: dict[str, str] = {}  # A hash of each thing that the source says.
+
+
+def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
+    entries = list(_entries(source, items))
+    _resolve(source, entries)
+    admitted = []
+    for entry in entries:
+        with source.attempt(entry.item.file, entry.item.line):
+            _admit(entry.item)
+            admitted.append(entry)
+    kept = set(admitted)
+    for entry in admitted:
+        entry.links = [(name, target) for name, target in entry.links if target in kept]
+    _break_cycles(source, admitted)
+    replaced = {old for entry in admitted for name, old in entry.links if name == SUPERSEDES}
+    for entry in admitted:
+        _settle_times(entry.item, entry in replaced, source.now)
+        said: dict[str, Any] = {name: getattr(entry.item, name) for name in _COMPARED.split()}
+        said["links"] = sorted({(name, target.key) for name, target in entry.links})
+        entry.marks = {name: mark(v) for name, v in said.items() if v or isinstance(v, float)}
+    return admitted
+
+
+def mark(value: object) -> str:
+    return derived_id(msgspec.json.encode(value, order="sorted"))[:7]
+
+
+def _entries(source: Source, items: Sequence[Item]) -> Iterator[Entry]:
+    texts: dict[str, str] = {}
+    for item in items:
+        place = source.shown(item.within) if item.within else None
+        spelled = item.text.encode(errors="replace")
+        key = derived_id(place, item.key, spelled if item.key is None else b"")
+        if texts.setdefault(key, item.text) != item.text:
+            source.warn(
+                item.file, item.line, f"Another item has its id, {excerpt(item.key or '')}."
+            )
+            key = derived_id(key, spelled)
+        yield Entry(item, key, derived_id(source.shown(item.file)) if item.key is None else None)
+
+
+def _resolve(source: Source, entries: Sequence[Entry]) -> None:
+    """A name is looked for in the same file, then the same folder, then all of the format."""
+    known: dict[tuple[object, str], Entry] = {}
+    for level in ("key", "title", "names", "aliases"):
+        for entry in entries:
+            names = getattr(entry.item, level) or ()
+            for name in [names] if isinstance(names, str) else names:
+                for reach in _reaches(entry.item):
+                    known.setdefault((reach, slug(name)), entry)
+
+    def find(item: Item, name: str) -> Entry | None:
+        ways = (slug(name), slug(re.sub(r"^.*/|\.md$", "", name)))
+        return next(filter(None, (known.get((r, w)) for r in _reaches(item) for w in ways)), None)
+
+    for entry in entries:
+        item = entry.item
+        for relation, name, backwards in dict.fromkeys(item.links):
+            other, relation = find(item, name), _relation(relation)
+            start, end = (other, entry) if backwards else (entry, other)
+            if relation == SUPERSEDES and end and end is not start and end.item.state == "live":
+                end.item.state = "superseded"
+            if other is None:
+                source.warn(
+                    item.file, item.line, f"It links to {excerpt(name)!r}, which is not there."
+                )
+            elif start and end and start is not end:
+                start.links.append((relation, end))
+        for name in names_in(item.text):  # So that Somna resolves it as the source did.
+            if (other := find(item, name)) and slug(name) != slug(other.item.title or ""):
+                other.item.aliases.append(name)
+
+
+def _reaches(item: Item) -> tuple[object, ...]:
+    family: object = "Markdown" if item.format == "basic-memory" else item.format
+    return item.file, (family, item.file.parent), family
+
+
+def _relation(label: str) -> str:
+    name = relation_name(label or RELATES_TO)
+    return RELATES_TO if name.lower() in ("related", "related_to", "links_to") else name
+
+
+def _admit(item: Item) -> None:
+    if not item.text.strip():
+        raise SomnaError("invalid_input", "It has no text.")
+    item.title = excerpt(one_line(item.title), limits.LABEL_CHARACTERS) if item.title else None
+    item.tags, item.aliases = list(tag_names(item.tags)), list(distinct(item.aliases))
+    item.fields = {f"source_{k}" if k in OWN_KEYS else k: v for k, v in item.fields.items()}
+    labels = [*item.aliases, item.project or "", *(link.relation for link in item.links[:900])]
+    labels += {worker for worker, *_ in item.worked}
+    new = NewMemory(item.text, None, item.tags, title=item.title, assignee=item.assignee)
+    gate.admit(msgspec.structs.replace(new, aliases=list(dict.fromkeys(labels))), stored=True)
+    gate.admit_fields(item.fields)
+
+
+def _break_cycles(source: Source, entries: Sequence[Entry]) -> None:
+    by_key: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_key[entry.key].append(entry)
+    for relation in (DEPENDS_ON, SUPERSEDES):
+        pairs = [(e.key, to.key) for e in entries for name, to in e.links if name == relation]
+        for ring in cycles_among(dict.fromkeys(pairs)):
+            for entry in by_key[ring[-1]]:
+                entry.links = [
+                    (RELATES_TO if (name, to.key) == (relation, ring[0]) else name, to)
+                    for name, to in entry.links
+                ]
+                cause = f"Its `{relation}` closes a cycle, so it became `{RELATES_TO}`."
+                source.warn(entry.item.file, entry.item.line, cause)
+
+
+def _settle_times(item: Item, has_successor: bool, now: int) -> None:
+    """What was replaced by something unknown has expired, or else is put away."""
+    if item.state == "superseded" and not has_successor:
+        item.state = "live" if item.valid_to is not None and item.valid_to <= now else "archived"
+    if item.valid_to is not None and item.valid_to <= (item.valid_from or now):
+        item.valid_from = item.valid_to - 1
+
+
+def file_label(source: Source, file: Path) -> str:
+    """For the log, which may be shared: nothing of this machine's folders."""
+    return source.shown(file if file.is_relative_to(source.root) else Path(file.name))

@@ -1,0 +1,92 @@
+"""`import auto`: the places where other tools usually keep their memories."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from somna.exchange.formats import claude_code, rules
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Source
+from somna.exchange.importing import finding
+from somna.workspace import Workspace
+
+_IN_PROJECT = (".mind", ".kimetsu/brain.db", "CLAUDE.local.md")
+_IN_HOME = {
+    "MIND_USER_HOME": ".mind",
+    "HARNMEM_HOME": ".harnmem",
+    "BRAIN_DIR": ".brain",
+    "MINDGRAPH_HOME": ".config/mindgraph/vault",
+    "": ".kimetsu/brain.db",
+    "MEMORY_FILE_PATH": None,
+    "BASIC_MEMORY_HOME": "basic-memory",
+}
+
+
+def probe(ws: Workspace, source: Source) -> Iterator[Item]:
+    """What a store of the user's does not tie to any project is the user's own."""
+    yield from _in_project(ws, source)
+    yield from _of_claude_code(source)
+    for place, name in _of_user(source).items():
+        is_here = place.is_relative_to(source.root) or name.casefold() == source.name.casefold()
+        for item in finding.read(source, place):
+            if not is_here and (item.project is None or item.format == "mind"):
+                item.scope, item.project, item.foreign = "user", None, False
+            yield item
+
+
+def _in_project(ws: Workspace, source: Source) -> Iterator[Item]:
+    listed = [source.root / path for path in ws.checkout.files]
+    files = [f for f in listed if rules.fits(f, "") or "/.cursor/rules/" in f.as_posix()]
+    files += (source.root / ".cursor" / "rules").rglob("*.mdc")
+    files += (source.root / name for name in ("AGENTS.md", "CLAUDE.md"))
+    seen: set[str] = set()
+    for file in sorted(set(files), key=lambda each: (each.is_symlink(), each)):
+        is_rules = file.suffix == ".mdc" or (rules.fits(file, "") and ".local." not in file.name)
+        if is_rules and file.exists() and (real := os.path.realpath(file)) not in seen:
+            seen.add(real)
+            yield from finding.read_file(source, file)
+    for path in (source.root / name for name in _IN_PROJECT):
+        if path.exists() and path.resolve().is_relative_to(source.root):
+            yield from finding.read(source, path)
+
+
+def _of_claude_code(source: Source) -> Iterator[Item]:
+    home, *others = rules.user_folders()
+    files = [home / "CLAUDE.md", others[0] / "AGENTS.md", others[1] / "GEMINI.md"]
+    for file in (*files, *sorted((home / "rules").glob("*.md"))):
+        if file.exists():
+            source.boundary = file.resolve()  # It is often a link into a repository of dotfiles.
+            yield from finding.read_file(source, file)
+    settings = source.table(home / "settings.json")
+    moved = {
+        key: _path(source.root, settings.get(key))
+        for key in ("autoMemoryDirectory", "plansDirectory")
+    }
+    source.boundary = home
+    folders = [*sorted((home / "projects").glob("*/memory")), moved["autoMemoryDirectory"]]
+    found = [item for f in folders if f for item in claude_code.read_memory(source, f)]
+    found += claude_code.read_plans(source, moved["plansDirectory"] or home / "plans")
+    for item in found:
+        item.format = claude_code.NAME
+        item.scope = "user" if item.project is None and not item.foreign else item.scope
+        yield item
+
+
+def _of_user(source: Source) -> dict[Path, str]:
+    """Each place that exists, with the name that basic-memory has for it."""
+    home = Path.home()
+    places = {_path(home, os.environ.get(name) or usual): "" for name, usual in _IN_HOME.items()}
+    config = home / ".basic-memory" / "config.json"
+    source.boundary = config.resolve()
+    with source.attempt(config):
+        for name, project in source.table(config, "projects").items():
+            places[_path(home, project.get("path") if isinstance(project, dict) else project)] = (
+                name
+            )
+    return {place: name for place, name in places.items() if place and place.exists()}
+
+
+def _path(base: Path, given: object) -> Path | None:
+    return (
+        (base / os.path.expanduser(given)).resolve() if given and isinstance(given, str) else None
+    )

@@ -1,0 +1,67 @@
+"""Take back an import. What it added is forgotten, and what it changed is as before."""
+
+from collections import defaultdict
+
+from somna.api.exchange import Rollback
+from somna.api.results import RollbackResult
+from somna.errors import SomnaError
+from somna.store import events, log
+from somna.store.events import Event
+from somna.text.inert import excerpt
+from somna.workspace import Workspace
+from somna.writing.undo import obstacle_to
+
+
+def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
+    change = _run(ws, request.id)
+    undone: list[str] = []
+    kept: dict[str, str] = {}
+    with ws.writing(*ws.stores()) as writers:
+        for store, writer in writers.items():
+            done, retracted = log.undone(store.db), log.retractions(store.db)
+            logged = [
+                e for e in log.of_change(store.db, change) if (e.subject, change) not in retracted
+            ]
+            for group in _lineages(logged):
+                subjects = list(dict.fromkeys(event.subject for event in group))
+                own = [event for event in group if not event.type.startswith("edge.")]
+                if reason := obstacle_to(store, own or group, done):
+                    kept |= dict.fromkeys(subjects, reason)
+                    continue
+                for subject in subjects:
+                    writer.emit(events.ChangeUndone(change=change), subject)
+                undone += subjects
+    return RollbackResult(id=change, undone=undone, kept=kept)
+
+
+def _run(ws: Workspace, given: str | None) -> str:
+    runs: dict[str, int] = {}
+    for db in (store.db for store in ws.stores()):
+        replica, retracted = log.replica(db), log.retractions(db)
+        tried = log.undone(db)
+        for event in log.imports(db):
+            if given is not None:
+                is_meant = bool(given.strip()) and event.change.startswith(given.strip().lower())
+            else:
+                is_meant = event.replica == replica and event.change not in tried
+            if is_meant and (event.subject, event.change) not in retracted:
+                runs[event.change] = event.time
+    if given is not None and len(runs) > 1:
+        raise SomnaError("ambiguous", f"Several imports start with {given!r}: {', '.join(runs)}.")
+    if not runs:
+        which = f"with the id {excerpt(given, 40)!r} " if given is not None else ""
+        raise SomnaError("not_found", f"There is no import {which}to roll back.")
+    return max(reversed(runs), key=runs.__getitem__)
+
+
+def _lineages(logged: list[Event]) -> list[list[Event]]:
+    """The versions of one memory stay or go together."""
+    successor = {e.subject: e.other for e in logged if e.type == events.MemorySuperseded.type}
+    groups = defaultdict(list)
+    for event in logged:
+        head, seen = event.subject, set()
+        while (later := successor.get(head)) and head not in seen:
+            seen.add(head)
+            head = later
+        groups[head].append(event)
+    return list(groups.values())

@@ -1,0 +1,137 @@
+"""An import: read, prepare, match, anchor and encode; and only then take the lock and store."""
+
+from collections.abc import Mapping, Sequence
+
+from somna.anchors.drift import drift
+from somna.anchors.reasons import describe
+from somna.api.base import STALE, Scope
+from somna.api.exchange import Import
+from somna.api.results import ImportedItem, ImportResult
+from somna.errors import SomnaError
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Source
+from somna.exchange.importing import anchors, finding, probing
+from somna.exchange.importing.matching import Match, is_current, match
+from somna.exchange.importing.preparing import Entry, prepare
+from somna.exchange.importing.storing import Storing
+from somna.text.inert import excerpt
+from somna.workspace import Workspace
+from somna.writing import clashes
+from somna.writing.anchoring import Held
+from somna.writing.encoding import Encoded
+
+AUTO = "auto"
+_SCOPES: tuple[Scope, ...] = ("user", "project")
+
+
+def run_import(ws: Workspace, request: Import) -> ImportResult:
+    source = Source(ws, request)
+    items = _read(ws, source, request)
+    foreign = sum(i.foreign and (i.scope == "project" or request.path == AUTO) for i in items)
+    entries = prepare(source, _placed(ws, source, items, request))
+    matches, vanished = _match(ws, entries)
+    due = [each.entry for each in matches if each.action != "known"]
+    is_anchored = (e for e in due if e.item.scope == "project" and not e.item.foreign)
+    held = anchors.anchor(ws, [entry for entry in is_anchored if is_current(entry.item, ws.now)])
+    ids = {each.entry: each.record.id for each in matches if each.record}
+    if request.apply and any(each.action != "known" or not each.before for each in matches):
+        matches, ids = _store(ws, source, entries, due, held)
+    return ImportResult(
+        id=ws.change if ws.written else None,
+        applied=request.apply,
+        items=[_shown(ws, source, each, ids.get(each.entry), held) for each in matches],
+        skipped=source.skipped,
+        warnings=source.warnings,
+        foreign=foreign,
+        vanished=vanished,
+    )
+
+
+def _read(ws: Workspace, source: Source, request: Import) -> list[Item]:
+    if request.path == AUTO:
+        return list(probing.probe(ws, source))
+    path = ws.file(request.path)
+    if not path.exists():
+        raise SomnaError("not_found", f"There is no {path}. `somna import auto` looks by itself.")
+    items = finding.read(source, path)
+    if not items and path.is_file() and [problem.line for problem in source.skipped] == [None]:
+        raise SomnaError("invalid_input", f"Cannot import {path}. {source.skipped[0].cause}")
+    for item in items if request.share else ():
+        item.foreign = False
+    return items
+
+
+def _placed(ws: Workspace, source: Source, items: Sequence[Item], request: Import) -> list[Item]:
+    """Another project's memories must not reach this one's teammates or rule files."""
+    placed = []
+    for item in items:
+        item.scope = "user" if request.user else item.scope
+        item.private |= item.foreign and item.scope == "project"
+        if item.scope == "user" and not ws.settings.user_store:
+            source.skip(item.file, item.line, "It is the user's own, and `user_store` is off.")
+        elif not (item.foreign and request.path == AUTO):
+            placed.append(item)
+    return placed
+
+
+def _match(ws: Workspace, entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
+    found: dict[Entry, Match] = {}
+    vanished: list[str] = []
+    for scope in _SCOPES:
+        if own := [entry for entry in entries if entry.item.scope == scope]:
+            matches, gone = match(next(iter(ws.stores(scope)), None), own, ws.now)
+            found |= {each.entry: each for each in matches}
+            vanished += gone
+    return [found[entry] for entry in entries], vanished
+
+
+def _store(
+    ws: Workspace,
+    source: Source,
+    entries: Sequence[Entry],
+    due: Sequence[Entry],
+    held: Mapping[Entry, Held],
+) -> tuple[list[Match], dict[Entry, str]]:
+    scopes = {entry.item.scope for entry in entries}
+    stores = [ws.store_for_writing(scope) for scope in reversed(_SCOPES) if scope in scopes]
+    encoded = Encoded(ws, [(entry.item.title, entry.item.text) for entry in due])
+    advance = ws.progress("Storing")
+    with ws.writing(*stores) as writers:
+        matches, _ = _match(ws, entries)  # Another import may have run meanwhile.
+        storing = Storing(source, ws.author().name, {s.scope: w for s, w in writers.items()})
+        for done, each in enumerate(sorted(matches, key=lambda each: each.first is not None), 1):
+            storing.store(each, held.get(each.entry, []))
+            advance(done, len(matches))
+        storing.link(entries)
+        born = [memory.reread() for memory in storing.born]
+        for memory in born:
+            encoded.store(memory)
+        for store, writer in writers.items():
+            current = [m.record for m in born if m.store is store and m.record.is_current(ws.now)]
+            clashes.flag(writer, current, encoded.model)
+    return matches, storing.ids
+
+
+def _shown(
+    ws: Workspace, source: Source, each: Match, memory_id: str | None, held: Mapping[Entry, Held]
+) -> ImportedItem:
+    item = each.entry.item
+    seen = [[anchor.sighting] for anchor in held.get(each.entry, ())]
+    if each.action == "known" and each.record and each.record.is_current(ws.now):
+        seen = list(each.record.sightings.values())
+    drifts = [drift(ws.checkout, sightings) for sightings in seen]
+    stale = (describe(ws.checkout, found).reason for found in drifts if found.state in STALE)
+    return ImportedItem(
+        action=each.action,
+        id=memory_id,
+        excerpt=excerpt(f"{item.title}: {item.text}" if item.title else item.text, 160),
+        format=item.format,
+        file=source.shown(item.file),
+        line=item.line,
+        state="expired" if item.state == "live" and not is_current(item, ws.now) else item.state,
+        scope=item.scope,
+        private=item.private,
+        source_project=item.project,
+        anchors=[str(found.place) for found in drifts],
+        stale=next(stale, None),
+    )

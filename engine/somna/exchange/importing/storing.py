@@ -1,0 +1,198 @@
+"""Write what an import brings. Of a memory that is known, only what its source changed changes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from somna.exchange.formats.item import Item
+from somna.exchange.formats.source import Source
+from somna.exchange.importing.matching import Match
+from somna.exchange.importing.preparing import Entry, file_label, mark
+from somna.memory.dependencies import path_between
+from somna.memory.lookup import Located
+from somna.store import edges, events
+from somna.store.database import Writer
+from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, Edge
+from somna.store.records import Record
+from somna.text.labels import distinct
+from somna.writing import anchoring, attributes, succession
+from somna.writing.links import home_of, write_edge
+
+_DEFAULTS = {"kind": "fact", "confidence": 1.0, "importance": 0.5}
+_PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance")
+
+
+class Storing:
+    def __init__(self, source: Source, author: str, writers: Mapping[str, Writer]) -> None:
+        self._source, self._author, self._writers = source, author, writers
+        self.ids: dict[Entry, str] = {}
+        self.born: list[Located] = []
+        self._relinked: set[Entry] = set()
+        self._spared: set[Entry] = set()  # Their memories were here first, and are not ended.
+
+    def store(self, match: Match, held: anchoring.Held) -> None:
+        entry, item = match.entry, match.entry.item
+        writer = self._writers[item.scope]
+        if match.before and match.record and match.action == "known":
+            self.ids[entry] = match.record.id
+            return
+        if match.first:
+            match.record = self._read(match.first.entry).record
+        if match.record is None:
+            self._add(writer, entry)
+        elif match.before:
+            self._change(writer, entry, match.record, match.before.marks)
+        elif match.action == "new":
+            self._bring_back(writer, entry, match.record)
+        else:
+            self._join(writer, entry, match.record)
+        anchoring.hold(writer, self.ids[entry], held)
+        origin = events.MemoryImported(
+            format=item.format,
+            file=file_label(self._source, item.file),
+            key=entry.key,
+            marks=entry.marks,
+            sheet=entry.sheet,
+        )
+        writer.emit(origin, self.ids[entry])
+
+    def link(self, entries: Sequence[Entry]) -> None:
+        is_old = self.ids.keys() - self._relinked
+        for entry in entries:
+            for relation, target in dict.fromkeys(entry.links):
+                if entry not in is_old and self.ids[entry] != self.ids[target]:
+                    self._link(entry, relation, target, may_close_cycle=bool(is_old))
+
+    def _read(self, entry: Entry) -> Located:
+        return Located.read(self._writers[entry.item.scope].store, self.ids[entry])
+
+    def _add(self, writer: Writer, entry: Entry) -> None:
+        item = entry.item
+        said = _attributes(item, _PLAIN) | {"valid_from": item.valid_from or writer.now}
+        said |= {"aliases": tuple(item.aliases), "tags": tuple(item.tags), "fields": item.fields}
+        self._record(writer, entry, project=item.project, expires_at=_expiry(item), **said)
+        self._state(writer, entry, entry.marks.keys())
+
+    def _record(self, writer: Writer, entry: Entry, **said: Any) -> Record:
+        self.ids[entry] = events.new_id()
+        writer.emit(events.MemoryRecorded(text=entry.item.text, **said), self.ids[entry])
+        self.born.append(self._read(entry))
+        self._relinked.add(entry)
+        return self.born[-1].record
+
+    def _change(self, writer: Writer, entry: Entry, old: Record, before: dict[str, str]) -> None:
+        item, marks = entry.item, entry.marks
+        moved = {
+            name for name in marks.keys() | before.keys() if marks.get(name) != before.get(name)
+        }
+        self.ids[entry] = old.id
+        if "text" in moved and old.text != item.text:
+            if (
+                old.standing != "live" or mark(old.text) != before["text"]
+            ):  # It was changed here too.
+                self._add(writer, entry)
+                if old.is_current(writer.now):
+                    ends = edges.ends(old.id, self.ids[entry], CONFLICTS_WITH)
+                    writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
+                return
+            kept = {
+                name: getattr(old, name) for name in (*_PLAIN, "project", "fields", "expires_at")
+            }
+            succession.supersede(
+                writer, old, self._record(writer, entry, valid_from=writer.now, **kept)
+            )
+            moved -= {"valid_from", "worked"}
+        self._update(writer, entry, moved)
+
+    def _bring_back(self, writer: Writer, entry: Entry, record: Record) -> None:
+        """After a rollback."""
+        self.ids[entry] = record.id
+        writer.emit(events.MemoryRestored(), record.id)
+        self._update(writer, entry, {*entry.marks, *_PLAIN, "links"})
+
+    def _join(self, writer: Writer, entry: Entry, twin: Record) -> None:
+        """It gains what it lacks, and loses nothing."""
+        item = entry.item
+        self.ids[entry] = twin.id
+        self._relinked.add(entry)
+        self._spared.add(entry)
+        wanted = {
+            "title": twin.title or item.title,
+            "aliases": distinct([*twin.aliases, *item.aliases]),
+            "pinned": twin.pinned or item.pinned,
+            "valid_from": min(twin.valid_from, item.valid_from or twin.valid_from),
+        }
+        if not item.private or twin.private:
+            attributes.change(writer, twin, wanted)
+            attributes.add_tags(writer, twin, item.tags)
+            attributes.annotate(writer, twin, item.fields | twin.fields)
+
+    def _update(self, writer: Writer, entry: Entry, moved: Collection[str]) -> None:
+        item, record = entry.item, self._read(entry).record
+        wanted = _attributes(item, [name for name in _PLAIN if name in moved])
+        wanted["aliases"] = distinct([*record.aliases, *item.aliases * ("aliases" in moved)])
+        if "valid_to" in moved:
+            wanted["expires_at"] = _expiry(item)
+        if "valid_from" in moved and item.valid_from:
+            wanted["valid_from"] = min(item.valid_from, record.valid_from)
+        attributes.change(writer, record, wanted)
+        attributes.add_tags(writer, record, item.tags if "tags" in moved else ())
+        attributes.annotate(writer, record, item.fields if "fields" in moved else {})
+        self._relinked.update([entry] if "links" in moved else ())
+        self._state(writer, entry, moved)
+
+    def _state(self, writer: Writer, entry: Entry, moved: Collection[str]) -> None:
+        item, record = entry.item, self._read(entry).record
+        task = {
+            name: getattr(item, name) for name in ("status", "due", "assignee") if name in moved
+        }
+        if task := {name: value for name, value in task.items() if getattr(record, name) != value}:
+            if task.get("status") == "doing":  # Whoever was at it, no clock of Somna's was running.
+                task |= {"idle": True, "worker": (item.assignee or self._author, "person", None)}
+            writer.emit(events.TaskChanged(**task), record.id)
+        known = {(stint.start, stint.end) for stint in record.stints}
+        for worker, actor, start, end in item.worked if "worked" in moved else ():
+            if (start, end) not in known:
+                name = worker or self._author
+                writer.emit(
+                    events.TaskWorked(worker=name, actor=actor, start=start, end=end), record.id
+                )
+        if "state" in moved:
+            if record.archived != (item.state == "archived"):
+                writer.emit(events.MemoryArchived(archived=not record.archived), record.id)
+            if record.forgotten != (item.state == "forgotten"):
+                ending = events.MemoryForgotten(reason="Its source had deleted it.")
+                writer.emit(events.MemoryRestored() if record.forgotten else ending, record.id)
+
+    def _link(self, entry: Entry, relation: str, target: Entry, *, may_close_cycle: bool) -> None:
+        start, end = self._read(entry), self._read(target)
+        writer = self._writers[home_of(start, end).scope]
+        new, old = start.record, end.record
+        if relation == SUPERSEDES:
+            if target in self._spared or new.id in old.successors:
+                return
+            if start.store is not end.store or old.id in new.successors:
+                self._writers[end.store.scope].emit(events.MemoryArchived(archived=True), old.id)
+                return
+            ended = min(max(target.item.valid_to or new.valid_from, old.valid_from), writer.now)
+            attributes.change(writer, old, {"valid_from": min(old.valid_from, ended)})
+            writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
+            return
+        source, far = edges.ends(new.id, old.id, relation)
+        if any(
+            e.target == far and e.made for e in edges.leaving(writer.store.db, [source], relation)
+        ):
+            return
+        stores = [each.store for each in self._writers.values()]
+        if not (
+            relation == DEPENDS_ON and may_close_cycle and path_between(stores, old.id, new.id)
+        ):
+            write_edge(writer, Edge(source, far, relation, made=True))
+
+
+def _attributes(item: Item, names: Sequence[str]) -> dict[str, Any]:
+    said = {name: getattr(item, name) for name in names}
+    return {name: _DEFAULTS.get(name) if value is None else value for name, value in said.items()}
+
+
+def _expiry(item: Item) -> int | None:
+    return None if item.state == "superseded" else item.valid_to

@@ -1,0 +1,1 @@
+"""Exchange events with other copies of a store, through files or through git."""

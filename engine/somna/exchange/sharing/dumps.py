@@ -1,0 +1,128 @@
+"""Write a whole log as JSON Lines, take snapshots, and merge either back."""
+
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from somna.api.base import Scope
+from somna.api.exchange import Backup, Dump, Load
+from somna.api.results import BackupResult, LoadResult, Snapshot
+from somna.errors import SomnaError
+from somna.exchange.sharing import findings, intake, lines
+from somna.exchange.sharing.inspection import inspect
+from somna.store import arrivals, backups, log, merging, migrations
+from somna.store.connection import Connection, draft_beside, is_database
+from somna.store.events import Event, MemoryRecorded
+from somna.store.remotes import Refusal
+from somna.text.decoding import decode
+from somna.workspace import Workspace
+
+DUMP_FORMAT = 1
+_START = b'{"somna":'
+
+
+class Header(msgspec.Struct, omit_defaults=True):
+    somna: int  # The format.
+    scope: Scope
+    events: int
+    unvetted: list[str] = []
+
+
+def dump(ws: Workspace, request: Dump) -> Snapshot:
+    store, path = ws.existing_store("user" if request.user else "project"), ws.file(request.path)
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_dump(path))):
+        raise SomnaError("refused", f"{path} is there already, and is no dump. Name a new file.")
+    logged = log.as_erased(store.db, log.everything(store.db))
+    header = Header(DUMP_FORMAT, store.scope, len(logged), arrivals.unvetted(store.db))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft_beside(path)
+    try:
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            file.write(msgspec.json.encode(header) + b"\n")
+            file.writelines(map(lines.encode, logged))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return Snapshot(scope=store.scope, path=str(path), events=len(logged))
+
+
+def backup(ws: Workspace, request: Backup) -> BackupResult:
+    snapshots = []
+    for store in ws.stores() or [ws.existing_store("project")]:
+        if request.path is None:
+            folder = backups.snapshot_folder(ws.home, store.db, ws.project.root, store.scope)
+            file = backups.take(store.db, folder, store.scope, backups.KEPT_SNAPSHOTS)
+        else:
+            file = backups.take(store.db, ws.file(request.path), store.scope, None)
+        with closing(Connection(file)) as copy:
+            snapshots.append(Snapshot(scope=store.scope, path=str(file), events=log.size(copy)))
+    return BackupResult(snapshots=snapshots)
+
+
+def load(ws: Workspace, request: Load) -> LoadResult:
+    path = ws.file(request.path)
+    if not path.is_file():
+        raise SomnaError("not_found", f"There is no file {path}.")
+    header, found = _read_snapshot(path) if is_database(path) else _read_dump(path)
+    store = ws.store_for_writing(header.scope)
+    passed, refused = inspect(store.db, found)
+    added: list[Event] = []
+    unvetted = set(header.unvetted)
+    for turn in intake.turns(ws, passed):
+        with store.locked():
+            added += (new := merging.merge(store.db, turn))
+            born = {event.subject for event in new if event.type == MemoryRecorded.type}
+            arrivals.note(store.db, born & unvetted, None, trusted=False)
+    theirs = {event.id for event in passed}
+    left = findings.after_merge(ws, store, added, lambda event: event.id not in theirs)
+    intake.finish(ws, store, added)
+    return LoadResult(
+        scope=store.scope,
+        added=len(added),
+        known=len(theirs) - len(added),
+        missing=max(header.events - len(found), 0),
+        quarantined=intake.present(refused),
+        findings=left,
+    )
+
+
+def is_dump(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_START)) == _START
+
+
+def _read_dump(path: Path) -> tuple[Header, Sequence[Event | Refusal]]:
+    content = path.read_bytes()
+    if not content.startswith(b"{"):  # As a shell on Windows saves it.
+        content = decode(content, str(path)).encode()
+    rows = io.BytesIO(content)
+    try:
+        header = msgspec.json.decode(rows.readline(), type=Header)
+    except (ValueError, RecursionError):
+        message = f"{path} is no dump or snapshot of Somna's. `somna import` reads other formats."
+        raise SomnaError("invalid_input", message) from None
+    if header.somna > DUMP_FORMAT:
+        raise SomnaError("store_too_new", f"A later Somna wrote {path}. Upgrade to load it.")
+    return header, list(lines.decode(rows, "line", 2))
+
+
+def _read_snapshot(path: Path) -> tuple[Header, Sequence[Event]]:
+    """Through a copy, so that the snapshot stays as it is, whatever its format."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for end in ("", "-wal"):
+            if os.path.exists(f"{path}{end}"):
+                shutil.copyfile(f"{path}{end}", Path(scratch, f"copy{end}"))
+        with closing(Connection(Path(scratch, "copy"), shown_as=path)) as db:
+            if migrations.format_of(db) < len(migrations.STEPS):
+                migrations.run_steps(db)
+            logged = log.everything(db)
+            return Header(DUMP_FORMAT, log.scope(db), len(logged), arrivals.unvetted(db)), logged

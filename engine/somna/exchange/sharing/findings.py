@@ -1,0 +1,128 @@
+"""What no single copy would have allowed, and a merge has brought about."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import combinations
+
+from somna.api.results import Finding
+from somna.memory.dependencies import cycles_among
+from somna.memory.lookup import latest_version, purged_elsewhere
+from somna.store import catalog, edges, events, log
+from somna.store.connection import Connection
+from somna.store.database import Author, Store
+from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON
+from somna.store.events import Event
+from somna.store.records import Record
+from somna.text.spelling import plain_spelling
+from somna.workspace import Workspace
+
+MOST_CYCLES = 10
+_SUCCESSION = events.MemorySuperseded.type
+
+
+def after_merge(
+    ws: Workspace, store: Store, theirs: Sequence[Event], is_ours: Callable[[Event], bool]
+) -> list[Finding]:
+    """`is_ours` says whether the other side lacks an event."""
+    db = store.db
+
+    def subjects(*types: str) -> set[str]:
+        return {event.subject for event in theirs if event.type in types}
+
+    found = list(_forks(ws, store, subjects(_SUCCESSION), is_ours))
+    with store.reading():
+        relations = (getattr(events.read_payload(e), "relation", None) for e in theirs if e.other)
+        found += cycles(db) if DEPENDS_ON in relations else ()
+        found += double_claims(db, ws.now, subjects(events.TaskChanged.type))
+        return found + purges(db)
+
+
+def cycles(db: Connection) -> list[Finding]:
+    pairs = edges.dependencies(db)
+    standing = set(catalog.not_superseded(db, {end for pair in pairs for end in pair}))
+    rings = cycles_among(pair for pair in pairs if standing.issuperset(pair))[:MOST_CYCLES]
+    return [
+        Finding(
+            kind="cycle",
+            ids=ring,
+            detail=f"These wait for each other: {' -> '.join([*ring, ring[0]])}. "
+            f"`somna unlink {ring[-1]} {ring[0]}` ends that.",
+        )
+        for ring in rings
+    ]
+
+
+def double_claims(db: Connection, now: int, ids: Collection[str]) -> list[Finding]:
+    found = []
+    for task in catalog.by_ids(db, ids).values():
+        if task.holder and task.is_current(now) and (rivals := _outbid(db, task)):
+            detail = (
+                f"{task.id} was claimed by {task.holder.worker}, who holds it, and also by "
+                f"{', '.join(rivals)}. `somna task {task.id} todo` frees it."
+            )
+            found.append(Finding(kind="claim", ids=[task.id], detail=detail))
+    return found
+
+
+def purges(db: Connection) -> list[Finding]:
+    return [
+        Finding(kind="purge", ids=[memory_id], detail=purged_elsewhere(memory_id, by))
+        for memory_id, by in log.unconfirmed_purges(db).items()
+    ]
+
+
+def _forks(
+    ws: Workspace, store: Store, ids: Collection[str], is_ours: Callable[[Event], bool]
+) -> Iterator[Finding]:
+    """As in git, the copy that joins two branches marks them. The others only report that."""
+    db = store.db
+    author = Author(name="merge", actor=events.DREAM, session=None, surface=ws.surface)
+    with store.writing(author, ws.now, ws.change) as writer:
+        for old in catalog.by_ids(db, ids).values():
+            branches = catalog.by_ids(db, old.successors if len(old.successors) > 1 else ())
+            heads = {
+                head.id: head for b in branches.values() for head in [latest_version(store, b)]
+            }
+            current = [heads[i] for i in sorted(heads) if heads[i].is_current(ws.now)]
+            for first, second in combinations(current, 2):
+                if plain_spelling(first.text) == plain_spelling(second.text):
+                    continue
+                is_joined_here = any(map(is_ours, _successions(db, old.id)))
+                if is_joined_here and not edges.is_weighed(db, first.id, second.id):
+                    writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), first.id, second.id)
+                if any(
+                    e.target == second.id for e in edges.leaving(db, [first.id], CONFLICTS_WITH)
+                ):
+                    detail = (
+                        f"{old.id} was corrected twice: to {first.id} by {first.by}, and to "
+                        f"{second.id} by {second.by}. `somna review` has both."
+                    )
+                    yield Finding(kind="conflict", ids=[first.id, second.id], detail=detail)
+
+
+def _successions(db: Connection, memory_id: str) -> Iterator[Event]:
+    versions = [memory_id]
+    for version in versions:
+        for event in log.history(db, version):
+            if event.type == _SUCCESSION and event.other:
+                yield event
+                versions += [event.other] * (event.other not in versions)
+
+
+def _outbid(db: Connection, task: Record) -> list[str]:
+    """The others who claimed it, on other copies, with no release before the holder's claim."""
+    history = log.history(db, task.id)
+    undone = events.undone_changes(history)
+    claims: list[Event] = []
+    for event in history:
+        payload = events.read_payload(event)
+        if isinstance(payload, events.TaskChanged) and event.change not in undone:
+            if payload.status == "doing":
+                claims += [] if payload.worker else [event]
+            elif payload.status is None or isinstance(payload.status, str):
+                claims = []
+
+    def claimant(event: Event) -> object:
+        return event.author, event.replica if event.actor == "agent" else None
+
+    rivals = (claim.author for claim in claims if claimant(claim) != claimant(claims[-1]))
+    return list(dict.fromkeys(rivals))

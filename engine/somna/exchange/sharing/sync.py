@@ -1,0 +1,205 @@
+"""Share a store over a git remote: take what is new there, then add what is new here.
+
+What has been read and sent is noted only once it is so, and merging twice changes nothing. A sync
+can therefore stop at any point, and the next one goes on.
+"""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+
+from somna.api.base import Scope
+from somna.api.exchange import Sync
+from somna.api.results import Finding, SyncResult
+from somna.errors import SomnaError, bad_field
+from somna.exchange.locks import alone
+from somna.exchange.sharing import addresses, findings, intake, lines, outgoing
+from somna.exchange.sharing.inspection import inspect
+from somna.exchange.sharing.mirror import Mirror
+from somna.store import arrivals, catalog, log, merging, remotes, themes
+from somna.store.database import Store
+from somna.store.events import Event, MemoryPurged
+from somna.store.records import Record
+from somna.store.remotes import Refusal, Remote
+from somna.version import __version__
+from somna.workspace import Workspace
+
+MOST_ATTEMPTS = 12
+
+
+def sync(ws: Workspace, request: Sync) -> SyncResult:
+    if ws.is_agent and (request.trust or request.rewrite):
+        raise SomnaError("refused", "Only a person may trust a remote, or rewrite its history.")
+    if request.rewrite and request.receive_only:
+        raise bad_field("invalid_params", "rewrite", "sends, so it cannot go with `receive_only`.")
+    scope: Scope = "user" if request.user else "project"
+    target = addresses.resolve(ws, scope, request.remote)
+    store = ws.store_for_writing(scope)
+    with alone(store, "sync"):
+        exchange = _Exchange(ws, store, target)
+        if request.trust is False:  # That must hold even if the remote cannot be reached.
+            exchange.set_trust(False)
+        try:
+            exchange.receive(request.trust)
+            if not request.receive_only:
+                exchange.send(rewrite=request.rewrite)
+        except SomnaError as error:
+            if error.code != "remote_failed":
+                raise
+            raise SomnaError(error.code, f"{error.message}\n{exchange.outcome()}") from error
+        finally:
+            intake.finish(ws, store, exchange.added)
+        return exchange.result()
+
+
+class _Exchange:
+    def __init__(self, ws: Workspace, store: Store, target: addresses.Target) -> None:
+        self._ws, self._store, self._db, self._target = ws, store, store.db, target
+        self._mirror = Mirror(ws, store, target)
+        self.added: list[Event] = []
+        self._refused: list[Refusal] = []
+        self._findings: list[Finding] = []
+        self._tip: str | None = None
+        self._sent = self._withheld = 0
+
+    def set_trust(self, trusted: bool) -> None:
+        with self._store.locked():
+            for remote in remotes.known(self._db):
+                if remote.address == self._target.address and remote.trusted != trusted:
+                    remotes.set_trust(self._db, remote, trusted)
+                    themes.discard_names(self._db)
+
+    def receive(self, trust: bool | None = None) -> None:
+        db = self._db
+        self._ws.progress("Fetching")(0, 1)
+        self._tip = self._mirror.fetch()
+        with self._store.locked():
+            remote = self._remote()
+        if trust:
+            self.set_trust(True)
+        since = self._starting_point(remote)
+        passed, refused = inspect(db, self._read(since))
+        for turn in intake.turns(self._ws, passed):
+            with self._store.locked():
+                self._merge(turn)
+        with self._store.locked():
+            remotes.enqueue(db, remote)
+            ours = {event.id for event in remotes.unsent(db, remote)} if passed else set()
+        found = findings.after_merge(self._ws, self._store, passed, lambda e: e.id in ours)
+        self._findings += [each for each in found if each not in self._findings]
+        with self._store.locked():
+            remotes.quarantine(db, remote, refused)
+            remotes.reach(db, remote, self._tip, __version__)
+        self._refused += refused
+
+    def send(self, *, rewrite: bool) -> None:
+        for attempt in range(1, MOST_ATTEMPTS + 1):
+            over = self._tip
+            if (failure := self._push(rewrite=rewrite)) is None:
+                return
+            time.sleep(random.uniform(0, 0.05 * attempt))
+            self.receive()
+            if self._tip == over and ".lock" not in failure.message:  # No race was lost.
+                raise failure
+        raise SomnaError("remote_failed", f"Others pushed first {MOST_ATTEMPTS} times. Try again.")
+
+    def outcome(self) -> str:
+        kept = f"The {len(self.added):,} events that were received are kept. " * bool(self.added)
+        return f"{kept}Nothing is lost: the next sync sends what waits."
+
+    def result(self) -> SyncResult:
+        with self._store.locked():
+            return SyncResult(
+                remote=self._target.name,
+                ref=self._mirror.ref,
+                received=len(self.added),
+                sent=self._sent,
+                withheld=self._withheld,
+                trusted=self._remote().trusted,
+                unvetted=len(arrivals.undecided(self._db, self._ws.now)),
+                quarantined=intake.present(self._refused),
+                findings=self._findings,
+            )
+
+    def _remote(self) -> Remote:
+        return remotes.register(self._db, self._target.address, self._target.name)
+
+    def _starting_point(self, remote: Remote) -> str | None:
+        """The commit after which all is new. Another version's gate may let other events in."""
+        is_rewritten = remote.commit and not self._mirror.descends(self._tip, remote.commit)
+        if is_rewritten:
+            self._ws.notice(f"The memory on {remote.name} was rewritten, so all is compared anew.")
+            self._mirror.discard()  # With the history that someone wanted gone.
+            self._tip = self._mirror.fetch()
+        elif remote.reader == __version__ or not remotes.quarantined(self._db, remote):
+            return remote.commit
+        with self._store.locked():
+            remotes.start_over(self._db, remote)
+        return None
+
+    def _read(self, since: str | None) -> Iterator[Event | Refusal]:
+        if self._tip is None or self._tip == since:
+            return
+        for name, content in self._mirror.files(self._tip, since):
+            if content is None:
+                yield Refusal(name[:12], "", "The file is too large.")
+            else:
+                yield from lines.decode(content.split(b"\n"), name[:12])
+
+    def _merge(self, turn: Sequence[Event]) -> None:
+        db, remote, now = self._db, self._remote(), self._ws.now
+        subjects = {event.subject for event in turn}
+        before = {record.id: record for record in catalog.by_ids(db, subjects).values()}
+        self.added += merging.merge(db, turn)
+        after = catalog.by_ids(db, subjects).values()
+        news = [record.id for record in after if _says_more(record, before.get(record.id), now)]
+        arrivals.note(db, news, remote.key, trusted=remote.trusted)
+        remotes.settle(db, remote, [event.id for event in turn])
+
+    def _push(self, *, rewrite: bool) -> SomnaError | None:
+        db, store, mirror = self._db, self._store, self._mirror
+        with store.locked():
+            remote = self._remote()
+            remotes.enqueue(db, remote)
+            chosen, self._withheld = outgoing.choose(store, remote, self._ws.stores())
+            whole = _all_shared(store, remote, chosen) if rewrite else chosen
+        if not whole:
+            return None
+        self._ws.progress("Pushing")(0, 1)
+        commit = mirror.commit(None if rewrite else self._tip, [lines.encode(e) for e in whole])
+        if failure := mirror.push(commit, self._tip):
+            return failure
+        with store.locked():
+            remotes.settle(db, remote, [event.id for event in chosen])
+            remotes.reach(db, remote, commit, __version__)
+        self._sent = len(whole)
+        if rewrite:
+            mirror.discard()
+            self._ws.notice(
+                "The old history is off the ref. The host may keep its objects until it collects "
+                "garbage, and each teammate has them until their next sync."
+            )
+        elif self._tip and any(event.type == MemoryPurged.type for event in chosen):
+            self._ws.notice(
+                f"A purge was sent. Any text that had been sent before is still in the history of "
+                f"{mirror.ref} on {remote.name}; `somna sync --rewrite` replaces that history."
+            )
+        return None
+
+
+def _all_shared(store: Store, remote: Remote, chosen: Sequence[Event]) -> list[Event]:
+    """What the remote has or is due, less all that was purged."""
+    withheld = {e.id for e in remotes.unsent(store.db, remote)} - {e.id for e in chosen}
+    return log.as_erased(store.db, [e for e in log.everything(store.db) if e.id not in withheld])
+
+
+def _says_more(new: Record, old: Record | None, now: int) -> bool:
+    """Whether an agent could now be told words that it could not before."""
+
+    def words(record: Record) -> tuple[object, ...]:
+        holder = record.holder and record.holder.worker
+        return record.title, record.assignee, holder, record.sightings
+
+    if old is None or (new.is_current(now) and not old.is_current(now)):
+        return True
+    return any(said and said != was for said, was in zip(words(new), words(old), strict=True))

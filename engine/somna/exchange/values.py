@@ -1,0 +1,101 @@
+"""Read a value as people and spreadsheets write it. Each raises `ValueError` if it cannot."""
+
+import re
+from typing import Any, get_args
+
+from somna import clock
+from somna.api.base import Kind
+from somna.clock import DateOrder, Edge
+
+SHORT_TEXT = 400  # Up to here, one paragraph is a fact and not a note.
+
+_YES = ("true", "yes", "y", "1", "x", "on", "✓", "✔", "wahr", "vrai", "verdadero")
+_NO = ("false", "no", "n", "0", "off", "-", "falsch", "faux", "falso")
+_BLANKS = ("", "null", "none", "n/a", "na", "nan", "#n/a", "-", "—", "never")
+_SERIAL_DAYS = range(20_000, 80_000)  # A spreadsheet's count of days, from 1954 to 2119.
+_SERIAL_OF_1970 = 25_569
+
+
+def key_name(key: str) -> str:
+    """`Created At`, `createdAt` and `created-at` are one."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).casefold()))
+
+
+def is_blank(value: Any) -> bool:
+    return value in (None, [], {}) or (isinstance(value, str) and value.strip().lower() in _BLANKS)
+
+
+def word(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise ValueError("should be one value")
+    return " ".join((str(value).lower() if isinstance(value, bool) else str(value)).split())
+
+
+def flag(value: Any) -> bool:
+    spelled = word(value).lower().removesuffix(".0")
+    if spelled not in _YES + _NO:
+        raise ValueError("should be true or false")
+    return spelled in _YES
+
+
+def share(value: Any) -> float:
+    """From 0 to 1. A percentage will do."""
+    spelled = word(value).replace(",", ".")
+    try:
+        number = float(spelled.rstrip("% ")) / (100 if spelled.endswith("%") else 1)
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 1:
+        raise ValueError("should be a number from 0 to 1")
+    return number
+
+
+def words(value: Any) -> list[str]:
+    """A list, or one text with commas or semicolons, or with hashtags or wikilinks."""
+    if isinstance(value, list):
+        return [word(item) for item in value if item is not None]
+    spelled = word(value)
+    if links := re.findall(r"\[\[.*?\]\]", spelled):
+        return links
+    parts = re.split(r"[,;|]| (?=#)", spelled.removeprefix("[").removesuffix("]"))
+    return [name for part in parts if (name := part.strip().strip("\"'"))]
+
+
+def instant(value: Any, edge: Edge, now: int, order: DateOrder | None = None) -> int:
+    """Raises `SomnaError` for a date that can be read in two ways, or in none."""
+    spelled = word(value)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?", spelled, re.ASCII):
+        number = float(spelled.replace(",", "."))
+        if int(number) in _SERIAL_DAYS:
+            moment = clock.to_datetime(round((number - _SERIAL_OF_1970) * 86_400) * 10**6)
+            spelled = moment.isoformat()[: 19 if number % 1 else 10]
+        elif number >= 10**8:  # Since 1970, in whichever unit makes it a date of our times.
+            while number >= 10**11:
+                number /= 1000
+            return round(number * 10**6)
+    return clock.parse(spelled, edge, "date", now, order)
+
+
+def kind(value: Any) -> str:
+    if (name := word(value).lower()) not in get_args(Kind):
+        raise ValueError(f"should be one of: {', '.join(get_args(Kind))}")
+    return name
+
+
+def kind_of_note(text: str) -> str:
+    return "fact" if len(text) <= SHORT_TEXT and "\n" not in text else "note"
+
+
+def link_target(spelled: str) -> str:
+    """`[[Name|label]]` and `Name` name the same."""
+    link = re.fullmatch(r"\[\[([^|#]*).*\]\]", spelled.strip())
+    return (link[1] if link else spelled).strip()
+
+
+def body_of(text: str) -> str:
+    """Without the blank lines around it, which editors add and remove."""
+    return re.sub(r"\A(?:[ \t]*\n)+", "", unix_lines(text)).rstrip()
+
+
+def unix_lines(text: str) -> str:
+    return re.sub(r"\r+\n?", "\n", text)

@@ -1,0 +1,164 @@
+"""From the store to files: one for each current memory, written only if it would differ."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from somna.documents import Document
+from somna.errors import SomnaError
+from somna.exchange.vault import names, properties
+from somna.exchange.vault.folder import Folder, digest
+from somna.memory.lookup import latest_version
+from somna.store import catalog, edges, events, log, vaults
+from somna.store.database import Store
+from somna.store.edges import Edge
+from somna.store.records import Record
+from somna.store.selection import Selection
+from somna.store.vaults import Entry
+from somna.text import frontmatter
+from somna.workspace import Workspace
+
+
+def write(ws: Workspace, folder: Folder) -> int:
+    """Return how many memories have a file."""
+    with folder.store.reading():
+        records, leaving = _assign(ws, folder)
+        links: dict[str, list[Edge]] = defaultdict(list)
+        for edge in edges.touching(folder.store.db, records):
+            for end in (edge.source, edge.target):
+                links[end] += [edge] * properties.is_shown_on(edge, end)
+    for entry in leaving:
+        with folder.attempt(entry.path):
+            if entry.path in folder.contents:
+                _document(folder, entry.path).delete()
+                folder.report("removed", entry.path, entry.memory)
+            folder.entries.remove(entry)
+    moves = _place(folder, records)
+    stems = {i: names.stem(moves.get(i, entry.path)) for i, (_, entry) in records.items()}
+    advance = ws.progress("Writing")
+    for done, (record, entry) in enumerate(records.values(), 1):
+        if entry.path not in folder.frozen and not entry.deleted:
+            ends = ((edge, records.get(edge.far_end(record.id))) for edge in links[record.id])
+            shown = [edge for edge, far in ends if far and (record.private or not far[0].private)]
+            with folder.attempt(moves.get(record.id, entry.path)):
+                _write(folder, record, entry, shown, stems, moves.get(record.id, entry.path))
+        advance(done, len(records))
+    folder.entries[:] = [entry for entry in folder.entries if entry.path]
+    return sum(bool(entry.path) and not entry.deleted for _, entry in records.values())
+
+
+def withdraw(ws: Workspace, store: Store, memory_id: str) -> None:
+    """Delete a purged memory's files."""
+    with store.locked():
+        released = vaults.release(store.db, memory_id)
+    for vault, entry in released:
+        with suppress(FileNotFoundError):
+            if digest((file := vault / entry.path).read_bytes()) == entry.digest:
+                file.unlink()
+            else:
+                ws.notice(f"{file} was edited since the last `somna vault`, so it is still there.")
+            ws.notice(
+                f"`somna vault` takes links to it out of {vault}. Git's history keeps its file."
+            )
+
+
+def _assign(ws: Workspace, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]], list[Entry]]:
+    """Each memory that is to have a file, with its entry; and the entries that are done with."""
+    store = folder.store
+    current = {record.id: record for record in Selection(now=ws.now).newest(store.db)[::-1]}
+    records, leaving = {}, []
+    for entry in sorted(folder.entries, key=lambda entry: entry.memory not in current):
+        head = current.get(entry.memory)
+        for old in () if head else catalog.by_ids(store.db, [entry.memory]).values():
+            head = latest_version(store, old)
+            rivals = (
+                latest_version(store, r)
+                for r in catalog.by_ids(store.db, _earlier(store, old)).values()
+            )
+            head = (
+                head
+                if head.id in current or head.standing == "pending"
+                else next((r for r in rivals if r.id in current), None)
+            )
+        if head and head.id not in records:
+            records[head.id] = head, entry
+        elif entry.path not in folder.frozen:
+            leaving.append(entry)
+    for record in (record for record in current.values() if record.id not in records):
+        folder.entries.append(entry := Entry(path="", memory=record.id))
+        records[record.id] = record, entry
+    return records, leaving
+
+
+def _earlier(store: Store, record: Record) -> list[str]:
+    """What an undone correction had replaced. Its file goes back to that."""
+    said = log.mentioning(store.db, record.id)
+    return [
+        e.subject for e in said if e.type == events.MemorySuperseded.type and e.other == record.id
+    ]
+
+
+def _place(folder: Folder, records: dict[str, tuple[Record, Entry]]) -> dict[str, str]:
+    """The new paths. A name that Somna gave follows the memory; one that a person gave stays."""
+    paths = (*folder.frozen, *(entry.path for entry in folder.entries))
+    taken = {names.fold(names.stem(path)) for path in paths}
+    taken |= {names.fold(names.stem(p)) for p in folder.contents if (folder.path / p).exists()}
+    moves = {}
+    for record, entry in records.values():
+        if entry.path in folder.frozen or entry.deleted:
+            continue
+        parent, _, file = entry.path.rpartition("/")
+        wanted = names.name_of(record)
+        if not entry.path or (entry.named and names.fold(entry.named) != names.fold(wanted)):
+            file, entry.named = f"{names.free_name(record, taken)}.md", wanted
+            taken.add(names.fold(names.stem(file)))
+        if record.private != names.is_private(entry.path):
+            parent = names.PRIVATE * record.private
+        if (path := f"{parent}/{file}".lstrip("/")) != entry.path:
+            moves[record.id] = path
+    return moves
+
+
+def _write(
+    folder: Folder,
+    record: Record,
+    entry: Entry,
+    links: list[Edge],
+    stems: dict[str, str],
+    path: str,
+) -> None:
+    said = properties.of_memory(record, links)
+    shown = {"id": record.id} | properties.relinked(said, lambda end: f"[[{stems[end]}]]")
+    shown |= {"by": record.by} | ({"source_project": record.project} if record.project else {})
+    text = frontmatter.join(shown, record.text)
+    rendered = digest(text.encode())
+    is_in_step = entry.path in folder.settled and (entry.memory, entry.properties) == (
+        record.id,
+        said,
+    )
+    if path != entry.path or not (is_in_step or rendered in (entry.rendered, entry.digest)):
+        if names.is_private(path):
+            _hide_from_git(folder.path / names.PRIVATE)
+        old = _document(folder, entry.path) if entry.path else None
+        _document(folder, path).write(text, 0o600 if record.private else 0o666)
+        if old and path != entry.path:
+            old.delete()
+        folder.report("written", path, record.id)
+        entry.digest = rendered
+    entry.former_id = entry.former_id if entry.memory == record.id else None
+    entry.path, entry.memory, entry.properties, entry.rendered = path, record.id, said, rendered
+
+
+def _document(folder: Folder, path: str) -> Document:
+    """As it was read, so that an edit since then is not written over."""
+    file = folder.path / path
+    if file.resolve() != file:
+        raise SomnaError("refused", "A link leads it out of its place in the vault.")
+    return Document(file, folder.contents.get(path), "", b"")
+
+
+def _hide_from_git(private: Path) -> None:
+    if not private.is_symlink() and not (private / ".gitignore").is_symlink():
+        private.mkdir(0o700, exist_ok=True)
+        if not (private / ".gitignore").exists():
+            (private / ".gitignore").write_text("*\n")

@@ -1,0 +1,59 @@
+"""Which memories came from a remote, and whether agents here may be told them unasked."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from somna.store import log
+from somna.store.connection import Connection, as_json
+
+
+class Arrival(NamedTuple):
+    remote: str | None  # Its name; `None` for a memory that was unvetted when it was dumped.
+    unvetted: bool
+
+
+def of(db: Connection, ids: Collection[str]) -> dict[str, Arrival]:
+    rows = db.rows(
+        """SELECT memory, name, EXISTS (SELECT 1 FROM unvetted WHERE memory = a.memory)
+           FROM arrivals AS a LEFT JOIN remotes ON key = remote
+           WHERE memory IN (SELECT value FROM json_each(?))""",
+        [as_json(ids)],
+    )
+    return {memory_id: Arrival(name, bool(unvetted)) for memory_id, name, unvetted in rows}
+
+
+def unvetted_among(db: Connection, ids: Collection[str]) -> set[str]:
+    sql = "SELECT memory FROM unvetted WHERE memory IN (SELECT value FROM json_each(?))"
+    return set(db.column(sql, [as_json(ids)]))
+
+
+def unvetted(db: Connection) -> list[str]:
+    return db.column("SELECT memory FROM unvetted ORDER BY memory")
+
+
+def undecided(db: Connection, now: int) -> list[str]:
+    """The current ones that nobody here has accepted or turned down, oldest first."""
+    sql = """SELECT id FROM unvetted CROSS JOIN memories ON id = memory
+             WHERE accepted IS NULL AND standing = 'live' AND coalesce(valid_to > ?, 1)
+             ORDER BY counter, id"""
+    return db.column(sql, [now])
+
+
+def note(db: Connection, ids: Collection[str], remote: int | None, *, trusted: bool) -> None:
+    """A trusted remote's change vouches for nothing else. Any other's ends an acceptance."""
+    again = "NOTHING" if trusted else "UPDATE SET remote = ?2, accepted = nullif(accepted, 1)"
+    sql = f"INSERT INTO arrivals VALUES (?1, ?2, NULL) ON CONFLICT DO {again}"
+    db.each(sql, [(memory_id, remote) for memory_id in ids])
+
+
+def judge(db: Connection, memory_id: str, *, accepted: bool) -> None:
+    if db.rows(
+        "UPDATE arrivals SET accepted = ? WHERE memory = ? RETURNING 1", [accepted, memory_id]
+    ):
+        log.note_local_change(db)
+
+
+def pass_on(db: Connection, old_id: str, new_id: str) -> None:
+    """What an agent makes of an unvetted memory is unvetted too."""
+    sql = "INSERT OR IGNORE INTO arrivals SELECT ?, remote, accepted FROM unvetted WHERE memory = ?"
+    db.rows(sql, [new_id, old_id])

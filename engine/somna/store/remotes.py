@@ -1,0 +1,110 @@
+"""What this copy of a store knows of its remotes. None of it is in the log, and none is sent."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from somna.store import log
+from somna.store.connection import Connection, as_json
+from somna.store.events import Event
+
+
+class Remote(NamedTuple):
+    key: int
+    address: str  # What tells it from others: a URL without credentials, or a path.
+    name: str  # What it was called on the command line.
+    trusted: bool
+    commit: str | None  # All events up to this one have been read.
+    reader: str | None  # The version of Somna that read them.
+
+
+class Refusal(NamedTuple):
+    """An event that was kept out. Its words stay on the remote alone."""
+
+    event: str
+    author: str
+    cause: str
+
+
+def known(db: Connection) -> list[Remote]:
+    """The oldest first."""
+    rows = db.rows("SELECT key, address, name, trusted, tip, reader FROM remotes ORDER BY key")
+    return [Remote(key, at, name, bool(trusted), *rest) for key, at, name, trusted, *rest in rows]
+
+
+def register(db: Connection, address: str, name: str) -> Remote:
+    sql = "INSERT INTO remotes (address, name) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET name = ?2"
+    db.rows(sql, [address, name])
+    return next(remote for remote in known(db) if remote.address == address)
+
+
+def set_trust(db: Connection, remote: Remote, trusted: bool) -> None:
+    db.rows("UPDATE remotes SET trusted = ? WHERE key = ?", [trusted, remote.key])
+    log.note_local_change(db)
+
+
+def reach(db: Connection, remote: Remote, commit: str | None, reader: str) -> None:
+    db.rows("UPDATE remotes SET tip = ?, reader = ? WHERE key = ?", [commit, reader, remote.key])
+
+
+def start_over(db: Connection, remote: Remote) -> None:
+    """Assume that the remote has nothing, until it shows otherwise."""
+    db.rows("UPDATE remotes SET tip = NULL, queued = 0 WHERE key = ?", [remote.key])
+    db.rows("DELETE FROM quarantine WHERE remote = ?", [remote.key])
+
+
+def enqueue(db: Connection, remote: Remote) -> None:
+    """Count whatever has been logged since the last time as unsent."""
+    db.rows(
+        """INSERT OR IGNORE INTO unsent SELECT ?1, position FROM events
+           WHERE position > (SELECT queued FROM remotes WHERE key = ?1)""",
+        [remote.key],
+    )
+    db.rows("UPDATE remotes SET queued = ? WHERE key = ?", [log.last_position(db), remote.key])
+
+
+def settle(db: Connection, remote: Remote, event_ids: Collection[str]) -> None:
+    """The remote has these."""
+    enqueue(db, remote)
+    db.rows(
+        """DELETE FROM unsent WHERE remote = ? AND position IN (
+               SELECT position FROM events WHERE id IN (SELECT value FROM json_each(?))
+           )""",
+        [remote.key, as_json(event_ids)],
+    )
+
+
+def unsent(db: Connection, remote: Remote) -> list[Event]:
+    clauses = "WHERE position IN (SELECT position FROM unsent WHERE remote = ?)"
+    return log.select(db, f"{clauses} ORDER BY +counter, id", remote.key)
+
+
+def holding(db: Connection, memory_id: str) -> list[Remote]:
+    """The remotes that were sent something of a memory, or sent it."""
+    keys = db.column(
+        """SELECT DISTINCT key FROM remotes, events WHERE subject = ? AND position <= queued
+           AND NOT EXISTS (SELECT 1 FROM unsent AS u WHERE remote = key
+                           AND u.position = events.position)""",
+        [memory_id],
+    )
+    return [remote for remote in known(db) if remote.key in keys]
+
+
+def keep_secluded(db: Connection, memory_id: str) -> None:
+    """A private memory is being purged, and with it the record that it was private."""
+    db.rows("INSERT OR IGNORE INTO secluded VALUES (?)", [memory_id])
+
+
+def private_among(db: Connection, ids: Collection[str]) -> set[str]:
+    among = "IN (SELECT value FROM json_each(?1))"
+    sql = f"""SELECT id FROM memories WHERE id {among} AND private
+              UNION SELECT memory FROM secluded WHERE memory {among}"""
+    return set(db.column(sql, [as_json(ids)]))
+
+
+def quarantine(db: Connection, remote: Remote, refusals: Iterable[Refusal]) -> None:
+    db.each("REPLACE INTO quarantine VALUES (?, ?, ?, ?)", [(remote.key, *r) for r in refusals])
+
+
+def quarantined(db: Connection, remote: Remote) -> list[Refusal]:
+    sql = "SELECT event, author, cause FROM quarantine WHERE remote = ?"
+    return [Refusal(*row) for row in db.rows(sql, [remote.key])]

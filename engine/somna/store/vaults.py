@@ -1,0 +1,54 @@
+"""What each file of a vault held when Somna last looked. This is local, and no part of the log."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from somna.store import log
+from somna.store.connection import Connection, as_json
+
+
+class Entry(msgspec.Struct, kw_only=True):
+    path: str  # From the vault's folder.
+    memory: str  # The version whose text the file holds.
+    former_id: str | None = None  # An editor that has not reloaded the file still writes this.
+    digest: str = ""  # Of the file.
+    rendered: str = ""  # The digest of the file that Somna would have written.
+    properties: dict[str, Any] = {}
+    named: str | None = None  # The name that Somna gave the file, until someone renames it.
+    deleted: bool = False
+
+
+def entries(db: Connection, folder: Path) -> list[Entry]:
+    rows = db.column("SELECT entry FROM vault_files WHERE vault = ?", [os.fsencode(folder)])
+    return [msgspec.json.decode(row, type=Entry) for row in rows]
+
+
+def put(db: Connection, folder: Path, entry: Entry) -> None:
+    row = [os.fsencode(folder), entry.path, entry.memory, entry.deleted, msgspec.json.encode(entry)]
+    db.rows("REPLACE INTO vault_files VALUES (?, ?, ?, ?, ?)", row)
+    log.note_local_change(db)
+
+
+def drop(db: Connection, folder: Path, path: str) -> None:
+    db.rows("DELETE FROM vault_files WHERE vault = ? AND path = ?", [os.fsencode(folder), path])
+
+
+def deleted(db: Connection) -> list[str]:
+    """The memories whose files were deleted, and that wait for a decision."""
+    return db.column("SELECT DISTINCT memory FROM vault_files WHERE deleted ORDER BY memory")
+
+
+def reprieve(db: Connection, ids: list[str]) -> None:
+    """Their files will be written again."""
+    among = "memory IN (SELECT value FROM json_each(?))"
+    db.rows(f"DELETE FROM vault_files WHERE deleted AND {among}", [as_json(ids)])
+    log.note_local_change(db)
+
+
+def release(db: Connection, memory_id: str) -> list[tuple[Path, Entry]]:
+    """Forget a memory's files, and return them, each with its vault."""
+    rows = db.rows("DELETE FROM vault_files WHERE memory = ? RETURNING vault, entry", [memory_id])
+    return [(Path(os.fsdecode(at)), msgspec.json.decode(row, type=Entry)) for at, row in rows]
