@@ -34,6 +34,8 @@ LIMITS = {
     "A reason": f"{limits.REASON_CHARACTERS:,} characters",
     "A title, alias, tag, relation, session or author": f"{limits.LABEL_CHARACTERS} characters",
     "Tags, aliases or ids in one request": f"{limits.LIST_ITEMS:,}",
+    "A memory's free fields": f"{limits.FIELDS_BYTES:,} bytes, {limits.FIELDS_DEPTH} levels deep",
+    "A file to import": f"{limits.BATCH_BYTES >> 20} MiB",
     "A batch": f"{limits.BATCH_MEMORIES:,} memories, {limits.BATCH_BYTES >> 20} MiB",
 }
 

@@ -26,7 +26,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_guides_commands_run(repo):
-    commands = [examples(name, "sh") for name in ("guide.md", "dreaming.md", "work.md")]
+    guides = ("guide", "dreaming", "work", "importing", "sharing")
+    commands = [examples(f"{name}.md", "sh") for name in guides]
     script = "\n".join([f"PATH='{SOMNA.parent}':$PATH", *commands])
     done = subprocess.run(["sh", "-ec", script], cwd=repo, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -81,7 +81,7 @@ def test_a_nested_rule_file_is_about_its_folder_and_a_local_one_is_private(brain
 
 
 def test_rules_are_judged_against_the_code_as_it_was_when_they_were_written(brain, repo):
-    code = "MAX_RETRIES = 3\n\n\ndef load_cart(key):\n    return db[key]\n\n\ndef get_db():\n    return 1\n"
+    code = "MAX_RETRIES = 3\ndef load_cart(key):\n    return db[key]\ndef get_db():\n    return 1\n"
     write(repo, "shop.py", code)
     rules = (
         "- `MAX_RETRIES` is 3.\n- Carts come from `load_cart`.\n- Use `get_db()` for sessions.\n"
@@ -164,7 +164,7 @@ def test_a_rollback_spares_what_was_there_before_and_what_was_built_on(brain, br
     "table",
     [
         'text,tags,created,pinned,confidence\nUse uv,"a, b",2026-03-14,true,0.9\n',
-        "Our notes\n\nText;Tags;Created At;Pinned;Confidence\nUse uv;a, b;14.03.2026;WAHR;0,9\n;;;;\n",
+        "Notes\n\nText;Tags;Created At;Pinned;Confidence\nUse uv;a, b;14.03.2026;WAHR;0,9\n;;;;\n",
         "sep=;\ncontent;tags;date;pin;confidence\nUse uv;a|b;3/14/2026;yes;90%\n",
         "Memory\tLabels\tDate\tPinned\tConfidence\n Use uv \t#a #b\t14 March 2026\t1\t.9\r",
         "text,tags,created,pinned,confidence\nUse uv,a;b,46095,TRUE,0.90\n",
@@ -231,6 +231,7 @@ def test_each_bad_item_is_listed_and_stops_nothing(brain, repo, tmp_path):
         "field.md": "---\npassword: hunter2x9\n---\nText",
         "end.md": "---\nvalid_to: last spring\n---\nOver",
         "torn.jsonl": '{"text": "Whole"}\n{"text": "To',
+        "headless.csv": "kind,tags\nfact,a\nfact,b\n",
         "wide.csv": "text,kind\nOne, two,fact\nRow,fact\n",
         "package.json": '{"name": "x", "description": "No memory"}',
     }
@@ -263,3 +264,95 @@ def test_the_command_is_a_dry_run_until_it_is_told(somna, repo):
     somna("import", "a.csv", "--text-field", "what", "--apply")
     assert "1 memory" in somna("import", "rollback").stdout
     assert somna.error("import", "nowhere")["code"] == "not_found"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "## Never\n### Git\n- Force push",
+        "# Never do these\n- Force push",
+        "**Never do this.**\n\n- Force push",
+        "Things never to do\n\n- Force push",
+        f"Never do any of the following, {'however tempting ' * 10}it is.\n\n- Force push\n- Lie",
+    ],
+)
+def test_a_rule_keeps_what_forbids_it(bring, brain, rules):
+    bring("CLAUDE.md", rules)
+    [memory] = live(brain)
+    assert "never" in f"{memory.title} {memory.text}".lower()
+
+
+def test_the_same_words_under_two_headings_are_two_rules(bring, brain):
+    for action in ("new", "known", "known"):
+        result = bring("CLAUDE.md", "## Do\n- Use mocks.\n## Never\n- Use mocks.")
+        assert [item.action for item in result.items] == [action] * 2
+
+
+def test_a_rule_that_is_changed_back_is_current_again(bring, brain):
+    for tool in ("npm", "pnpm", "npm", "npm"):
+        bring("CLAUDE.md", f"- Use {tool} for installing packages.")
+        assert texts(live(brain)) == [f"Use {tool} for installing packages."]
+
+
+def test_a_like_rule_about_something_else_is_no_rewording(bring, brain):
+    bring("CLAUDE.md", "- Run the unit tests with `make test`.")
+    assert bring("CLAUDE.md", "- Run the linter with `make lint`.").items[0].action == "new"
+
+
+def test_a_superseded_note_stays_so_until_its_successor_says_otherwise(brain, repo, bring):
+    write(repo, "notes/Old.md", "Ship flat.")
+    write(repo, "notes/New.md", "---\nsupersedes: Old\ntags: a\nsize: 1\n---\nShip by weight.")
+    brain.import_("notes", apply=True)
+    bring("notes/Old.md", "Ship at a flat rate.")
+    assert texts(live(brain)) == ["Ship by weight."]
+    write(repo, "notes/Old.md", "Ship at a flat rate.")
+    write(repo, "notes/New.md", "Ship by weight.")
+    brain.import_("notes", apply=True)
+    assert [(m.text, m.tags, m.fields) for m in live(brain)] == [
+        ("Ship by weight.", [], None),
+        ("Ship at a flat rate.", [], None),
+    ]
+    (repo / "notes" / "Old.md").unlink()
+    assert brain.import_("notes").vanished == [live(brain)[1].id]
+
+
+def test_a_memory_that_two_items_share_outlives_the_edit_of_one(bring, brain):
+    for second in ("Use pnpm", "Lint with ruff"):
+        bring("a.csv", f"id,text\n1,Use pnpm\n2,{second}\n")
+    assert (texts(live(brain)), brain.review().total) == (["Use pnpm", "Lint with ruff"], 0)
+
+
+def test_the_source_does_not_overrule_what_was_decided_here(bring, brain):
+    first, second = bring("a.csv", "id,text,archived\n1,Use Redis 6,\n2,Use nginx,\n").items
+    brain.forget(first.id)
+    brain.correct(second.id, "Use Caddy")
+    bring("a.csv", "id,text,archived\n1,Use Redis 6.,\n2,Use nginx,yes\n")
+    assert texts(live(brain)) == ["Use Caddy"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        {"isDeleted": True},
+        {"archived_at": "2026-01-01"},
+        {"invalid_at": "2026-01-01"},
+        {"active": False},
+        {"status": "Superseded by ADR-2"},
+    ],
+)
+def test_what_its_source_has_ended_is_history(bring, brain, ending):
+    bring("a.json", json.dumps([{"text": "Old"} | ending, {"text": "New", "deleted_at": None}]))
+    assert (texts(live(brain)), brain.list(all=True).total) == (["New"], 2)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'Notes,exported today,\ntext,tags,created\n"One, two",,\n',
+        'Title,Description,Notes\nT,"One, two",aside\n',
+        'Task,Notes\n"One, two",\n',
+        "text\nOne, two\n",
+    ],
+)
+def test_which_column_is_the_text(bring, brain, table):
+    assert (bring("a.csv", table).skipped, texts(live(brain))) == ([], ["One, two"])

@@ -1,6 +1,7 @@
 """Each format's sample store."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -95,6 +96,17 @@ def test_mind_keeps_both_ends_of_a_correction_and_the_way_that_links_point(brain
         assert [relation for relation, _ in links(brain, new)] == ["depends_on"]
         assert links(brain, "every ten minutes") == set()
         assert (holding(brain, "cents").pinned, holding(brain, "cents").kind) == (True, "decision")
+
+
+def test_what_mind_has_pruned_since_the_last_import_becomes_history(brain, sample):
+    folder = sample("mind-v7") / ".mind"
+    brain.import_(folder, apply=True)
+    graph = json.loads((folder / "graph.json").read_text())
+    text = graph["nodes"].pop("b8920b63dfb2")["text"]
+    write(folder, "graph.json", json.dumps(graph))
+    write(folder, "archive-2026-04.md", f"## forgotten on 2026-04-01\n\n- {text}\n")
+    brain.import_(folder, apply=True)
+    assert holding(brain, text).state == "archived"
 
 
 def test_harnmem_keeps_what_it_says_of_each_memory(brain, repo, sample):
@@ -216,6 +228,7 @@ def test_auto_takes_this_project_s_and_the_user_s_and_a_path_takes_all(
         assert (result.foreign, result.skipped) == (8, [])
         assert not [m for m in everything(brain) if "capitals" in m.text or "carts" in m.text]
 
+        assert {i.action for i in brain.import_(os.environ["MEMORY_FILE_PATH"]).items} == {"known"}
         brain.import_(account / ".claude", apply=True)
         other = holding(brain, "in capitals")
         assert (other.source_project, other.private) == ("home-dev-webshop-admin", True)

@@ -244,7 +244,8 @@ def test_events_that_fail_the_gate_are_kept_out_and_the_rest_go_on(team, ann, bo
 def test_a_lost_race_is_run_again(team, ann, bob, shared):
     add(ann, "From Ann")
     add(bob, "From Bob")
-    rival = f"env -i PATH=\"$PATH\" SOMNA_MODEL=none SOMNA_HOME='{team.folder}/h' '{SOMNA}' -C '{team.folder}/bob' sync"
+    bare = f"env -i PATH=\"$PATH\" SOMNA_MODEL=none SOMNA_HOME='{team.folder}/h'"
+    rival = f"{bare} '{SOMNA}' -C '{team.folder}/bob' sync"
     hook(team, "pre-receive", f'rm "$0"; {rival}')
     result = ann.sync()
     assert (result.received, result.sent) == (1, 1)

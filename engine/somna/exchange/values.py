@@ -1,6 +1,7 @@
 """Read a value as people and spreadsheets write it. Each raises `ValueError` if it cannot."""
 
 import re
+import unicodedata
 from typing import Any, get_args
 
 from somna import clock
@@ -18,11 +19,14 @@ _SERIAL_OF_1970 = 25_569
 
 def key_name(key: str) -> str:
     """`Created At`, `createdAt` and `created-at` are one."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).casefold()))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", key))
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def is_blank(value: Any) -> bool:
-    return value in (None, [], {}) or (isinstance(value, str) and value.strip().lower() in _BLANKS)
+    if isinstance(value, str):
+        return value.strip().lower() in _BLANKS or value.startswith("9999-12-31")
+    return value in (None, [], {})
 
 
 def word(value: Any) -> str:
@@ -92,10 +96,18 @@ def link_target(spelled: str) -> str:
     return (link[1] if link else spelled).strip()
 
 
+def places_of_globs(value: Any) -> list[str]:
+    """For each, the file or folder that all its matches lie in."""
+    globs = value if isinstance(value, list) else re.split(r",(?![^{]*\})", str(value or ""))
+    fixed = {glob: re.split(r"[*?{\[!]", glob)[0] for glob in map(word, globs)}
+    places = (start if start == glob else start.rpartition("/")[0] for glob, start in fixed.items())
+    return [place for place in places if place]
+
+
 def body_of(text: str) -> str:
     """Without the blank lines around it, which editors add and remove."""
     return re.sub(r"\A(?:[ \t]*\n)+", "", unix_lines(text)).rstrip()
 
 
 def unix_lines(text: str) -> str:
-    return re.sub(r"\r+\n?", "\n", text)
+    return re.sub(r"\r+\n|\r", "\n", text)

@@ -72,7 +72,9 @@ class MemoryImported(Payload, frozen=True, kw_only=True):
     file: str
     key: str  # Names the item in its source.
     marks: dict[str, str]  # A hash of each thing that the source said of it.
+    source: str  # Names the path that it was first imported under.
     sheet: str | None = None  # Names its file, if the item has no id of its own.
+    former_key: str | None = None  # Such an item's key changes with its wording.
 
 
 class MemoryAnnotated(Payload, frozen=True, kw_only=True):

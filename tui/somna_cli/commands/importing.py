@@ -53,6 +53,8 @@ def _item(item: ImportedItem) -> Iterator[Row]:
     lead: list[Span | str] = [INDENT, Span(f"{item.action:<9}", _STYLES.get(item.action, "green"))]
     lead += [handle(item.id), "  "] if item.id else []
     yield row(Span(said, "blue"), item.excerpt, lead=lead, fit="clip")
+    if item.was:
+        yield row(dim(item.was), lead=[INDENT, dim("  was    ")], fit="clip")
     if item.stale:
         yield row(item.stale, lead=[INDENT, Span("  stale  ", "bold yellow")], fit="wrap")
 
@@ -69,7 +71,7 @@ def _advise(result: ImportResult, call: Call, *, has_news: bool) -> None:
     elif result.foreign and not call.params.get("user"):
         call.tell(f"{result.foreign:,} of other projects are private here; --share lifts that.")
     if result.vanished:
-        call.tell(f"No longer in their files, and kept: {' '.join(result.vanished[:20])}")
+        call.tell(f"No longer in the source, and kept: {' '.join(result.vanished[:20])}")
     if result.id:
         call.tell(f"`somna import rollback {result.id}` takes it back.")
     elif has_news and not result.applied:

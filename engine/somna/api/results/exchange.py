@@ -21,6 +21,7 @@ class ImportedItem(Result, frozen=True, kw_only=True):
     action: Annotated[str, doc("`new`, `changed` or `known`.")]
     id: Annotated[str | None, doc("Null for one that a dry run would add.")]
     excerpt: str
+    was: Annotated[str | None, doc("The start of the text that it had, if that changed.")]
     format: str
     file: str
     line: int | None
@@ -41,7 +42,7 @@ class ImportResult(Result, frozen=True, kw_only=True):
     foreign: Annotated[
         int, doc("How many are other projects'. `auto` leaves them; otherwise they are private.")
     ]
-    vanished: Annotated[list[str], doc("Memories that their file no longer has. They stay.")]
+    vanished: Annotated[list[str], doc("Memories that the source no longer has. They stay.")]
 
 
 class RollbackResult(Result, frozen=True, kw_only=True):

@@ -13,7 +13,7 @@ from somna.exchange.formats.vocabulary import from_note
 NAME = "Claude Code"
 INDEX = "MEMORY.md"
 
-_POINTER = re.compile(r"\[[^\]]*\]\([^)]*\.md\)|^`?[\w./-]+\.md`?(?: [—–-]|:|$)")
+_POINTER = re.compile(r"\W*\[[^\]]*\]\((?:\./)?([^)/]*\.md)\)|\W*([\w.-]+\.md)\b")
 
 
 def holds(folder: Path) -> bool:
@@ -44,7 +44,7 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
     with source.attempt(index):
         text = source.text(index) if index.exists() else ""
         titles = {name: title for title, name in re.findall(r"\[([^\]]+)\]\(([^)]+\.md)\)", text)}
-        items += [item for item in rules.split(index, text) if not _POINTER.search(item.text)]
+        items += [item for item in rules.split(index, text) if not _points(folder, item.text)]
     for note in source.notes(folder, skipping=[INDEX]):
         with source.attempt(note.file):
             items.append(_memory(source, note, titles.get(note.file.name)))
@@ -56,14 +56,20 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
 
 
 def read_plans(source: Source, folder: Path) -> Iterator[Item]:
-    """A plan is this project's only if it says so, or lies in it."""
-    named = re.compile(rf"(?<![\w-]){re.escape(source.name)}(?![\w-])", re.I)
+    """A plan is this project's only if it says so, or lies in it. A name alone may be chance."""
+    named = re.compile(rf"(?<![\w-]){re.escape(source.name)}(?![\w-])")
     for note in source.notes(folder):
         with source.attempt(note.file):
             item = from_note(source, note, kind="rfc")
-            item.foreign = not (named.search(note.body) or folder.is_relative_to(source.root))
+            is_sure = f"{source.root}/" in note.body or folder.is_relative_to(source.root)
+            item.foreign, item.private = not (is_sure or named.search(note.body)), not is_sure
             item.project = None if item.foreign else source.name
             yield item
+
+
+def _points(folder: Path, line: str) -> bool:
+    pointer = _POINTER.match(line)
+    return pointer is not None and bool(pointer[1] or (folder / pointer[2]).exists())
 
 
 def _has_plans(folder: Path) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from somna.exchange import values
 from somna.exchange.formats import records
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
@@ -13,6 +14,19 @@ from somna.exchange.formats.source import Source
 NAME = "CSV"
 SEPARATORS = ",;\t|"
 MOST_ROWS_ABOVE = 20
+
+_USUAL_COLUMNS = (
+    "id",
+    "text",
+    "content",
+    "title",
+    "kind",
+    "type",
+    "tags",
+    "created",
+    "date",
+    "status",
+)
 
 
 def fits(file: Path, start: str) -> bool:
@@ -23,6 +37,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     text = source.text(file)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator, header_line, header = _header(source, file, text)
+    separator = "\0" if len(header) == 1 else separator  # Its texts need no quotes then.
     found: list[records.Record] = []
     for line, cells in _rows(source, file, text, separator):
         if line <= header_line or not any(cells) or cells == header:
@@ -30,6 +45,8 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         if any(cells[len(header) :]):
             cause = f"It has {len(cells)} cells, and the header {len(header)}."
             source.skip(file, line, f"{cause} Put quotes around a text that holds {separator!r}.")
+        elif cells[0].rstrip(":").lower() in ("total", "totals", "sum"):
+            source.skip(file, line, "It looks like a row of totals.")
         elif len(cells) < len(header) and len(cells) == 1:
             source.skip(file, line, f"It has one cell, and the header {len(header)}.")
         else:
@@ -38,17 +55,32 @@ def read(source: Source, file: Path) -> Iterator[Item]:
 
 
 def _header(source: Source, file: Path, text: str) -> tuple[str, int, list[str]]:
-    """The first row that names the text's column. One with a single cell may be a title."""
+    """The first row that names the text's column, and is wider than the titles above it."""
     found = [
         (separator, line, cells)
         for separator in SEPARATORS
         for line, cells in islice(_rows(None, file, text, separator), MOST_ROWS_ABOVE)
     ]
-    headers = [each for each in found if records.text_key(source, file, each[2])]
+    headers = [
+        (separator, line, cells)
+        for separator, line, cells in found
+        if records.text_key(source, file, cells)
+        and all(_width(row) < _width(cells) for s, at, row in found if s == separator and at < line)
+    ]
     if not headers:
         widest = max((cells for *_, cells in found), key=len, default=[])
         raise records.no_text(source, widest)
-    return min(headers, key=lambda each: (sum(map(bool, each[2])) < 2, each[1], -len(each[2])))
+    return min(
+        headers, key=lambda each: (-_known(each[2]), -(_width(each[2]) > 1), each[1], -len(each[2]))
+    )
+
+
+def _known(cells: list[str]) -> int:
+    return sum(values.key_name(cell) in _USUAL_COLUMNS for cell in cells)
+
+
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def _rows(

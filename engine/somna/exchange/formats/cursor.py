@@ -26,9 +26,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     said = {"pinned": said.pop("alwaysApply", None), "title": said.pop("description", None)} | said
     item = from_note(source, note._replace(properties=said, body=body), kind="convention")
     item.is_rule = True
-    globs = said.get("globs") or []
-    for glob in globs if isinstance(globs, list) else re.split(r",(?![^{]*\})", str(globs)):
-        item.anchors += filter(None, [_fixed_part(values.word(glob))])
+    item.anchors += values.places_of_globs(said.get("globs"))
     item.anchors += re.findall(r"^@([\w./-]+)$", body, re.M)
     rules = next((folder for folder in file.parents if folder.name == "rules"), None)
     project = rules.parent.parent if rules else file.parent
@@ -37,9 +35,3 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         inside = project.relative_to(source.root).as_posix()
         item.anchors = [f"{inside}/{anchor}" for anchor in item.anchors] or [inside]
     yield item
-
-
-def _fixed_part(glob: str) -> str:
-    """The folder or file that all its matches lie in."""
-    fixed = re.split(r"[*?{\[!]", glob)[0]
-    return fixed if fixed == glob else fixed.rpartition("/")[0]

@@ -20,6 +20,8 @@ class Item(msgspec.Struct, kw_only=True):
     text: str
     file: Path
     line: int | None = None
+    place: str = ""  # In a file that has no lines to go by, such as `Item 3`.
+    top: Path | None = None  # The path that it was found under.
     format: str = ""
     key: str | None = None  # Its id. Without one, it is known by its text.
     within: Path | None = None  # The file or folder in which its id is unique; `None` if anywhere.

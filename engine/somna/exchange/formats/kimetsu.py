@@ -57,6 +57,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
 def _memory(source: Source, file: Path, row: Row) -> Item:
     tags = [tag for group in _TAGS.findall(row["text"]) for tag in re.findall(r"[^\s,]+", group)]
     item = Item(text=values.body_of(_TAGS.sub(" ", row["text"]).strip()), file=file, tags=tags)
+    item.place = f"Memory {row['memory_id']}"
     said = {k: v for k, v in row.items() if k not in _DERIVED and not isinstance(v, bytes)}
     said["provenance"] = parse_json(said.pop("provenance_snapshot_json", None) or "{}")
     describe(source, item, said)

@@ -13,11 +13,12 @@ from somna.exchange.formats.vocabulary import from_note
 
 NAME = "Markdown"
 BASIC_MEMORY = "basic-memory"
+SHORTEST_UNIQUE_ID = 10
 
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
 _OBSERVATION = re.compile(r"^ *[-*] \[(?![ xX]\]|\[)[^\]\n]+\](?!\() ", re.M)
 _RELATION = re.compile(r'^ *[-*] (?:"([^"\n]+)"|([\w-]+)) (\[\[[^\]\n]+\]\])(?: \(.*\))? *$', re.M)
-_HASHTAG = re.compile(r"(?<!\S)#(?![\da-fA-F]{3,8}\b)([^\W\d][\w/-]*)")
+_HASHTAG = re.compile(r"(?<!\S)#(?![a-fA-F]*\d[\da-fA-F]*\b)([^\W\d][\w/-]*)")
 
 
 def fits(file: Path, start: str) -> bool:
@@ -29,9 +30,12 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     item = from_note(source, note._replace(body=outside_block(note.body)))
     if item.title is None and item.text not in item.aliases and "source_id" not in item.fields:
         item.title = file.stem
+    if "source_project" not in note.properties:  # Among notes, a project is just a subject.
+        item.project, item.foreign = item.project and values.link_target(item.project), False
     item.kind = item.kind or values.kind_of_note(item.text)
-    if item.key:
-        item.within = source.boundary if source.boundary.is_dir() else file.parent
+    if item.key and len(item.key) < SHORTEST_UNIQUE_ID:
+        item.names.append(item.key)
+        item.key, item.within = "", file
     prose = _CODE.sub(" ", item.text)
     item.tags += _HASHTAG.findall(prose)
     relations = _RELATION.findall(prose)

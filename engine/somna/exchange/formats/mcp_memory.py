@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from somna.errors import SomnaError
 from somna.exchange import values
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source, parse_json
@@ -24,7 +25,11 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         with source.attempt(file, line):
             if "relationType" in row:
                 relations.append((str(row["from"]), str(row["relationType"]), str(row["to"])))
-            elif "name" in row:
+            elif row.get("type", "entity") != "entity":
+                continue
+            elif not row.get("name"):
+                raise SomnaError("invalid_input", "It is no relation, and has no name.")
+            else:
                 name, kind = str(row["name"]), str(row.get("entityType") or "entity")
                 known = ("type", "name", "entityType", "observations")
                 fields = {key: value for key, value in row.items() if key not in known}

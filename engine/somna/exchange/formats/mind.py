@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from hashlib import md5
 from pathlib import Path
 from typing import Any
 
@@ -53,10 +54,10 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
 
 
 def _node(source: Source, file: Path, key: str, node: dict[str, Any]) -> Item:
-    item = Item(text=values.body_of(node["text"]), file=file, key=key)
+    item = Item(text=values.body_of(node["text"]), file=file, place=f"Node {key}", key=key)
     describe(source, item, {name: each for name, each in node.items() if name not in _DERIVED})
     item.private |= node.get("sensitivity") in ("sensitive", "secret")
-    item.state = "forgotten" if node.get("forgotten_at") or node.get("redacted") else item.state
+    item.state = "forgotten" if node.get("redacted") else item.state
     return item
 
 
@@ -101,5 +102,7 @@ def _archive(source: Source, file: Path) -> Iterator[Item]:
         if heading := re.match(r"## forgotten on (\S+)", line):
             day = {"archived_on": heading[1]}
         elif bullet := re.match(r"- (?:\[superseded\] )?(.+)", line):
-            item = Item(text=bullet[1].strip(), file=file, line=number, state="archived")
+            text = bullet[1].strip()
+            key = md5(text.encode(), usedforsecurity=False).hexdigest()[:12]  # As its node had.
+            item = Item(text=text, file=file, line=number, key=key, state="archived")
             yield describe(source, item, day | {"date": day.get("archived_on")})

@@ -12,16 +12,18 @@ from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import describe
 from somna.text.inert import excerpt
 
-TEXT_KEYS = ("text", "content", "memory", "fact", "body", "note", "notes", "observation", "rule")
+_TEXT_KEYS = (
+    "text content memory fact body observation rule description note notes summary task title"
+)
 # These also head much that is no memory, so they count only in a file that was named.
-_WEAK_KEYS = ("description", "summary", "title")
+_WEAK_KEYS = ("description", "summary", "task", "title")
 
 Record = tuple[int | None, Any]  # With its line.
 
 
 def text_key(source: Source, file: Path, keys: Iterable[str]) -> str | None:
     names = {values.key_name(key): key for key in reversed(list(keys))}
-    wanted = (*TEXT_KEYS, *(_WEAK_KEYS if file == source.boundary else ()))
+    wanted = [key for key in _TEXT_KEYS.split() if key not in _WEAK_KEYS or file == source.boundary]
     for name in [values.key_name(source.text_field)] if source.text_field else wanted:
         if name in names:
             return names[name]
@@ -44,14 +46,17 @@ def read(source: Source, file: Path, records: Sequence[Record]) -> Iterator[Item
     orders = {order for cell in cells if len(cell) < 40 and (order := clock.order_shown(cell))}
     order = orders.pop() if len(orders) == 1 else None
     for number, (line, record) in enumerate(records, 1):
-        with source.attempt(file, line, "" if line else f"Item {number}"):
+        with source.attempt(file, line, place := "" if line else f"Item {number}"):
             said = _flattened(record)
-            if (key := text_key(source, file, said)) is None:
+            filled = (name for name, value in said.items() if value not in (None, ""))
+            if (key := text_key(source, file, filled) or text_key(source, file, said)) is None:
                 raise no_text(source, said)
             text = said.pop(key)
             if not isinstance(text, str | None):
                 raise SomnaError("invalid_input", f"Its {key} is not a text.")
-            item = Item(text=values.body_of(text or ""), file=file, line=line, within=file)
+            item = Item(
+                text=values.body_of(text or ""), file=file, line=line, place=place, within=file
+            )
             yield describe(source, item, said, order)
 
 

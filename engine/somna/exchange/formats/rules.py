@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from somna.briefing.rules import outside_block
+from somna.exchange import values
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.text import frontmatter
@@ -17,8 +18,8 @@ from somna.text.inert import excerpt
 
 NAME = "rule file"
 FILE_NAME = re.compile(
-    r"(?:.*[._ -])?(?:AGENTS?|CLAUDE|GEMINI)(?:[._ -].*)?\.(?i:md)(?:\.\w+)?"
-    r"|(?i:agents|claude)\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules"
+    r"(?:AGENTS?|CLAUDE|GEMINI|agents|claude)(?:\.local|\.override)?\.md"
+    r"|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules"
 )
 LONGEST_LEAD = 160
 
@@ -26,12 +27,25 @@ _USER_FOLDERS = {"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "": ".g
 _CODE = ("fence", "code_block")
 _ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]*? in this repository\.")
+_COPY = re.compile(r"(?:(?:old|my|copy of)[._ -])?(?:AGENTS|CLAUDE)\b.*\.md\b.*")
+_NEGATION = re.compile(
+    r"(?i)n['’]ts?\b|\b(?:not?|never|avoid|forbidden|banned|prohibited|bad|anti)\b"
+)
+_STEPS = re.compile(
+    r"(?i)\b(?:steps?|how to|to \w+|workflow|process|procedure|set ?up|order|checklist"
+    r"|(?:install|releas|deploy)\w*)\b"
+)
 
 
 def fits(file: Path, start: str) -> bool:
     is_headed = re.match(r"\s*# (?:AGENTS|CLAUDE)\.md\b", start) and file.suffix != ".mdc"
+    return bool(is_loaded(file) or _COPY.fullmatch(file.name) or is_headed)
+
+
+def is_loaded(file: Path) -> bool:
+    """Whether agents read it by its name, as they do not an old copy."""
     in_folder = file.suffix == ".md" and "/.claude/rules/" in file.as_posix()
-    return bool(FILE_NAME.fullmatch(file.name) or is_headed or in_folder)
+    return in_folder or bool(FILE_NAME.fullmatch(file.name))
 
 
 def user_folders() -> list[Path]:
@@ -47,7 +61,9 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     folder = file.parent
     while any(part.startswith(".") for part in folder.parts[-2:]) and folder != source.root:
         folder = folder.parent
-    for item in split(file, source.text(file)):
+    text = source.text(file)
+    said = frontmatter.split(text)[0]
+    for item in split(file, text):
         if _ONLY_IMPORTS.fullmatch(item.text):
             for other in (
                 n for n in item.text.split() if not FILE_NAME.fullmatch(Path(n[1:]).name)
@@ -56,26 +72,31 @@ def read(source: Source, file: Path) -> Iterator[Item]:
             continue
         item.format, item.kind = NAME, item.kind or "convention"
         item.private = ".local." in file.name
+        item.fields = dict(said)
         if is_own:
             item.scope = "user"
         else:
             item.is_rule = True
+            item.anchors += values.places_of_globs(said.get("paths"))
             source.label_by_place(item, folder)
+            item.project = None if item.private and not item.foreign else item.project
             if folder != source.root and folder.is_relative_to(source.root):
                 item.anchors.append(folder.relative_to(source.root).as_posix())
         yield item
 
 
 def split(file: Path, text: str) -> Iterator[Item]:
-    """Each bullet and paragraph, with its heading as the title, and never Somna's own block.
+    """Each bullet and paragraph, with its headings as the title, and never Somna's own block.
 
-    A line that ends in a colon stays with what it introduces, and steps stay together.
+    A line stays with what it introduces, since it may forbid that, and steps stay together.
     """
     body = frontmatter.split(text)[1]
     text = outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
     lines = text.split("\n")
     blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children
     title, lead = None, None
+    headings: dict[str, str] = {}
+    is_titled = [b for b in blocks if b.tag == "h1"] == blocks[:1]
 
     def cut(first: SyntaxTreeNode, last: SyntaxTreeNode) -> str:
         assert first.map
@@ -88,17 +109,22 @@ def split(file: Path, text: str) -> Iterator[Item]:
 
     for block, after in zip(blocks, [*blocks[1:], None], strict=False):
         if block.type == "heading":
-            is_the_files = block is blocks[0] and block.tag == "h1"
-            title = None if is_the_files else excerpt(block.children[0].content.rstrip(":"), 120)
+            name = block.children[0].content.rstrip(":")
+            headings = {tag: above for tag, above in headings.items() if tag < block.tag}
+            if not (is_titled and block is blocks[0]) or _NEGATION.search(name):
+                headings[block.tag] = excerpt(name, 80)
+            title = " > ".join(headings.values()) or None
         elif block.type == "paragraph" and after and _introduces(cut(block, block), after):
             lead = block
             continue
-        elif block.type == "bullet_list" or _is_list_of_rules(block, lead, title):
+        elif _is_list_of_rules(block, cut(lead, lead) if lead else "", title):
             opening = f"{cut(lead, lead)} " if lead else ""
             yield from (
                 rule(each, opening + _unbulleted(cut(each, each))) for each in block.children
             )
-        elif block.type != "hr" and not re.fullmatch(r"\s*<!--.*-->", cut(block, block), re.S):
+        elif block.type != "hr" and re.sub(
+            r"(?s)<!--.*?-->|<summary>.*?</summary>|<[^>]*>|\s", "", cut(block, block)
+        ):
             words = cut(lead or block, block)
             if not _BOILERPLATE.fullmatch(words):
                 is_command = block.type == "fence" and block.info.endswith(
@@ -111,18 +137,24 @@ def split(file: Path, text: str) -> Iterator[Item]:
 def _introduces(paragraph: str, after: SyntaxTreeNode) -> bool:
     if after.type in _CODE:
         return True
-    is_lead = paragraph.rstrip("*_").endswith(":") or re.fullmatch(r"\*\*[^*.]+\*\*", paragraph)
-    is_short = after.type != "bullet_list" or len(paragraph) <= LONGEST_LEAD
-    return bool(is_lead) and is_short and after.type.endswith(("_list", "table", "blockquote"))
+    is_open = not paragraph.rstrip("*_").endswith((".", "!", "?", "。"))
+    points_on = re.search(r"(?i)\b(?:following|these|below)\b", paragraph)
+    is_lead = is_open or points_on or re.fullmatch(r"\*\*[^*]+\*\*", paragraph)
+    is_imports = _ONLY_IMPORTS.fullmatch(paragraph)
+    return bool(is_lead and not is_imports) and after.type.endswith(
+        ("_list", "table", "blockquote")
+    )
 
 
-def _is_list_of_rules(
-    block: SyntaxTreeNode, lead: SyntaxTreeNode | None, title: str | None
-) -> bool:
-    """Numbers mean steps, if what stands above them says so."""
-    about = f"{title} {lead.children[0].content if lead else ''}"
-    steps = r"(?i)\b(?:steps?|how to|to \w+|workflow|process|procedure|set ?up|install\w*|order)\b"
-    return block.type == "ordered_list" and not re.search(steps, about)
+def _is_list_of_rules(block: SyntaxTreeNode, lead: str, title: str | None) -> bool:
+    """And not one rule: steps, or the cases of a long sentence."""
+    if block.type == "ordered_list":
+        words = (node.content for node in block.walk() if node.type == "inline")
+        if _STEPS.search(f"{title} {lead}") or any(
+            w.startswith(("Then", "Finally")) for w in words
+        ):
+            return False
+    return block.type.endswith("_list") and len(lead) <= LONGEST_LEAD
 
 
 def _unbulleted(entry: str) -> str:

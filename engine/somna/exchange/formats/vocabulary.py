@@ -32,7 +32,7 @@ _KINDS = {
 _STATES = {
     **dict.fromkeys(("active", "live", "current", "dormant"), "live"),
     **dict.fromkeys(("superseded", "replaced", "expired"), "superseded"),
-    **dict.fromkeys(("archived", "deprecated", "obsolete", "outdated"), "archived"),
+    **dict.fromkeys(("archived", "deprecated", "obsolete", "outdated", "inactive"), "archived"),
     **dict.fromkeys(("forgotten", "deleted", "trashed", "rejected"), "forgotten"),
 }
 _STATUSES = {
@@ -54,7 +54,18 @@ _LINKS = {
 }
 _BEGINNINGS = ("valid_from", "observed_at", "created", "created_at", "recorded_at", "date")
 _LAST_RESORTS = ("timestamp", "modified", "updated", "updated_at")
-_ENDS = ("valid_to", "valid_until", "expires", "expires_at", "expiry")
+_ENDS = (
+    "valid_to",
+    "valid_until",
+    "expires",
+    "expires_at",
+    "expiry",
+    "expiration_date",
+    "expired_at",
+    "invalid_at",
+)
+# Each of these ends a memory, as a flag with or without `is_`, or as a time with `_at`.
+_ENDINGS = ("superseded", "archived", "deprecated", "deleted", "forgotten")
 
 
 class Properties:
@@ -82,6 +93,9 @@ class Properties:
                 if found is not None:
                     return found
         return None
+
+    def has(self, name: str) -> bool:
+        return not values.is_blank(self.left.get(self._keys.get(name, "")))
 
     def time(self, edge: Edge, *names: str, vital: bool = False) -> int | None:
         """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
@@ -117,7 +131,7 @@ def describe(
     flag, names = partial(said.take, values.flag), partial(said.take, values.words)
     if key := said.take(values.word, "id", "memory_id", "uuid", quiet=True):
         item.key, item.fields["source_id"] = key, key
-    item.title = said.take(values.word, "title") or item.title
+    item.title = said.take(values.word, "title", "task", quiet=True) or item.title
     item.aliases += names("aliases", "alias") or ()
     item.tags += names("tags", "tag", "labels", "keywords") or ()
     item.kind = (
@@ -134,7 +148,13 @@ def describe(
     item.valid_to = said.time("end", *_ENDS, vital=True)
     item.status = said.one_of(_STATUSES, "status")
     item.state = said.one_of(_STATES, "state", "status") or item.state
-    item.state = "archived" if flag("archived") else item.state
+    if re.match(r"(?i)(?:superseded|replaced) by\b", str(said.left.get("status"))):
+        item.state = "superseded"
+    if flag("active", "is_active", "current", quiet=True) is False:
+        item.state = "archived"
+    for name in _ENDINGS:
+        if flag(name, f"is_{name}", quiet=True) or said.has(f"{name}_at"):
+            item.state = _STATES[name]
     if item.status:
         item.due = said.time("end", "due", "due_date", "deadline")
         item.assignee = said.take(values.word, "assignee")
@@ -157,7 +177,7 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
         item.title = item.title or heading[1]
         if heading[1].casefold() == item.title.casefold():
             item.text = values.body_of(item.text[heading.end() :])
-    if not item.text:
+    if not item.text and (heading or note.properties):
         item.text, item.title = item.title or "", None
         item.aliases += [item.text] * bool(item.text)
     return by_file(item, note.file)

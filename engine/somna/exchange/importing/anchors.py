@@ -14,7 +14,7 @@ from pathlib import Path
 
 from somna.anchors import targets
 from somna.anchors.drift import drift
-from somna.anchors.mentions import mentions_in
+from somna.anchors.mentions import Mention, mentions_in
 from somna.anchors.reasons import describe
 from somna.code import git
 from somna.code.languages import language_of
@@ -29,9 +29,12 @@ from somna.writing import anchoring
 from somna.writing.anchoring import Held
 
 MOST_COMMITS = 40
+LONG_HISTORY = 10  # With this many commits, what was never there is not taken to have gone.
 MOST_FILES = 300  # Of one commit.
 
 _PATH = re.compile(r"(?:\./)?((?:\w[\w.-]*/)*\w[\w.-]*\.[A-Za-z]\w*)(?:::([\w.]+))?")
+_USUAL_FOLDERS = ("src", "lib", "app", "scripts", "tests", "test", "cmd", "pkg", "internal", "api")
+_USUAL_FILES = re.compile(r"__\w+__\.py|conftest\.py|index\.\w+|mod\.rs|.*\.(?:js|c|h)")
 # A text with one of these may well name what is not meant to exist.
 _HYPOTHETICAL = re.compile(
     r"(?i)n't\b|\be\.g\.|path/to|[*<{]\S*[/.]\w|\b(?:not|no|never|avoid|instead|example|such as"
@@ -43,11 +46,13 @@ _HYPOTHETICAL = re.compile(
 def anchor(ws: Workspace, entries: Sequence[Entry]) -> dict[Entry, Held]:
     held, advance = {}, ws.progress("Anchoring")
     outdated = _by_history(ws, [entry for entry in entries if entry.item.is_rule])
+    oldest = git.run(ws.project.root, "rev-parse", "-q", "--verify", f"HEAD~{LONG_HISTORY}")
+    has_past = oldest is not None
     for done, entry in enumerate(entries, 1):
         item, old = entry.item, outdated.get(entry, [])
         taken = {each.anchor for each in old}
         found = anchoring.take(ws, item.text, list(_stated(ws, item)))
-        gone = [] if old else _absent(ws, item)
+        gone = [] if old or (has_past and entry in outdated) else _absent(ws, item)
         held[entry] = [*old, *(each for each in found if each.anchor not in taken), *gone]
         advance(done, len(entries))
     return held
@@ -71,14 +76,14 @@ def _absent(ws: Workspace, item: Item) -> Held:
         if named is None or language_of(named[1], b"") is None:
             continue
         path, top = named[1], named[1].partition("/")[0]
-        looks_ours = (mention.quoted or "/" in path) and path != top.removesuffix(".js") + ".js"
+        is_bare = path == top and mention.quoted and not _USUAL_FILES.fullmatch(path)
         if found := checkout.ending_with(path):
             files += [(found[0], named[2])] * (len(found) == 1)
-        elif checkout.exists(top) or (item.is_rule and looks_ours and top.islower()):
+        elif checkout.exists(top) or (item.is_rule and (is_bare or top in _USUAL_FOLDERS)):
             places += [Place(path)] * (not checkout.exists(path) and not _is_ignored(ws, path))
     for path, symbol in files[:1] if len(files) == 1 and item.is_rule else ():
         source = checkout.source(path)
-        names = [m.name for m in mentions if m.quoted and m.is_code and m.name.isidentifier()]
+        names = [m.name for m in mentions if m.quoted and _is_function(m)]
         for name in [symbol] if symbol else names:
             is_known = source is None or source.outline is None or leaf(name) in source.words
             places += [] if is_known or targets.symbols_named(ws, name) else [Place(path, name)]
@@ -92,6 +97,12 @@ def _absent(ws: Workspace, item: Item) -> Held:
         )
         for place in dict.fromkeys(places)
     ]
+
+
+def _is_function(mention: Mention) -> bool:
+    """Classes and plain words are too often a library's."""
+    name = mention.name
+    return name.isidentifier() and (mention.called or bool(re.match(r"[a-z\d]+[_A-Z]", name)))
 
 
 def _is_ignored(ws: Workspace, path: str) -> bool:
@@ -110,14 +121,21 @@ def _by_history(ws: Workspace, rules: Sequence[Entry]) -> dict[Entry, Held]:
     found = {}
     for (_, commit), entries in sorted(written.items())[:MOST_COMMITS]:
         with tempfile.TemporaryDirectory() as scratch:
-            _extract(root, commit, [entry.item.text for entry in entries], Path(scratch))
+            _extract(root, commit, [_naming(entry.item) for entry in entries], Path(scratch))
             past = ws.elsewhere(Path(scratch).resolve())
             past.project = Project(past.start, past.start / LOCAL_FOLDER, None)
             with closing(past.checkout):
                 for entry in entries:
-                    then = anchoring.take(past, entry.item.text, [])
+                    then = anchoring.take(past, _naming(entry.item), [])
                     found[entry] = [each for each in then if _has_drifted(ws, each)]
     return found
+
+
+def _naming(item: Item) -> str:
+    """Its text, with the commands that it gives and the places that it applies to."""
+    commands = re.findall(r"(?ms)^```(?:\w*sh|shell|console)?\n(.*?)^```", item.text)
+    paths = re.findall(r"(?<!\S)[\w.-]+/[\w./-]+", " ".join(commands))
+    return "\n".join([item.text, *paths, *(f"./{place}" for place in item.anchors)])
 
 
 def _has_drifted(ws: Workspace, held: AnchorHeld) -> bool:
@@ -139,7 +157,11 @@ def _extract(root: Path, commit: str, texts: Sequence[str], folder: Path) -> Non
     tails = {f"/{m.name.partition('::')[0].removeprefix('./').rstrip('/')}" for m in mentions}
     listed = git.paths(root, "ls-tree", "-r", "-z", "--name-only", commit) or []
     paths = [path for path in listed if f"/{path}".endswith(tuple(tails))]
-    for tail in (tail for tail in tails if "/" in tail[1:] or f"{tail[1:]}/" in "".join(texts)):
+    for tail in (
+        tail
+        for tail in tails
+        if re.search(rf"{re.escape(tail[1:])}/|{re.escape(tail)}", "".join(texts))
+    ):
         paths += [path for path in listed if f"{tail}/" in f"/{path}"][:3]
     names = sorted({leaf(targets.dotted(m.name)) for m in mentions if m.is_code} - {""})
     for name in names:

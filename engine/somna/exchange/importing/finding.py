@@ -51,6 +51,13 @@ _SUFFIXES = [
 
 def read(source: Source, path: Path) -> list[Item]:
     """A part of a store is read as the store has it, with what its other files say of it."""
+    found = _read(source, path)
+    for item in found:
+        item.top = path
+    return found
+
+
+def _read(source: Source, path: Path) -> list[Item]:
     source.boundary = path
     for folder in () if _store_at(path) else path.parents[:DEEPEST_IN_A_STORE]:
         if store := _store_at(folder):
@@ -109,15 +116,28 @@ def _folder(source: Source, top: Path) -> Iterator[Item]:
             yield from _by(store, source, folder)
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if _is_searched(folder / name))
+        folders[:] = sorted(name for name in folders if _is_searched(source, folder / name))
         for file in sorted((folder / name for name in names), key=lambda f: (f.is_symlink(), f)):
+            if "/.cursor/rules/" in file.as_posix() and file.suffix != ".mdc":
+                source.skip(file, None, "Cursor reads only `.mdc` files there.")
+                continue
             is_wanted = file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")
             if (is_wanted or rules.fits(file, "")) and (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 yield from read_file(source, file)
 
 
-def _is_searched(folder: Path) -> bool:
-    if folder.name.startswith("."):
-        return folder.name in _HIDDEN_AND_WANTED or _store_at(folder) is not None
-    return folder.name not in _FOREIGN and not os.path.exists(folder / "pyvenv.cfg")
+def _is_searched(source: Source, folder: Path) -> bool:
+    if (
+        folder.name.startswith(".")
+        and folder.name not in _HIDDEN_AND_WANTED
+        and not _store_at(folder)
+    ):
+        return False
+    if folder.is_symlink():
+        source.skip(folder, None, "It is a link to a folder. Import that by name.")
+    elif folder.name in _FOREIGN or os.path.exists(folder / "pyvenv.cfg"):
+        source.skip(folder, None, "It looks like a folder of dependencies. Import it by name.")
+    else:
+        return True
+    return False

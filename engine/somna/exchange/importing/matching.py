@@ -1,6 +1,6 @@
 """Find out which entries the store has already, and which of those their source has changed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import msgspec
@@ -9,12 +9,14 @@ from rapidfuzz import fuzz, process
 from somna.exchange.formats.item import Item
 from somna.exchange.importing.preparing import Entry
 from somna.memory.lookup import latest_version
-from somna.store import catalog, events, log
+from somna.store import catalog, edges, events, log
 from somna.store.database import Store
 from somna.store.events import MemoryImported
 from somna.store.records import Record
 
-REWORDED = 60  # Out of 100. A rule that is this like one that has gone is its new wording.
+# Out of 100. An item that is this like one that has gone, by either measure, is its new wording.
+ALIKE_IN_WORDS = 70
+ALIKE_IN_LETTERS = 85
 TELLING_TEXT = 80  # Two texts this long are not equal by chance, whatever their titles.
 
 
@@ -24,15 +26,56 @@ class Match(msgspec.Struct, eq=False):
     record: Record | None = None  # The latest version of its memory.
     before: MemoryImported | None = None  # How it was last imported.
     first: "Match | None" = None  # An earlier entry of this run that says the same.
+    is_shared: bool = False  # Another item stands for the same memory.
 
 
-def match(store: Store | None, entries: Sequence[Entry], now: int) -> tuple[list[Match], list[str]]:
-    """Also returns the current memories that the files which were read no longer have."""
-    origins = _origins(store) if store else {}
+class Origins:
+    """What earlier imports brought into a store, and still stands."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.by_key: dict[str, tuple[str, MemoryImported]] = {}
+        undone = log.retractions(store.db)
+        for event in log.imports(store.db):
+            payload = events.read_payload(event)
+            if isinstance(payload, MemoryImported) and (event.subject, event.change) not in undone:
+                self.by_key.pop(payload.former_key or "", None)
+                self.by_key[payload.key] = event.subject, payload
+        self._owners = Counter(memory_id for memory_id, _ in self.by_key.values())
+
+    def resume(self, each: Match, key: str) -> None:
+        memory_id, each.before = self.by_key[key]
+        each.record = self.latest(memory_id)
+        is_same = (key, each.before.marks) == (each.entry.key, each.entry.marks)
+        each.action = "new" if each.record is None else "known" if is_same else "changed"
+        if each.action == "changed" and each.record:
+            versions = {memory_id, each.record.id}
+            merged = edges.leaving(self.store.db, versions, edges.SUPERSEDES)
+            versions |= {e.target for e in merged if self._was_merged(e.target)}
+            each.is_shared = sum(self._owners[version] for version in versions) > 1
+
+    def latest(self, memory_id: str) -> Record | None:
+        """Through corrections and merges, but not to another item that replaced it."""
+        for record in catalog.by_ids(self.store.db, [memory_id]).values():
+            is_replaced = any(self._owners[later] for later in record.successors)
+            stays = is_replaced and not self._was_merged(memory_id)
+            return record if stays else latest_version(self.store, record)
+        return None
+
+    def _was_merged(self, memory_id: str) -> bool:
+        payloads = map(events.read_payload, log.history(self.store.db, memory_id))
+        return any(isinstance(p, events.MemorySuperseded) and p.merged for p in payloads)
+
+
+def match(
+    origins: Origins | None, entries: Sequence[Entry], now: int
+) -> tuple[list[Match], list[str]]:
+    """Also returns the current memories that the places which were read no longer have."""
     matches = [Match(entry, "new") for entry in entries]
     for each in matches:
-        if store and (origin := origins.get(each.entry.key)):
-            _resume(store, each, *origin)
+        if origins and each.entry.key in origins.by_key:
+            origins.resume(each, each.entry.key)
+    vanished = _pair_rewordings(origins, matches, now) if origins else []
     taken = {each.record.id for each in matches if each.record}
     said: dict[tuple[str, bool], list[Match]] = defaultdict(list)
     for each in sorted(matches, key=lambda each: is_current(each.entry.item, now)):
@@ -40,13 +83,14 @@ def match(store: Store | None, entries: Sequence[Entry], now: int) -> tuple[list
         alike = said[item.text, is_current(item, now)]
         if each.record is None:
             each.first = next((m for m in alike if _is_one(item, m.entry.item)), None)
-            twin = _twin(store, item, taken, now) if store and not each.first else None
-            each.record = twin
-            if each.first or (twin and store and not is_rolled_back(store, twin)):
+            if each.first:
                 each.action = "known"
-            taken.update([twin.id] if twin else ())
+            elif origins and (twin := _twin(origins.store, item, taken, now)):
+                each.record = twin
+                each.action = "new" if is_rolled_back(origins.store, twin) else "known"
+                taken.add(twin.id)
         alike += [] if each.first else [each]
-    return matches, _pair_rewordings(store, matches, origins, now) if store else []
+    return matches, [memory_id for memory_id in vanished if memory_id not in taken]
 
 
 def is_current(item: Item, now: int) -> bool:
@@ -63,26 +107,6 @@ def is_rolled_back(store: Store, record: Record) -> bool:
         for event in history
     )
     return bool(imports) and history[0].change in imports <= undone and not is_unwanted
-
-
-def _origins(store: Store) -> dict[str, tuple[str, MemoryImported]]:
-    """For each key, the memory and the event of its last import that stands."""
-    undone = log.retractions(store.db)
-    return {
-        payload.key: (event.subject, payload)
-        for event in log.imports(store.db)
-        if (event.subject, event.change) not in undone
-        and isinstance(payload := events.read_payload(event), MemoryImported)
-    }
-
-
-def _resume(store: Store, each: Match, memory_id: str, before: MemoryImported) -> None:
-    for record in catalog.by_ids(store.db, [memory_id]).values():
-        # Where the source itself had it superseded, the successor is another item's.
-        is_replaced = each.entry.item.state == "superseded"
-        each.record = record if is_replaced else latest_version(store, record)
-        each.before = before
-        each.action = "known" if before.marks == each.entry.marks else "changed"
 
 
 def _twin(store: Store, item: Item, taken: set[str], now: int) -> Record | None:
@@ -105,26 +129,34 @@ def _is_one(item: Item, other: Item | Record) -> bool:
     return may_differ or item.title == other.title
 
 
-def _pair_rewordings(
-    store: Store, matches: Sequence[Match], origins: dict[str, tuple[str, MemoryImported]], now: int
-) -> list[str]:
+def _pair_rewordings(origins: Origins, matches: Sequence[Match], now: int) -> list[str]:
     """An item without an id that was edited looks like one that went and one that came."""
     present = {each.entry.key for each in matches}
-    kept = {each.record.id for each in matches if each.record}
+    places = {place for each in matches for place in (each.entry.source, each.entry.sheet)} - {None}
     new: dict[str | None, list[Match]] = defaultdict(list)
     for each in matches:
-        new[each.entry.sheet] += [each] * (each.action == "new" and each.record is None)
+        new[each.entry.sheet] += [each] * bool(each.record is None and each.entry.sheet)
     vanished = []
-    for key, (memory_id, before) in origins.items():
-        if key in present or before.sheet is None or before.sheet not in new:
+    for key, (memory_id, before) in origins.by_key.items():
+        if key in present or places.isdisjoint((before.source, before.sheet)):
             continue
-        for record in catalog.by_ids(store.db, [memory_id]).values():
-            if record.id in kept or not record.is_current(now):
-                continue
-            texts = [each.entry.item.text for each in new[before.sheet]]
-            best = process.extractOne(record.text, texts, scorer=fuzz.ratio, score_cutoff=REWORDED)
-            if best:
-                _resume(store, new[before.sheet].pop(best[2]), memory_id, before)
+        if (record := origins.latest(memory_id)) and record.is_current(now):
+            if best := _rewording(record, new[before.sheet]):
+                new[before.sheet].remove(best)
+                origins.resume(best, key)
             else:
                 vanished.append(record.id)
     return vanished
+
+
+def _rewording(old: Record, candidates: Sequence[Match]) -> Match | None:
+    texts = [each.entry.item.text for each in candidates]
+    for text, letters, place in process.extract(old.text, texts, scorer=fuzz.ratio, limit=3):
+        is_alike = letters >= ALIKE_IN_LETTERS or (
+            fuzz.ratio(old.text.split(), text.split()) >= ALIKE_IN_WORDS
+        )
+        if is_alike and candidates[place].entry.item.fields.get("entity") == old.fields.get(
+            "entity"
+        ):
+            return candidates[place]
+    return None

@@ -24,14 +24,16 @@ from somna.writing import gate
 from somna.writing.links import relation_name
 
 _COMPARED = (
-    "text title aliases kind tags pinned private confidence importance valid_from valid_to state "
-    "status due assignee worked anchors fields"
+    "text title aliases kind pinned private confidence importance valid_from valid_to state "
+    "status due assignee worked anchors"
 )
+_USAGE = re.compile(r"(?:use|used|access)_count|usefulness|last_use")  # It moves all the time.
 
 
 class Entry(msgspec.Struct, eq=False):
     item: Item
     key: str  # The same in every run, and for a file of the project on every machine.
+    source: str
     sheet: str | None  # Of its file, if it has no id.
     links: list[tuple[str, "Entry"]] = []
     marks: dict[str, str] = {}  # A hash of each thing that the source says.
@@ -42,7 +44,7 @@ def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
     _resolve(source, entries)
     admitted = []
     for entry in entries:
-        with source.attempt(entry.item.file, entry.item.line):
+        with source.attempt(entry.item.file, entry.item.line, entry.item.place):
             _admit(entry.item)
             admitted.append(entry)
     kept = set(admitted)
@@ -52,9 +54,7 @@ def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
     replaced = {old for entry in admitted for name, old in entry.links if name == SUPERSEDES}
     for entry in admitted:
         _settle_times(entry.item, entry in replaced, source.now)
-        said: dict[str, Any] = {name: getattr(entry.item, name) for name in _COMPARED.split()}
-        said["links"] = sorted({(name, target.key) for name, target in entry.links})
-        entry.marks = {name: mark(v) for name, v in said.items() if v or isinstance(v, float)}
+        entry.marks = _marks(entry)
     return admitted
 
 
@@ -62,18 +62,34 @@ def mark(value: object) -> str:
     return derived_id(msgspec.json.encode(value, order="sorted"))[:7]
 
 
+def _marks(entry: Entry) -> dict[str, str]:
+    """A list has one for each of its values, so that one which was taken out can be told."""
+    item = entry.item
+    said: dict[str, Any] = {name: getattr(item, name) for name in _COMPARED.split()}
+    said["fields"] = {name: value for name, value in item.fields.items() if not _USAGE.search(name)}
+    lists: dict[str, Sequence[object]] = {
+        "tags": [tag.casefold() for tag in item.tags],
+        "keys": list(said["fields"]),
+        "links": [(name, target.key) for name, target in entry.links],
+    }
+    return {
+        name: mark(value) for name, value in said.items() if value or isinstance(value, float)
+    } | {name: " ".join(sorted(set(map(mark, values)))) for name, values in lists.items() if values}
+
+
 def _entries(source: Source, items: Sequence[Item]) -> Iterator[Entry]:
     texts: dict[str, str] = {}
     for item in items:
         place = source.shown(item.within) if item.within else None
         spelled = item.text.encode(errors="replace")
-        key = derived_id(place, item.key, spelled if item.key is None else b"")
+        key = derived_id(place, item.key, (spelled, ascii(item.title)) if item.key is None else b"")
         if texts.setdefault(key, item.text) != item.text:
             source.warn(
                 item.file, item.line, f"Another item has its id, {excerpt(item.key or '')}."
             )
             key = derived_id(key, spelled)
-        yield Entry(item, key, derived_id(source.shown(item.file)) if item.key is None else None)
+        sheet = derived_id(source.shown(item.file)) if item.key is None else None
+        yield Entry(item, key, derived_id(source.shown(item.top or item.file)), sheet)
 
 
 def _resolve(source: Source, entries: Sequence[Entry]) -> None:

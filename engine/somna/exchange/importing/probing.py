@@ -36,12 +36,12 @@ def probe(ws: Workspace, source: Source) -> Iterator[Item]:
 
 def _in_project(ws: Workspace, source: Source) -> Iterator[Item]:
     listed = [source.root / path for path in ws.checkout.files]
-    files = [f for f in listed if rules.fits(f, "") or "/.cursor/rules/" in f.as_posix()]
+    files = [f for f in listed if rules.is_loaded(f) or "/.cursor/rules/" in f.as_posix()]
     files += (source.root / ".cursor" / "rules").rglob("*.mdc")
     files += (source.root / name for name in ("AGENTS.md", "CLAUDE.md"))
     seen: set[str] = set()
     for file in sorted(set(files), key=lambda each: (each.is_symlink(), each)):
-        is_rules = file.suffix == ".mdc" or (rules.fits(file, "") and ".local." not in file.name)
+        is_rules = file.suffix == ".mdc" or (rules.is_loaded(file) and ".local." not in file.name)
         if is_rules and file.exists() and (real := os.path.realpath(file)) not in seen:
             seen.add(real)
             yield from finding.read_file(source, file)

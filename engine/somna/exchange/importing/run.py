@@ -11,7 +11,7 @@ from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing import anchors, finding, probing
-from somna.exchange.importing.matching import Match, is_current, match
+from somna.exchange.importing.matching import Match, Origins, is_current, match
 from somna.exchange.importing.preparing import Entry, prepare
 from somna.exchange.importing.storing import Storing
 from somna.text.inert import excerpt
@@ -27,7 +27,7 @@ _SCOPES: tuple[Scope, ...] = ("user", "project")
 def run_import(ws: Workspace, request: Import) -> ImportResult:
     source = Source(ws, request)
     items = _read(ws, source, request)
-    foreign = sum(i.foreign and (i.scope == "project" or request.path == AUTO) for i in items)
+    foreign = sum(item.foreign and item.scope == "project" for item in items)
     entries = prepare(source, _placed(ws, source, items, request))
     matches, vanished = _match(ws, entries)
     due = [each.entry for each in matches if each.action != "known"]
@@ -65,23 +65,31 @@ def _placed(ws: Workspace, source: Source, items: Sequence[Item], request: Impor
     """Another project's memories must not reach this one's teammates or rule files."""
     placed = []
     for item in items:
+        if item.foreign and item.scope == "project" and request.path == AUTO:
+            continue
         item.scope = "user" if request.user else item.scope
         item.private |= item.foreign and item.scope == "project"
         if item.scope == "user" and not ws.settings.user_store:
             source.skip(item.file, item.line, "It is the user's own, and `user_store` is off.")
-        elif not (item.foreign and request.path == AUTO):
+        else:
             placed.append(item)
     return placed
 
 
 def _match(ws: Workspace, entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
+    """An item stays in the store that it first went to."""
+    origins = {store.scope: Origins(store) for store in ws.stores()}
+    for entry in entries:
+        holders = [scope for scope, each in origins.items() if entry.key in each.by_key]
+        if holders and entry.item.scope not in holders:
+            entry.item.scope = holders[0]
     found: dict[Entry, Match] = {}
     vanished: list[str] = []
     for scope in _SCOPES:
-        if own := [entry for entry in entries if entry.item.scope == scope]:
-            matches, gone = match(next(iter(ws.stores(scope)), None), own, ws.now)
-            found |= {each.entry: each for each in matches}
-            vanished += gone
+        own = [entry for entry in entries if entry.item.scope == scope]
+        matches, gone = match(origins.get(scope), own, ws.now)
+        found |= {each.entry: each for each in matches}
+        vanished += gone
     return [found[entry] for entry in entries], vanished
 
 
@@ -125,6 +133,9 @@ def _shown(
         action=each.action,
         id=memory_id,
         excerpt=excerpt(f"{item.title}: {item.text}" if item.title else item.text, 160),
+        was=excerpt(old.text, 160)
+        if (old := each.record) and each.action == "changed" and old.text != item.text
+        else None,
         format=item.format,
         file=source.shown(item.file),
         line=item.line,

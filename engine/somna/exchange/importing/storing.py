@@ -1,11 +1,14 @@
 """Write what an import brings. Of a memory that is known, only what its source changed changes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
-from somna.exchange.importing.matching import Match
+from somna.exchange.importing.matching import ALIKE_IN_LETTERS, Match
 from somna.exchange.importing.preparing import Entry, file_label, mark
 from somna.memory.dependencies import path_between
 from somna.memory.lookup import Located
@@ -19,6 +22,7 @@ from somna.writing.links import home_of, write_edge
 
 _DEFAULTS = {"kind": "fact", "confidence": 1.0, "importance": 0.5}
 _PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance")
+_INHERITED = (*_PLAIN, "project", "fields", "expires_at")
 
 
 class Storing:
@@ -26,7 +30,9 @@ class Storing:
         self._source, self._author, self._writers = source, author, writers
         self.ids: dict[Entry, str] = {}
         self.born: list[Located] = []
+        self._born_ids: set[str] = set()
         self._relinked: set[Entry] = set()
+        self._unlinked: dict[Entry, set[str]] = {}  # The marks of the links that it has lost.
         self._spared: set[Entry] = set()  # Their memories were here first, and are not ended.
 
     def store(self, match: Match, held: anchoring.Held) -> None:
@@ -40,7 +46,7 @@ class Storing:
         if match.record is None:
             self._add(writer, entry)
         elif match.before:
-            self._change(writer, entry, match.record, match.before.marks)
+            self._change(writer, match, match.record, match.before.marks)
         elif match.action == "new":
             self._bring_back(writer, entry, match.record)
         else:
@@ -51,16 +57,24 @@ class Storing:
             file=file_label(self._source, item.file),
             key=entry.key,
             marks=entry.marks,
+            source=(match.before or entry).source,
             sheet=entry.sheet,
+            former_key=match.before.key if match.before and match.before.key != entry.key else None,
         )
         writer.emit(origin, self.ids[entry])
 
     def link(self, entries: Sequence[Entry]) -> None:
-        is_old = self.ids.keys() - self._relinked
+        keys = defaultdict(list)
+        for entry in entries:
+            keys[self.ids[entry]].append(entry.key)
+        for entry, marks in self._unlinked.items():
+            self._unlink(entry, marks, keys)
+        has_past = len(self.born) < len(entries)
         for entry in entries:
             for relation, target in dict.fromkeys(entry.links):
-                if entry not in is_old and self.ids[entry] != self.ids[target]:
-                    self._link(entry, relation, target, may_close_cycle=bool(is_old))
+                is_due = entry in self._relinked or self.ids[target] in self._born_ids
+                if is_due and self.ids[entry] != self.ids[target]:
+                    self._link(entry, relation, target, may_close_cycle=has_past)
 
     def _read(self, entry: Entry) -> Located:
         return Located.read(self._writers[entry.item.scope].store, self.ids[entry])
@@ -76,38 +90,50 @@ class Storing:
         self.ids[entry] = events.new_id()
         writer.emit(events.MemoryRecorded(text=entry.item.text, **said), self.ids[entry])
         self.born.append(self._read(entry))
+        self._born_ids.add(self.ids[entry])
         self._relinked.add(entry)
         return self.born[-1].record
 
-    def _change(self, writer: Writer, entry: Entry, old: Record, before: dict[str, str]) -> None:
-        item, marks = entry.item, entry.marks
-        moved = {
-            name for name in marks.keys() | before.keys() if marks.get(name) != before.get(name)
-        }
+    def _change(self, writer: Writer, match: Match, old: Record, before: dict[str, str]) -> None:
+        entry, item, marks = match.entry, match.entry.item, match.entry.marks
+        moved = {name for name in marks | before if marks.get(name) != before.get(name)}
+        is_theirs = mark(old.text) == before["text"]  # Nobody here has corrected it.
         self.ids[entry] = old.id
-        if "text" in moved and old.text != item.text:
-            if (
-                old.standing != "live" or mark(old.text) != before["text"]
-            ):  # It was changed here too.
-                self._add(writer, entry)
-                if old.is_current(writer.now):
-                    ends = edges.ends(old.id, self.ids[entry], CONFLICTS_WITH)
-                    writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
-                return
-            kept = {
-                name: getattr(old, name) for name in (*_PLAIN, "project", "fields", "expires_at")
-            }
+        if "text" not in moved or old.text == item.text:
+            moved -= set() if is_theirs and not match.is_shared else {"state", "valid_to"}
+        elif is_theirs and old.standing == "live" and not match.is_shared:
+            kept = {name: getattr(old, name) for name in _INHERITED}
             succession.supersede(
                 writer, old, self._record(writer, entry, valid_from=writer.now, **kept)
             )
             moved -= {"valid_from", "worked"}
-        self._update(writer, entry, moved)
+        else:
+            self._add(writer, entry)
+            self._stand_beside(writer, old, self.born[-1].record, is_shared=match.is_shared)
+            return
+        self._update(writer, entry, moved, before)
+
+    def _stand_beside(self, writer: Writer, old: Record, new: Record, *, is_shared: bool) -> None:
+        """A new wording cannot replace a memory that has ended, or has changed here too."""
+        if (
+            old.forgotten
+            and not new.forgotten
+            and fuzz.ratio(old.text, new.text) >= ALIKE_IN_LETTERS
+        ):
+            writer.emit(events.MemoryForgotten(reason="Its earlier wording was."), new.id)
+        for successor, ended in old.successors.items():
+            writer.emit(
+                events.MemorySuperseded(valid_to=max(ended, new.valid_from)), new.id, successor
+            )
+        if old.is_current(writer.now) and not is_shared:
+            ends = edges.ends(old.id, new.id, CONFLICTS_WITH)
+            writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
 
     def _bring_back(self, writer: Writer, entry: Entry, record: Record) -> None:
         """After a rollback."""
         self.ids[entry] = record.id
         writer.emit(events.MemoryRestored(), record.id)
-        self._update(writer, entry, {*entry.marks, *_PLAIN, "links"})
+        self._update(writer, entry, {*entry.marks, *_PLAIN, "links"}, {})
 
     def _join(self, writer: Writer, entry: Entry, twin: Record) -> None:
         """It gains what it lacks, and loses nothing."""
@@ -126,9 +152,17 @@ class Storing:
             attributes.add_tags(writer, twin, item.tags)
             attributes.annotate(writer, twin, item.fields | twin.fields)
 
-    def _update(self, writer: Writer, entry: Entry, moved: Collection[str]) -> None:
+    def _update(
+        self, writer: Writer, entry: Entry, moved: Collection[str], before: dict[str, str]
+    ) -> None:
         item, record = entry.item, self._read(entry).record
+
+        def gone(name: str) -> set[str]:
+            return {*before.get(name, "").split()} - {*entry.marks.get(name, "").split()}
+
         wanted = _attributes(item, [name for name in _PLAIN if name in moved])
+        if item.foreign and before:  # Someone here may have chosen to share it.
+            wanted.pop("private", None)
         wanted["aliases"] = distinct([*record.aliases, *item.aliases * ("aliases" in moved)])
         if "valid_to" in moved:
             wanted["expires_at"] = _expiry(item)
@@ -136,9 +170,29 @@ class Storing:
             wanted["valid_from"] = min(item.valid_from, record.valid_from)
         attributes.change(writer, record, wanted)
         attributes.add_tags(writer, record, item.tags if "tags" in moved else ())
-        attributes.annotate(writer, record, item.fields if "fields" in moved else {})
-        self._relinked.update([entry] if "links" in moved else ())
+        if untagged := tuple(tag for tag in record.tags if mark(tag.casefold()) in gone("tags")):
+            writer.emit(events.MemoryTagged(removed=untagged), record.id)
+        dropped = (name for name in record.fields if mark(name) in gone("keys"))
+        attributes.annotate(writer, record, item.fields if "fields" in moved else {}, dropped)
+        if "links" in moved:
+            self._relinked.add(entry)
+            self._unlinked[entry] = gone("links")
         self._state(writer, entry, moved)
+
+    def _unlink(self, entry: Entry, marks: set[str], keys: Mapping[str, list[str]]) -> None:
+        """Only a link whose other end was read too is known to have been taken out."""
+        own = self.ids[entry]
+        for writer in self._writers.values():
+            for edge in edges.touching(writer.store.db, [own]):
+                far = keys.get(edge.far_end(own), ())
+                if not any(mark((edge.relation, key)) in marks for key in far):
+                    continue
+                if edge.relation == SUPERSEDES:
+                    writer.emit(events.MemoryReinstated(), edge.target, edge.source)
+                else:
+                    writer.emit(
+                        events.EdgeUnlinked(relation=edge.relation), edge.source, edge.target
+                    )
 
     def _state(self, writer: Writer, entry: Entry, moved: Collection[str]) -> None:
         item, record = entry.item, self._read(entry).record
@@ -156,7 +210,7 @@ class Storing:
                 writer.emit(
                     events.TaskWorked(worker=name, actor=actor, start=start, end=end), record.id
                 )
-        if "state" in moved:
+        if "state" in moved and item.state != "superseded":
             if record.archived != (item.state == "archived"):
                 writer.emit(events.MemoryArchived(archived=not record.archived), record.id)
             if record.forgotten != (item.state == "forgotten"):
