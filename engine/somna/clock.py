@@ -90,6 +90,11 @@ def order_shown(text: str) -> DateOrder | None:
     return "day-first" if int(parts[1]) > 12 else "month-first"
 
 
+def is_ambiguous(text: str) -> bool:
+    parts = re.match(_NUMERIC, text.strip())
+    return bool(parts and 12 >= int(parts[1]) != int(parts[3]) and order_shown(text) is None)
+
+
 def _written_out(text: str, edge: Edge, field: str, order: DateOrder | None) -> datetime:
     """Any other spelling that gives a year, a month and a day."""
     from dateutil import parser
@@ -97,9 +102,11 @@ def _written_out(text: str, edge: Edge, field: str, order: DateOrder | None) -> 
     parts = re.match(_NUMERIC, text)
     if parts and (parts[2] != "." or order is None):
         order = order_shown(text) or order
-    if parts and order is None and int(parts[1]) != int(parts[3]):
-        complaint = f"{parts[0]} may have its day or its month first. Write it like 2026-03-14."
-        raise bad_field("ambiguous", field, complaint)
+    if order is None and is_ambiguous(text):
+        complaint = (
+            f"is not a date beyond doubt: {text[:40]!r} may have its day or its month first."
+        )
+        raise bad_field("invalid_params", field, f"{complaint} Write it like 2026-03-14.")
     text = re.sub(r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", r"\1-\2-\3", text.upper())
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \(.*\)$", "", text)  # dateutil would flip its sign.
     is_day_first = bool(parts) and order == "day-first"

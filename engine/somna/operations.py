@@ -130,7 +130,7 @@ PURGE = Operation(
     writes.OneMemory,
     results.PurgeResult,
     "upkeep.purge:purge",
-    "Erase a memory from the store and its backups. This cannot be undone.",
+    "Erase a memory from the store, and from the backups that Somna keeps. This cannot be undone.",
     decides=True,
 )
 ABOUT = Operation(

@@ -6,7 +6,19 @@ import subprocess
 
 import pytest
 
-from support import SOMNA, Cli, add, fails, files_holding, git, recalled, state_of, texts, write
+from support import (
+    SOMNA,
+    Cli,
+    add,
+    edit,
+    fails,
+    files_holding,
+    git,
+    recalled,
+    state_of,
+    texts,
+    write,
+)
 from team import REF
 
 
@@ -74,8 +86,9 @@ def test_the_user_s_store_goes_only_where_it_is_sent(team, ann, bob, tmp_path):
     add(ann, "I like tabs", scope="user")
     with fails("not_found", "--user URL"):
         ann.sync(user=True)
-    with fails("refused"):
-        ann.sync("origin", user=True)
+    for name in ("origin", f"file://{team.remote}/"):
+        with fails("refused"):
+            ann.sync(name, user=True)
     git(tmp_path, "init", "-q", "--bare", "own.git")
     ann.sync(str(tmp_path / "own.git"), user=True)
     add(ann, "I like tea", scope="user")
@@ -110,7 +123,6 @@ def test_agents_are_told_nothing_unasked_until_it_is_accepted_or_trusted(team, a
     bob.rebuild()
     before = team.state("bob")
     assert (bob.sync(trust=True).unvetted, told(bob, team)) == (0, {True})
-    bob.export(remove=True)
     bob.sync(trust=False)
     assert told(bob, team) == {False}
     assert (bob.decide(memory_id, "accept").local, told(bob, team)) == (True, {True})
@@ -136,6 +148,8 @@ def test_an_agent_or_a_dump_cannot_vouch_for_a_memory(team, bob, shared, tmp_pat
     restored = team.clone("cat")
     restored.load(bob.dump(tmp_path / "dump").path)
     assert bob.brief().ids == restored.brief().ids == []
+    bob.sync()
+    assert restored.sync(trust=True).unvetted == 0
 
 
 def test_two_corrections_are_one_conflict_on_every_clone(team, ann, bob, shared):
@@ -151,6 +165,33 @@ def test_two_corrections_are_one_conflict_on_every_clone(team, ann, bob, shared)
     ann.sync()
     assert (bob.sync().findings, team.clone("cat").sync().findings) == ([], [])
     assert texts(bob.list().memories) == ["Jobs go through Kafka"]
+
+
+def test_a_conflict_settled_in_opposite_ways_is_asked_again(team, ann, bob, shared):
+    ids = [brain.correct(shared, text).memory.id for brain, text in ((ann, "NATS"), (bob, "SQS"))]
+    for brain in (ann, bob, ann):
+        brain.sync(trust=True)
+    ann.decide(ids[0], "accept")
+    bob.decide(ids[1], "accept")
+    assert [len(brain.sync().findings) for brain in (ann, bob, ann)] == [0, 1, 0]
+    assert (ann.review().counts, team.state("ann")) == ({"conflict": 1}, team.state("bob"))
+
+
+def test_what_an_untrusted_remote_ends_is_reported(ann, bob, shared):
+    bob.forget(shared)
+    bob.sync()
+    [finding] = ann.sync().findings
+    assert (finding.kind, "bob" in finding.detail, "Redis" in finding.detail) == (
+        "ended",
+        True,
+        True,
+    )
+
+
+def test_an_edit_in_the_vault_does_not_vouch_for_a_memory(team, bob, shared):
+    bob.vault("notes")
+    edit(team.folder / "bob", "notes/The queue is Redis.md", "Redis", "[[Redis]]")
+    assert (bob.vault("notes").changes[0].action, bob.brief().ids) == ("corrected", [])
 
 
 def test_a_cycle_and_a_double_claim_are_reported(ann, bob):

@@ -95,12 +95,59 @@ def test_an_edited_file_is_a_correction_and_added_keys_survive(brain, vault, run
     assert (said["id"], said["owner"], said["seen"]) == (newest, {"team": "core"}, 2)
 
 
-def test_an_editor_that_does_not_reload_makes_no_conflict_with_itself(brain, vault, run, queue):
+def test_an_editor_that_does_not_reload_makes_no_conflict_with_itself(
+    brain, vault, run, queue, set_clock
+):
     buffer = (vault / "Queue.md").read_text()
-    for name in ("NATS", "SQS", "Kafka"):
+    for day, name in enumerate(("NATS", "SQS", "Kafka"), 1):
+        set_clock(f"2099-01-0{day}T00:00Z")
         write(vault, "Queue.md", buffer.replace("Redis", name))
-        assert run()[0] == ("corrected", "Queue.md")
+        assert run() == [("corrected", "Queue.md"), ("written", "Queue.md")]
     assert (titled(brain, "Queue").text, brain.review().total) == ("The queue is Kafka.", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        ("kind: gotcha", "kind", "gotcha"),
+        ("importance: 0.9", "importance", 0.9),
+        ("confidence: 50%", "confidence", 0.5),
+        ("aliases: [broker]", "aliases", ["broker"]),
+        ("status: Todo\nassignee: ann", "assignee", "ann"),
+        ("private: yes", "private", True),
+        ("valid_from: 2020-01-01\nexpires: 2021-01-01", "state", "expired"),
+        ("anchors: [fares.py::ride_fare]", "stale", False),
+    ],
+)
+def test_each_property_can_be_edited(brain, vault, run, queue, fares, line, field, value):
+    edit(vault, "Queue.md", "by: tester", line)
+    assert (run()[0], run()) == (("updated", "Queue.md"), [])
+    memory = brain.show(queue).memory
+    assert (getattr(memory, field), bool(memory.anchors)) == (value, "anchors" in line)
+
+
+def test_an_old_copy_of_a_file_reverts_and_publishes_nothing(brain, vault, run, queue):
+    untitled = add(brain, "Deploy on Tuesday")
+    run()
+    old = {file.name: file.read_text() for file in vault.glob("*.md")}
+    edit(vault, "Queue.md", "Redis", "NATS")
+    brain.correct(untitled, "Deploy on Friday")
+    brain.update(titled(brain, "Retries").id, private=True)
+    run()
+    before = brain.list().memories
+    (vault / "private" / "Retries.md").unlink()
+    for name, text in old.items():
+        write(vault, name, text)
+    assert [change for change in run() if change[0] == "skipped"] == [
+        ("skipped", "Deploy on Tuesday.md")
+    ]
+    assert (brain.list().memories, (vault / "Retries.md").exists()) == (before, False)
+
+
+def test_a_vault_that_was_moved_is_still_known(brain, vault, queue):
+    edit(vault, "Queue.md", "infra", "jobs")
+    brain.vault(vault.rename(vault.with_name("moved")))
+    assert brain.show(queue).memory.tags == ["jobs"]
 
 
 def test_new_files_become_memories_with_their_links(brain, vault, run, queue):

@@ -135,7 +135,11 @@ def _refreshed(ws: Workspace, target: Target, document: Document) -> str:
     if target.imports:
         is_loaded = hosts.loads_main(ws.project.root, target, page.prose)
         return page.without_block() if is_loaded else page.with_block([target.imports])
-    sections = [_OPENING, _facts(ws, page), [_POINTER] * _hides_other_rules(ws, target, page)]
+    sections = [
+        _OPENING,
+        _facts(ws, target, page),
+        [_POINTER] * _hides_other_rules(ws, target, page),
+    ]
     return page.with_block([line for part in sections if part for line in (*part, "")][:-1])
 
 
@@ -149,7 +153,7 @@ def _hides_other_rules(ws: Workspace, target: Target, page: Page) -> bool:
     return any(not word.startswith("@") for word in prose.split())
 
 
-def _facts(ws: Workspace, page: Page) -> list[str]:
+def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
     """Facts that this store never held are a teammate's. Only its own pinned ones go before."""
     if not ws.settings.rule_facts_tokens:
         return []
@@ -157,7 +161,7 @@ def _facts(ws: Workspace, page: Page) -> list[str]:
     room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
     room = max(room, 0)
     known = {*lookup.with_ids(ws, page.facts), *(i for s in stores for i in log.purged(s.db))}
-    known -= {i for store in stores for i in _unvetted_facts(ws, store, page)}
+    known -= {i for store in stores for i in _unvetted_facts(ws, store, target, page)}
     pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
@@ -171,10 +175,11 @@ def _facts(ws: Workspace, page: Page) -> list[str]:
     return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
 
 
-def _unvetted_facts(ws: Workspace, store: Store, page: Page) -> Iterator[str]:
-    """Their lines came through code review, so they stay as they are while they are current."""
+def _unvetted_facts(ws: Workspace, store: Store, target: Target, page: Page) -> list[str]:
+    """Those whose lines are committed came through code review, and stay while they are current."""
     records = catalog.by_ids(store.db, arrivals.unvetted_among(store.db, page.facts)).values()
-    return (record.id for record in records if record.is_current(ws.now))
+    committed = records and git.run(ws.project.root, "show", f"HEAD:./{target.path}")
+    return [r.id for r in records if r.is_current(ws.now) and r.id.encode() in (committed or b"")]
 
 
 def _plain(text: str) -> str:

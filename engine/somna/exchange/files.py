@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from somna.api.limits import BATCH_BYTES
 from somna.errors import SomnaError
 from somna.exchange.values import unix_lines
+from somna.text import frontmatter
 from somna.text.decoding import decode
 
 MARKDOWN = (".md", ".markdown", ".mdx")
@@ -27,6 +29,12 @@ def as_text(content: bytes) -> str:
             "invalid_input", "It is binary, or UTF-16 without its mark. Save it as UTF-8."
         )
     return unix_lines(text)
+
+
+def as_note(text: str) -> tuple[dict[str, Any], str]:
+    if frontmatter.is_unclosed(text):
+        raise SomnaError("invalid_input", "Its front matter has no closing `---`.")
+    return frontmatter.split(text)
 
 
 def notes_under(folder: Path) -> Iterator[Path]:

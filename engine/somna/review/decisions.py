@@ -7,6 +7,7 @@ from somna import clock
 from somna.api.base import DOCUMENTS
 from somna.api.results import DecideResult
 from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
+from somna.briefing import rules
 from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located, latest_version
@@ -45,6 +46,7 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
         raise SomnaError("refused", "Only a person vets what came through a sync.")
     if is_local:
         _note(question, accepted=request.decision == "accept")
+        rules.refresh_untracked(ws)
     elif request.text is not None:
         ids.append(_edit(ws, question.kind, memories, request.text))
     elif request.decision == "accept":

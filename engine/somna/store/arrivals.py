@@ -27,8 +27,10 @@ def unvetted_among(db: Connection, ids: Collection[str]) -> set[str]:
     return set(db.column(sql, [as_json(ids)]))
 
 
-def unvetted(db: Connection) -> list[str]:
-    return db.column("SELECT memory FROM unvetted ORDER BY memory")
+def unvetted(db: Connection) -> dict[str, bool]:
+    """Each with whether someone has turned it down."""
+    rows = db.rows("SELECT memory, accepted IS NOT NULL FROM unvetted ORDER BY memory")
+    return {memory_id: bool(is_declined) for memory_id, is_declined in rows}
 
 
 def undecided(db: Connection, now: int) -> list[str]:
@@ -44,6 +46,14 @@ def note(db: Connection, ids: Collection[str], remote: int | None, *, trusted: b
     again = "NOTHING" if trusted else "UPDATE SET remote = ?2, accepted = nullif(accepted, 1)"
     sql = f"INSERT INTO arrivals VALUES (?1, ?2, NULL) ON CONFLICT DO {again}"
     db.each(sql, [(memory_id, remote) for memory_id in ids])
+
+
+def trace(db: Connection, ids: Collection[str], remote: int) -> None:
+    """Those that came through a dump turn out to be this remote's."""
+    among = "memory IN (SELECT value FROM json_each(?))"
+    db.rows(
+        f"UPDATE arrivals SET remote = ? WHERE {among} AND remote IS NULL", [remote, as_json(ids)]
+    )
 
 
 def judge(db: Connection, memory_id: str, *, accepted: bool) -> None:

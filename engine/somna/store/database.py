@@ -10,7 +10,14 @@ import msgspec
 from somna.api.base import Scope
 from somna.store import arrivals, log, migrations, projection
 from somna.store.connection import BACKUPS, Connection, busy, damaged, draft_beside, read_only
-from somna.store.events import EVENT_FORMAT, Event, MemoryConfirmed, Payload, new_event_id
+from somna.store.events import (
+    EVENT_FORMAT,
+    Event,
+    MemoryConfirmed,
+    Payload,
+    is_journal,
+    new_event_id,
+)
 
 _COPY_ATTEMPTS = 5
 
@@ -173,7 +180,7 @@ class Writer:
         self.has_written = True
         if isinstance(payload, MemoryConfirmed) and event.actor == "person":
             arrivals.judge(self.store.db, subject, accepted=True)
-        if not event.type.startswith("dream."):  # The journal changes no state.
+        if not is_journal(event):
             projection.project(self.store.db, subject)
 
 

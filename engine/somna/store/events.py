@@ -330,6 +330,11 @@ def read_payload(event: Event) -> Payload | None:
         return None
 
 
+def is_journal(event: Event) -> bool:
+    """A dream's own record, which changes no state."""
+    return event.type.startswith("dream.")
+
+
 def undone_changes(history: Iterable[Event]) -> set[str]:
     payloads = (read_payload(event) for event in history if event.type == ChangeUndone.type)
     return {payload.change for payload in payloads if isinstance(payload, ChangeUndone)}

@@ -168,7 +168,7 @@ def fold_record(history: Sequence[Event]) -> Record | None:
         payload = events.read_payload(event)
         if record is None and isinstance(payload, events.MemoryRecorded):
             record, birth = _begin(event, payload), event.change
-        elif record is not None and payload is not None:
+        elif record is not None and payload is not None and not events.is_journal(event):
             if isinstance(payload, events.ChangeUndone) and payload.change == birth:
                 record.forgotten = True  # And not erased, so that it can be restored.
                 record.stints = []

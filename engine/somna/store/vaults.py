@@ -26,6 +26,16 @@ def entries(db: Connection, folder: Path) -> list[Entry]:
     return [msgspec.json.decode(row, type=Entry) for row in rows]
 
 
+def folders(db: Connection) -> list[Path]:
+    return [Path(os.fsdecode(at)) for at in db.column("SELECT DISTINCT vault FROM vault_files")]
+
+
+def move(db: Connection, old: Path, new: Path) -> None:
+    db.rows(
+        "UPDATE vault_files SET vault = ? WHERE vault = ?", [os.fsencode(new), os.fsencode(old)]
+    )
+
+
 def put(db: Connection, folder: Path, entry: Entry) -> None:
     row = [os.fsencode(folder), entry.path, entry.memory, entry.deleted, msgspec.json.encode(entry)]
     db.rows("REPLACE INTO vault_files VALUES (?, ?, ?, ?, ?)", row)

@@ -18,4 +18,5 @@ CODES: dict[ErrorCode, int] = {
     "store_read_only": 1011,
     "store_too_new": 1012,
     "io_error": 1013,
+    "remote_failed": 1014,
 }

@@ -75,7 +75,7 @@ class VaultResult(Result, frozen=True, kw_only=True):
 class Finding(Result, frozen=True, kw_only=True):
     """Something that a merge has left for a person."""
 
-    kind: Annotated[str, doc("`conflict`, `cycle`, `claim` or `purge`.")]
+    kind: Annotated[str, doc("`conflict`, `cycle`, `claim`, `purge` or `ended`.")]
     ids: list[str]
     detail: str
 

@@ -17,7 +17,6 @@ from somna.errors import SomnaError
 from somna.exchange import files
 from somna.exchange.formats.item import Item
 from somna.store import location
-from somna.text import frontmatter
 from somna.workspace import Workspace
 
 # What a file of an unexpected shape makes a reader raise.
@@ -67,10 +66,7 @@ class Source:
         return files.read_text(file)
 
     def note(self, file: Path) -> Note:
-        text = self.text(file)
-        if frontmatter.is_unclosed(text):
-            raise SomnaError("invalid_input", "Its front matter has no closing `---`.")
-        return Note(file, *frontmatter.split(text))
+        return Note(file, *files.as_note(self.text(file)))
 
     def notes(self, folder: Path, skipping: Iterable[str] = ()) -> Iterator[Note]:
         found: list[Path] = []

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from somna import clock
 from somna.clock import DateOrder, Edge
 from somna.errors import SomnaError
 from somna.exchange import values
@@ -101,13 +102,12 @@ class Properties:
         """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
 
         def read(value: Any) -> int:
+            if self._order is None and clock.is_ambiguous(spelled := values.word(value)):
+                cause = f"The date {excerpt(spelled, 40)} may have its day or its month first."
+                raise SomnaError("ambiguous", f"{cause} Add `--dates day-first` or `month-first`.")
             try:
                 return values.instant(value, edge, self._source.now, self._order)
-            except SomnaError as error:
-                if error.code == "ambiguous":
-                    cause = error.message.removeprefix("`date` ").partition(" Write")[0]
-                    advice = "Add `--dates day-first` or `--dates month-first`."
-                    raise SomnaError("ambiguous", f"The date {cause} {advice}") from None
+            except SomnaError:
                 if vital:
                     raise SomnaError("invalid_input", _about("end", value, "is no date")) from None
                 raise ValueError("is no date") from None

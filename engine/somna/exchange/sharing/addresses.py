@@ -27,12 +27,20 @@ def resolve(ws: Workspace, scope: Scope, given: str | None) -> Target:
         given = next(iter(usable + (usual if scope == "project" else [])), None)
     if given is None:
         raise SomnaError("not_found", _no_default(scope, names))
-    if given in names:
-        if scope == "user":
-            message = f"{given} is the project's remote. Give the URL of a repository of your own."
-            raise SomnaError("refused", message)
-        url = git.run(ws.project.root, "remote", "get-url", "--", given) or b""
-        return Target(given, _address(url.decode(errors="replace").strip()))
+    addresses = {name: _address_of(ws, name) for name in names if scope == "user" or name == given}
+    target = Target(given, addresses[given]) if given in names else _place(ws, given, names)
+    if scope == "user" and target.address in addresses.values():
+        message = f"{given} is the project's remote. Give the URL of a repository of your own."
+        raise SomnaError("refused", message)
+    return target
+
+
+def _address_of(ws: Workspace, name: str) -> str:
+    url = os.fsdecode(git.run(ws.project.root, "remote", "get-url", "--", name) or b"").strip()
+    return _address(str(path.resolve()) if (path := ws.project.root / url).exists() else url)
+
+
+def _place(ws: Workspace, given: str, names: list[str]) -> Target:
     if given.startswith("-") or not given.strip():
         raise bad_field("invalid_params", "remote", "is no name, URL or path.")
     if ws.file(given).exists():
@@ -56,4 +64,5 @@ def _is_place(name: str) -> bool:
 
 
 def _address(url: str) -> str:
-    return re.sub(r"(?<=://)[^/@]*@", "", url).rstrip("/")
+    plain = re.sub(r"^file://|(?<=://)[^/@]*@", "", url).rstrip("/")
+    return plain.encode(errors="replace").decode()

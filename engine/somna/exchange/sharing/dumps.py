@@ -31,7 +31,7 @@ class Header(msgspec.Struct, omit_defaults=True):
     somna: int  # The format.
     scope: Scope
     events: int
-    unvetted: list[str] = []
+    unvetted: dict[str, bool] = {}  # Each with whether it was turned down.
 
 
 def dump(ws: Workspace, request: Dump) -> Snapshot:
@@ -71,17 +71,18 @@ def backup(ws: Workspace, request: Backup) -> BackupResult:
 def load(ws: Workspace, request: Load) -> LoadResult:
     path = ws.file(request.path)
     if not path.is_file():
-        raise SomnaError("not_found", f"There is no file {path}.")
+        raise SomnaError("not_found", f"{path} is no file. Name a dump, or one snapshot.")
     header, found = _read_snapshot(path) if is_database(path) else _read_dump(path)
     store = ws.store_for_writing(header.scope)
     passed, refused = inspect(store.db, found)
     added: list[Event] = []
-    unvetted = set(header.unvetted)
     for turn in intake.turns(ws, passed):
         with store.locked():
             added += (new := merging.merge(store.db, turn))
             born = {event.subject for event in new if event.type == MemoryRecorded.type}
-            arrivals.note(store.db, born & unvetted, None, trusted=False)
+            arrivals.note(store.db, born & header.unvetted.keys(), None, trusted=False)
+            for memory_id in filter(header.unvetted.get, born):
+                arrivals.judge(store.db, memory_id, accepted=False)
     theirs = {event.id for event in passed}
     left = findings.after_merge(ws, store, added, lambda event: event.id not in theirs)
     intake.finish(ws, store, added)

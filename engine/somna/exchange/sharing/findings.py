@@ -1,6 +1,6 @@
 """What no single copy would have allowed, and a merge has brought about."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 
 from somna.api.results import Finding
@@ -8,10 +8,11 @@ from somna.memory.dependencies import cycles_among
 from somna.memory.lookup import latest_version, purged_elsewhere
 from somna.store import catalog, edges, events, log
 from somna.store.connection import Connection
-from somna.store.database import Author, Store
+from somna.store.database import Author, Store, Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON
 from somna.store.events import Event
 from somna.store.records import Record
+from somna.text.inert import excerpt
 from somna.text.spelling import plain_spelling
 from somna.workspace import Workspace
 
@@ -28,7 +29,10 @@ def after_merge(
     def subjects(*types: str) -> set[str]:
         return {event.subject for event in theirs if event.type in types}
 
-    found = list(_forks(ws, store, subjects(_SUCCESSION), is_ours))
+    author = Author(name="merge", actor=events.DREAM, session=None, surface=ws.surface)
+    with store.writing(author, ws.now, ws.change) as writer:
+        superseded = subjects(_SUCCESSION)
+        found = [*_stalemates(writer, superseded), *_forks(writer, superseded, is_ours)]
     with store.reading():
         relations = (getattr(events.read_payload(e), "relation", None) for e in theirs if e.other)
         found += cycles(db) if DEPENDS_ON in relations else ()
@@ -70,33 +74,61 @@ def purges(db: Connection) -> list[Finding]:
     ]
 
 
+def endings(records: Iterable[Record], theirs: Sequence[Event], now: int) -> list[Finding]:
+    """Agents here were told these, and an untrusted remote has ended them with no successor."""
+    authors = {event.subject: event.author for event in theirs}
+    return [
+        Finding(
+            kind="ended",
+            ids=[record.id],
+            detail=f"{authors[record.id]} made {record.id} {record.state(now)}: "
+            f'"{excerpt(record.text)}"',
+        )
+        for record in records
+        if not record.is_current(now) and not record.successors
+    ]
+
+
+def _stalemates(writer: Writer, ids: Collection[str]) -> Iterator[Finding]:
+    """Two copies settled one conflict in opposite ways, which leaves no version standing."""
+    db = writer.store.db
+    pairs, frontier, seen = [], set(ids), set(ids)
+    while frontier:
+        found = [
+            (r.id, later) for r in catalog.by_ids(db, frontier).values() for later in r.successors
+        ]
+        pairs += found
+        seen |= (frontier := {later for _, later in found} - seen)
+    for ring in cycles_among(sorted(pairs)):
+        for old, new in zip(ring, [*ring[1:], ring[0]], strict=True):
+            writer.emit(events.MemoryReinstated(), old, new)
+        ends = edges.ends(ring[0], ring[-1], CONFLICTS_WITH)
+        writer.emit(events.EdgeLinked(relation=CONFLICTS_WITH), *ends)
+        detail = f"{' and '.join(ring)} each superseded the other. `somna review` has both again."
+        yield Finding(kind="conflict", ids=ring, detail=detail)
+
+
 def _forks(
-    ws: Workspace, store: Store, ids: Collection[str], is_ours: Callable[[Event], bool]
+    writer: Writer, ids: Collection[str], is_ours: Callable[[Event], bool]
 ) -> Iterator[Finding]:
     """As in git, the copy that joins two branches marks them. The others only report that."""
-    db = store.db
-    author = Author(name="merge", actor=events.DREAM, session=None, surface=ws.surface)
-    with store.writing(author, ws.now, ws.change) as writer:
-        for old in catalog.by_ids(db, ids).values():
-            branches = catalog.by_ids(db, old.successors if len(old.successors) > 1 else ())
-            heads = {
-                head.id: head for b in branches.values() for head in [latest_version(store, b)]
-            }
-            current = [heads[i] for i in sorted(heads) if heads[i].is_current(ws.now)]
-            for first, second in combinations(current, 2):
-                if plain_spelling(first.text) == plain_spelling(second.text):
-                    continue
-                is_joined_here = any(map(is_ours, _successions(db, old.id)))
-                if is_joined_here and not edges.is_weighed(db, first.id, second.id):
-                    writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), first.id, second.id)
-                if any(
-                    e.target == second.id for e in edges.leaving(db, [first.id], CONFLICTS_WITH)
-                ):
-                    detail = (
-                        f"{old.id} was corrected twice: to {first.id} by {first.by}, and to "
-                        f"{second.id} by {second.by}. `somna review` has both."
-                    )
-                    yield Finding(kind="conflict", ids=[first.id, second.id], detail=detail)
+    db = writer.store.db
+    for old in catalog.by_ids(db, ids).values():
+        branches = catalog.by_ids(db, old.successors).values() if len(old.successors) > 1 else ()
+        heads = {head.id: head for b in branches for head in [latest_version(writer.store, b)]}
+        current = [heads[i] for i in sorted(heads) if heads[i].is_current(writer.now)]
+        for first, second in combinations(current, 2):
+            if plain_spelling(first.text) == plain_spelling(second.text):
+                continue
+            is_joined_here = any(map(is_ours, _successions(db, old.id)))
+            if is_joined_here and not edges.is_weighed(db, first.id, second.id):
+                writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), first.id, second.id)
+            if any(e.target == second.id for e in edges.leaving(db, [first.id], CONFLICTS_WITH)):
+                detail = (
+                    f"{old.id} was corrected twice: to {first.id} by {first.by}, and to "
+                    f"{second.id} by {second.by}. `somna review` has both."
+                )
+                yield Finding(kind="conflict", ids=[first.id, second.id], detail=detail)
 
 
 def _successions(db: Connection, memory_id: str) -> Iterator[Event]:

@@ -154,7 +154,12 @@ class _Exchange:
         after = catalog.by_ids(db, subjects).values()
         news = [record.id for record in after if _says_more(record, before.get(record.id), now)]
         arrivals.note(db, news, remote.key, trusted=remote.trusted)
+        arrivals.trace(db, subjects, remote.key)
         remotes.settle(db, remote, [event.id for event in turn])
+        if not remote.trusted:
+            told = before.keys() - arrivals.unvetted_among(db, before)
+            ended = (r for r in after if r.id in told and before[r.id].is_current(now))
+            self._findings += findings.endings(ended, turn, now)
 
     def _push(self, *, rewrite: bool) -> SomnaError | None:
         db, store, mirror = self._db, self._store, self._mirror

@@ -103,7 +103,7 @@ def overruled(base: Properties, file: Properties, held: Properties) -> list[str]
 
 
 def _run(
-    ws: Workspace, act: Callable[[Workspace, Any], object], kind: type[Request], **params: Any
+    ws: Workspace, act: Callable[[Workspace, Any], object], kind: type[Request], /, **params: Any
 ) -> None:
     request = parse(params, kind)
     gate.admit(request, stored=True)

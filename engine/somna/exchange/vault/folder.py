@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from somna.api.results import VaultChange
 from somna.errors import SomnaError
 from somna.exchange import files
-from somna.store import vaults
+from somna.memory.lookup import latest_version
+from somna.store import catalog, vaults
 from somna.store.database import Store
+from somna.store.records import Record
 
 LARGEST_BYTES = 2 << 20
 
@@ -28,6 +30,13 @@ class Folder:
         for file in files.notes_under(path):
             with self.attempt(name := file.relative_to(path).as_posix()):
                 self.contents[name] = _read(file, name)
+
+    def record(self, memory_id: str) -> Record | None:
+        return next(iter(catalog.by_ids(self.store.db, [memory_id]).values()), None)
+
+    def head_id(self, memory_id: str) -> str:
+        record = self.record(memory_id)
+        return latest_version(self.store, record).id if record else memory_id
 
     def report(
         self, action: str, path: str, memory_id: str | None, note: str | None = None
