@@ -6,7 +6,6 @@ python bench/exchange.py [--model NAME]
 import argparse
 import os
 import subprocess
-import sysconfig
 import tempfile
 import time
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 
-from scratch import scratch_brain, sentences
+from scratch import installed_sentences, scratch_brain
 from somna import Brain, NewMemory
 
 FILES = (1_000, 3_000, 10_000)
@@ -94,7 +93,7 @@ def main() -> None:
     parser.add_argument("--model", default="none", help="By default, words alone.")
     model = parser.parse_args().model
     os.environ["SOMNA_AUTO_DREAM"] = "0"
-    texts = sentences([Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")])
+    texts = installed_sentences()
     importing(texts, model)
     syncing(texts, model)
 

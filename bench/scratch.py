@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import re
+import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 from somna import Brain
+from somna.text.secrets import find_secret
 
 
 @contextmanager
@@ -35,6 +38,19 @@ def race(count: int, **contestants: Callable[[int], object]) -> dict[str, list[f
             work(turn)
             times[name].append(1000 * (time.perf_counter() - start))
     return times
+
+
+def line(name: str, *cells: object) -> str:
+    """A row of a table. A float is a share."""
+    shown = ("-" if c is None else f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells)
+    return f"{name:<26}" + "".join(f"{cell:>12}" for cell in shown)
+
+
+def installed_sentences() -> list[str]:
+    """Those of the standard library and the installed packages, in a fixed, mixed order."""
+    found = sentences([Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")])
+    random.Random(1).shuffle(found)
+    return [text for text in found if not find_secret(text)]
 
 
 def rows(file: Path) -> list[dict[str, Any]]:

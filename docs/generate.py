@@ -14,8 +14,8 @@ from somna.api.fields import Field, fields_of
 from somna.errors import ERROR_MEANINGS
 from somna.operations import OPERATIONS
 from somna_cli import parser
+from somna_cli.catalogue import GROUPS
 from somna_cli.command import Option
-from somna_cli.commands import GROUPS
 from somna_protocol.lsp.schema import ROUTING, schema
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, then run that. -->"

@@ -158,6 +158,7 @@ def store_state(store):
         "titles": by_id.format("titles", "slug"),
         "mentions": by_id.format("mentions", "slug"),
         "postings": by_id.format("postings", "term, weight"),
+        "bags": by_id.format("bags", "bag"),
         "entities": by_id.format("entities", "entity, name"),
     }
     tables = {t: store.db.rows(queries.get(t, f"SELECT * FROM {t}")) for t in projection.TABLES}

@@ -210,6 +210,12 @@ class Workspace:
         name = self.model_override or self.settings.model or files.DEFAULT_MODEL
         return None if name.lower() == files.NO_MODEL else name
 
+    def model_files(self) -> files.ModelFiles | None:
+        try:
+            return files.find(self.model_name) if self.model_name else None
+        except SomnaError:
+            return None
+
     def encoder(self) -> Encoder | None:
         """The encoder, if it is there. A broken one costs a notice, and never a write."""
         try:

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from somna.operations import OPERATIONS
-from somna_cli.commands import COMMANDS
+from somna_cli.catalogue import COMMANDS
 from support import SOMNA, Cli
 
 MEMORY_FIELDS = {

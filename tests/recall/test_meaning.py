@@ -98,13 +98,10 @@ def test_the_encoder_leaves_nothing_in_the_users_account(with_encoder, somna, tm
 
 
 def test_recall_on_the_sample_set_keeps_its_level(encoder):
-    from recall import SOMNA, answer_all
+    from quality import SOMNA, WORDS_ONLY, answer_all, figures
 
     answers = answer_all(ROOT / "bench" / "data" / "devmem")
-
-    def score(method):
-        scores = [answer.recall(5) for answer in answers[method] if answer.relevant]
-        return sum(scores) / len(scores)
-
-    assert score(SOMNA) >= 0.82
-    assert score("Somna, words only") >= 0.6
+    floors = {"right first": 0.74, "recall@5": 0.89, "confident": 0.77, "declines": 0.77}
+    reached = figures(answers[SOMNA])
+    assert {name: reached[name] for name in floors if reached[name] < floors[name]} == {}
+    assert figures(answers[WORDS_ONLY])["recall@5"] >= 0.7

@@ -4,17 +4,19 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 
 from somna import SomnaError, __version__
 from somna_cli import output, runner
-from somna_cli.commands import COMMANDS, overview
 from somna_cli.main import split_at_command
 from somna_cli.output import Span, row
 from somna_tui import is_interactive, open_tui
 
 FAILURE, MISUSE, INTERRUPTED = 1, 2, 130
+# Agents run these by the hundred, so only their own modules are loaded.
+_HURRIED = {"recall": "finding", "remember": "remembering"}
 
 
 def run_command(arguments: Sequence[str]) -> int:
@@ -46,6 +48,13 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if "--version" in before:
         output.write([row(f"somna {__version__}")], sys.stdout)
         return 0
+    if words and words[0] in _HURRIED:
+        command = getattr(
+            import_module(f"somna_cli.commands.{_HURRIED[words[0]]}"), words[0].upper()
+        )
+        return FAILURE if runner.run(command, [*before, *words[1:]]).failed else 0
+    from somna_cli.catalogue import COMMANDS, overview
+
     for length in (2, 1):
         if command := COMMANDS.get(" ".join(words[:length])):
             return FAILURE if runner.run(command, [*before, *words[length:]]).failed else 0
@@ -61,6 +70,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 def _unknown_command(words: Sequence[str]) -> SomnaError:
     from difflib import get_close_matches
+
+    from somna_cli.catalogue import COMMANDS
 
     name = words[0] if words else ""
     near = [known for known in COMMANDS if known.startswith(f"{name} ")]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 VALUED_OPTIONS = ("-C", "--agent")
+YOUNG_OBJECTS = 100_000  # So that a short command never stops to collect garbage.
 
 
 def main() -> int:
@@ -22,9 +23,12 @@ def main() -> int:
         from somna_protocol.mcp.server import serve
 
         return serve(before[1] if before else None, None, read_only=len(words) > 1)
+    gc.set_threshold(YOUNG_OBJECTS)
     from somna_cli.dispatch import run_command
 
-    return run_command(arguments)
+    status = run_command(arguments)
+    gc.freeze()  # Spares the collections that Python would run on its way out.
+    return status
 
 
 def split_at_command(arguments: Sequence[str]) -> tuple[list[str], list[str]]:

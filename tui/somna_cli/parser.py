@@ -4,6 +4,7 @@ import argparse
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from msgspec import inspect
@@ -36,13 +37,19 @@ _METAVARS = {
     "assignee": "NAME",
 }
 _NUMBERS: dict[type[inspect.Type], type] = {inspect.IntType: int, inspect.FloatType: float}
+_Formatter = argparse.RawDescriptionHelpFormatter
 _LITERAL = "\0"  # Marks an argument as no flag. The system lets no real argument hold it.
 
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, **settings: Any) -> None:
         settings |= {"allow_abbrev": False, "argument_default": argparse.SUPPRESS}
-        super().__init__(prog, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+        # argparse makes a formatter for each argument, and finding the terminal's width is slow.
+        super().__init__(prog, formatter_class=partial(_Formatter, width=80), **settings)
+
+    def format_help(self) -> str:
+        self.formatter_class = _Formatter
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         cause = message.replace(_LITERAL, "").replace("\\x00", "")
@@ -59,6 +66,9 @@ class Parser(argparse.ArgumentParser):
 def read(command: Command, arguments: Sequence[str]) -> Call:
     parser = Parser(f"somna {command.name}")
     describe(parser, command)
+    parser.usage = (
+        None if {"-h", "--help"} & set(arguments) else ""
+    )  # Or it is laid out in advance.
     parsed = vars(parser.parse_intermixed_args(_mark_literals(arguments)))
     given = {name: _unmark(value) for name, value in parsed.items()}
     for name in command.arguments:
@@ -70,7 +80,9 @@ def read(command: Command, arguments: Sequence[str]) -> Call:
 
 def describe(parser: argparse.ArgumentParser, command: Command) -> None:
     """Give a parser a command's arguments, flags and help."""
-    parser.description = textwrap.fill(command.summary, 78)
+    parser.description = (
+        command.summary if len(command.summary) <= 78 else textwrap.fill(command.summary, 78)
+    )
     if command.examples:
         parser.epilog = "\n  ".join(["examples:", *command.examples])
     for name, settings in options_of(command):

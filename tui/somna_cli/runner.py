@@ -1,6 +1,5 @@
 """Run one command: parse, call the engine, and print the result."""
 
-import json
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -29,5 +28,7 @@ def run(command: Command, arguments: Sequence[str]) -> Call:
 
 def write_json(value: object) -> None:
     """Write one line of UTF-8, whatever the locale."""
+    import json
+
     document = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
     sys.stdout.buffer.write(f"{inert_json(document)}\n".encode())

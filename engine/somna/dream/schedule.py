@@ -1,4 +1,4 @@
-"""What follows every write: ended facts leave the rule files, and a dream runs if due."""
+"""What follows every write: rule files and vectors are tidied, and a dream runs if due."""
 
 import os
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from somna.briefing import rules
 from somna.store import dreams, log, projection, registry
 from somna.store.database import Store
 from somna.workspace import Workspace
+from somna.writing.encoding import seal
 
 WRITES_PER_DREAM = 10
 _NEEDING_REVIEW = ("conflict", "propose_merge", "stale")
@@ -19,6 +20,8 @@ def after_write(ws: Workspace) -> None:
         if any(store.scope == "project" for store in ws.written):
             registry.note(ws.home, ws.project)
             rules.withdraw(ws)
+        for store in ws.written:
+            seal(ws, store)
         dream_if_due(ws, [store for store in ws.stores() if store in ws.written])
     except Exception as error:
         ws.notice(f"The write is stored, but the tidying after it failed: {error}")

@@ -1,7 +1,7 @@
 """Run the encoder. Importing this module loads numpy and ONNX Runtime."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 # ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
@@ -38,14 +38,19 @@ class Encoder:
                 str(files.graph), options, providers=["CPUExecutionProvider"]
             )
             self._inputs = [node.name for node in self._session.get_inputs()]
-            self.dimensions = len(self.encode_question("probe"))
+            width = self._session.get_outputs()[0].shape[-1]
+            is_known = files.english_only and isinstance(width, int)  # Any other is tried out.
+            self.dimensions: int = width if is_known else len(self.encode_question("probe"))
         except Exception as error:  # Both libraries raise bare exceptions from native code.
             cause = str(error).strip().partition("\n")[0]
             message = f"Cannot load the model {files.name}: {cause}"
             raise SomnaError("model_unavailable", message) from error
 
-    def encode_question(self, text: str) -> Vectors:
-        return self._run(self._chunks(text)[0])
+    def encode_question(self, text: str, emphasis: Mapping[str, float] | None = None) -> Vectors:
+        """`emphasis` says how much more than the others some of its words count."""
+        ids = self._chunks(text)[0]
+        extra = {t: more for word, more in (emphasis or {}).items() for t in self._tokens(word)}
+        return self._run(ids, np.array([1 + extra.get(token, 0) for token in ids], np.float32))
 
     def encode_passage(self, text: str) -> bytes:
         """One unit vector for each chunk of a text, as little-endian float32."""
@@ -71,7 +76,10 @@ class Encoder:
 
     def knows(self, word: str) -> bool:
         """Whether a word is whole in the vocabulary, and so is unlikely to be a typo."""
-        return word.isascii() and len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
+        return word.isascii() and len(self._tokens(word)) == 1
+
+    def _tokens(self, word: str) -> list[int]:
+        return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
     def _chunks(self, text: str) -> list[list[int]]:
         ids = self._tokenizer.encode(text).ids
@@ -81,7 +89,7 @@ class Encoder:
         starts = range(0, len(body) - CHUNK_OVERLAP, CHUNK_TOKENS - CHUNK_OVERLAP)
         return [[first, *body[start : start + CHUNK_TOKENS], last] for start in starts]
 
-    def _run(self, token_ids: list[int]) -> Vectors:
+    def _run(self, token_ids: list[int], weights: Vectors | None = None) -> Vectors:
         ids = np.array([token_ids], dtype=np.int64)
         known = {
             "input_ids": ids,
@@ -89,7 +97,9 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
-        vector: Vectors = output.mean(axis=0) if output.ndim == 2 else output
+        if output.ndim == 2:
+            output = output.sum(axis=0) if weights is None else weights @ output
+        vector: Vectors = output
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
 
 

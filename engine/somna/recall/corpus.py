@@ -4,30 +4,49 @@ A `doc` is a memory's number in that collection: its store's offset plus its key
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple, cast
 
 from somna.memory.lookup import Located
-from somna.store import catalog
+from somna.store import catalog, log, projection, word_index
 from somna.store.database import Store
 from somna.store.selection import Selection
 
 _STRIDE = 1 << 40
 
 
+class _Kept(NamedTuple):
+    """What holds of a store until its next write, or until a memory's time runs out."""
+
+    revision: tuple[str | None, int]
+    times: range
+    size: int
+    ended: set[int]
+    holders: dict[str, int]
+
+
 class Corpus:
     def __init__(self, stores: Sequence[Store], selection: Selection) -> None:
         self.now = selection.now
         self.parts = [(store, index * _STRIDE) for index, store in enumerate(stores)]
-        self.sizes = {offset: catalog.size(store.db) for store, offset in self.parts}
+        self._kept = [_kept(store, self.now) for store in stores]
+        self.sizes = {
+            offset: kept.size for (_, offset), kept in zip(self.parts, self._kept, strict=True)
+        }
         self.size = sum(self.sizes.values())
         self.hidden: set[int] = set()
+        self.hidden_keys: dict[int, set[int]] = {}
         self._loaded: dict[int, Located] = {}
-        for store, offset in self.parts:
-            hidden, earlier = selection.hidden(store.db)
-            self.hidden.update(offset + key for key in hidden)
+        is_plain = selection == Selection(now=self.now)
+        for (store, offset), kept in zip(self.parts, self._kept, strict=True):
+            hidden, earlier = (kept.ended, {}) if is_plain else selection.hidden(store.db)
+            self.hidden_keys[offset] = hidden
+            if hidden:
+                self.hidden = self.hidden.union(offset + k for k in hidden) if offset else hidden
             self._loaded |= {offset + key: Located(store, old) for key, old in earlier.items()}
 
     def __getitem__(self, doc: int) -> Located:
-        self.load([doc])
+        if doc not in self._loaded:
+            self.load([doc])
         return self._loaded[doc]
 
     def load(self, docs: Collection[int]) -> None:
@@ -53,3 +72,34 @@ class Corpus:
             for key, record in catalog.by_ids(store.db, ids).items()
             if offset + key not in self.hidden
         }
+
+    def count_holders(self, terms: Collection[str]) -> dict[str, int]:
+        counts = dict.fromkeys(terms, 0)
+        for (store, _), kept in zip(self.parts, self._kept, strict=True):
+            if unknown := [term for term in terms if term not in kept.holders]:
+                kept.holders.update(word_index.count_holders(store.db, unknown))
+            for term in terms:
+                counts[term] += kept.holders[term]
+        return counts
+
+    def postings(self, term: str) -> list[tuple[int, int]]:
+        return [row for s, offset in self.parts for row in word_index.postings(s.db, term, offset)]
+
+    def holding_all(self, terms: Sequence[str], limit: int) -> list[int]:
+        """The latest that hold one term, or both of two."""
+        return [
+            offset + key
+            for store, offset in self.parts
+            for key in word_index.latest_holders(store.db, terms[0], limit, terms[-1])
+        ]
+
+
+def _kept(store: Store, now: int) -> _Kept:
+    db = store.db
+    revision = projection.generation(db), log.last_position(db)
+    kept = cast("_Kept | None", store.caches.get(__name__))
+    if kept is None or kept.revision != revision or now not in kept.times:
+        ended, _ = Selection(now=now).hidden(db)
+        times = range(now, catalog.next_ending(db, now))
+        kept = store.caches[__name__] = _Kept(revision, times, catalog.size(db), ended, {})
+    return kept

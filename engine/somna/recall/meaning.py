@@ -1,10 +1,11 @@
 """The meaning signal: the cosine between a question and each memory's closest chunk."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import cast
 
 import numpy as np
 
+from somna.encoder import packing
 from somna.encoder.model import Encoder, Vectors
 from somna.recall.corpus import Corpus
 from somna.store import projection, vectors
@@ -22,21 +23,26 @@ class VectorTable:
         self.unencoded = 0
         self._encoder = encoder
         self._position = 0
-        self._keys = np.empty(0, np.int64)
-        self._rows: Vectors = np.empty((0, encoder.dimensions), np.float32)
-        self._stored: set[int] = set()
+        self._sealed = self._recent = packing.pack([], encoder.dimensions)
+        self._stored = np.zeros(1, bool)  # By key.
         self._in_passing: set[int] = set()
 
     def refresh(self, store: Store, size: int) -> None:
-        model = self._encoder.files.fingerprint
-        if added := vectors.added_after(store.db, model, self._position):
-            self._position = added[-1][0]
-            self._put([(key, data) for _, key, data in added])
-            self._stored.update(key for _, key, _ in added)
+        db, model = store.db, self._encoder.files.fingerprint
+        if (latest := vectors.last_position(db)) > self._position:
+            blocks = [] if self._position else vectors.blocks(db, model)
+            if blocks:
+                self._sealed = packing.from_blocks(
+                    [b[1:] for b in blocks], self._encoder.dimensions
+                )
+                self._note(self._sealed.keys)
+            loose = vectors.loose(db, model, self._position, [number for number, *_ in blocks])
+            self._note(self._put(loose))
+            self._position = latest
         self.unencoded = 0
-        if len(self._stored) < size:
-            missing = vectors.missing(store.db, model, MOST_ENCODED_IN_PASSING)
-            self.unencoded = size - len(self._stored) - len(missing)
+        if (stored := int(np.count_nonzero(self._stored))) < size:
+            missing = vectors.missing(db, model, MOST_ENCODED_IN_PASSING)
+            self.unencoded = size - stored - len(missing)
             self._put(
                 (key, self._encoder.encode_passage(vectors.passage(record.title, record.text)))
                 for key, record in missing.items()
@@ -46,43 +52,48 @@ class VectorTable:
 
     def cosines(self, question: Vectors) -> Vectors:
         """Indexed by key; zero where there is no vector, or no likeness."""
-        best = np.zeros(self._keys.max(initial=0) + 1, np.float32)
-        np.maximum.at(best, self._keys, self._rows @ question)
+        best = np.zeros(max(len(self._stored), self._recent.keys.max(initial=0) + 1), np.float32)
+        for part in (self._sealed, self._recent):
+            np.maximum.at(best, part.keys, packing.cosines(part, question))
         return best
 
-    def _put(self, encoded: Iterable[tuple[int, bytes]]) -> None:
-        dimensions = self._encoder.dimensions
-        whole = {key: data for key, data in encoded if len(data) % (4 * dimensions) == 0}
-        if not whole:
-            return
-        keys = np.repeat(list(whole), [len(data) // (4 * dimensions) for data in whole.values()])
-        rows = np.frombuffer(b"".join(whole.values()), "<f4").reshape(-1, dimensions)
-        if len(self._keys):
-            kept = ~np.isin(self._keys, keys)
-            keys = np.concatenate([self._keys[kept], keys])
-            rows = np.concatenate([self._rows[kept], rows])
-        self._keys, self._rows = keys, rows
+    def _note(self, keys: packing.Keys) -> None:
+        if (end := keys.max(initial=0) + 1) > len(self._stored):
+            self._stored = np.concatenate([self._stored, np.zeros(end - len(self._stored), bool)])
+        self._stored[keys] = True
+
+    def _put(self, encoded: Iterable[tuple[int, bytes]]) -> packing.Keys:
+        new = packing.pack(encoded, self._encoder.dimensions)
+        if len(new.keys):
+            known = new.keys[new.keys < len(self._stored)]
+            for part in (
+                (self._sealed, self._recent) if self._stored[known].any() else (self._recent,)
+            ):
+                part.scales[np.isin(part.keys, new.keys)] = 0
+            self._recent = self._recent.joined(new)
+        return new.keys
 
 
 class MeaningSignal:
-    def __init__(self, corpus: Corpus, encoder: Encoder, question: str) -> None:
+    def __init__(
+        self, corpus: Corpus, encoder: Encoder, question: str, emphasis: Mapping[str, float]
+    ) -> None:
         self._corpus = corpus
         self._cosines: dict[int, Vectors] = {}
         self.unencoded = 0
-        vector = encoder.encode_question(question)
+        vector = encoder.encode_question(question, emphasis)
         for store, offset in corpus.parts:
             table = _table(store, encoder)
             table.refresh(store, corpus.sizes[offset])
             self.unencoded += table.unencoded
-            self._cosines[offset] = table.cosines(vector)
-        for _, offset, keys in corpus.by_store(corpus.hidden):
-            cosines = self._cosines[offset]
-            cosines[[key for key in keys if key < len(cosines)]] = 0
+            cosines = self._cosines[offset] = table.cosines(vector)
+            hidden = np.fromiter(corpus.hidden_keys[offset], np.int64)
+            cosines[hidden[hidden < len(cosines)]] = 0
 
     def cosine(self, doc: int) -> float:
         offset = self._corpus.offset(doc)
         cosines = self._cosines[offset]
-        return float(cosines[doc - offset]) if doc - offset < len(cosines) else 0.0
+        return cosines.item(doc - offset) if doc - offset < len(cosines) else 0.0
 
     def closest(self, count: int) -> list[int]:
         """Up to `count` docs from each store, in no order."""

@@ -1,60 +1,104 @@
-"""Fuse words and meaning into one number, and say which numbers are more than chance.
+"""Fuse words, meaning and time into one number, and say which numbers are more than chance.
 
 Scores are added, and not ranks, because a sum keeps a scale on which "I don't know" can be said.
 """
 
 import heapq
+from collections.abc import Collection, Sequence
 from math import log10
 
 from somna.recall.corpus import Corpus
+from somna.recall.periods import period_in
 from somna.recall.words import WordSignal
 from somna.text.scripts import latin_share
+from somna.text.thesaurus import Table
 from somna.workspace import Workspace
 
-WORDS_WEIGHT = 1.5
-COVERAGE_EXPONENT = 1.6  # Half of a question's words are much less than half of the evidence.
+# Beside an encoder that can read the question, and without one.
+WORDS_WEIGHT = 0.75
+WORDS_WEIGHT_ALONE = 1.5
+COVERAGE_EXPONENT = 1.5  # Half of a question's words are much less than half of the evidence.
 FOREIGN_TRUST = 0.25  # To an English encoder, all texts in one foreign script look alike.
+RARITY_EMPHASIS = 2.5  # How much more the store's rarest word counts in the question's vector.
+PERIOD_GAIN = 0.6
 
 # What an unrelated question scores by chance. The best chance cosine grows with the store.
 CHANCE_WORDS = 0.08
 CHANCE_COSINE = 0.08
 CHANCE_COSINE_PER_DECADE = 0.06
 CHANCE_DECADES = 3
-CONFIDENCE_MARGIN = 0.21
+# How far above chance an answer lies. One word in common is much of a short question, so the
+# margin shrinks with its length; and it grows with a large store, in which chance keeps rising.
+MARGIN_TIMES_TERMS = 0.63
+TERMS_RANGE = (2, 7)
+MARGIN_WITHOUT_ENCODER = 0.05
+MARGIN_PER_FURTHER_DECADE = 0.11
 
 
 class Relevance:
-    def __init__(self, ws: Workspace, corpus: Corpus, question: str) -> None:
+    def __init__(
+        self, ws: Workspace, corpus: Corpus, question: str, tables: Sequence[Table]
+    ) -> None:
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
         encoder = ws.encoder() if any(map(str.isalnum, question)) else None
-        self.words = WordSignal(corpus, question, encoder.knows if encoder else lambda word: False)
+        is_word = encoder.knows if encoder else lambda word: False
+        self.words = WordSignal(corpus, question, is_word, tables)
+        self._corpus, self._period = corpus, period_in(question, ws.now)
+        self._scores: dict[int, float] = {}
         self._meaning = None
         self._trust = 0.0
         if encoder:
             from somna.recall.meaning import MeaningSignal
 
-            self._meaning = MeaningSignal(corpus, encoder, self.words.respelled(question))
+            respelled = self.words.respelled(question)
+            emphasis = {
+                word: RARITY_EMPHASIS * rarity for word, rarity in self.words.rarity.items()
+            }
+            self._meaning = MeaningSignal(corpus, encoder, respelled, emphasis)
             readable = latin_share(question) if encoder.files.english_only else 1.0
             self._trust = max(readable, FOREIGN_TRUST)
             if count := self._meaning.unencoded:
                 ws.notice(f"{count:,} memories are found by words alone until `somna model pull`.")
-        decades = min(log10(corpus.size), CHANCE_DECADES)
-        chance_cosine = CHANCE_COSINE + CHANCE_COSINE_PER_DECADE * decades
+        self._words_weight = WORDS_WEIGHT_ALONE - self._trust * (WORDS_WEIGHT_ALONE - WORDS_WEIGHT)
+        decades = log10(corpus.size)
+        chance_cosine = CHANCE_COSINE + CHANCE_COSINE_PER_DECADE * min(decades, CHANCE_DECADES)
         self.chance = CHANCE_WORDS + self._trust * chance_cosine
-        self.likely = self.chance + CONFIDENCE_MARGIN
+        self.likely = self.chance + self._margin(max(decades - CHANCE_DECADES, 0))
+
+    def load(self, docs: Collection[int]) -> None:
+        """Ahead of asking about them one by one."""
+        self.words.load(docs)
+        if self._period:
+            self._corpus.load(docs)
 
     def by_words(self, doc: int) -> float:
-        return float(WORDS_WEIGHT * self.words.coverage.get(doc, 0.0) ** COVERAGE_EXPONENT)
+        return float(self._words_weight * self.words.coverage(doc) ** COVERAGE_EXPONENT)
 
     def by_meaning(self, doc: int) -> float:
         return self._trust * self._meaning.cosine(doc) if self._meaning else 0.0
 
     def of(self, doc: int) -> float:
-        return self.by_words(doc) + self.by_meaning(doc)
+        if doc not in self._scores:
+            score = self.by_words(doc) + self.by_meaning(doc)
+            if self._period:
+                score *= 1 + PERIOD_GAIN * self._period.nearness(
+                    self._corpus[doc].record.valid_from
+                )
+            self._scores[doc] = score
+        return self._scores[doc]
 
     def candidates(self, count: int) -> dict[int, float]:
         """The most relevant memories, best first."""
-        coverage = self.words.coverage
-        docs = set(heapq.nlargest(2 * count, coverage, key=lambda doc: (coverage[doc], doc)))
-        docs.update(self._meaning.closest(2 * count) if self._meaning else ())
-        return {doc: score for score, doc in heapq.nlargest(count, ((self.of(d), d) for d in docs))}
+        sought = count * (3 if self._period else 1)
+        docs = set(self.words.likeliest(sought if self._meaning else 2 * sought))
+        docs.update(self._meaning.closest(sought) if self._meaning else ())
+        self.load(docs)
+        scored = heapq.nlargest(count, [(self.of(doc), doc) for doc in docs])
+        return {doc: score for score, doc in scored if score}
+
+    def _margin(self, further_decades: float) -> float:
+        fewest, most = TERMS_RANGE
+        length = sum(term.weight for term in self.words.asked if not term.whole)
+        for_size = self._trust * MARGIN_PER_FURTHER_DECADE * further_decades
+        for_words = (1 - self._trust) * MARGIN_WITHOUT_ENCODER
+        return MARGIN_TIMES_TERMS / min(max(length, fewest), most) + for_size + for_words

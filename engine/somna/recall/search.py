@@ -1,6 +1,7 @@
 """The recall operation. It is a pure read."""
 
 import heapq
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -18,8 +19,10 @@ from somna.recall.diversity import Shelf
 from somna.recall.relevance import Relevance
 from somna.recall.renames import with_old_names
 from somna.recall.spreading import Activation
+from somna.recall.synonyms import all_tables
 from somna.recall.words import WordSignal
 from somna.store.selection import Selection
+from somna.text.thesaurus import Table
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 
@@ -30,6 +33,7 @@ CHANCE_FLOOR = 0.8
 BEST_FLOOR = 0.2
 # The most that each may change a score, as a share of it: enough for a near-tie and no more.
 TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04, "stale": 0.05}
+SUBJECT_GAIN = 0.15  # The question names its title, or what it begins with before a colon.
 DORMANT_PENALTY = 0.1
 NEAR_COPY_PENALTY = 0.5
 HIT_OVERHEAD_TOKENS = 10  # Its id and marks.
@@ -39,9 +43,9 @@ def recall(ws: Workspace, request: Recall) -> RecallResult:
     if not request.query.strip():
         raise bad_field("invalid_input", "query", "is empty. To browse, use `somna list`.")
     if not request.all_projects:
-        return _recall(ws, request)
+        return recall_with(ws, request, all_tables(ws))
     unbudgeted = replace(request, budget=None)
-    visits, skipped = everywhere(ws, lambda there: _recall(there, unbudgeted), True)
+    visits, skipped = everywhere(ws, lambda at: recall_with(at, unbudgeted, all_tables(at)), True)
     found = [replace(hit, memory=v.label(hit.memory)) for v in visits for hit in v.result.hits]
     found.sort(key=lambda hit: -hit.score)
     wanted = {i for hit in found[: request.limit] for i in (hit.memory.id, *hit.memory.conflicts)}
@@ -60,12 +64,12 @@ def closest(ws: Workspace, question: str, count: int) -> list[tuple[Located, flo
     corpus = Corpus(ws.stores(), Selection(now=ws.now))
     if corpus.size == len(corpus.hidden):
         return []
-    relevance = Relevance(ws, corpus, with_old_names(ws, question))
+    relevance = Relevance(ws, corpus, with_old_names(ws, question), all_tables(ws))
     scores = list(relevance.candidates(CANDIDATES).items())[:count]
     return [(corpus[doc], score) for doc, score in scores if score >= relevance.likely]
 
 
-def _recall(ws: Workspace, request: Recall) -> RecallResult:
+def recall_with(ws: Workspace, request: Recall, tables: Sequence[Table]) -> RecallResult:
     selection = replace(
         selection_for(ws, request),
         at=clock.parse(request.at, "end", "at", ws.now),
@@ -74,7 +78,7 @@ def _recall(ws: Workspace, request: Recall) -> RecallResult:
     corpus = Corpus(ws.stores(request.scope), selection)
     if corpus.size == len(corpus.hidden):
         return RecallResult(hits=[], confident=False)
-    hits = _Search(ws, corpus, selection, request).hits()
+    hits = _Search(ws, corpus, selection, request, tables).hits()
     fitting = _within_budget(hits, request.budget)
     confident = any(not hit.weak for hit in fitting)
     is_plain = (request.at, request.known_at, request.budget) == (None, None, None)
@@ -88,20 +92,23 @@ def _recall(ws: Workspace, request: Recall) -> RecallResult:
 
 class _Search:
     def __init__(
-        self, ws: Workspace, corpus: Corpus, selection: Selection, request: Recall
+        self,
+        ws: Workspace,
+        corpus: Corpus,
+        selection: Selection,
+        request: Recall,
+        tables: Sequence[Table],
     ) -> None:
         self._ws, self._corpus, self._request = ws, corpus, request
         self._known_at = selection.known_at
-        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query))
+        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query), tables)
         candidates = self._relevance.candidates(max(CANDIDATES, request.limit + SPARE_FINALISTS))
         self._best = max(candidates.values(), default=0.0)
         if self._best < self._relevance.chance:
             candidates = {}
         self._activation = Activation(corpus, self._relevance, candidates)
         situation = f"{request.task or ''} {request.file or ''}".strip()
-        self._context = (
-            WordSignal(corpus, situation, lambda word: True).coverage if situation else {}
-        )
+        self._context = WordSignal(corpus, situation, lambda word: True) if situation else None
 
     def hits(self) -> list[Hit]:
         levels = self._activation.levels
@@ -109,7 +116,7 @@ class _Search:
         finalists = heapq.nlargest(
             self._request.limit + SPARE_FINALISTS,
             (doc for doc, level in levels.items() if level >= floor),
-            key=lambda doc: (levels[doc], doc),
+            key=lambda doc: (levels[doc] + self._by_subject(doc), doc),
         )
         memories = self._present(finalists)
         signals = {doc: self._signals(doc, memory) for doc, memory in memories.items()}
@@ -142,16 +149,22 @@ class _Search:
     def _level(self, doc: int) -> float:
         return self._activation.levels.get(doc) or self._relevance.of(doc)
 
+    def _by_subject(self, doc: int) -> float:
+        return SUBJECT_GAIN * self._level(doc) * self._relevance.words.names_subject_of(doc)
+
     def _signals(self, doc: int, memory: Memory) -> dict[str, float]:
         level = self._level(doc)
         leanings = {
             "strength": memory.strength,
-            "context": min(self._context.get(doc, 0.0), 1.0) ** 0.5,
+            "context": min(self._context.coverage(doc), 1.0) ** 0.5 if self._context else 0,
             "confidence": memory.confidence - 1,
         }
+        words, meaning = self._relevance.by_words(doc), self._relevance.by_meaning(doc)
         return {
-            "words": self._relevance.by_words(doc),
-            "meaning": self._relevance.by_meaning(doc),
+            "words": words,
+            "meaning": meaning,
+            "date": self._relevance.of(doc) - words - meaning,
+            "subject": self._by_subject(doc),
             "graph": level - self._relevance.of(doc),
             **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
             "dormant": -DORMANT_PENALTY * level * (memory.state == "dormant"),

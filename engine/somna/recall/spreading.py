@@ -59,6 +59,7 @@ class Activation:
         """Take one hop, and return the most active of the memories that it lifted."""
         levels: dict[int, float] = {}
         paths = {}
+        self._relevance.load({step.target for step in steps})
         for step in steps:
             if step.target not in self._corpus.hidden:
                 own = self._relevance.of(step.target)

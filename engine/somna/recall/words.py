@@ -1,85 +1,190 @@
-"""The word signal: what share of a question's information each memory holds."""
+"""The word signal: what share of a question's information each memory holds.
 
+Only the postings of the rarer words are read, to find who may match. Those memories are then
+scored exactly, from their own bags of terms. So the work hardly grows with the store.
+"""
+
+import heapq
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from math import log
+from typing import NamedTuple
 
 from somna.api.results import Match
 from somna.recall import spelling
 from somna.recall.corpus import Corpus
-from somna.recall.spelling import Reading
 from somna.store import catalog, word_index
-from somna.store.word_index import FULL_WEIGHT
+from somna.store.word_index import FULL_WEIGHT, Bag
 from somna.text.terms import Term, terms
+from somna.text.thesaurus import Alternative, Table
 
+WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 1.0, "typo": 0.8, "synonym": 0.7}
+WEIGHTS |= {"prefix": 0.6, "variant": 0.6}
 MOST_TERMS = 128
 LITERAL_COVERAGE = 0.7
 # In a store of one memory every word is in all of them, and would count for next to nothing.
 SMALLEST_SAMPLE = 50
+POSTINGS_READ = 1200
+POSTINGS_READ_PER_MEMORY = 0.03
+
+
+class Way(NamedTuple):
+    """One way in which a memory can match one of the question's terms."""
+
+    term: int
+    worth: float  # The share of the question that it stands for.
+    reading: Alternative
 
 
 class WordSignal:
-    """`coverage[doc]` is the share of the question's total IDF that the memory matches.
+    """Coverage is the share of the question's total IDF that a memory matches.
 
     Unlike BM25 it has a fixed scale, so it can be added to a cosine and can say "no match".
     """
 
-    def __init__(self, corpus: Corpus, question: str, is_word: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: str,
+        is_word: Callable[[str], bool],
+        tables: Sequence[Table] = (),
+    ) -> None:
         self._corpus = corpus
-        self._is_word = is_word
-        self._found: list[tuple[Term, Reading, dict[int, int]]] = []
-        asked = list({term.key: term for term in terms(question)}.values())[:MOST_TERMS]
-        self.keys = {term.key for term in asked}
-        self.coverage = self._cover(asked) if asked else self._find_literally(question)
-        for doc in corpus.hidden.intersection(self.coverage):
-            del self.coverage[doc]
+        self.asked = list({term.key: term for term in terms(question)}.values())[:MOST_TERMS]
+        self.keys = {term.key for term in self.asked}
+        self.rarity: dict[str, float] = {}  # Of each word as it was typed, from 0 to 1.
+        self._bags: dict[int, Bag] = {}
+        self._coverage = {} if self.asked else self._find_literally(question)
+        self._ways: dict[str, list[Way]] = defaultdict(list)  # By their rarest key.
+        self._holders = corpus.count_holders(self.keys)
+        self._readings = self._read(is_word, tables)
+        self._weigh()
+
+    def likeliest(self, count: int) -> list[int]:
+        guesses: dict[int, float] = defaultdict(float, self._coverage)
+        budget, unread = self._budget(), []
+        for key in sorted(self._ways, key=lambda k: self._holders[k] / self._worth(k) ** 2):
+            if self._holders[key] > budget:
+                unread.append(key)
+                continue
+            budget -= self._holders[key]
+            worth = self._worth(key) / FULL_WEIGHT
+            for doc, weight in self._corpus.postings(key):
+                guesses[doc] += worth * weight
+        if common := [key for key in unread if key in self.keys][:2]:
+            worth = sum(map(self._worth, common))
+            if sum(guess > worth for guess in guesses.values()) < count // 4:
+                for doc in self._corpus.holding_all(common, count):
+                    guesses[doc] += worth
+        for doc in self._corpus.hidden.intersection(guesses):
+            del guesses[doc]
+        return [
+            doc for _, doc in heapq.nlargest(count, zip(guesses.values(), guesses, strict=True))
+        ]
+
+    def load(self, docs: Collection[int]) -> None:
+        """Score many memories at once, ahead of asking for them one by one."""
+        for store, offset, keys in self._corpus.by_store([d for d in docs if d not in self._bags]):
+            for key, bag in word_index.bags(store.db, keys):
+                self._bags[offset + key] = bag
+                if self.asked and not self._ways.keys().isdisjoint(bag.weights):
+                    found = self._matched(bag).values()
+                    self._coverage[offset + key] = sum(share for share, _ in found)
+
+    def coverage(self, doc: int) -> float:
+        if doc not in self._bags:
+            self.load([doc])
+        return self._coverage.get(doc, 0.0)
+
+    def names_subject_of(self, doc: int) -> bool:
+        subject = self._bags[doc].subject if doc in self._bags else ()
+        return bool(subject) and self.keys.issuperset(subject)
 
     def matches(self, doc: int) -> list[Match]:
-        first: dict[str, Match] = {}
-        for term, reading, holders in self._found:
-            if doc in holders:
-                match = Match(asked=term.source, found=reading.word, how=reading.how)
-                first.setdefault(term.key, match)
-        return list(first.values())
+        self.load([doc])
+        return [
+            Match(asked=self.asked[term].source, found=reading.word, how=reading.how)
+            for term, (_, reading) in sorted(self._matched(self._bags[doc]).items())
+        ]
 
     def respelled(self, question: str) -> str:
         """The question with its typos put right, for an encoder to which they are noise."""
-        for term, reading, _ in self._found:
-            if reading.how == "typo" and not term.whole:
+        for term, readings in zip(self.asked, self._readings, strict=True):
+            for reading in (each for each in readings if each.how == "typo" and not term.whole):
                 question = re.sub(rf"\b{re.escape(term.source)}\b", reading.word, question)
+                self.rarity[reading.word] = self.rarity[term.source]
         return question
 
-    def _cover(self, asked: list[Term]) -> dict[int, float]:
-        matched: dict[int, float] = defaultdict(float)
-        total = 0.0
-        size = max(self._corpus.size, SMALLEST_SAMPLE)
-        for term in asked:
-            weights, frequency = self._look_up(term)
-            if not frequency and term.whole:
-                continue  # Its parts speak for it.
-            information = term.weight * log(1 + (size - frequency + 0.5) / (frequency + 0.5))
-            total += information
-            for doc, weight in weights.items():
-                matched[doc] += information * weight
-        return {doc: value / total / FULL_WEIGHT for doc, value in matched.items()}
+    def _read(
+        self, is_word: Callable[[str], bool], tables: Sequence[Table]
+    ) -> list[list[Alternative]]:
+        """For each term, those of its readings that the store has."""
+        found = {term.key: [Alternative("exact", (term.key,), term.source)] for term in self.asked}
+        words = [term.key for term in self.asked if not term.whole]
+        for table in tables:
+            for phrase, other in table.alternatives(words):
+                for key in phrase if not self.keys.issuperset(other.keys) else ():
+                    found[key].append(other)
+        for term in self.asked:
+            is_known = is_word if len(found[term.key]) == 1 else lambda word: True
+            in_store = self._holders[term.key] > 0
+            found[term.key] += spelling.readings(
+                self._corpus, term, in_store=in_store, is_word=is_known
+            )
+        keys = {key for readings in found.values() for each in readings for key in each.keys}
+        holders = self._holders = self._corpus.count_holders(keys)
+        return [
+            [r for r in readings if all(map(holders.get, r.keys))] for readings in found.values()
+        ]
 
-    def _look_up(self, term: Term) -> tuple[dict[int, float], int]:
-        """How well each memory matches a term, and in how many memories it counts as found."""
-        exact = self._postings(term, Reading("exact", term.key, term.source))
-        weights: dict[int, float] = dict(exact)
-        others = spelling.readings(self._corpus, term, in_store=bool(exact), is_word=self._is_word)
-        for reading in others:
-            for doc, weight in self._postings(term, reading).items():
-                weights.setdefault(doc, weight * spelling.WEIGHTS[reading.how])
-        return weights, len(exact) or len(weights)
+    def _weigh(self) -> None:
+        information = [
+            self._information(*each) for each in zip(self.asked, self._readings, strict=True)
+        ]
+        total, most = sum(information), self._idf(0)
+        for number, (term, readings) in enumerate(zip(self.asked, self._readings, strict=True)):
+            if not term.whole:
+                self.rarity[term.source] = information[number] / most
+            for reading in readings:
+                rarest = min(reading.keys, key=self._holders.__getitem__)
+                # A common word is weak evidence, even as the synonym of a rare one.
+                own = term.weight * self._idf(self._holders[rarest])
+                worth = WEIGHTS[reading.how] * min(information[number], own) / total
+                self._ways[rarest].append(Way(number, worth, reading))
 
-    def _postings(self, term: Term, reading: Reading) -> dict[int, int]:
-        holders: dict[int, int] = {}
-        for store, offset in self._corpus.parts:
-            holders.update(word_index.postings(store.db, reading.key, offset))
-        self._found.append((term, reading, holders))
-        return holders
+    def _information(self, term: Term, readings: Sequence[Alternative]) -> float:
+        spelled = (r for r in readings if r.how in ("typo", "prefix", "variant"))
+        frequency = self._holders[term.key] or sum(self._holders[r.keys[0]] for r in spelled)
+        if term.whole and not frequency:
+            return 0.0  # Its parts speak for it.
+        return term.weight * self._idf(frequency)
+
+    def _idf(self, frequency: int) -> float:
+        size = max(self._corpus.size, SMALLEST_SAMPLE, frequency)
+        return log(1 + (size - frequency + 0.5) / (frequency + 0.5))
+
+    def _worth(self, key: str) -> float:
+        return max(way.worth for way in self._ways[key]) or 1e-9
+
+    def _budget(self) -> float:
+        """With a narrow filter, most of what is read would be thrown away."""
+        corpus = self._corpus
+        shown = max(corpus.size - len(corpus.hidden), 1)
+        return (POSTINGS_READ + POSTINGS_READ_PER_MEMORY * corpus.size) * corpus.size / shown
+
+    def _matched(self, bag: Bag) -> dict[int, tuple[float, Alternative]]:
+        """The best way in which it matches each term."""
+        weights = bag.weights
+        best: dict[int, tuple[float, Alternative]] = {}
+        for key in self._ways.keys() & weights.keys():
+            for term, worth, reading in self._ways[key]:
+                if reading.how != "exact" and not _holds(bag, reading):
+                    continue
+                found = worth * weights[key] / FULL_WEIGHT, reading
+                if term not in best or found > best[term]:
+                    best[term] = found
+        return best
 
     def _find_literally(self, question: str) -> dict[int, float]:
         """For a question of only signs or function words, which the index leaves out."""
@@ -91,3 +196,10 @@ class WordSignal:
             for key, record in catalog.select(store.db).items()
             if any(map(pattern.search, word_index.indexed_fields(record)))
         }
+
+
+def _holds(bag: Bag, reading: Alternative) -> bool:
+    """A product's name that is also an ordinary word counts only with its capital."""
+    if reading.how == "category" and reading.word.isalpha() and not reading.word.islower():
+        return reading.word in bag.names
+    return len(reading.keys) == 1 or all(key in bag.weights for key in reading.keys)

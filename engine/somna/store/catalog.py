@@ -213,6 +213,13 @@ def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM memories"))
 
 
+def next_ending(db: Connection, now: int) -> int:
+    """When a memory that is current will next expire."""
+    sql = """SELECT min(valid_to) FROM memories WHERE standing = 'live' AND valid_to > ?
+             AND (standing != 'live' OR valid_to IS NOT NULL)"""  # As the partial index has it.
+    return int(db.value(sql, [now]) or 1 << 62)
+
+
 def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple[int, int]]:
     """The keys written just before and after a memory in its session, each with its distance."""
     found = []

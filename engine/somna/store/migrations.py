@@ -37,6 +37,10 @@ def _create_log(db: Connection) -> None:
             position INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL,
             memory TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (memory, model)
         );
+        CREATE TABLE vector_blocks (
+            model TEXT, number INTEGER, keys BLOB NOT NULL, scales BLOB NOT NULL,
+            rows BLOB NOT NULL, UNIQUE (model, number)
+        );
         CREATE TABLE remotes (
             key INTEGER PRIMARY KEY, address TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
             trusted INTEGER NOT NULL DEFAULT 0, queued INTEGER NOT NULL DEFAULT 0, tip TEXT,

@@ -24,6 +24,7 @@ TABLES = (
     "titles",
     "mentions",
     "postings",
+    "bags",
     "spellings",
     "entities",
     "edges",
@@ -84,6 +85,7 @@ def drop(db: Connection) -> None:
     for table in TABLES:
         db.rows(f"DROP TABLE IF EXISTS {table}")
     db.rows("DELETE FROM meta WHERE name IN ('projection', 'themes')")
+    vectors.discard_blocks(db)
 
 
 def generation(db: Connection) -> str | None:

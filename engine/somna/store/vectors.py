@@ -1,15 +1,24 @@
-"""Stored vectors: a local cache, keyed by model, that lies outside the log's promises."""
+"""Stored vectors: a local cache, keyed by model, that lies outside the log's promises.
 
-from collections.abc import Collection, Iterable
+Each full run of positions is also kept as one packed block, so that a new process can read all of
+a large store's vectors in a few rows.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
 
 from somna.store import catalog
 from somna.store.connection import Connection, as_json
 from somna.store.records import Record
+from somna.text.thesaurus import labels_for
+
+BLOCK = 256
 
 
 def passage(title: str | None, text: str) -> str:
-    """What the encoder reads of a memory."""
-    return f"{title}\n{text}" if title else text
+    """What the encoder reads of a memory. It knows few products, so it is told what they are."""
+    whole = f"{title}\n{text}" if title else text
+    labels = labels_for(whole)
+    return f"{whole} ({', '.join(labels)})" if labels else whole
 
 
 def put(db: Connection, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
@@ -21,20 +30,56 @@ def put(db: Connection, model: str, vectors: Iterable[tuple[str, bytes]]) -> Non
 
 
 def discard(db: Connection, memory_id: str) -> None:
-    db.rows("DELETE FROM vectors WHERE memory = ?", [memory_id])
+    sql = "DELETE FROM vectors WHERE memory = ? RETURNING model, position / ?"
+    db.each(
+        "DELETE FROM vector_blocks WHERE model = ? AND number = ?", db.rows(sql, [memory_id, BLOCK])
+    )
 
 
 def discard_orphans(db: Connection) -> None:
     db.rows("DELETE FROM vectors WHERE memory NOT IN (SELECT id FROM memories)")
 
 
-def added_after(db: Connection, model: str, position: int) -> list[tuple[int, int, bytes]]:
-    """The position, memory key and data of the vectors stored since a position."""
+def discard_blocks(db: Connection) -> None:
+    """They go by memories' keys."""
+    db.rows("DELETE FROM vector_blocks")
+
+
+def last_position(db: Connection) -> int:
+    return int(db.value("SELECT max(position) FROM vectors") or 0)
+
+
+def blocks(db: Connection, model: str) -> list[tuple[int, bytes, bytes, bytes]]:
+    return db.rows("SELECT number, keys, scales, rows FROM vector_blocks WHERE model = ?", [model])
+
+
+def unsealed(db: Connection, model: str) -> list[int]:
+    """The numbers of the blocks that are full, and not yet stored."""
+    sealed = db.column("SELECT number FROM vector_blocks WHERE model = ?", [model])
+    return sorted({*range(last_position(db) // BLOCK)}.difference(sealed))
+
+
+def seal(db: Connection, model: str, number: int, block: tuple[bytes, bytes, bytes]) -> None:
+    db.rows("REPLACE INTO vector_blocks VALUES (?, ?, ?, ?, ?)", [model, number, *block])
+
+
+def in_block(db: Connection, model: str, number: int, after: int = 0) -> list[tuple[int, bytes]]:
+    """Each memory's key and vectors."""
     return db.rows(
-        """SELECT position, key, data FROM vectors CROSS JOIN memories ON id = memory
-           WHERE position > ? AND +model = ? ORDER BY position""",
-        [position, model],
+        """SELECT key, data FROM vectors CROSS JOIN memories ON id = memory
+           WHERE position BETWEEN ? AND ? AND +model = ? ORDER BY position""",
+        [max(number * BLOCK, after + 1), (number + 1) * BLOCK - 1, model],
     )
+
+
+def loose(
+    db: Connection, model: str, after: int, sealed: Collection[int]
+) -> Iterator[tuple[int, bytes]]:
+    """Those stored since a position, outside the given blocks."""
+    for number in sorted(
+        {*range(after // BLOCK, last_position(db) // BLOCK + 1)}.difference(sealed)
+    ):
+        yield from in_block(db, model, number, after)
 
 
 def of_memories(db: Connection, model: str, ids: Collection[str]) -> dict[str, bytes]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
-from somna.store.connection import Connection, as_json
+import msgspec
+
+from somna.store.connection import Connection, as_json, damaged_index
 from somna.store.records import Record
 from somna.text.entities import entities
 from somna.text.terms import terms
@@ -10,6 +12,7 @@ from somna.text.terms import terms
 SCHEMA = """
     CREATE TABLE postings (term TEXT, key INTEGER, weight INTEGER, PRIMARY KEY (term, key))
         WITHOUT ROWID;
+    CREATE TABLE bags (key INTEGER PRIMARY KEY, bag BLOB NOT NULL);
     CREATE TABLE spellings (word TEXT, term TEXT, uses INTEGER, PRIMARY KEY (word, term))
         WITHOUT ROWID;
     CREATE TABLE entities (entity TEXT, key INTEGER, name TEXT, PRIMARY KEY (entity, key))
@@ -27,7 +30,22 @@ USUAL_LENGTH = 16
 LENGTH_EXPONENT = 0.1
 LENGTH_FACTOR_RANGE = (0.7, 1.1)
 
+LONGEST_SUBJECT = 40
+
 _LAST = "\U0010ffff"
+
+
+class Bag(msgspec.Struct, array_like=True, gc=False):
+    """A memory's terms, for scoring it without reading any postings."""
+
+    weights: dict[str, int]
+    names: tuple[str, ...]  # Its capitalised words.
+    subject: tuple[
+        str, ...
+    ]  # The terms of a short title, or of what it begins with before a colon.
+
+
+_decoder = msgspec.msgpack.Decoder(Bag)
 
 
 def indexed_fields(record: Record) -> tuple[str, str, str, str]:
@@ -46,6 +64,15 @@ def add(db: Connection, key: int, record: Record) -> None:
     )
     named = entities(f"{record.title or ''}\n{record.text}")
     db.each("INSERT INTO entities VALUES (?, ?, ?)", [(e, key, name) for e, name in named.items()])
+    lead, colon, _ = record.text[: LONGEST_SUBJECT + 2].partition(": ")
+    subject = record.title or lead * bool(colon)
+    keys = (
+        (t.key for t in terms(subject) if not t.whole)
+        if 0 < len(subject) <= LONGEST_SUBJECT
+        else ()
+    )
+    bag = Bag(weights, tuple(filter(str.istitle, named.values())), tuple(keys))
+    db.rows("INSERT INTO bags VALUES (?, ?)", [key, msgspec.msgpack.encode(bag)])
 
 
 def remove(db: Connection, key: int, record: Record) -> None:
@@ -54,6 +81,20 @@ def remove(db: Connection, key: int, record: Record) -> None:
     db.each("UPDATE spellings SET uses = uses - 1 WHERE word = ? AND term = ?", spellings)
     db.each("DELETE FROM spellings WHERE word = ? AND term = ? AND uses = 0", spellings)
     db.rows("DELETE FROM entities WHERE key = ?", [key])
+    db.rows("DELETE FROM bags WHERE key = ?", [key])
+
+
+def bags(db: Connection, keys: Collection[int]) -> list[tuple[int, Bag]]:
+    sql = "SELECT bags.key, bag FROM json_each(?) CROSS JOIN bags ON bags.key = value"
+    try:
+        return [(key, _decoder.decode(bag)) for key, bag in db.rows(sql, [as_json(keys)])]
+    except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
+        raise damaged_index(db.path, str(error)) from error
+
+
+def count_holders(db: Connection, wanted: Collection[str]) -> list[tuple[str, int]]:
+    sql = "SELECT value, (SELECT count(*) FROM postings WHERE term = value) FROM json_each(?)"
+    return db.rows(sql, [as_json(wanted)])
 
 
 def postings(db: Connection, term: str, offset: int) -> list[tuple[int, int]]:
@@ -61,18 +102,25 @@ def postings(db: Connection, term: str, offset: int) -> list[tuple[int, int]]:
     return db.rows("SELECT key + ?, weight FROM postings WHERE term = ?", [offset, term])
 
 
-def latest_holders(db: Connection, term: str, limit: int) -> list[int]:
-    return db.column(
-        "SELECT key FROM postings WHERE term = ? ORDER BY key DESC LIMIT ?", [term, limit]
-    )
+def latest_holders(db: Connection, term: str, limit: int, also: str | None = None) -> list[int]:
+    both = "AND EXISTS (SELECT 1 FROM postings WHERE term = ?3 AND key = a.key)"
+    sql = f"SELECT key FROM postings AS a WHERE term = ?1 {both if also else ''} ORDER BY key DESC"
+    return db.column(f"{sql} LIMIT ?2", [term, limit, *filter(None, [also])])
 
 
-def spellings(db: Connection, prefix: str, shortest: int, longest: int) -> list[tuple[str, str]]:
+def spellings(db: Connection, prefix: str) -> list[tuple[str, str]]:
     """The words that start with a prefix, each with its term."""
+    sql = "SELECT word, term FROM spellings WHERE word >= ? AND word < ?"
+    return db.rows(sql, [prefix, prefix + _LAST])
+
+
+def spelled_like(db: Connection, word: str, start: str, edits: int) -> list[tuple[str, str]]:
+    """Of those that start so, the ones of about its length that share its end or its start."""
     return db.rows(
-        """SELECT word, term FROM spellings
-           WHERE word >= ? AND word < ? AND length(word) BETWEEN ? AND ?""",
-        [prefix, prefix + _LAST, shortest, longest],
+        """SELECT word, term FROM spellings WHERE word >= ?1 AND word < ?2
+           AND abs(length(word) - length(?3)) <= ?4
+           AND (substr(word, -1) = substr(?3, -1) OR substr(word, 1, 2) = substr(?3, 1, 2))""",
+        [start, start + _LAST, word, edits],
     )
 
 
@@ -89,7 +137,9 @@ def naming(db: Connection, entity: str, limit: int) -> list[int]:
 
 
 def _analyse(record: Record) -> tuple[dict[str, int], set[tuple[str, str]]]:
-    names, tags, body, places = (list(terms(field)) for field in indexed_fields(record))
+    names, tags, body, places = (
+        list(terms(field)) if field else [] for field in indexed_fields(record)
+    )
     length = sum(term.weight for term in body if not term.whole)
     lowest, highest = LENGTH_FACTOR_RANGE
     body_weight = min(max((USUAL_LENGTH / max(length, 1)) ** LENGTH_EXPONENT, lowest), highest)

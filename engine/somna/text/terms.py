@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,13 +15,12 @@ LONGEST_TERM = 96
 BIGRAM_WEIGHT = 0.6
 IDEOGRAPH_WEIGHT = 0.25
 
-_CONTRACTION = re.compile(r"(?i)\b(?:won't|can't|cannot|shan't)\b|n't\b|'(?:s|re|ve|ll|d|m)\b")
-_JOINT = re.compile(r"[_.:/\\-]+")
-_SEGMENT = re.compile(r"[/\\:]+")
-_NUMBER = re.compile(r"v?(\d+(?:[.:-]\d+)*)")
-_HUMP = re.compile(
-    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)"
-)
+# Compiled when they are first used, which for most questions is never.
+_CONTRACTION = r"(?i)\b(?:won't|can't|cannot|shan't)\b|n't\b|'(?:s|re|ve|ll|d|m)\b"
+_JOINT = r"[_.:/\\-]+"
+_SEGMENT = r"[/\\:]+"
+_NUMBER = r"v?(\d+(?:[.:-]\d+)*)"
+_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)"
 
 
 class Term(NamedTuple):
@@ -38,19 +37,22 @@ def terms(text: str) -> Iterator[Term]:
     """Yield the terms of a text in order, leaving out function words."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
-    text = _CONTRACTION.sub(lambda m: " not" if m[0][-1] in "tT" else "", text)
+    if "'" in text or "annot" in text.lower():
+        text = re.sub(_CONTRACTION, lambda m: " not" if m[0][-1] in "tT" else "", text)
     for match in _token_pattern(text.isascii()).finditer(text):
         if match.lastgroup == "unspaced":
             yield from _bigrams(match[0])
         elif token := match[0].strip("_"):
-            yield from _token_terms(token)
+            yield from _kept_terms(token)
 
 
 def identifier_key(name: str) -> str:
     """Spell a name so that `fooBar`, `foo_bar` and `FOO-BAR` are one."""
-    if number := _NUMBER.fullmatch(name):
+    if name.isalpha():
+        return stem(name[:LONGEST_TERM])
+    if number := re.fullmatch(_NUMBER, name):
         return fold(number[1])  # 3.11 is not 311.
-    return stem(_JOINT.sub("", name)[:LONGEST_TERM])
+    return stem(re.sub(_JOINT, "", name)[:LONGEST_TERM])
 
 
 @cache
@@ -61,21 +63,29 @@ def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
     return re.compile(token if ascii_only else rf"(?P<unspaced>[{UNSPACED}]+)|{token}")
 
 
+@lru_cache(maxsize=1 << 15)
+def _kept_terms(token: str) -> tuple[Term, ...]:
+    if token.isalpha() and token.isascii() and token[1:].islower():  # As most are.
+        word = token[:LONGEST_TERM]
+        return () if token.lower() in STOPWORDS else (Term(stem(word), word.lower(), token),)
+    return tuple(_token_terms(token))
+
+
 def _token_terms(token: str) -> Iterator[Term]:
     if token[-1] in "+#":  # C++, C#
-        *before, name = _JOINT.split(token)
+        *before, name = re.split(_JOINT, token)
         for word in before:
             yield from _token_terms(word) if word else ()
         yield Term(fold(name), "", name)
         return
-    pieces = [piece for piece in _JOINT.split(token) if piece]
-    parts = [part for piece in pieces for part in _HUMP.split(piece)]
+    pieces = [piece for piece in re.split(_JOINT, token) if piece]
+    parts = [part for piece in pieces for part in re.split(_HUMP, piece)]
     if len(parts) > 1:
-        segments = _SEGMENT.split(token)
+        segments = re.split(_SEGMENT, token)
         names = [name for segment in segments for name in segment.split(".")]
         for whole in dict.fromkeys((token, *segments, *names, *pieces)):
             if whole not in parts and (key := identifier_key(whole)):
-                spelling = fold(_JOINT.sub("", whole))[:LONGEST_TERM]
+                spelling = fold(re.sub(_JOINT, "", whole))[:LONGEST_TERM]
                 yield Term(key, spelling if spelling.isalpha() else "", whole, whole=True)
     for part in parts:
         # An acronym is no function word: IT, US, WHO.

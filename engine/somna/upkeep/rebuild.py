@@ -5,7 +5,7 @@ from somna.api.writes import Nothing
 from somna.errors import SomnaError
 from somna.store import catalog, log, projection
 from somna.workspace import Workspace
-from somna.writing.encoding import catch_up
+from somna.writing.encoding import catch_up, seal
 
 
 def rebuild(ws: Workspace, request: Nothing) -> RebuildResult:
@@ -16,6 +16,7 @@ def rebuild(ws: Workspace, request: Nothing) -> RebuildResult:
         with store.locked():
             projection.rebuild(store.db, ws.progress("Rebuilding"))
         catch_up(ws, store)
+        seal(ws, store)
     return RebuildResult(
         events=sum(log.size(store.db) for store in stores),
         memories=sum(catalog.size(store.db) for store in stores),

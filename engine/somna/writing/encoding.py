@@ -15,18 +15,35 @@ class Encoded:
     """The vectors of passages that are about to be written; none, without an encoder."""
 
     def __init__(self, ws: Workspace, passages: Iterable[tuple[str | None, str]]) -> None:
-        self._vectors: dict[str, bytes] = {}
+        self._vectors: dict[tuple[str | None, str], bytes] = {}
         self.model = ""
         if encoder := ws.encoder():
-            texts = list(dict.fromkeys(vectors.passage(*passage) for passage in passages))
+            distinct = list(dict.fromkeys(passages))
+            texts = [vectors.passage(*passage) for passage in distinct]
             encoded = encoder.encode_passages(texts, ws.progress("Encoding"))
-            self._vectors = dict(zip(texts, encoded, strict=True))
+            self._vectors = dict(zip(distinct, encoded, strict=True))
             self.model = encoder.files.fingerprint
 
     def store(self, memory: Located) -> None:
         store, record = memory
-        if data := self._vectors.get(vectors.passage(record.title, record.text)):
+        if data := self._vectors.get((record.title, record.text)):
             vectors.put(store.db, self.model, [(record.id, data)])
+
+
+def seal(ws: Workspace, store: Store) -> None:
+    """Pack the vectors that have piled up, if the encoder is at hand."""
+    found = ws.model_files() if store.writable else None
+    if found is None or not (due := vectors.unsealed(store.db, found.fingerprint)):
+        return
+    if encoder := ws.encoder():
+        from somna.encoder.packing import pack
+
+        with store.locked():
+            for number in due:
+                packed = pack(
+                    vectors.in_block(store.db, found.fingerprint, number), encoder.dimensions
+                )
+                vectors.seal(store.db, found.fingerprint, number, packed.as_block())
 
 
 def catch_up(ws: Workspace, store: Store, limit: int | None = None) -> int:
@@ -44,4 +61,6 @@ def catch_up(ws: Workspace, store: Store, limit: int | None = None) -> int:
         with store.locked():
             vectors.put(store.db, model, zip((r.id for r in records), encoded, strict=True))
         advance(start + len(records), len(missing))
+    if missing:
+        seal(ws, store)
     return len(missing)

@@ -26,7 +26,8 @@ _NEVER_STORED = ("id", "ids", "source", "target", "typed", "edited")  # Not as t
 def admit(request: Struct, *, stored: bool, path: str = "") -> None:
     """Check every string in a request, so that a new field or operation is guarded unasked."""
     for name in request.__struct_fields__:
-        _admit_value(getattr(request, name), name, path + name, stored)
+        if (value := getattr(request, name)) or name == "text":
+            _admit_value(value, name, path + name, stored)
 
 
 def admit_fields(fields: Mapping[str, object], path: str = "fields") -> None:

@@ -12,7 +12,7 @@ SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 def _print_script(call: Call) -> None:
     import shtab
 
-    from somna_cli.commands import COMMANDS
+    from somna_cli.catalogue import COMMANDS
 
     root = argparse.ArgumentParser("somna")
     root.add_argument("--version", action="store_true", help="Print the version.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from somna import Brain
 from somna_cli import output, runner
-from somna_cli.commands import COMMANDS
+from somna_cli.catalogue import COMMANDS
 from somna_cli.demo import sample
 from somna_cli.output import Span, dim, row
 

@@ -17,7 +17,9 @@ class Match(Result, frozen=True, kw_only=True):
 
     asked: str
     found: Annotated[str, doc("The memory's word: the same, or what it was taken to mean.")]
-    how: Annotated[str, doc("`exact`, `typo`, `prefix` or `variant`.")]
+    how: Annotated[
+        str, doc("`exact`, `typo`, `prefix`, `variant`, `synonym`, `category` or `yours`.")
+    ]
 
 
 class Hop(Result, frozen=True, kw_only=True):
@@ -41,7 +43,7 @@ class Hit(Result, frozen=True, kw_only=True):
     """A recalled memory."""
 
     memory: Memory
-    score: Annotated[float, doc("Higher is better; a perfect match scores about 2.5.")]
+    score: Annotated[float, doc("Higher is better; a perfect match scores about 1.7.")]
     weak: Annotated[bool, doc("A lead that is unlikely to be the answer.")] = False
     explanation: Explanation | None = None
 

@@ -1,0 +1,69 @@
+"""Vectors at one byte to a dimension: a quarter of the size, and a cosine off by about 0.001."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from somna.encoder.model import Vectors
+
+Keys = NDArray[np.int64]
+Block = tuple[bytes, bytes, bytes]
+
+
+class Packed(NamedTuple):
+    """A row for each chunk of each memory."""
+
+    keys: Keys
+    scales: Vectors
+    rows: NDArray[np.int8]
+
+    def joined(self, other: "Packed") -> "Packed":
+        return Packed(
+            np.concatenate([self.keys, other.keys]),
+            np.concatenate([self.scales, other.scales]),
+            np.concatenate([self.rows, other.rows]),
+        )
+
+    def as_block(self) -> Block:
+        return (
+            self.keys.astype("<i8").tobytes(),
+            self.scales.astype("<f4").tobytes(),
+            self.rows.tobytes(),
+        )
+
+
+def pack(encoded: Iterable[tuple[int, bytes]], dimensions: int) -> Packed:
+    whole = {key: data for key, data in encoded if len(data) % (4 * dimensions) == 0}
+    chunks = np.array([len(data) // (4 * dimensions) for data in whole.values()], np.int64)
+    rows = np.frombuffer(b"".join(whole.values()), "<f4").reshape(-1, dimensions)
+    return Packed(np.repeat(np.array(list(whole), np.int64), chunks), *_quantised(rows))
+
+
+def from_blocks(blocks: Sequence[Block], dimensions: int) -> Packed:
+    whole = [
+        b for b in blocks if len(b[0]) * dimensions == len(b[1]) * 2 * dimensions == len(b[2]) * 8
+    ]
+    keys, scales, rows = (b"".join(block[part] for block in whole) for part in range(3))
+    return Packed(
+        np.frombuffer(keys, "<i8"),
+        np.frombuffer(scales, "<f4").copy(),
+        np.frombuffer(rows, np.int8).reshape(-1, dimensions),
+    )
+
+
+def cosines(packed: Packed, question: Vectors) -> Vectors:
+    """numpy has no quick product of bytes."""
+    if not len(packed.keys):
+        return packed.scales
+    scale, row = _quantised(question[None])
+    products = np.asarray(simsimd.cdist(row, packed.rows, "dot"), np.float32)[0]
+    found: Vectors = products * packed.scales * scale[0]
+    return found
+
+
+def _quantised(rows: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
+    scales = np.maximum(np.abs(rows).max(axis=1, initial=0), 1e-9).astype(np.float32) / 127
+    return scales, np.rint(rows / scales[:, None]).astype(np.int8)

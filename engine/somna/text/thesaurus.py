@@ -1,0 +1,114 @@
+"""Other words for a question's words: synonyms, and the products of a kind that it names.
+
+A process may answer only one question, so a table is searched as text, and only the lines that
+may bear on it are split into terms.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from somna.text.terms import identifier_key, terms
+
+Phrase = tuple[str, ...]  # The keys of its words, all of which a text must hold.
+
+PHRASES_OF_A_KIND = 3
+KINDS_OF_A_NAME = 2
+MOST_LABELS = 8
+
+
+class Alternative(NamedTuple):
+    how: str  # `synonym`, `category` or `yours`.
+    keys: Phrase
+    word: str
+
+
+class Table:
+    """Lines of `phrase, phrase`, which mean the same, or of `phrase, phrase: name name`."""
+
+    def __init__(self, text: str, how: str) -> None:
+        self.lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in "#"]
+        self._how = how
+        self._heads = "\n".join(line.partition(":")[0] for line in self.lines).casefold()
+        self._by_key: dict[str, list[tuple[Phrase, str]]] = {}
+
+    def alternatives(self, keys: Sequence[str]) -> Iterator[tuple[Phrase, Alternative]]:
+        """For each of the table's phrases whose words stand close together among these."""
+        places = {key: place for place, key in enumerate(keys)}
+        for key in places:
+            for phrase, line in self._starting_with(key):
+                found = [places[each] for each in phrase if each in places]
+                if len(found) == len(phrase) and max(found) - min(found) <= len(phrase):
+                    yield from ((phrase, o) for o in _members(line, self._how) if o.keys != phrase)
+
+    def _starting_with(self, key: str) -> list[tuple[Phrase, str]]:
+        if key not in self._by_key:
+            lines: dict[int, None] = {}
+            root = key[: max(len(key) - 1, 3)]  # A stem may end in another letter.
+            at = self._heads.find(root)
+            while at >= 0:
+                if not at or not self._heads[at - 1].isalpha():
+                    lines[self._heads.count("\n", 0, at)] = None
+                at = self._heads.find(root, at + 1)
+            if not self._heads.isascii():  # Folding may have changed any letter.
+                lines = dict.fromkeys(range(len(self.lines)))
+            found = (
+                (keys_of(phrase), self.lines[number])
+                for number in lines
+                for phrase in self.lines[number].partition(":")[0].split(",")
+                if root in phrase.casefold() or not phrase.isascii()
+            )
+            self._by_key[key] = [(phrase, line) for phrase, line in found if phrase[:1] == (key,)]
+        return self._by_key[key]
+
+
+@cache
+def built_in() -> tuple[Table, ...]:
+    return Table(_read("categories"), "category"), Table(_read("synonyms"), "synonym")
+
+
+@lru_cache(maxsize=1 << 14)
+def keys_of(phrase: str) -> Phrase:
+    return tuple(term.key for term in terms(phrase) if not term.whole)
+
+
+def labels_for(text: str) -> list[str]:
+    """What kinds of thing the products are that a text names."""
+    kinds, words = _kinds_by_name(), re.findall(r"[\w.+#-]*[\w+#]", text)
+    names = (*words, *map("-".join, pairwise(words)))
+    found = [each for name in names if (each := kinds.get(name) or kinds.get(name.lower()))]
+    heads = (head for each in found for head in each[:KINDS_OF_A_NAME])
+    phrases = (phrase.strip() for head in heads for phrase in head.split(",")[:PHRASES_OF_A_KIND])
+    return list(dict.fromkeys(phrases))[:MOST_LABELS]
+
+
+@lru_cache(maxsize=1 << 12)
+def _members(line: str, how: str) -> list[Alternative]:
+    """A name of several words may also be written as one."""
+    phrases, has_names, names = line.partition(":")
+    if not has_names:
+        words = map(str.strip, phrases.split(","))
+        return [Alternative(how, keys_of(word), word) for word in words if keys_of(word)]
+    return [
+        Alternative(how, keys, name)
+        for name in names.replace(",", " ").split()
+        for keys in {(identifier_key(name),), *[keys_of(name)] * (not name.isalpha())}
+        if keys
+    ]
+
+
+@cache
+def _kinds_by_name() -> dict[str, list[str]]:
+    kinds: dict[str, list[str]] = {}
+    for line in built_in()[0].lines:
+        phrases, _, names = line.partition(":")
+        for name in names.split():
+            kinds.setdefault(name, []).append(phrases)
+    return kinds
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.txt").read_text("utf-8")
