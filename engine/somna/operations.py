@@ -3,7 +3,7 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import agents, exchange, reads, results, work, writes
+from somna.api import agents, exchange, reads, results, synonyms, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 
@@ -496,6 +496,37 @@ BACKUP = Operation(
     results.BackupResult,
     "exchange.sharing.dumps:backup",
     "Take a verified snapshot of each store, while others go on writing.",
+)
+SYNONYMS = Operation(
+    "synonyms",
+    writes.Nothing,
+    results.SynonymsResult,
+    "upkeep.synonyms:list_synonyms",
+    "List your own synonyms, and the files to edit them in.",
+    writes=False,
+)
+ADD_SYNONYMS = Operation(
+    "addSynonyms",
+    synonyms.AddSynonyms,
+    results.SynonymsResult,
+    "upkeep.synonyms:add_synonyms",
+    "Have recall take some words for one another.",
+)
+SUGGEST_SYNONYMS = Operation(
+    "suggestSynonyms",
+    synonyms.SuggestSynonyms,
+    results.SuggestionsResult,
+    "upkeep.suggestions:suggest_synonyms",
+    "Propose synonyms from the store's own words.",
+    writes=False,
+)
+CHECK_SYNONYMS = Operation(
+    "checkSynonyms",
+    synonyms.CheckSynonyms,
+    results.SynonymCheckResult,
+    "upkeep.synonyms:check_synonyms",
+    "Show how your synonyms move the answers to confirmed questions.",
+    writes=False,
 )
 DOCTOR = Operation(
     "doctor",

@@ -165,6 +165,7 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
         "decision": "accept",
         "session": "s1",
         "topic": "rides",
+        "words": ["ride", "trip"],
     }
     refused = set()
     for method, described in schema["methods"].items():

@@ -16,6 +16,7 @@ from somna_cli.commands import (
     reviewing,
     serving,
     sharing,
+    synonyms,
     upkeep,
     wiring,
     working,
@@ -39,7 +40,7 @@ GROUPS = {
     "Work": working.COMMANDS,
     "Code": code.COMMANDS,
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
-    "Organise": organising.COMMANDS,
+    "Organise": (*organising.COMMANDS, *synonyms.COMMANDS),
     "Look back": history.COMMANDS,
     "Bring and share": (*importing.COMMANDS, *sharing.COMMANDS),
     "Editors and agents": (

@@ -118,7 +118,8 @@ def _fields(command: Command) -> list[Field]:
 
 
 def _argument(spec: str, field: Field) -> Option:
-    count = "+" if field.many or spec.endswith("...") else "?" if spec.endswith("?") else None
+    count = "+" if field.many or spec.endswith("...") else None
+    count = ("*" if count else "?") if spec.endswith("?") else count
     return option(field.name, _help(field), metavar=_metavar(field), nargs=count)
 
 

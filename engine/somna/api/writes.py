@@ -40,6 +40,7 @@ class Confirm(Request, frozen=True):
     ids: Annotated[Sequence[str], doc("The memories that proved right.")]
     wrong: Annotated[bool, doc("They proved wrong: halve confidence and ask for review.")] = False
     reason: Annotated[str | None, doc("What was wrong.")] = None
+    question: Annotated[str | None, doc("The question that they answered.")] = None
 
 
 class Correct(Request, frozen=True):

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from threading import Thread
 
 # ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -46,11 +48,24 @@ class Encoder:
             message = f"Cannot load the model {files.name}: {cause}"
             raise SomnaError("model_unavailable", message) from error
 
-    def encode_question(self, text: str, emphasis: Mapping[str, float] | None = None) -> Vectors:
-        """`emphasis` says how much more than the others some of its words count."""
-        ids = self._chunks(text)[0]
-        extra = {t: more for word, more in (emphasis or {}).items() for t in self._tokens(word)}
-        return self._run(ids, np.array([1 + extra.get(token, 0) for token in ids], np.float32))
+    def encode_question(self, text: str) -> Vectors:
+        return self._run(self._chunks(text)[0])
+
+    def begin_question(self, text: str, emphasis: Mapping[str, float]) -> Callable[[], Vectors]:
+        """Encode on another core, while the caller looks up the words. Call the result to wait."""
+        outcome: list[Vectors] = []
+
+        def encode() -> None:
+            with suppress(Exception):  # The caller then meets the error itself.
+                outcome.append(self._run(*prepared))
+
+        def wait() -> Vectors:
+            thread.join()
+            return outcome[0] if outcome else self._run(*prepared)
+
+        prepared = self._weighted(text, emphasis)
+        (thread := Thread(target=encode)).start()
+        return wait
 
     def encode_passage(self, text: str) -> bytes:
         """One unit vector for each chunk of a text, as little-endian float32."""
@@ -77,6 +92,12 @@ class Encoder:
     def knows(self, word: str) -> bool:
         """Whether a word is whole in the vocabulary, and so is unlikely to be a typo."""
         return word.isascii() and len(self._tokens(word)) == 1
+
+    def _weighted(self, text: str, emphasis: Mapping[str, float]) -> tuple[list[int], Vectors]:
+        """`emphasis` says how much more than the others some of its words count."""
+        ids = self._chunks(text)[0]
+        extra = {token: more for word, more in emphasis.items() for token in self._tokens(word)}
+        return ids, np.array([1 + extra.get(token, 0) for token in ids], np.float32)
 
     def _tokens(self, word: str) -> list[int]:
         return list(self._tokenizer.encode(word, add_special_tokens=False).ids)

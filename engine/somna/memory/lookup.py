@@ -196,5 +196,5 @@ def purged_elsewhere(memory_id: str, by: str) -> str:
 
 
 def _holding_all(store: Store, wanted: Collection[str]) -> set[int]:
-    holders = [{key for key, _ in word_index.postings(store.db, term, 0)} for term in wanted]
+    holders = [set(word_index.holders(store.db, term)) for term in wanted]
     return set.intersection(*holders) if holders else set()

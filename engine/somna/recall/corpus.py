@@ -3,7 +3,7 @@
 A `doc` is a memory's number in that collection: its store's offset plus its key.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from somna.memory.lookup import Located
@@ -82,8 +82,18 @@ class Corpus:
                 counts[term] += kept.holders[term]
         return counts
 
-    def postings(self, term: str) -> list[tuple[int, int]]:
-        return [row for s, offset in self.parts for row in word_index.postings(s.db, term, offset)]
+    def best_holders(self, worths: Mapping[str, float], count: int) -> dict[int, float]:
+        """Of each store, so many that are selected, each with the worth of the terms it holds."""
+        found: dict[int, float] = {}
+        for store, offset in self.parts if worths else ():
+            hidden = self.hidden_keys[offset]
+            for limit in (count + min(len(hidden), count), count + len(hidden)):
+                rows = word_index.best_holders(store.db, worths, limit)
+                shown = {offset + key: worth for key, worth in rows if key not in hidden}
+                if len(shown) >= count or len(rows) < limit:
+                    break
+            found |= shown
+        return found
 
     def holding_all(self, terms: Sequence[str], limit: int) -> list[int]:
         """The latest that hold one term, or both of two."""

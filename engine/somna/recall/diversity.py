@@ -35,7 +35,7 @@ class Shelf:
 
 def _words(text: str) -> dict[str, str]:
     words = re.findall(r"\w+", text[:COMPARED_CHARACTERS])
-    return {word.lower(): word for word in words if word.lower() not in STOPWORDS}
+    return {low: word for word in words if (low := word.lower()) not in STOPWORDS}
 
 
 def _overlap(first: dict[str, str], second: dict[str, str]) -> float:

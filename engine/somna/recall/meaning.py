@@ -1,6 +1,6 @@
 """The meaning signal: the cosine between a question and each memory's closest chunk."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import cast
 
 import numpy as np
@@ -75,13 +75,10 @@ class VectorTable:
 
 
 class MeaningSignal:
-    def __init__(
-        self, corpus: Corpus, encoder: Encoder, question: str, emphasis: Mapping[str, float]
-    ) -> None:
+    def __init__(self, corpus: Corpus, encoder: Encoder, vector: Vectors) -> None:
         self._corpus = corpus
         self._cosines: dict[int, Vectors] = {}
         self.unencoded = 0
-        vector = encoder.encode_question(question, emphasis)
         for store, offset in corpus.parts:
             table = _table(store, encoder)
             table.refresh(store, corpus.sizes[offset])

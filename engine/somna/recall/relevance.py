@@ -3,7 +3,6 @@
 Scores are added, and not ranks, because a sum keeps a scale on which "I don't know" can be said.
 """
 
-import heapq
 from collections.abc import Collection, Sequence
 from math import log10
 
@@ -37,8 +36,9 @@ MARGIN_PER_FURTHER_DECADE = 0.11
 
 class Relevance:
     def __init__(
-        self, ws: Workspace, corpus: Corpus, question: str, tables: Sequence[Table]
+        self, ws: Workspace, corpus: Corpus, question: str, tables: Sequence[Table], count: int
     ) -> None:
+        """`count` is how many `candidates` it finds: the most relevant memories, best first."""
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
         encoder = ws.encoder() if any(map(str.isalnum, question)) else None
         is_word = encoder.knows if encoder else lambda word: False
@@ -47,23 +47,25 @@ class Relevance:
         self._scores: dict[int, float] = {}
         self._meaning = None
         self._trust = 0.0
-        if encoder:
+        sought = count * (3 if self._period else 1)
+        wait = encoder.begin_question(*self._as_read(question)) if encoder else None
+        self.load(docs := self.words.likeliest(sought if encoder else 2 * sought))
+        if encoder and wait:
             from somna.recall.meaning import MeaningSignal
 
-            respelled = self.words.respelled(question)
-            emphasis = {
-                word: RARITY_EMPHASIS * rarity for word, rarity in self.words.rarity.items()
-            }
-            self._meaning = MeaningSignal(corpus, encoder, respelled, emphasis)
+            self._meaning = MeaningSignal(corpus, encoder, wait())
+            self.load(docs := [*docs, *self._meaning.closest(sought)])
             readable = latin_share(question) if encoder.files.english_only else 1.0
             self._trust = max(readable, FOREIGN_TRUST)
-            if count := self._meaning.unencoded:
-                ws.notice(f"{count:,} memories are found by words alone until `somna model pull`.")
+            if left := self._meaning.unencoded:
+                ws.notice(f"{left:,} memories are found by words alone until `somna model pull`.")
         self._words_weight = WORDS_WEIGHT_ALONE - self._trust * (WORDS_WEIGHT_ALONE - WORDS_WEIGHT)
         decades = log10(corpus.size)
         chance_cosine = CHANCE_COSINE + CHANCE_COSINE_PER_DECADE * min(decades, CHANCE_DECADES)
         self.chance = CHANCE_WORDS + self._trust * chance_cosine
         self.likely = self.chance + self._margin(max(decades - CHANCE_DECADES, 0))
+        scored = sorted([(self.of(doc), doc) for doc in set(docs)], reverse=True)[:count]
+        self.candidates = {doc: score for score, doc in scored if score}
 
     def load(self, docs: Collection[int]) -> None:
         """Ahead of asking about them one by one."""
@@ -87,14 +89,10 @@ class Relevance:
             self._scores[doc] = score
         return self._scores[doc]
 
-    def candidates(self, count: int) -> dict[int, float]:
-        """The most relevant memories, best first."""
-        sought = count * (3 if self._period else 1)
-        docs = set(self.words.likeliest(sought if self._meaning else 2 * sought))
-        docs.update(self._meaning.closest(sought) if self._meaning else ())
-        self.load(docs)
-        scored = heapq.nlargest(count, [(self.of(doc), doc) for doc in docs])
-        return {doc: score for score, doc in scored if score}
+    def _as_read(self, question: str) -> tuple[str, dict[str, float]]:
+        """For the encoder: with its typos put right, and with weight on its rare words."""
+        respelled = self.words.respelled(question)
+        return respelled, {word: RARITY_EMPHASIS * rare for word, rare in self.words.rarity.items()}
 
     def _margin(self, further_decades: float) -> float:
         fewest, most = TERMS_RANGE

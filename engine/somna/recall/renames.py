@@ -14,7 +14,9 @@ def with_old_names(ws: Workspace, question: str) -> str:
     """Other files than the hits' are read only for an identifier that the store has never seen."""
     names = set(_IDENTIFIER.findall(question))
     dbs = [store.db for store in ws.stores("project") if names and catalog.has_anchors(store.db)]
-    unknown = {n for db in dbs for n in names if not word_index.postings(db, identifier_key(n), 0)}
+    unknown = {
+        n for db in dbs for n in names if not word_index.latest_holders(db, identifier_key(n), 1)
+    }
     if not unknown:
         return question
     from somna.memory.anchored import anchored

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from somna import clock
 from somna.api.reads import Recall
-from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult
+from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult, Theme
 from somna.errors import bad_field
-from somna.memory import themes
 from somna.memory.browse import selection_for
 from somna.memory.lookup import Located
 from somna.memory.projects import everywhere
+from somna.memory.strength import Calendar
 from somna.memory.views import present_unchecked, with_anchors
 from somna.recall.corpus import Corpus
 from somna.recall.diversity import Shelf
@@ -21,6 +21,7 @@ from somna.recall.renames import with_old_names
 from somna.recall.spreading import Activation
 from somna.recall.synonyms import all_tables
 from somna.recall.words import WordSignal
+from somna.store import themes
 from somna.store.selection import Selection
 from somna.text.thesaurus import Table
 from somna.text.tokens import estimate_tokens
@@ -64,8 +65,8 @@ def closest(ws: Workspace, question: str, count: int) -> list[tuple[Located, flo
     corpus = Corpus(ws.stores(), Selection(now=ws.now))
     if corpus.size == len(corpus.hidden):
         return []
-    relevance = Relevance(ws, corpus, with_old_names(ws, question), all_tables(ws))
-    scores = list(relevance.candidates(CANDIDATES).items())[:count]
+    relevance = Relevance(ws, corpus, with_old_names(ws, question), all_tables(ws), CANDIDATES)
+    scores = list(relevance.candidates.items())[:count]
     return [(corpus[doc], score) for doc, score in scores if score >= relevance.likely]
 
 
@@ -86,8 +87,18 @@ def recall_with(ws: Workspace, request: Recall, tables: Sequence[Table]) -> Reca
         hits=fitting,
         confident=confident,
         omitted=len(hits) - len(fitting),
-        themes=tuple(themes.behind(ws, hits)) if is_plain else (),
+        themes=_themes(ws, hits) if is_plain else (),
     )
+
+
+def _themes(ws: Workspace, hits: Sequence[Hit]) -> tuple[Theme, ...]:
+    ids = [hit.memory.id for hit in hits]
+    held = [t for store in ws.stores() for t in themes.of_memories(store.db, ids).values() if t]
+    if len(held) == len(set(held)):
+        return ()
+    from somna.memory.themes import behind
+
+    return tuple(behind(ws, hits))
 
 
 class _Search:
@@ -101,8 +112,10 @@ class _Search:
     ) -> None:
         self._ws, self._corpus, self._request = ws, corpus, request
         self._known_at = selection.known_at
-        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query), tables)
-        candidates = self._relevance.candidates(max(CANDIDATES, request.limit + SPARE_FINALISTS))
+        count = max(CANDIDATES, request.limit + SPARE_FINALISTS)
+        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query), tables, count)
+        self._calendars = {s: Calendar(s.db, self._known_at or ws.now) for s, _ in corpus.parts}
+        candidates = self._relevance.candidates
         self._best = max(candidates.values(), default=0.0)
         if self._best < self._relevance.chance:
             candidates = {}
@@ -118,30 +131,36 @@ class _Search:
             (doc for doc, level in levels.items() if level >= floor),
             key=lambda doc: (levels[doc] + self._by_subject(doc), doc),
         )
-        memories = self._present(finalists)
-        signals = {doc: self._signals(doc, memory) for doc, memory in memories.items()}
+        self._corpus.load(finalists)
+        signals = {doc: self._signals(doc) for doc in finalists}
 
         def ranked() -> list[int]:  # Of two equal scores, the later memory is first.
             return sorted(signals, key=lambda doc: (-sum(signals[doc].values()), -doc))
 
-        shelf = Shelf(self._request.query)
+        shelf, wanted = Shelf(self._request.query), self._request.limit
         for doc in ranked():
-            if shelf.add(memories[doc].text) and not memories[doc].conflicts:
+            if not wanted:
+                break
+            if shelf.add(self._corpus[doc].record.text) and not self._present([doc])[doc].conflicts:
                 signals[doc]["near_copy"] = -NEAR_COPY_PENALTY * sum(signals[doc].values())
-        chosen = ranked()[: self._request.limit]
-        return self._with_other_sides([self._hit(d, memories[d], signals[d]) for d in chosen])
+            else:
+                wanted -= 1
+        chosen = self._present(ranked()[: self._request.limit])
+        return self._with_other_sides(
+            [self._hit(d, each, signals[d]) for d, each in chosen.items()]
+        )
 
     def _with_other_sides(self, hits: list[Hit]) -> list[Hit]:
         """Never show one side of a conflict alone, even if that takes more than the limit."""
         missing = {other for hit in hits for other in hit.memory.conflicts}
         missing -= {hit.memory.id for hit in hits}
         others = self._present(list(self._corpus.docs_of(missing).values()))
-        added = [
-            self._hit(doc, memory, self._signals(doc, memory)) for doc, memory in others.items()
-        ]
+        added = [self._hit(doc, memory, self._signals(doc)) for doc, memory in others.items()]
         return sorted(hits + added, key=lambda hit: -hit.score)
 
     def _present(self, docs: list[int]) -> dict[int, Memory]:
+        if not docs:
+            return {}
         self._corpus.load(docs)
         located = [self._corpus[doc] for doc in docs]
         return dict(zip(docs, present_unchecked(self._ws, located, self._known_at), strict=True))
@@ -152,12 +171,12 @@ class _Search:
     def _by_subject(self, doc: int) -> float:
         return SUBJECT_GAIN * self._level(doc) * self._relevance.words.names_subject_of(doc)
 
-    def _signals(self, doc: int, memory: Memory) -> dict[str, float]:
-        level = self._level(doc)
+    def _signals(self, doc: int) -> dict[str, float]:
+        level, (store, record) = self._level(doc), self._corpus[doc]
         leanings = {
-            "strength": memory.strength,
+            "strength": round(self._calendars[store].strength(record), 4),
             "context": min(self._context.coverage(doc), 1.0) ** 0.5 if self._context else 0,
-            "confidence": memory.confidence - 1,
+            "confidence": record.trust - 1,
         }
         words, meaning = self._relevance.by_words(doc), self._relevance.by_meaning(doc)
         return {
@@ -167,7 +186,9 @@ class _Search:
             "subject": self._by_subject(doc),
             "graph": level - self._relevance.of(doc),
             **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
-            "dormant": -DORMANT_PENALTY * level * (memory.state == "dormant"),
+            "dormant": -DORMANT_PENALTY
+            * level
+            * (record.state(self._known_at or self._ws.now) == "dormant"),
         }
 
     def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:

@@ -4,7 +4,6 @@ Only the postings of the rarer words are read, to find who may match. Those memo
 scored exactly, from their own bags of terms. So the work hardly grows with the store.
 """
 
-import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -19,7 +18,7 @@ from somna.store.word_index import FULL_WEIGHT, Bag
 from somna.text.terms import Term, terms
 from somna.text.thesaurus import Alternative, Table
 
-WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 1.0, "typo": 0.8, "synonym": 0.7}
+WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 0.95, "typo": 0.8, "synonym": 0.7}
 WEIGHTS |= {"prefix": 0.6, "variant": 0.6}
 MOST_TERMS = 128
 LITERAL_COVERAGE = 0.7
@@ -62,26 +61,22 @@ class WordSignal:
         self._weigh()
 
     def likeliest(self, count: int) -> list[int]:
-        guesses: dict[int, float] = defaultdict(float, self._coverage)
-        budget, unread = self._budget(), []
-        for key in sorted(self._ways, key=lambda k: self._holders[k] / self._worth(k) ** 2):
-            if self._holders[key] > budget:
+        worths = {key: max(way.worth for way in ways) or 1e-9 for key, ways in self._ways.items()}
+        budget, read, unread = self._budget(), {}, []
+        for key in sorted(worths, key=lambda key: self._holders[key] / worths[key] ** 2):
+            if self._holders[key] <= budget:
+                budget -= self._holders[key]
+                read[key] = worths[key] / FULL_WEIGHT
+            elif key in self.keys:
                 unread.append(key)
-                continue
-            budget -= self._holders[key]
-            worth = self._worth(key) / FULL_WEIGHT
-            for doc, weight in self._corpus.postings(key):
-                guesses[doc] += worth * weight
-        if common := [key for key in unread if key in self.keys][:2]:
-            worth = sum(map(self._worth, common))
+        guesses = self._corpus.best_holders(read, count) | self._coverage
+        if common := unread[:2]:  # Where they matter, those that hold both are guesses too.
+            worth = sum(worths[key] for key in common)
             if sum(guess > worth for guess in guesses.values()) < count // 4:
                 for doc in self._corpus.holding_all(common, count):
-                    guesses[doc] += worth
-        for doc in self._corpus.hidden.intersection(guesses):
-            del guesses[doc]
-        return [
-            doc for _, doc in heapq.nlargest(count, zip(guesses.values(), guesses, strict=True))
-        ]
+                    guesses[doc] = guesses.get(doc, 0) + worth
+        shown = [(guess, doc) for doc, guess in guesses.items() if doc not in self._corpus.hidden]
+        return [doc for _, doc in sorted(shown, reverse=True)[:count]]
 
     def load(self, docs: Collection[int]) -> None:
         """Score many memories at once, ahead of asking for them one by one."""
@@ -103,9 +98,11 @@ class WordSignal:
 
     def matches(self, doc: int) -> list[Match]:
         self.load([doc])
+        bag = self._bags[doc]
         return [
-            Match(asked=self.asked[term].source, found=reading.word, how=reading.how)
-            for term, (_, reading) in sorted(self._matched(self._bags[doc]).items())
+            Match(asked=self.asked[term].source, found=shown.word, how=shown.how)
+            for term, (_, best) in sorted(self._matched(bag).items())
+            for shown in [self._readings[term][0] if self.asked[term].key in bag.weights else best]
         ]
 
     def respelled(self, question: str) -> str:
@@ -163,9 +160,6 @@ class WordSignal:
     def _idf(self, frequency: int) -> float:
         size = max(self._corpus.size, SMALLEST_SAMPLE, frequency)
         return log(1 + (size - frequency + 0.5) / (frequency + 0.5))
-
-    def _worth(self, key: str) -> float:
-        return max(way.worth for way in self._ways[key]) or 1e-9
 
     def _budget(self) -> float:
         """With a narrow filter, most of what is read would be thrown away."""

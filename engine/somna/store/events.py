@@ -119,6 +119,7 @@ class MemoryConfirmed(Payload, frozen=True, kw_only=True):
     type = "memory.confirmed"
 
     known_since: int | None = None  # If a copy that was merged into it is older.
+    question: str | None = None  # That it answered.
 
 
 class MemoryDisputed(Payload, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from somna.store.events import (
     DREAM,
     ChangeUndone,
     Event,
+    MemoryConfirmed,
     MemoryImported,
     MemoryPurged,
     MemoryRecorded,
@@ -98,6 +99,13 @@ def of_change(db: Connection, change: str) -> list[Event]:
 
 def imports(db: Connection) -> list[Event]:
     return select(db, f"WHERE type = '{MemoryImported.type}' ORDER BY counter, id")
+
+
+def questions(db: Connection, limit: int) -> list[Event]:
+    """The latest confirmations that say what was asked."""
+    clauses = """WHERE type = ? AND instr(payload, CAST('"question"' AS BLOB))
+                 ORDER BY counter DESC, id DESC LIMIT ?"""
+    return select(db, clauses, MemoryConfirmed.type, limit)
 
 
 def undone(db: Connection) -> set[str]:

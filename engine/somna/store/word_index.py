@@ -1,6 +1,6 @@
 """The inverted index: which memories hold which terms, spellings and entities."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 
@@ -97,9 +97,19 @@ def count_holders(db: Connection, wanted: Collection[str]) -> list[tuple[str, in
     return db.rows(sql, [as_json(wanted)])
 
 
-def postings(db: Connection, term: str, offset: int) -> list[tuple[int, int]]:
-    """The key (plus an offset) and weight of each memory that holds a term."""
-    return db.rows("SELECT key + ?, weight FROM postings WHERE term = ?", [offset, term])
+def holders(db: Connection, term: str) -> list[int]:
+    return db.column("SELECT key FROM postings WHERE term = ?", [term])
+
+
+def best_holders(
+    db: Connection, worths: Mapping[str, float], limit: int
+) -> list[tuple[int, float]]:
+    """By the sum, over the terms that a memory holds, of each one's worth times its weight."""
+    return db.rows(
+        """SELECT postings.key, sum(weight * wanted.value) FROM json_each(?) AS wanted
+           CROSS JOIN postings ON term = wanted.key GROUP BY 1 ORDER BY 2 DESC, 1 DESC LIMIT ?""",
+        [msgspec.json.encode(worths).decode(), limit],
+    )
 
 
 def latest_holders(db: Connection, term: str, limit: int, also: str | None = None) -> list[int]:

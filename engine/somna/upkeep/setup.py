@@ -12,6 +12,7 @@ from somna.api.writes import Init
 from somna.briefing.rules import export
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
+from somna.recall import synonyms
 from somna.store import database, location, notebook, registry
 from somna.store.connection import BACKUPS, Connection, draft_beside
 from somna.store.database import Store
@@ -79,8 +80,9 @@ def _settle_here(ws: Workspace) -> Path | None:
 def _move(store: Store, file: Path) -> None:
     """Hold the write lock until the new file is in place, so that no write lands in the old one."""
     old_folder = store.path.parent
-    if (old_folder / settings.FILE_NAME).exists():
-        shutil.copyfile(old_folder / settings.FILE_NAME, file.parent / settings.FILE_NAME)
+    for name in (settings.FILE_NAME, synonyms.FILE_NAME):
+        if (old_folder / name).exists():
+            shutil.copyfile(old_folder / name, file.parent / name)
     with suppress(OSError):
         shutil.copy(old_folder / notebook.FILE_NAME, file.parent)
     for backup in (old_folder / BACKUPS).glob("*.db"):

@@ -9,6 +9,7 @@ from somna.memory import lookup
 from somna.memory.views import present
 from somna.store import events
 from somna.store.edges import RELATES_TO, Edge
+from somna.text.labels import one_line
 from somna.workspace import Workspace
 from somna.writing.links import home_of, write_edge
 
@@ -20,7 +21,9 @@ def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
         raise bad_field("invalid_params", "reason", "goes with `wrong`.")
     memories = lookup.resolve_all(ws, request.ids)
     verdict = (
-        events.MemoryDisputed(reason=request.reason) if request.wrong else events.MemoryConfirmed()
+        events.MemoryDisputed(reason=request.reason)
+        if request.wrong
+        else events.MemoryConfirmed(question=one_line(request.question or "") or None)
     )
     with ws.writing(*(memory.store for memory in memories)) as writers:
         for memory in memories:

@@ -14,6 +14,7 @@ _CHARACTERS = {
     "text": limits.TEXT_CHARACTERS,
     "typed": limits.TEXT_CHARACTERS,
     "reason": limits.REASON_CHARACTERS,
+    "question": limits.REASON_CHARACTERS,
     **dict.fromkeys(
         ("query", "topic", "task", "file", "term", "id", "name", *_PLACES),
         limits.QUESTION_CHARACTERS,

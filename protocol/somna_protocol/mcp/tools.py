@@ -128,7 +128,7 @@ TOOLS = (
         "confirm",
         operations.CONFIRM,
         "Say that memories helped, so that they last.",
-        "ids wrong reason",
+        "ids wrong reason question",
         answers.counted,
     ),
     Tool(

@@ -73,6 +73,14 @@ from somna.api.results.memories import (
     UnlinkResult,
 )
 from somna.api.results.recall import Explanation, Hit, Hop, Match, RecallResult
+from somna.api.results.synonyms import (
+    RankChange,
+    Suggestion,
+    SuggestionsResult,
+    SynonymCheckResult,
+    SynonymFile,
+    SynonymsResult,
+)
 from somna.api.results.upkeep import (
     Check,
     DoctorResult,
@@ -151,6 +159,7 @@ __all__ = [
     "PurgeResult",
     "Quarantined",
     "Question",
+    "RankChange",
     "ReadyResult",
     "RebuildResult",
     "RecallResult",
@@ -165,7 +174,12 @@ __all__ = [
     "Snapshot",
     "StatusResult",
     "StoreStatus",
+    "Suggestion",
+    "SuggestionsResult",
     "SyncResult",
+    "SynonymCheckResult",
+    "SynonymFile",
+    "SynonymsResult",
     "Tally",
     "Task",
     "TasksResult",

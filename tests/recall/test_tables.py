@@ -1,0 +1,95 @@
+"""Categories, synonyms, dates and subjects."""
+
+import pytest
+
+from support import add, fails, recalled, write
+
+
+@pytest.mark.parametrize(
+    ("question", "how"),
+    [("which error tracking do we use", "category"), ("erase the pictures", "synonym")],
+)
+def test_other_words_find_it_without_an_encoder(brain, question, how):
+    add(brain, "Sentry is told when we delete a photo")
+    add(brain, "Fares are in cents")
+    [hit] = brain.recall(question, explain=True).hits
+    assert {match.how for match in hit.explanation.matches} == {how}
+
+
+def test_a_product_that_is_also_a_word_counts_only_with_its_capital(brain):
+    add(brain, "Leave some slack in the plan")
+    add(brain, "We post to Slack")
+    assert recalled(brain, "team chat") == ["We post to Slack"]
+
+
+def test_the_word_itself_beats_its_synonym(brain):
+    for text in ("We delete old rides", "We remove old rides"):
+        add(brain, text)
+    assert [recalled(brain, f"{verb} rides")[0].split()[1] for verb in ("delete", "remove")] == [
+        "delete",
+        "remove",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("when", "cause"),
+    [
+        ("in March 2026", "disk"),
+        ("on 3rd of March", "disk"),
+        ("in 2025", "certificate"),
+        ("on 2026-09-01", "leak"),
+        ("yesterday", "migration"),
+    ],
+)
+def test_a_date_in_the_question_picks_among_equals(brain, set_clock, when, cause):
+    set_clock("2026-10-02T12:00Z")
+    days = {"disk": "2026-03-04", "leak": "2026-09-01", "migration": "2026-10-01"}
+    for name, day in {**days, "certificate": "2025-06-15", "typo": "2024-12-20"}.items():
+        add(brain, f"The outage of the fare service came from a {name}", valid_from=day)
+    assert recalled(brain, f"outage of the fare service {when}")[0].endswith(cause)
+
+
+def test_a_date_that_cannot_be_is_just_words(brain):
+    add(brain, "Build 2026-19-45 may fail on 31 February")
+    assert recalled(brain, "2026-19-45") == recalled(brain, "31 February") != []
+
+
+def test_what_a_memory_is_headed_by_counts(brain):
+    add(brain, "Billing: it calls shipping nightly")
+    add(brain, "Shipping: it calls billing nightly")
+    assert [recalled(brain, f"{name} calls")[0][:4] for name in ("billing", "shipping")] == [
+        "Bill",
+        "Ship",
+    ]
+
+
+def test_own_synonyms_are_checked_against_confirmed_questions(brain, somna, home):
+    memory_id = add(brain, "A dock holds twelve bikes")
+    somna("confirm", memory_id, "--question", "how big is a corral")
+    tried = somna("synonyms", "check", "corral", "dock").stdout
+    assert ("0.00 -> 1.00" in tried, recalled(brain, "corral")) == (True, [])
+    for _ in range(2):
+        [project, _] = brain.add_synonyms(["corral", "dock"]).files
+    assert project.lines == ["corral, dock"]
+    brain.correct(memory_id, "A dock holds ten bikes")
+    [change] = brain.check_synonyms().questions
+    assert (change.before, change.after) == (None, 1)
+    write(
+        home, "synonyms.txt", "# Mine\r\nRäder, bikes\r\nvehicle: bikes vans\r\n".encode("utf-16")
+    )
+    assert recalled(brain, "rader") == recalled(brain, "vehicles") == ["A dock holds ten bikes"]
+    for words in (["dock"], ["dock", "Docks"], ["the", "dock"], ["a: b", "dock"]):
+        with fails("invalid_params"):
+            brain.add_synonyms(words)
+
+
+def test_synonyms_are_suggested_from_the_store(with_encoder, brain):
+    add(brain, "Each Dock Health Report (DHR) lists the broken bicycles")
+    memory_id = add(brain, "The physician checks each bike")
+    brain.confirm([memory_id], question="what does the doctor check")
+    brain.add_synonyms(["dock", "corral"])
+    suggested = [set(each.words) for each in brain.suggest_synonyms().suggestions]
+    assert suggested[:2] == [{"doctor", "physician"}, {"DHR", "dock health report"}]
+    assert {"bicycles", "bike"} in suggested
+    brain.add_synonyms(["bicycle", "bike"])
+    assert len(brain.suggest_synonyms().suggestions) == len(suggested) - 1
