@@ -7,7 +7,7 @@ from support import add, fails, recalled, write
 
 @pytest.mark.parametrize(
     ("question", "how"),
-    [("which error tracking do we use", "category"), ("erase the pictures", "synonym")],
+    [("which error tracker do we use", "category"), ("erase the pictures", "synonym")],
 )
 def test_other_words_find_it_without_an_encoder(brain, question, how):
     add(brain, "Sentry is told when we delete a photo")
@@ -84,12 +84,12 @@ def test_own_synonyms_are_checked_against_confirmed_questions(brain, somna, home
 
 
 def test_synonyms_are_suggested_from_the_store(with_encoder, brain):
-    add(brain, "Each Dock Health Report (DHR) lists the broken bicycles")
-    memory_id = add(brain, "The physician checks each bike")
+    add(brain, "Each Dock Health Report (DHR) lists the broken cars")
+    memory_id = add(brain, "The physician checks each automobile")
     brain.confirm([memory_id], question="what does the doctor check")
     brain.add_synonyms(["dock", "corral"])
     suggested = [set(each.words) for each in brain.suggest_synonyms().suggestions]
     assert suggested[:2] == [{"doctor", "physician"}, {"DHR", "dock health report"}]
-    assert {"bicycles", "bike"} in suggested
-    brain.add_synonyms(["bicycle", "bike"])
+    assert {"cars", "automobile"} in suggested
+    brain.add_synonyms(["car", "automobile"])
     assert len(brain.suggest_synonyms().suggestions) == len(suggested) - 1

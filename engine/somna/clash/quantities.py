@@ -162,3 +162,7 @@ def _amount(low: str) -> str | None:
         return str(_NUMBERS[low])
     digits = re.fullmatch(r"v?([\d.,_-]+)(?:st|nd|rd|th)?", low)
     return re.sub(r"[,_](?=\d{3})", "", digits[1]).replace(",", ".") if digits else None
+
+
+def is_quantity(word: str) -> bool:
+    return word in _NUMBERS or word in _UNITS or word in _PERIODS

@@ -14,11 +14,11 @@ from somna.text.thesaurus import Table
 from somna.workspace import Workspace
 
 # Beside an encoder that can read the question, and without one.
-WORDS_WEIGHT = 0.75
+WORDS_WEIGHT = 0.66
 WORDS_WEIGHT_ALONE = 1.5
-COVERAGE_EXPONENT = 1.5  # Half of a question's words are much less than half of the evidence.
+COVERAGE_EXPONENT = 1.45  # Half of a question's words are much less than half of the evidence.
 FOREIGN_TRUST = 0.25  # To an English encoder, all texts in one foreign script look alike.
-RARITY_EMPHASIS = 2.5  # How much more the store's rarest word counts in the question's vector.
+RARITY_EMPHASIS = 1.6  # How much more the store's rarest word counts in the question's vector.
 PERIOD_GAIN = 0.6
 
 # What an unrelated question scores by chance. The best chance cosine grows with the store.
@@ -97,6 +97,6 @@ class Relevance:
     def _margin(self, further_decades: float) -> float:
         fewest, most = TERMS_RANGE
         length = sum(term.weight for term in self.words.asked if not term.whole)
-        for_size = self._trust * MARGIN_PER_FURTHER_DECADE * further_decades
+        for_size = MARGIN_PER_FURTHER_DECADE * further_decades
         for_words = (1 - self._trust) * MARGIN_WITHOUT_ENCODER
         return MARGIN_TIMES_TERMS / min(max(length, fewest), most) + for_size + for_words

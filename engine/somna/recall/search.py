@@ -30,7 +30,7 @@ from somna.workspace import Workspace
 CANDIDATES = 50
 SPARE_FINALISTS = 10  # Beyond the limit, for tie-breakers and thinning to choose from.
 # A hit is dropped below either: this share of chance, or this share of the best hit.
-CHANCE_FLOOR = 0.8
+CHANCE_FLOOR = 0.6
 BEST_FLOOR = 0.2
 # The most that each may change a score, as a share of it: enough for a near-tie and no more.
 TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04, "stale": 0.05}

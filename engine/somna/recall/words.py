@@ -20,6 +20,7 @@ from somna.text.thesaurus import Alternative, Table
 
 WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 0.95, "typo": 0.8, "synonym": 0.7}
 WEIGHTS |= {"prefix": 0.6, "variant": 0.6}
+_SPELLINGS = ("exact", "typo", "prefix", "variant")
 MOST_TERMS = 128
 LITERAL_COVERAGE = 0.7
 # In a store of one memory every word is in all of them, and would count for next to nothing.
@@ -97,13 +98,14 @@ class WordSignal:
         return bool(subject) and self.keys.issuperset(subject)
 
     def matches(self, doc: int) -> list[Match]:
+        """A spelling of the word that was asked for is shown, even if another word scored."""
         self.load([doc])
-        bag = self._bags[doc]
-        return [
-            Match(asked=self.asked[term].source, found=shown.word, how=shown.how)
-            for term, (_, best) in sorted(self._matched(bag).items())
-            for shown in [self._readings[term][0] if self.asked[term].key in bag.weights else best]
-        ]
+        bag, found = self._bags[doc], []
+        for term, (_, best) in sorted(self._matched(bag).items()):
+            spelled = (r for r in self._readings[term] if r.how in _SPELLINGS and _holds(bag, r))
+            shown = next(spelled, best)
+            found.append(Match(asked=self.asked[term].source, found=shown.word, how=shown.how))
+        return found
 
     def respelled(self, question: str) -> str:
         """The question with its typos put right, for an encoder to which they are noise."""
@@ -151,7 +153,7 @@ class WordSignal:
                 self._ways[rarest].append(Way(number, worth, reading))
 
     def _information(self, term: Term, readings: Sequence[Alternative]) -> float:
-        spelled = (r for r in readings if r.how in ("typo", "prefix", "variant"))
+        spelled = (r for r in readings if r.how in _SPELLINGS)
         frequency = self._holders[term.key] or sum(self._holders[r.keys[0]] for r in spelled)
         if term.whole and not frequency:
             return 0.0  # Its parts speak for it.
@@ -196,4 +198,4 @@ def _holds(bag: Bag, reading: Alternative) -> bool:
     """A product's name that is also an ordinary word counts only with its capital."""
     if reading.how == "category" and reading.word.isalpha() and not reading.word.islower():
         return reading.word in bag.names
-    return len(reading.keys) == 1 or all(key in bag.weights for key in reading.keys)
+    return all(key in bag.weights for key in reading.keys)

@@ -38,11 +38,14 @@ class Table:
     def alternatives(self, keys: Sequence[str]) -> Iterator[tuple[Phrase, Alternative]]:
         """For each of the table's phrases whose words stand close together among these."""
         places = {key: place for place, key in enumerate(keys)}
+        if self._how == "category":  # What does `tracking` is asked for as a `tracker`.
+            places = {re.sub(r"(?<=....)er$", "", key): at for key, at in places.items()} | places
         for key in places:
             for phrase, line in self._starting_with(key):
                 found = [places[each] for each in phrase if each in places]
                 if len(found) == len(phrase) and max(found) - min(found) <= len(phrase):
-                    yield from ((phrase, o) for o in _members(line, self._how) if o.keys != phrase)
+                    asked = tuple(keys[place] for place in found)
+                    yield from ((asked, o) for o in _members(line, self._how) if o.keys != phrase)
 
     def _starting_with(self, key: str) -> list[tuple[Phrase, str]]:
         if key not in self._by_key:

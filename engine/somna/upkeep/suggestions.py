@@ -1,13 +1,14 @@
 """Find words that may be synonyms, in a store's own vocabulary and its confirmed questions."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from somna.api.results import Suggestion, SuggestionsResult
 from somna.api.synonyms import SuggestSynonyms
 from somna.clash.lexicon import LIGHT
+from somna.clash.quantities import is_quantity
 from somna.recall.synonyms import all_tables
 from somna.store.selection import Selection
 from somna.text.inert import excerpt
@@ -21,7 +22,6 @@ MOST_MEMORIES = 5000
 MOST_WORDS = 1500
 ALIKE = 0.72  # The cosine of two words on their own.
 ALIKE_IN_AN_ANSWER = 0.4
-SHARED_START = 4  # Words that begin alike already find each other.
 
 
 def suggest_synonyms(ws: Workspace, request: SuggestSynonyms) -> SuggestionsResult:
@@ -81,24 +81,33 @@ def _by_meaning(ws: Workspace, texts: Sequence[str]) -> Iterator[Suggestion]:
         return
     import numpy as np
 
-    found = [_words(text) for text in texts]
-    spellings = {key: word for each in found for key, word in each.items()}
-    common = Counter(key for each in found for key in each).most_common(MOST_WORDS)
-    words = [spellings[key] for key, _ in common if encoder.knows(spellings[key])]
+    holders: dict[str, set[int]] = defaultdict(set)
+    spellings: dict[str, str] = {}
+    for number, text in enumerate(texts):
+        for key, word in _words(text).items():
+            holders[spellings.setdefault(key, word)].add(number)
+    words = sorted(filter(encoder.knows, holders), key=lambda word: -len(holders[word]))[
+        :MOST_WORDS
+    ]
     encoded = b"".join(encoder.encode_passages(words, ws.progress("Comparing words")))
     vectors = np.frombuffer(encoded, "<f4").reshape(-1, encoder.dimensions)
     cosines = np.triu(vectors @ vectors.T, 1)
     for one, other in sorted(np.argwhere(cosines >= ALIKE).tolist(), key=lambda at: -cosines[*at]):
         first, second = words[one], words[other]
-        if (
-            first[:SHARED_START] != second[:SHARED_START]
-            and first not in second
-            and second not in first
+        # Words that stand together, like latitude and longitude, are told apart on purpose.
+        is_contrast = not holders[first].isdisjoint(holders[second])
+        if not (
+            is_contrast or first[0] == second[0] or first[:-1] in second or second[:-1] in first
         ):
             reason = f"The encoder finds them alike ({cosines[one, other]:.2f})."
             yield Suggestion(words=[first, second], reason=reason)
 
 
 def _words(text: str) -> dict[str, str]:
-    found = (t for t in terms(text) if not t.whole and len(t.word) > 2 and t.word.isalpha())
-    return {term.key: term.word for term in found if term.word not in LIGHT}
+    """Plain ones. Two names, or two numbers, are alike to an encoder and never mean the same."""
+    found = (t for t in terms(text) if not t.whole and len(t.word) > 2 and t.source.islower())
+    return {
+        term.key: term.word
+        for term in found
+        if term.word.isalpha() and term.word not in LIGHT and not is_quantity(term.word)
+    }
