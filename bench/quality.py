@@ -20,6 +20,7 @@ from somna import NewMemory
 from somna.encoder import files, packing
 from somna.recall import relevance, search, spelling, spreading, synonyms, words
 from somna.store import vectors
+from somna.text import thesaurus
 from somna.text.thesaurus import built_in
 
 DEPTH = peers.DEPTH
@@ -46,7 +47,7 @@ ABLATIONS: dict[str, Change] = {
 }
 # These need a store of their own.
 REMAKES: dict[str, Change] = {
-    "no labels in vectors": lambda: patch.object(vectors, "labels_for", lambda text: []),
+    "no labels in vectors": lambda: patch.object(thesaurus, "labels_for", lambda text: []),
     "exact vectors": lambda: _exact_vectors(),
 }
 

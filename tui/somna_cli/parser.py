@@ -4,13 +4,14 @@ import argparse
 import re
 import textwrap
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NoReturn
 
 from msgspec import inspect
 
 from somna import SomnaError
 from somna.api.fields import Field, fields_of
+from somna.operations import Operation
 from somna_cli.command import Call, Command, Option, option, switch
 
 COMMON = (
@@ -114,7 +115,12 @@ def in_flag_terms(error: SomnaError, command: Command) -> SomnaError:
 
 
 def _fields(command: Command) -> list[Field]:
-    return fields_of(command.operation.request) if command.operation else []
+    return _fields_of(command.operation) if command.operation else []
+
+
+@cache
+def _fields_of(operation: Operation[..., Any]) -> list[Field]:
+    return fields_of(operation.request)
 
 
 def _argument(spec: str, field: Field) -> Option:

@@ -9,11 +9,11 @@ from somna.memory.lookup import Located
 from somna.memory.views import present, present_link, present_one
 from somna.memory.wikilinks import Wiki
 from somna.store import catalog, edges, word_index
+from somna.store.word_index import MOST_SHARING
 from somna.text.places import Place
 from somna.workspace import Workspace
 
 MOST_NEIGHBOURS = 50
-MOST_SHARING = 6  # A name in more memories than this says little about any two of them.
 SESSION_REACH = 2
 
 

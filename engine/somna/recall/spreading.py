@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from somna.memory.graph import MOST_SHARING
 from somna.memory.strength import Calendar
 from somna.memory.wikilinks import Wiki
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
 from somna.store import catalog, edges, word_index
+from somna.store.word_index import MOST_SHARING
 from somna.text.places import Place
 
 MOST_HOPS = 3

@@ -9,13 +9,14 @@ from collections.abc import Collection, Iterable, Iterator
 from somna.store import catalog
 from somna.store.connection import Connection, as_json
 from somna.store.records import Record
-from somna.text.thesaurus import labels_for
 
 BLOCK = 256
 
 
 def passage(title: str | None, text: str) -> str:
     """What the encoder reads of a memory. It knows few products, so it is told what they are."""
+    from somna.text.thesaurus import labels_for
+
     whole = f"{title}\n{text}" if title else text
     labels = labels_for(whole)
     return f"{whole} ({', '.join(labels)})" if labels else whole

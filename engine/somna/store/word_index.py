@@ -31,6 +31,7 @@ LENGTH_EXPONENT = 0.1
 LENGTH_FACTOR_RANGE = (0.7, 1.1)
 
 LONGEST_SUBJECT = 40
+MOST_SHARING = 6  # A name in more memories than this says little about any two of them.
 
 _LAST = "\U0010ffff"
 
