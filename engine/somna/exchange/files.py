@@ -1,6 +1,7 @@
 """Read other people's files and folders."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,13 @@ def notes_under(folder: Path) -> Iterator[Path]:
         for name in sorted(names):
             if name.lower().endswith(MARKDOWN) and not name.startswith("."):
                 yield Path(parent, name)
+
+
+def copy_database(file: Path, copy: Path) -> None:
+    """With its write-ahead log, since SQLite makes files beside a database even to read it."""
+    for end in ("", "-wal"):
+        if os.path.isfile(f"{file}{end}"):
+            shutil.copyfile(f"{file}{end}", f"{copy}{end}")
 
 
 def cause_of(error: Exception) -> str:

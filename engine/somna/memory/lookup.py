@@ -1,6 +1,5 @@
 """Find memories, and the edges between them, across the stores in reach."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from somna.errors import ErrorCode, SomnaError, bad_field
 from somna.store import catalog, edges, log, word_index
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES, Edge
+from somna.store.events import is_id
 from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.terms import terms
@@ -55,11 +55,7 @@ def refuse_teammates(ws: Workspace, given: str) -> None:
     """Say so, if an unknown id comes from the rule file."""
     page = ws.project.root / "AGENTS.md"
     with suppress(OSError):
-        if (
-            re.fullmatch(r"\d[0-9a-z]{9}", given)
-            and page.is_file()
-            and f"[{given}]".encode() in page.read_bytes()
-        ):
+        if is_id(given) and page.is_file() and f"[{given}]".encode() in page.read_bytes():
             raise SomnaError(
                 "not_found",
                 f"{given} is a teammate's fact in AGENTS.md, and not in this store. "

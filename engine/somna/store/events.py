@@ -4,6 +4,7 @@ A payload may gain a field that has a default. Any other change needs a new type
 """
 
 import os
+import re
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -348,6 +349,10 @@ def new_event_id() -> str:
 def new_id() -> str:
     """A random id. It starts with a digit, so that no word is mistaken for a prefix of one."""
     return _spell_id(os.urandom(_ID_LENGTH))
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch(r"[0-9][0-9a-z]{9}", text) is not None
 
 
 def derived_id(*parts: object) -> str:

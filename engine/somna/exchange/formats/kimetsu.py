@@ -1,7 +1,6 @@
 """Kimetsu: a SQLite file, or the SQL that makes one."""
 
 import re
-import shutil
 import sqlite3
 import tempfile
 from collections import defaultdict
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from somna.errors import SomnaError
-from somna.exchange import values
+from somna.exchange import files, values
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source, parse_json
 from somna.exchange.formats.vocabulary import describe
@@ -71,11 +70,9 @@ def _memory(source: Source, file: Path, row: Row) -> Item:
 
 
 def _tables(source: Source, file: Path) -> list[list[Row]]:
-    """From a copy, since SQLite makes files beside a WAL database even to read it."""
     with tempfile.TemporaryDirectory() as scratch:
-        for end in ("", "-wal") if file.suffix != ".sql" else ():
-            if Path(f"{file}{end}").is_file():
-                shutil.copyfile(f"{file}{end}", Path(scratch, f"copy{end}"))
+        if file.suffix != ".sql":
+            files.copy_database(file, Path(scratch, "copy"))
         with closing(sqlite3.connect(Path(scratch, "copy"))) as db:
             db.set_progress_handler(lambda: 1, MOST_STEPS)
             if file.suffix == ".sql":

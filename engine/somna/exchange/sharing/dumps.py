@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
@@ -14,6 +13,7 @@ from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
 from somna.api.results import BackupResult, LoadResult, Snapshot
 from somna.errors import SomnaError
+from somna.exchange.files import copy_database
 from somna.exchange.sharing import findings, intake, lines
 from somna.exchange.sharing.inspection import inspect
 from somna.store import arrivals, backups, log, merging, migrations
@@ -119,9 +119,7 @@ def _read_dump(path: Path) -> tuple[Header, Sequence[Event | Refusal]]:
 def _read_snapshot(path: Path) -> tuple[Header, Sequence[Event]]:
     """Through a copy, so that the snapshot stays as it is, whatever its format."""
     with tempfile.TemporaryDirectory() as scratch:
-        for end in ("", "-wal"):
-            if os.path.exists(f"{path}{end}"):
-                shutil.copyfile(f"{path}{end}", Path(scratch, f"copy{end}"))
+        copy_database(path, Path(scratch, "copy"))
         with closing(Connection(Path(scratch, "copy"), shown_as=path)) as db:
             if migrations.format_of(db) < len(migrations.STEPS):
                 migrations.run_steps(db)

@@ -22,7 +22,6 @@ LARGEST_PAYLOAD = 4 << 20
 LARGEST_LEAP = 10**9
 
 _TOKEN = re.compile(r"[\w.-]{1,64}", re.ASCII)
-_ID = re.compile(r"\d[0-9a-z]{9}", re.ASCII)
 _SHARES = ("confidence", "importance")
 _TALLIES = ("times", "uses", "wakings", "used_days")
 # These hold code or lists of ids, to which the limits on what people write do not apply.
@@ -51,14 +50,14 @@ def inspect(db: Connection, found: Iterable[Event | Refusal]) -> tuple[list[Even
 
 
 def _check(event: Event, highest: int) -> None:
-    named = _ID if event.type in events.PAYLOADS else _TOKEN
+    is_named = events.is_id if event.type in events.PAYLOADS else _TOKEN.fullmatch
     verdicts = {
         **{
             name: _TOKEN.fullmatch(getattr(event, name))
             for name in ("id", "replica", "actor", "change", "type")
         },
-        "subject": named.fullmatch(event.subject),
-        "other": event.other is None or named.fullmatch(event.other),
+        "subject": is_named(event.subject),
+        "other": event.other is None or is_named(event.other),
         "counter": 0 < event.counter <= highest + LARGEST_LEAP,
         "time": clock.is_instant(event.time),
         "format": 0 < event.format < 1 << 31,
@@ -99,7 +98,7 @@ def _verdicts(payload: Payload) -> Iterator[tuple[str, object]]:
         elif name in ("kind", "status", "action"):
             yield name, _TOKEN.fullmatch(value)
         elif name in ("ids", "members"):
-            yield name, all(map(_ID.fullmatch, value))
+            yield name, all(map(events.is_id, value))
         elif name == "sighting":
             path = PurePosixPath(value.path.replace("\\", "/"))
             is_inside = not path.is_absolute() and not {"..", ".git"} & set(path.parts)

@@ -1,15 +1,13 @@
 """Work out which memory each changed file stands for."""
 
-import re
 from typing import Any, NamedTuple
 
 from somna.errors import SomnaError
 from somna.exchange import files, values
 from somna.exchange.vault.folder import Folder, digest
 from somna.store import log
+from somna.store.events import is_id
 from somna.store.vaults import Entry
-
-_ID = re.compile(r"\d[0-9a-z]{9}")
 
 
 class Page(NamedTuple):
@@ -84,6 +82,6 @@ def unknown(folder: Folder, memory_id: str) -> SomnaError:
 def _page(path: str, content: bytes) -> Page:
     given, body = files.as_note(files.as_text(content))
     stated = str(given.get("id") or "")
-    if stated and not _ID.fullmatch(stated):
+    if stated and not is_id(stated):
         given["source_id"] = given.pop("id")
-    return Page(path, stated if _ID.fullmatch(stated) else None, given, values.body_of(body))
+    return Page(path, stated if is_id(stated) else None, given, values.body_of(body))
