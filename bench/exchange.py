@@ -5,7 +5,6 @@ python bench/exchange.py [--model NAME]
 
 import argparse
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 
-from scratch import installed_sentences, scratch_brain
+from scratch import git, installed_sentences, scratch_brain
 from somna import Brain, NewMemory
 
 FILES = (1_000, 3_000, 10_000)
@@ -72,9 +71,9 @@ def _pair(
     stack: ExitStack, folder: Path, texts: Sequence[str], size: int, model: str | None
 ) -> tuple[Brain, Brain]:
     folder.mkdir()
-    subprocess.run(["git", "init", "-q", "--bare", "remote"], cwd=folder, check=True)
+    git(folder, "init", "-q", "--bare", "remote")
     for name in "ab":
-        subprocess.run(["git", "clone", "-q", "remote", name], cwd=folder, capture_output=True)
+        git(folder, "clone", "-q", "remote", name)
     first, second = (
         stack.enter_context(Brain(folder / name, home=folder / "home", model=model, by=name))
         for name in "ab"

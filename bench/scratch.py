@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import subprocess
 import sysconfig
 import tempfile
 import time
@@ -27,6 +28,10 @@ def scratch_brain(model: str | None) -> Iterator[Brain]:
             if model != "none":
                 brain.pull_model()
             yield brain
+
+
+def git(folder: Path, *arguments: str) -> None:
+    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def race(count: int, **contestants: Callable[[int], object]) -> dict[str, list[float]]:

@@ -10,6 +10,8 @@ from somna.encoder.files import DEFAULT_MODEL
 from support import Cli, make_repo, write
 
 _HOSTS = ("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")
+# Without cached bytecode, each of the many subprocesses would compile Somna anew.
+_UNWANTED = ("EDITOR", "VISUAL", "PYTHONDONTWRITEBYTECODE")
 FARES = """\
 FREE_MINUTES = 10
 
@@ -35,7 +37,7 @@ def scratch_account(tmp_path_factory, pytestconfig):
     """No test sees the real home, the real model cache, or the caller's settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("SOMNA_", *_HOSTS)) or name in ("EDITOR", "VISUAL"):
+            if name.startswith(("SOMNA_", *_HOSTS)) or name in _UNWANTED:
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("account")))
         patch.setenv("HF_HUB_CACHE", str(pytestconfig.cache.mkdir("models")))

@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from somna import SomnaError
-from somna.store import log, merging, projection
+from somna.store import merging
+from states import files_holding as files_holding
+from states import store_state as store_state
 
 ROOT = Path(__file__).parent.parent
 SOMNA = Path(sys.executable).with_name("somna")
@@ -70,11 +72,6 @@ def texts(memories):
 
 def recalled(brain, query, **params):
     return [hit.memory.text for hit in brain.recall(query, **params).hits]
-
-
-def files_holding(folder, needle):
-    files = (file for file in folder.rglob("*") if file.is_file())
-    return [file for file in files if needle.lower().encode() in file.read_bytes().lower()]
 
 
 @contextmanager
@@ -146,23 +143,6 @@ def actions(brain, **params):
 
 def state_of(brain, memory_id):
     return brain.show(memory_id).memory.state
-
-
-def store_state(store):
-    """Every derived table, with local keys replaced by ids, and the log."""
-    by_id = "SELECT id, {1} FROM {0} LEFT JOIN memories USING (key) ORDER BY 1, 2"
-    queries = {
-        "memories": "SELECT id, standing, valid_to, record FROM memories ORDER BY id",
-        "tags": by_id.format("tags", "tag"),
-        "places": by_id.format("places", "path, symbol"),
-        "titles": by_id.format("titles", "slug"),
-        "mentions": by_id.format("mentions", "slug"),
-        "postings": by_id.format("postings", "term, weight"),
-        "bags": by_id.format("bags", "bag"),
-        "entities": by_id.format("entities", "entity, name"),
-    }
-    tables = {t: store.db.rows(queries.get(t, f"SELECT * FROM {t}")) for t in projection.TABLES}
-    return tables, log.as_erased(store.db, log.everything(store.db))
 
 
 def merge(store, events):

@@ -170,6 +170,7 @@ class Brain:
     status = _Method(operations.STATUS)
     pull_model = _Method(operations.PULL_MODEL)
     rebuild = _Method(operations.REBUILD)
+    recover = _Method(operations.RECOVER)
 
     def call(self, operation: str, params: Mapping[str, object] | None = None) -> Any:
         """Run an operation by its name in the reference, with parameters as JSON gives them."""

@@ -77,6 +77,11 @@ def to_datetime(instant: int | None) -> datetime | None:
     return None if instant is None else _EPOCH + instant * _MICROSECOND
 
 
+def recency(instant: int, present: int) -> tuple[bool, int]:
+    """A key for what happened last. A time that a wrong clock put in the future does not win."""
+    return instant <= present + DAY, instant
+
+
 def is_instant(number: int) -> bool:
     """Whether it can be shown as a date, in any zone."""
     return -30_000 * DAY < number < 2_932_600 * DAY

@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from somna.errors import SomnaError
 
 LARGEST_BYTES = 64 << 20
+ABANDONED_SECONDS = 600
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -27,8 +29,13 @@ class Document(NamedTuple):
     mark: bytes
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path, checkout: Path | None = None) -> "Document":
+        """A link in a `checkout` may have come with a clone, so it must not lead out of that."""
         real = Path(os.path.realpath(path))
+        if checkout and (
+            not real.is_relative_to(checkout) or real.is_relative_to(checkout / ".git")
+        ):
+            raise SomnaError("refused", "It is a link to a file outside the checkout.")
         try:
             found = real.stat()
         except FileNotFoundError:
@@ -52,7 +59,7 @@ class Document(NamedTuple):
         if before and not (before.st_mode & 0o222 and os.access(self.path, os.W_OK)):
             raise SomnaError("refused", f"{self.path} is read-only.")
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f".{self.path.name}.{os.urandom(4).hex()}.partial")
+        draft = draft_beside(self.path)
         try:
             draft.touch(0o600 if before else mode, exist_ok=False)
             _fill(draft, content)
@@ -73,6 +80,30 @@ class Document(NamedTuple):
     def _require_unchanged(self) -> None:
         if (self.path.read_bytes() if self.path.exists() else None) != self.content:
             raise SomnaError("refused", f"{self.path} changed meanwhile. Try again.")
+
+
+def overwrite(file: Path, content: bytes) -> None:
+    """A file of Somna's own, which this user alone can read. A link there is not followed."""
+    draft = draft_beside(file)
+    try:
+        draft.touch(0o600, exist_ok=False)
+        _fill(draft, content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def draft_beside(file: Path) -> Path:
+    """A name for a file that is not finished."""
+    return file.with_name(f".somna-{os.urandom(4).hex()}.partial")
+
+
+def sweep_drafts(folder: Path, older_than: float = ABANDONED_SECONDS) -> None:
+    """Delete those that a killed process left behind."""
+    for draft in folder.glob(".somna-*.partial*"):
+        with suppress(OSError):
+            if abs(time.time() - draft.lstat().st_mtime) >= older_than:
+                draft.unlink()
 
 
 def name_for(path: str | Path) -> str:

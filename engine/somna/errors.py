@@ -1,5 +1,6 @@
 """The one exception that the engine raises on purpose."""
 
+import errno
 from typing import Literal
 
 ErrorCode = Literal[
@@ -33,7 +34,7 @@ ERROR_MEANINGS: dict[ErrorCode, str] = {
     "model_unavailable": "The encoder could not be downloaded or loaded.",
     "remote_failed": "A git remote could not be reached, or refused. Trying again is safe.",
     "store_busy": "Another process held the store for too long. Trying again is safe.",
-    "store_damaged": "The store cannot be read. It was left as it is.",
+    "store_damaged": "The store cannot be read. It was left as it is; `recover` is the way back.",
     "store_read_only": "The store can be read but not written.",
     "store_too_new": "A later version of Somna wrote the store.",
     "io_error": "The operating system refused, as with a full disk.",
@@ -59,3 +60,16 @@ class SomnaError(Exception):
 
 def bad_field(code: ErrorCode, field: str, complaint: str) -> SomnaError:
     return SomnaError(code, f"`{field}` {complaint}", field)
+
+
+def disk_full(file: object) -> SomnaError:
+    place = f"The disk that holds {file}" if file else "The disk"
+    advice = "What was stored before is safe. Free some space, and try again."
+    return SomnaError("io_error", f"{place} is full. {advice}")
+
+
+def refusal_by_system(error: OSError) -> SomnaError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return disk_full(error.filename)
+    place = error.filename or "a file"
+    return SomnaError("io_error", f"Cannot use {place}: {error.strerror or error}.")

@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
+from somna import clock
 from somna.api.base import Request, Result
 from somna.api.parsing import parse
-from somna.errors import SomnaError
+from somna.errors import refusal_by_system
+from somna.store import log
 from somna.workspace import Workspace
 from somna.writing import gate
 
@@ -29,11 +31,14 @@ class Operation(Generic[P, R]):
         *,
         writes: bool = True,
         decides: bool = False,
+        opens: bool = True,
     ) -> None:
         """`function` is `module:name`. It is imported on first use, to keep start-up short.
 
         One that `decides` changes what is recalled, in a way that cannot wait for approval.
+        Unless it `opens` the stores first, it meets a damaged one itself.
         """
+        self.opens = opens
         self.decides = decides
         self.name = name
         self.request = cast("type[Request]", request)
@@ -53,7 +58,7 @@ class Operation(Generic[P, R]):
         request = parse(params, self.request)
         gate.admit(request, stored=self.writes)
         try:
-            with ws.operation(writes=self.writes):
+            with ws.operation(writes=self.writes, opens=self.opens):
                 if self.writes:
                     gate.admit(ws.author(), stored=True, path="author.")
                 if self.decides:
@@ -62,8 +67,19 @@ class Operation(Generic[P, R]):
                 if ws.written:
                     from somna.dream.schedule import after_write
 
+                    _mind_the_clock(ws)
                     after_write(ws)
                 return result
         except OSError as error:
-            place = f" {error.filename}" if error.filename else " a file"
-            raise SomnaError("io_error", f"Cannot use{place}: {error.strerror}.") from error
+            raise refusal_by_system(error) from error
+
+
+def _mind_the_clock(ws: Workspace) -> None:
+    """A clock that leaps ahead cannot be told from a holiday, so this shows when it comes back."""
+    before = max(log.time_before(store.db, ws.change) or ws.now for store in ws.written)
+    if before > ws.now + clock.DAY:
+        now, then = (f"{clock.to_datetime(t).astimezone():%Y-%m-%d}" for t in (ws.now, before))
+        ws.notice(
+            f"The clock says {now}, and said {then} at the write before. Nothing is lost; "
+            "`somna update ID --valid-from DATE` dates a memory anew."
+        )

@@ -535,6 +535,7 @@ DOCTOR = Operation(
     "upkeep.doctor:doctor",
     "Check the stores, the encoder and the rule files, and name the fixes.",
     writes=False,
+    opens=False,
 )
 INIT = Operation(
     "init",
@@ -564,4 +565,12 @@ REBUILD = Operation(
     results.RebuildResult,
     "upkeep.rebuild:rebuild",
     "Remake the graph and indexes from the event log.",
+)
+RECOVER = Operation(
+    "recover",
+    writes.Nothing,
+    results.RecoverResult,
+    "upkeep.recovery:recover",
+    "Bring back a store that is damaged or gone. A sound one is left alone.",
+    opens=False,
 )

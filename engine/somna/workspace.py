@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -54,7 +55,7 @@ class Workspace:
         self._has_user_store = True
 
     @contextmanager
-    def operation(self, *, writes: bool) -> Iterator[None]:
+    def operation(self, *, writes: bool, opens: bool = True) -> Iterator[None]:
         """Take a fresh look at the world. A read then sees one snapshot of each store."""
         self.now = clock.now()
         self.change = new_id()
@@ -63,8 +64,8 @@ class Workspace:
         with ExitStack() as snapshots:
             snapshots.callback(self._leave_checkout)
             self._in_reach = None
-            stores = self.stores()  # One that cannot be opened fails now, and not after a commit.
-            if not writes:
+            stores = self.stores() if opens else []  # Damage shows now, and not after a commit.
+            if opens and not writes:
                 self._in_reach = stores
                 for store in stores:
                     snapshots.enter_context(store.reading())
@@ -74,6 +75,7 @@ class Workspace:
         if not self.start.is_dir():
             raise SomnaError("invalid_params", f"{self.start} is not a folder.")
         self.project = location.locate(self.start)
+        location.require_no_links(self.project.folder)
         self.settings = settings.load(self.home, self.project.folder)
         for path, store in list(self._open.items()):
             if store.is_outdated():
@@ -85,14 +87,20 @@ class Workspace:
         while self._neighbours:
             self._neighbours.popitem()[1].close()
 
+    @property
+    def scopes(self) -> list[Scope]:
+        is_on = self.settings.user_store and self._has_user_store
+        return ["project", "user"] if is_on else ["project"]
+
     def stores(self, scope: Scope | None = None) -> list[Store]:
         """The stores that exist and are turned on, the project's first. Creates nothing."""
         if self._in_reach is not None:
             return [store for store in self._in_reach if scope in (None, store.scope)]
-        scopes: list[Scope] = ["project"]
-        scopes += ["user"] if self.settings.user_store and self._has_user_store else []
-        wanted = [each for each in scopes if scope in (None, each)]
-        return [self._store(each) for each in wanted if database.exists(self._file(each))]
+        wanted = [each for each in self.scopes if scope in (None, each)]
+        return [self._store(each) for each in wanted if database.exists(self.store_file(each))]
+
+    def store_file(self, scope: Scope) -> Path:
+        return self.project.file if scope == "project" else database.file_in(self.home, scope)
 
     def existing_store(self, scope: Scope) -> Store:
         for store in self.stores(scope):
@@ -113,7 +121,7 @@ class Workspace:
         if scope == "user" and not self.settings.user_store:
             message = f"The user's store is turned off by `user_store` in {settings.FILE_NAME}."
             raise SomnaError("refused", message)
-        if not database.exists(self._file(scope)):
+        if not database.exists(self.store_file(scope)):
             root = self.project.root
             if (
                 scope == "project"
@@ -126,17 +134,19 @@ class Workspace:
                     "or run `somna init` to make a store here all the same.",
                 )
             if self.create_store(scope):
-                self.notice(f"Made the {scope}'s store in {self._file(scope).parent}.")
+                self.notice(f"Made the {scope}'s store in {self.store_file(scope).parent}.")
         return self._store(scope)
 
     def create_store(self, scope: Scope) -> bool:
-        file = self._file(scope)
+        file = self.store_file(scope)
         if database.exists(file):
             return False
         try:
             location.prepare(file.parent)
             return database.create(file)
         except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
             in_git = scope == "project" and file.parent.name != location.LOCAL_FOLDER
             advice = "If .git is read-only, run `somna init --here`." if in_git else ""
             message = f"Cannot make a store in {file.parent}: {error.strerror}. {advice}"
@@ -236,11 +246,8 @@ class Workspace:
             self._checkout.close()
         self._checkout = None
 
-    def _file(self, scope: Scope) -> Path:
-        return self.project.file if scope == "project" else database.file_in(self.home, scope)
-
     def _store(self, scope: Scope) -> Store:
-        file = self._file(scope)
+        file = self.store_file(scope)
         if file not in self._open:
             self._open[file] = Store(file, scope)
         return self._open[file]

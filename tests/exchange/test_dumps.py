@@ -119,7 +119,7 @@ def test_a_backup_is_whole_while_others_write(brain, repo, other):
     finally:
         stop.set()
         thread.join()
-    assert len(list(Path(snapshot.path).parent.iterdir())) == 10
+    assert len(list(Path(snapshot.path).parent.glob("*.db"))) == 5
     with Brain(other) as restored:
         restored.load(snapshot.path)
         assert {memory.id for memory in restored.list().memories} >= set(acknowledged)

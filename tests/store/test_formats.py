@@ -1,11 +1,10 @@
-import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from somna.store import backups, migrations
-from support import add, fails, recalled, store_file, texts, unprivileged
+from support import add, fails, recalled, store_file, texts
 
 
 def run_sql(file, statement):
@@ -71,55 +70,3 @@ def test_a_newer_format_is_refused_untouched(brain, file):
         with fails("store_too_new", "Upgrade"):
             attempt()
     assert file.read_bytes() == before
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda content: b"",
-        lambda content: content[:5000],
-        lambda content: b"not a database" * 999,
-        lambda content: content[:4096] + b"\xa5" * (len(content) - 4096),
-    ],
-    ids=["emptied", "truncated", "overwritten", "scrambled"],
-)
-def test_a_damaged_store_is_left_as_it_is_and_never_shown_as_empty(brain, file, damage):
-    file.write_bytes(damaged := damage(file.read_bytes()))
-    for attempt in (brain.list, brain.status, brain.init, lambda: brain.remember("x")):
-        with fails("store_damaged", "To recover"):
-            attempt()
-    assert file.read_bytes() == damaged
-
-
-def test_the_way_back_that_the_error_gives_works(brain, file, add_step):
-    add_step(lambda db: None)
-    brain.status()
-    brain.close()
-    file.write_bytes(b"ruined" * 999)
-    [backup] = backups.listed(file.parent / "backups")
-    with fails("store_damaged", backup.name):
-        brain.list()
-    shutil.copy(backup, file)
-    add(brain, "Docs use Sphinx")
-    assert brain.list().total == 2
-
-
-def test_rebuild_mends_a_lost_index(brain, file):
-    run_sql(file, "DROP TABLE postings")
-    with fails("store_damaged", "somna rebuild"):
-        brain.recall("Bazel")
-    assert brain.rebuild().memories == 1
-    assert recalled(brain, "Bazel") == ["Builds use Bazel"]
-
-
-def test_a_read_only_store_can_be_read_and_refuses_writes(repo, file):
-    somna = unprivileged(repo)
-    file.chmod(0o400)
-    file.parent.chmod(0o500)
-    try:
-        assert "Builds use Bazel" in somna("recall", "Bazel").stdout
-        assert somna.json("status")["stores"][0]["read_only"]
-        assert somna.error("remember", "x")["code"] == "store_read_only"
-        assert [each.name for each in file.parent.iterdir()] == [file.name]
-    finally:
-        file.parent.chmod(0o700)

@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from somna import SomnaError, __version__
+from somna.errors import refusal_by_system
 from somna_cli import output, runner
 from somna_cli.main import split_at_command
 from somna_cli.output import Span, row
@@ -31,8 +32,7 @@ def run_command(arguments: Sequence[str]) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         _silence_stdout()
     except OSError as error:
-        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
-        return _fail(SomnaError("io_error", f"{cause}."), arguments)
+        return _fail(refusal_by_system(error), arguments)
     except Exception as error:
         if sys.flags.dev_mode:
             raise

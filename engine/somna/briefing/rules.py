@@ -15,7 +15,7 @@ from somna.briefing.block import Page, omission
 from somna.briefing.choosing import choose
 from somna.briefing.hosts import Target
 from somna.code import git
-from somna.documents import Document
+from somna.documents import Document, sweep_drafts
 from somna.errors import SomnaError
 from somna.memory import lookup
 from somna.store import arrivals, catalog, events, location, log
@@ -95,6 +95,7 @@ def _apply(
             if action == "removed" and not dry_run:
                 document.delete()
             elif action != "unchanged" and not dry_run:
+                sweep_drafts(document.path.parent)
                 document.write(text)
         except (SomnaError, OSError) as error:
             if document or reports_unread:
@@ -115,11 +116,7 @@ def _action(target: Target, document: Document, text: str) -> str:
 
 
 def _read(ws: Workspace, path: str) -> Document:
-    root = ws.project.root
-    inside = os.path.relpath(os.path.realpath(root / path), root).split(os.sep)
-    if inside[0] in ("..", ".git"):
-        raise SomnaError("refused", "It is a link to a file outside the checkout.")
-    return Document.read(root / path)
+    return Document.read(ws.project.root / path, ws.project.root)
 
 
 def _page(document: Document) -> Page:

@@ -94,7 +94,7 @@ def _beginnings(ws: Workspace, limit: int, prefix: str, *, eventful: bool) -> li
     found = [
         e for s in ws.stores() for e in dreams.beginnings(s.db, limit, prefix, eventful=eventful)
     ]
-    found.sort(key=lambda event: -event.time)
+    found.sort(key=lambda event: clock.recency(event.time, ws.now), reverse=True)
     return list({event.subject: event for event in found}.values())
 
 

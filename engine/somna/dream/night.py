@@ -15,6 +15,7 @@ from somna.briefing import rules
 from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
+from somna.dream.safekeeping import keep_safe
 from somna.encoder import files
 from somna.errors import SomnaError
 from somna.memory.themes import largest_names
@@ -58,6 +59,8 @@ def dream_in(
         stock.update(planned.stock)
         if store.scope == "project" and not request.dry_run:
             rules.refresh_untracked(ws)
+        if not request.dry_run:
+            keep_safe(ws, store, unasked=unasked)
     return DreamResult(actions=actions, id=dream_id if has_dreamed else None, stock=Tally(**stock))
 
 

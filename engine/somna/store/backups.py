@@ -1,30 +1,27 @@
-"""Verified copies of a store: beside it before a migration, and as snapshots in the user's home."""
+"""Verified copies of a store's log. They leave out whatever can be made anew from it."""
 
 import re
 from contextlib import closing
 from pathlib import Path
 
-from somna.store import log
-from somna.store.connection import Connection, damaged, draft_beside
+from somna.documents import draft_beside, sweep_drafts
+from somna.store import projection, soundness, vectors
+from somna.store.connection import PAGE_BYTES, Connection
 
+FOLDER = "backups"  # Beside a store, for the copy that is taken before each migration.
 KEPT = 3
-KEPT_SNAPSHOTS = 10
-SNAPSHOTS = "snapshots"
 
 
 def take(db: Connection, folder: Path, label: str, kept: int | None = KEPT) -> Path:
     """Copy a store into the folder while others write, then let all but the newest copies go."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
+    sweep_drafts(folder)
     earlier = listed(folder)
     number = _number(earlier[-1]) + 1 if earlier else 1  # Not a time: clocks go back.
     backup = folder / f"{number:04}-{label}.db"
-    draft, fewest = draft_beside(backup), log.size(db)
-    db.copy_to(draft)
+    draft = draft_beside(backup)
     try:
-        with closing(Connection(draft, shown_as=db.path)) as copy:
-            verify(copy)
-            if log.size(copy) < fewest:
-                raise damaged(db.path, "a copy of it lacks events")
+        copy(db, draft)
         draft.replace(backup)
     finally:
         draft.unlink(missing_ok=True)
@@ -33,25 +30,31 @@ def take(db: Connection, folder: Path, label: str, kept: int | None = KEPT) -> P
     return backup
 
 
-def verify(db: Connection) -> None:
-    if (verdict := db.value("PRAGMA integrity_check(1)")) != "ok":
-        raise damaged(db.path, " ".join(str(verdict).split()))
+def copy(db: Connection, file: Path) -> None:
+    """Into a new file, which this user alone can read. It works for a store of any format."""
+    file.touch(0o600, exist_ok=False)
+    with closing(Connection(file, shown_as=db.path)) as target:
+        target.script(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA main.journal_mode = OFF")
+        target.attach(db, "source")
+        with target.transaction(write=False):  # It takes no write lock on the source.
+            for pragma in ("application_id", "user_version"):
+                target.rows(f"PRAGMA main.{pragma} = {target.value(f'PRAGMA source.{pragma}')}")
+            schema = "SELECT type, name, tbl_name, sql FROM source.sqlite_schema WHERE sql NOT NULL"
+            for kind, name, table, sql in target.rows(schema):
+                if table in projection.TABLES or table.startswith("sqlite_"):
+                    continue
+                target.rows(sql)
+                if kind == "table" and name not in vectors.TABLES:
+                    target.rows(f'INSERT INTO main."{name}" SELECT * FROM source."{name}"')
+            projection.drop_marks(target)
+        target.rows("DETACH source")
+        soundness.check_file(target)
 
 
 def listed(folder: Path) -> list[Path]:
     """The backups in a folder, oldest first."""
-    return sorted((f for f in folder.glob("*.db") if re.match(r"\d{4,}-", f.name)), key=_number)
-
-
-def snapshot_folder(home: Path, db: Connection, root: Path, scope: str) -> Path:
-    """It outlives the clone. It goes by the replica, so that a rename does not lose it."""
-    replica = log.replica(db)
-    name = f"{root.name[:80] if scope == 'project' else scope}-{replica}"
-    return next((home / SNAPSHOTS).glob(f"*-{replica}"), home / SNAPSHOTS / name)
-
-
-def snapshots(home: Path) -> list[Path]:
-    return [file for folder in (home / SNAPSHOTS).glob("*") for file in listed(folder)]
+    files = (file for file in folder.glob("*.db") if not file.is_symlink())
+    return sorted((file for file in files if re.match(r"\d{4,}-", file.name)), key=_number)
 
 
 def _number(backup: Path) -> int:

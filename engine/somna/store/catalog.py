@@ -213,6 +213,12 @@ def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM memories"))
 
 
+def misdated(db: Connection, after: int) -> list[Record]:
+    """Standing memories that were written after an instant, and hold from their writing on."""
+    clauses = "WHERE recorded_at > ? AND valid_from >= recorded_at AND standing = 'live'"
+    return list(select(db, clauses, [after]).values())
+
+
 def next_ending(db: Connection, now: int) -> int:
     """When a memory that is current will next expire."""
     sql = """SELECT min(valid_to) FROM memories WHERE standing = 'live' AND valid_to > ?

@@ -3,16 +3,17 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from somna.errors import SomnaError
+from somna.errors import SomnaError, disk_full
 
 BUSY_SECONDS = 60.0
-BACKUPS = "backups"
+PAGE_BYTES = 4096
+_LEAST_ROOM = 1 << 20
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -22,9 +23,8 @@ def as_json(values: Iterable[object]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 
-def draft_beside(file: Path) -> Path:
-    """A name for a database that is not finished."""
-    return file.with_name(f"{os.urandom(4).hex()}.partial")
+def wal_of(file: Path) -> Path:
+    return file.with_name(f"{file.name}-wal")
 
 
 def is_database(file: Path) -> bool:
@@ -39,9 +39,11 @@ class Connection:
         Errors name `shown_as`, where the file is a stand-in for that one.
         """
         self.path = shown_as or file or Path(":memory:")
+        self._file = file
+        self._address = f"{file.absolute().as_uri()}?mode=rw" if file else ":memory:"
         try:
             self._db = sqlite3.connect(
-                f"{file.absolute().as_uri()}?mode=rw" if file else ":memory:",
+                self._address,
                 uri=True,
                 timeout=BUSY_SECONDS,
                 isolation_level=None,
@@ -92,6 +94,9 @@ class Connection:
             if self._db.in_transaction:
                 self._db.rollback()
 
+    def attach(self, other: "Connection", name: str) -> None:
+        self.rows("ATTACH ? AS ?", [other._address, name])
+
     def copy_to(self, file: Path) -> None:
         """Write a consistent copy, readable by this user alone, to a file that is new."""
         file.touch(0o600, exist_ok=False)
@@ -113,11 +118,12 @@ class Connection:
             case sqlite3.SQLITE_READONLY:
                 return read_only(self.path)
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
-                message = f"Cannot use {self.path}: {error}. Check its permissions and free space."
-                return SomnaError("io_error", message)
+                return _unusable(self._file or self.path, str(error))
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return damaged(self.path, str(error))
-        if "no such" in str(error) or "decode" in str(error):
+        if "decode" in str(error):
+            return damaged(self.path, "it holds text that is not UTF-8")
+        if "no such" in str(error):
             return damaged_index(self.path, str(error))
         return SomnaError("internal", f"SQLite refused a statement on {self.path}: {error}.")
 
@@ -135,17 +141,24 @@ def read_only(path: Path) -> SomnaError:
 
 
 def damaged(path: Path, cause: str) -> SomnaError:
-    backups = sorted((path.parent / BACKUPS).glob("*.db"))
-    way_back = (
-        f"move it and any -wal file aside, then copy {backups[-1]} into its place"
-        if backups
-        else "move it and any -wal file aside, then `somna load` a backup or `somna sync`; "
-        "or salvage it with the `.recover` command of sqlite3"
+    return SomnaError(
+        "store_damaged",
+        f"{path} is damaged ({cause}) and was left as it is. "
+        "`somna recover` makes it anew from its last snapshot and from what can be read of it.",
     )
-    message = f"{path} is damaged ({cause}) and was left as it is. To recover, {way_back}."
-    return SomnaError("store_damaged", message)
 
 
 def damaged_index(path: Path, cause: str) -> SomnaError:
     message = f"A table in {path} is damaged ({cause}). `somna rebuild` remakes them from the log."
     return SomnaError("store_damaged", message)
+
+
+def _unusable(file: Path, cause: str) -> SomnaError:
+    """SQLite reports a full disk in several ways, and even a read needs room beside the file."""
+    import shutil
+
+    with suppress(OSError):
+        if "full" in cause or shutil.disk_usage(file.parent).free < _LEAST_ROOM:
+            return disk_full(file)
+    message = f"Cannot use {file}: {cause}. Check its permissions and free space."
+    return SomnaError("io_error", message)

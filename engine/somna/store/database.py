@@ -8,8 +8,9 @@ from pathlib import Path
 import msgspec
 
 from somna.api.base import Scope
-from somna.store import arrivals, log, migrations, projection
-from somna.store.connection import BACKUPS, Connection, busy, damaged, draft_beside, read_only
+from somna.documents import draft_beside
+from somna.store import arrivals, backups, log, migrations, projection
+from somna.store.connection import PAGE_BYTES, Connection, busy, damaged, read_only, wal_of
 from somna.store.events import (
     EVENT_FORMAT,
     Event,
@@ -38,21 +39,27 @@ def file_in(folder: Path, scope: Scope) -> Path:
 
 def exists(path: Path) -> bool:
     """Whether there is a store, sound or not. A lone write-ahead log is a store that is damaged."""
-    return path.exists() or _wal(path).exists()
+    return path.exists() or wal_of(path).exists()
 
 
 def create(path: Path) -> bool:
     """Make an empty store appear whole or not at all; false if another process was first."""
     draft = draft_beside(path)
-    draft.touch(0o600)
     try:
-        with closing(Connection(draft, shown_as=path)) as db:
-            db.rows("PRAGMA journal_mode = WAL")
-            migrations.run_steps(db)
-            db.rows("INSERT INTO meta VALUES ('scope', ?)", [path.stem])
+        lay_out(draft, path)
         return publish(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def lay_out(draft: Path, path: Path) -> None:
+    """The write-ahead log is turned on last, so that the draft alone holds all of it."""
+    draft.touch(0o600)
+    with closing(Connection(draft, shown_as=path)) as db:
+        db.script(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = OFF")
+        migrations.run_steps(db)
+        db.rows("INSERT INTO meta VALUES ('scope', ?)", [path.stem])
+        db.rows("PRAGMA journal_mode = WAL")
 
 
 def publish(draft: Path, path: Path) -> bool:
@@ -87,7 +94,7 @@ class Store:
 
     @property
     def backup_folder(self) -> Path:
-        return self.path.parent / BACKUPS
+        return self.path.parent / backups.FOLDER
 
     def is_outdated(self) -> bool:
         """Whether the file was moved or replaced, or changed under the copy that is being read."""
@@ -121,7 +128,7 @@ class Store:
     def _identify(self) -> object:
         if self.writable:
             return self.path.stat().st_ino if self.path.exists() else None
-        stats = [file.stat() for file in (self.path, _wal(self.path)) if file.exists()]
+        stats = [file.stat() for file in (self.path, wal_of(self.path)) if file.exists()]
         return [(stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats]
 
     def _open_copy(self, resources: ExitStack) -> Connection:
@@ -134,9 +141,9 @@ class Store:
             self._identity = self._identify()
             shutil.copyfile(self.path, copy)
             try:
-                shutil.copyfile(_wal(self.path), _wal(copy))
+                shutil.copyfile(wal_of(self.path), wal_of(copy))
             except FileNotFoundError:
-                _wal(copy).unlink(missing_ok=True)
+                wal_of(copy).unlink(missing_ok=True)
             if not self.is_outdated():
                 return Connection(copy, shown_as=self.path)
         raise busy(self.path)
@@ -182,7 +189,3 @@ class Writer:
             arrivals.judge(self.store.db, subject, accepted=True)
         if not is_journal(event):
             projection.project(self.store.db, subject)
-
-
-def _wal(path: Path) -> Path:
-    return path.with_name(f"{path.name}-wal")

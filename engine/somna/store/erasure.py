@@ -1,14 +1,29 @@
 """Make sure that no byte of a purged memory stays in a store's files or its backups."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from somna.documents import sweep_drafts
 from somna.errors import SomnaError
-from somna.store import backups, log, notebook, projection, remotes, vaults, vectors
+from somna.store import (
+    backups,
+    log,
+    notebook,
+    projection,
+    remotes,
+    salvage,
+    snapshots,
+    soundness,
+    vaults,
+    vectors,
+)
 from somna.store.connection import Connection
 from somna.store.database import Store, Writer
 from somna.store.events import Event, MemoryPurged
+
+_UNFINISHED = "purging "
 
 
 def erase(writer: Writer, memory_id: str, advance: Callable[[int, int], None]) -> None:
@@ -19,29 +34,33 @@ def erase(writer: Writer, memory_id: str, advance: Callable[[int, int], None]) -
             remotes.keep_secluded(db, memory_id)
         writer.emit(MemoryPurged(), memory_id)
     log.erase(db, memory_id)
+    db.rows("REPLACE INTO meta VALUES (?, '')", [f"{_UNFINISHED}{memory_id}"])
     projection.rebuild(db, advance)
 
 
 def scrub(store: Store, memory_id: str, home: Path) -> list[Path]:
     """Clear what `erase` left in free pages, the write-ahead log, backups and snapshots.
 
-    Returns the store's own backups that were too damaged to edit, and so were deleted.
+    Returns the store's own copies that were too damaged to edit, and so were deleted.
     """
     tombstones = [e for e in log.history(store.db, memory_id) if e.type == MemoryPurged.type]
-    deleted = []
-    own = (store.backup_folder, backups.snapshot_folder(home, store.db, Path(), store.scope))
-    for backup in (*backups.listed(store.backup_folder), *backups.snapshots(home)):
-        try:
-            _scrub_backup(backup, memory_id, tombstones)
-        except SomnaError as error:
-            if error.code != "store_damaged":
-                raise
-            if backup.parent in own:
-                backup.unlink()
-                deleted.append(backup)
+    own = [store.backup_folder, *snapshots.own_folders(home, store)]
     for folder in (store.path.parent, *own):
-        for leftover in folder.glob("*.partial*"):  # From a copy that was killed midway.
-            leftover.unlink(missing_ok=True)
+        sweep_drafts(folder, 0)  # First, so that no copy begun before the purge is finished.
+    deleted = []
+    for folder in (store.backup_folder, *snapshots.all_folders(home)):
+        for backup in backups.listed(folder):
+            try:
+                _scrub_backup(backup, memory_id, tombstones, is_own=folder in own)
+            except SomnaError as error:
+                if error.code != "store_damaged" and backup.exists():
+                    raise
+                if folder in own and backup.exists():
+                    backup.unlink()
+                    deleted.append(backup)
+    if (set_aside := store.path.with_name(salvage.FOLDER)).exists():
+        shutil.rmtree(set_aside)
+        deleted.append(set_aside)
     notebook.discard(store)
     if not _compact(store.db):
         raise SomnaError(
@@ -49,11 +68,20 @@ def scrub(store: Store, memory_id: str, home: Path) -> list[Path]:
             f"Memory {memory_id} is purged, but a reader keeps old pages of {store.path} alive. "
             "Close other programs that use the store, then run the same purge again.",
         )
+    store.db.rows("DELETE FROM meta WHERE name = ?", [f"{_UNFINISHED}{memory_id}"])
     return deleted
 
 
-def _scrub_backup(backup: Path, memory_id: str, tombstones: list[Event]) -> None:
+def unfinished(db: Connection) -> list[str]:
+    """The memories that were erased, and not scrubbed."""
+    names = db.column("SELECT name FROM meta WHERE name GLOB ?", [f"{_UNFINISHED}*"])
+    return [name.removeprefix(_UNFINISHED) for name in names]
+
+
+def _scrub_backup(backup: Path, memory_id: str, tombstones: list[Event], *, is_own: bool) -> None:
     with closing(Connection(backup)) as db:
+        if is_own:  # Damage could hide the memory from a query, and leave its words.
+            soundness.check_file(db)
         if not log.mentioning(db, memory_id):
             return
         with db.transaction(write=True):

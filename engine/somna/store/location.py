@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from somna.errors import SomnaError
 from somna.store import database
 
 LOCAL_FOLDER = ".somna"
+_EDITED_BY_HAND = (".toml", ".txt")
 
 
 class Project(msgspec.Struct, frozen=True):
@@ -56,8 +59,25 @@ def hidden_by(project: Project) -> Project | None:
     return outer if _holds_store(outer.folder) else None
 
 
+def require_no_links(folder: Path) -> None:
+    """A link in a project's store would lead writes out of it. A clone can bring a `.somna`."""
+    is_in_checkout = folder.name == LOCAL_FOLDER
+    links = [str(folder)] if is_in_checkout and os.path.islink(folder) else []
+    with suppress(OSError), os.scandir(folder) as entries:
+        links += [
+            entry.path
+            for entry in entries
+            if entry.is_symlink() and (is_in_checkout or not entry.name.endswith(_EDITED_BY_HAND))
+        ]
+    if links:
+        message = f"{links[0]} is a symbolic link, which Somna does not follow in a store."
+        raise SomnaError("refused", f"{message} Delete it, or move what it leads to there.")
+
+
 def prepare(folder: Path) -> None:
     """Make a store's folder: private, and invisible to git if it lies in a work tree."""
+    if folder.name == LOCAL_FOLDER:
+        require_no_links(folder)
     folder.mkdir(0o700, parents=True, exist_ok=True)
     if folder.name == LOCAL_FOLDER and not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text("*\n")

@@ -1,11 +1,12 @@
 """Read and append to the event log. Its order is by counter, then id, never by the clock."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import astuple, replace
 
 from somna.api.base import Scope
-from somna.store.connection import Connection, as_json
+from somna.store.connection import Connection, as_json, damaged
 from somna.store.events import (
     DREAM,
     ChangeUndone,
@@ -17,15 +18,34 @@ from somna.store.events import (
     undone_changes,
 )
 
-_COLUMNS = ", ".join(Event.__struct_fields__)
-_INSERT = (
-    f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(Event.__struct_fields__))})"
-)
+_NAMES = (*Event.__struct_fields__, "checksum")
+_COLUMNS = ", ".join(_NAMES)
+_INSERT = f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(_NAMES))})"
 _TOMBSTONES = f"SELECT subject FROM events WHERE type = '{MemoryPurged.type}'"
 
 
 def append(db: Connection, events: Iterable[Event]) -> None:
-    db.each(_INSERT, map(astuple, events))
+    db.each(_INSERT, ((*astuple(event), checksum(event)) for event in events))
+
+
+def checksum(e: Event) -> int:
+    """SQLite notices damage to a file's structure, but not to the values in it."""
+    envelope = (
+        f"{e.id} {e.replica} {e.counter} {e.time} {e.format} {e.author} {e.actor} "
+        f"{e.session or ''} {e.surface} {e.change} {e.type} {e.subject} {e.other or ''} "
+    )
+    return zlib.crc32(e.payload, zlib.crc32(envelope.encode()))
+
+
+def last(db: Connection) -> Event | None:
+    """The one that was added last, wherever it stands in the log's order."""
+    return next(iter(select(db, "ORDER BY position DESC LIMIT 1")), None)
+
+
+def time_before(db: Connection, change: str) -> int | None:
+    """Of the last event before a change, if this copy wrote it, and so by the same clock."""
+    sql = "SELECT time, replica FROM events WHERE change != ? ORDER BY position DESC LIMIT 1"
+    return next((time for time, by in db.rows(sql, [change]) if by == replica(db)), None)
 
 
 def last_counter(db: Connection) -> int:
@@ -56,12 +76,6 @@ def frontier(db: Connection) -> dict[str, int]:
 
 def size(db: Connection) -> int:
     return int(db.value("SELECT count(*) FROM events"))
-
-
-def count_memories(db: Connection) -> int:
-    sql = f"""SELECT count(DISTINCT subject) FROM events
-              WHERE type = ? AND subject NOT IN ({_TOMBSTONES})"""
-    return int(db.value(sql, [MemoryRecorded.type]))
 
 
 def contains(db: Connection, event_id: str) -> bool:
@@ -138,8 +152,8 @@ def unconfirmed_purges(db: Connection) -> dict[str, str]:
 def erase(db: Connection, memory_id: str) -> None:
     """This is the log's one rewrite."""
     logged = mentioning(db, memory_id)
-    ids = [(event.id,) for event in logged if _goes_with(event, {memory_id})]
-    db.each("UPDATE events SET payload = x'' WHERE id = ?", ids)
+    rows = [(checksum(emptied(e)), e.id) for e in logged if _goes_with(e, {memory_id})]
+    db.each("UPDATE events SET payload = x'', checksum = ? WHERE id = ?", rows)
 
 
 def as_erased(db: Connection, events: Sequence[Event]) -> list[Event]:
@@ -164,7 +178,12 @@ def local_changes(db: Connection) -> int:
 
 
 def select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
-    return [Event(*row) for row in db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]
+    found = []
+    for *fields, expected in db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters):
+        found.append(event := Event(*fields))
+        if not isinstance(event.payload, bytes) or checksum(event) != expected:
+            raise damaged(db.path, "an event is not as it was written")
+    return found
 
 
 def _goes_with(event: Event, purged: set[str]) -> bool:

@@ -21,7 +21,7 @@ def _create_log(db: Connection) -> None:
             counter INTEGER NOT NULL, time INTEGER NOT NULL, format INTEGER NOT NULL,
             author TEXT NOT NULL, actor TEXT NOT NULL, session TEXT, surface TEXT NOT NULL,
             change TEXT NOT NULL, type TEXT NOT NULL, subject TEXT NOT NULL, other TEXT,
-            payload BLOB NOT NULL
+            payload BLOB NOT NULL, checksum INTEGER NOT NULL
         );
         CREATE INDEX events_in_order ON events (counter, id);
         CREATE INDEX events_by_subject ON events (subject, counter);
@@ -93,13 +93,13 @@ def upgrade(db: Connection, backup_folder: Path | None) -> None:
         run_steps(db)
 
 
-def run_steps(db: Connection) -> None:
+def run_steps(db: Connection, *, rebuild: bool = True) -> None:
     """Run each due step in a transaction of its own. Racing processes share the work."""
     while True:
         with db.transaction(write=True):
             version = db.value("PRAGMA user_version")
             if version >= len(STEPS):
-                if projection.generation(db) is None:
+                if rebuild and projection.generation(db) is None:
                     projection.rebuild(db)
                 return
             STEPS[version](db)

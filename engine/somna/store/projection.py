@@ -84,8 +84,12 @@ def drop(db: Connection) -> None:
     """Remove the derived tables. Whoever next opens the store makes them again."""
     for table in TABLES:
         db.rows(f"DROP TABLE IF EXISTS {table}")
-    db.rows("DELETE FROM meta WHERE name IN ('projection', 'themes')")
+    drop_marks(db)
     vectors.discard_blocks(db)
+
+
+def drop_marks(db: Connection) -> None:
+    db.rows("DELETE FROM main.meta WHERE name IN ('projection', 'themes')")
 
 
 def generation(db: Connection) -> str | None:

@@ -7,6 +7,8 @@ from somna.store import log
 from somna.store.connection import Connection, as_json
 from somna.store.events import Event
 
+MIRROR = "sync.git"  # The bare repository beside a store, which a sync fetches into.
+
 
 class Remote(NamedTuple):
     key: int

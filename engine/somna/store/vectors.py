@@ -11,6 +11,7 @@ from somna.store.connection import Connection, as_json
 from somna.store.records import Record
 
 BLOCK = 256
+TABLES = ("vectors", "vector_blocks")
 
 
 def passage(title: str | None, text: str) -> str:

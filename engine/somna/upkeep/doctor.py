@@ -1,45 +1,80 @@
 """Check the stores, the encoder and the rule files, and name the fix for whatever is wrong."""
 
+import os
+import shlex
 from collections.abc import Iterator
 
+from somna import clock
 from somna.api.agents import Export
+from somna.api.base import Scope
 from somna.api.results import Check, DoctorResult
 from somna.api.writes import Nothing
 from somna.briefing.rules import export
 from somna.errors import SomnaError
 from somna.exchange.sharing import findings
-from somna.store import arrivals, backups, catalog, connection, log, remotes, vectors
+from somna.store import arrivals, catalog, connection, erasure, remotes, snapshots, vectors
 from somna.store.database import Store
+from somna.upkeep import recovery
 from somna.upkeep.status import model_status
 from somna.workspace import Workspace
 
-MOST_QUARANTINED = 10
+MOST_LISTED = 10
 
 
 def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
-    checks = [_store(store) for store in ws.stores()]
-    if not ws.stores("project"):
-        detail = f"{ws.project.root} has none."
-        checks.insert(0, Check(name="store", state="warning", detail=detail, fix="somna init"))
+    checks = [check for scope in ws.scopes for check in _store(ws, scope)]
     if all(check.state != "failure" for check in checks):
-        checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
-        checks += [check for store in ws.stores() for check in _merges(ws, store)]
+        with ws.operation(writes=False):
+            checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
+            for store in ws.stores():
+                checks += [*_leftovers(ws, store), *_clock(ws, store), *_merges(ws, store)]
     return DoctorResult(checks=checks)
 
 
-def _store(store: Store) -> Check:
-    name, db = "store" if store.scope == "project" else "user store", store.db
-    try:
-        backups.verify(db)
-        recorded, listed = log.count_memories(db), catalog.size(db)
-        if recorded != listed:
-            cause = f"it lists {listed:,} memories, and the log has {recorded:,}"
-            raise connection.damaged_index(store.path, cause)
-    except SomnaError as error:
-        return Check(name=name, state="failure", detail=error.message)
+def _store(ws: Workspace, scope: Scope) -> Iterator[Check]:
+    name = "store" if scope == "project" else "user store"
+    if fault := recovery.fault_in(ws, scope):
+        yield Check(name=name, state="failure", detail=fault.message)
+    elif recovery.is_lost(ws, scope):
+        detail = f"{ws.store_file(scope)} is gone, and there is a snapshot of it."
+        yield Check(name=name, state="warning", detail=detail, fix="somna recover")
+    elif stores := ws.stores(scope):
+        yield _access(name, stores[0])
+    elif scope == "project":
+        detail = f"{ws.project.root} has none."
+        yield Check(name=name, state="warning", detail=detail, fix="somna init")
+
+
+def _access(name: str, store: Store) -> Check:
     if not store.writable:
         return Check(name=name, state="warning", detail=connection.read_only(store.path).message)
+    modes = (each.stat().st_mode for each in (store.path, store.path.parent))
+    if os.name == "posix" and all(mode & 0o077 for mode in modes):
+        detail, fix = f"Other users can read {store.path}.", ["chmod", "600", str(store.path)]
+        return Check(name=name, state="warning", detail=detail, fix=shlex.join(fix))
     return Check(name=name, state="ok", detail=f"{store.path} is sound.")
+
+
+def _leftovers(ws: Workspace, store: Store) -> Iterator[Check]:
+    for memory_id in erasure.unfinished(store.db):
+        detail = f"The purge of {memory_id} was cut short, so its words may still be on the disk."
+        fix = f"somna purge {memory_id} --yes"
+        yield Check(name="purge", state="warning", detail=detail, fix=fix)
+    for snapshot in snapshots.ahead_of(ws.home, store):
+        detail = f"{store.path} lacks events that it had at a snapshot. Was an old copy put there?"
+        fix = shlex.join(["somna", "load", str(snapshot)])
+        yield Check(name="snapshots", state="warning", detail=detail, fix=fix)
+
+
+def _clock(ws: Workspace, store: Store) -> Iterator[Check]:
+    ids = [record.id for record in catalog.misdated(store.db, ws.now + clock.DAY)]
+    if ids:
+        detail = (
+            f"Memories dated by a clock that was ahead of this one: {len(ids):,} "
+            f"({', '.join(ids[:MOST_LISTED])}). If the clock is right now, date each anew."
+        )
+        fix = f"somna update {ids[0]} --valid-from now"
+        yield Check(name="clock", state="warning", detail=detail, fix=fix)
 
 
 def _encoder(ws: Workspace) -> Check:
@@ -79,7 +114,7 @@ def _merges(ws: Workspace, store: Store) -> Iterator[Check]:
     details += [
         f"Event {each.event} on {remote.name} is kept out: {each.cause}"
         for remote in remotes.known(db)
-        for each in remotes.quarantined(db, remote)[:MOST_QUARANTINED]
+        for each in remotes.quarantined(db, remote)[:MOST_LISTED]
     ]
     yield from (Check(name="sync", state="warning", detail=detail) for detail in details)
     if count := len(arrivals.undecided(db, ws.now)):

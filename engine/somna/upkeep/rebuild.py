@@ -3,7 +3,7 @@
 from somna.api.results import IndexResult, RebuildResult
 from somna.api.writes import Nothing
 from somna.errors import SomnaError
-from somna.store import catalog, log, projection
+from somna.store import catalog, log, projection, soundness
 from somna.workspace import Workspace
 from somna.writing.encoding import catch_up, seal
 
@@ -13,6 +13,8 @@ def rebuild(ws: Workspace, request: Nothing) -> RebuildResult:
     if not stores:
         raise SomnaError("not_found", "There is no store here. `somna init` makes one.")
     for store in stores:
+        with store.reading():
+            soundness.check_file(store.db)  # The tables may hold the last sound copy of a memory.
         with store.locked():
             projection.rebuild(store.db, ws.progress("Rebuilding"))
         catch_up(ws, store)

@@ -10,11 +10,12 @@ from somna.api.agents import Export
 from somna.api.results import InitResult
 from somna.api.writes import Init
 from somna.briefing.rules import export
+from somna.documents import draft_beside
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
 from somna.recall import synonyms
-from somna.store import database, location, notebook, registry
-from somna.store.connection import BACKUPS, Connection, draft_beside
+from somna.store import backups, database, location, notebook, registry
+from somna.store.connection import Connection
 from somna.store.database import Store
 from somna.upkeep.model import fetch
 from somna.upkeep.status import model_status
@@ -85,9 +86,9 @@ def _move(store: Store, file: Path) -> None:
             shutil.copyfile(old_folder / name, file.parent / name)
     with suppress(OSError):
         shutil.copy(old_folder / notebook.FILE_NAME, file.parent)
-    for backup in (old_folder / BACKUPS).glob("*.db"):
-        (file.parent / BACKUPS).mkdir(0o700, exist_ok=True)
-        shutil.copyfile(backup, file.parent / BACKUPS / backup.name)
+    for backup in (old_folder / backups.FOLDER).glob("*.db"):
+        (file.parent / backups.FOLDER).mkdir(0o700, exist_ok=True)
+        shutil.copyfile(backup, file.parent / backups.FOLDER / backup.name)
     draft = draft_beside(file)
     try:
         with store.locked() if store.writable else nullcontext():

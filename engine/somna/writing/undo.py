@@ -116,7 +116,7 @@ def _last_write(ws: Workspace) -> Change:
     ]
     if not latest:
         raise SomnaError("not_found", f"There is no write by {author.name} to undo.")
-    return _write(ws, max(latest, key=lambda event: event.time).change)
+    return _write(ws, max(latest, key=lambda event: clock.recency(event.time, ws.now)).change)
 
 
 def _write(ws: Workspace, key: str) -> Change:

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from somna import operations
-from somna.api.results import InitResult, ModelResult, RebuildResult, StatusResult, StoreStatus
+from somna.api.results import (
+    InitResult,
+    ModelResult,
+    RebuildResult,
+    RecoverResult,
+    Recovery,
+    StatusResult,
+    StoreStatus,
+)
 from somna_cli.command import Call, Command
 from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
@@ -57,6 +65,32 @@ def _rebuilt(result: RebuildResult, call: Call) -> Iterator[Row]:
     yield row(Span("Rebuilt ", "green"), f"{counted(result.memories)} from {source}")
 
 
+def _recovered(result: RecoverResult, call: Call) -> Iterator[Row]:
+    for store in result.stores:
+        size = dim(f" ({counted(store.events, 'event')})")
+        if store.state == "sound":
+            yield row(Span("Sound: ", "green"), store.path, size)
+        else:
+            yield row(Span("Recovered ", "green"), store.path, size)
+            yield from _sources(store)
+
+
+def _sources(store: Recovery) -> Iterator[Row]:
+    reaches = store.snapshot_reaches
+    if store.snapshot:
+        until = f" (up to {reaches.astimezone():%Y-%m-%d %H:%M})" if reaches else ""
+        yield labelled("snapshot", store.snapshot, dim(until))
+    if store.kept_in:
+        yield labelled("old files", store.kept_in, dim(" (delete them once you are content)"))
+    if store.salvaged:
+        yield labelled("salvaged", f"{counted(store.salvaged, 'event')} from those")
+    if store.snapshot or store.salvaged:
+        loss = f"at least {counted(store.missing, 'event')}" if store.missing else "none known"
+        advice = "The very last writes leave no trace of their loss, so look at `somna log`."
+        advice += " `somna sync` brings back what was sent."
+        yield labelled("lost", f"{loss}. {advice}", fit="wrap")
+
+
 INIT = Command("init", operations.INIT, _initialised)
 COMMANDS = (
     Command("status", operations.STATUS, _status),
@@ -68,4 +102,5 @@ COMMANDS = (
         examples=["somna model pull", "somna model pull ~/models/my-encoder"],
     ),
     Command("rebuild", operations.REBUILD, _rebuilt),
+    Command("recover", operations.RECOVER, _recovered),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Annotated
 
 from somna.api.base import Result, doc
@@ -60,6 +61,24 @@ class ModelResult(Result, frozen=True, kw_only=True):
 class RebuildResult(Result, frozen=True, kw_only=True):
     events: int
     memories: int
+
+
+class Recovery(Result, frozen=True, kw_only=True):
+    """What `recover` made of one store."""
+
+    scope: str
+    path: str
+    state: Annotated[str, doc("`sound` or `recovered`.")]
+    events: Annotated[int, doc("How many it has now.")]
+    snapshot: Annotated[str | None, doc("The one that it was made from, if any.")] = None
+    snapshot_reaches: Annotated[datetime | None, doc("The time of that one's last event.")] = None
+    salvaged: Annotated[int, doc("Later events, read from the damaged file.")] = 0
+    missing: Annotated[int, doc("Events known to be lost. The very last leave no trace.")] = 0
+    kept_in: Annotated[str | None, doc("The folder that the damaged files went to.")] = None
+
+
+class RecoverResult(Result, frozen=True, kw_only=True):
+    stores: list[Recovery]
 
 
 class RevisionResult(Result, frozen=True, kw_only=True):

@@ -12,12 +12,13 @@ import msgspec
 from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
 from somna.api.results import BackupResult, LoadResult, Snapshot
+from somna.documents import draft_beside
 from somna.errors import SomnaError
 from somna.exchange.files import copy_database
 from somna.exchange.sharing import findings, intake, lines
 from somna.exchange.sharing.inspection import inspect
-from somna.store import arrivals, backups, log, merging, migrations
-from somna.store.connection import Connection, draft_beside, is_database
+from somna.store import arrivals, backups, log, merging, migrations, snapshots
+from somna.store.connection import Connection, is_database
 from somna.store.events import Event, MemoryRecorded
 from somna.store.remotes import Refusal
 from somna.text.decoding import decode
@@ -56,23 +57,28 @@ def dump(ws: Workspace, request: Dump) -> Snapshot:
 
 
 def backup(ws: Workspace, request: Backup) -> BackupResult:
-    snapshots = []
+    taken = []
     for store in ws.stores() or [ws.existing_store("project")]:
         if request.path is None:
-            folder = backups.snapshot_folder(ws.home, store.db, ws.project.root, store.scope)
-            file = backups.take(store.db, folder, store.scope, backups.KEPT_SNAPSHOTS)
+            file = snapshots.take(ws.home, store, ws.project.root, ws.now)
         else:
             file = backups.take(store.db, ws.file(request.path), store.scope, None)
         with closing(Connection(file)) as copy:
-            snapshots.append(Snapshot(scope=store.scope, path=str(file), events=log.size(copy)))
-    return BackupResult(snapshots=snapshots)
+            taken.append(Snapshot(scope=store.scope, path=str(file), events=log.size(copy)))
+    return BackupResult(snapshots=taken)
 
 
 def load(ws: Workspace, request: Load) -> LoadResult:
     path = ws.file(request.path)
     if not path.is_file():
         raise SomnaError("not_found", f"{path} is no file. Name a dump, or one snapshot.")
-    header, found = _read_snapshot(path) if is_database(path) else _read_dump(path)
+    try:
+        header, found = _read_snapshot(path) if is_database(path) else _read_dump(path)
+    except SomnaError as error:
+        if error.code != "store_damaged":
+            raise
+        message = f"{path} is damaged, or no snapshot of Somna's. Try an earlier one."
+        raise SomnaError(error.code, message) from error
     store = ws.store_for_writing(header.scope)
     passed, refused = inspect(store.db, found)
     added: list[Event] = []
@@ -122,6 +128,6 @@ def _read_snapshot(path: Path) -> tuple[Header, Sequence[Event]]:
         copy_database(path, Path(scratch, "copy"))
         with closing(Connection(Path(scratch, "copy"), shown_as=path)) as db:
             if migrations.format_of(db) < len(migrations.STEPS):
-                migrations.run_steps(db)
+                migrations.run_steps(db, rebuild=False)
             logged = log.everything(db)
             return Header(DUMP_FORMAT, log.scope(db), len(logged), arrivals.unvetted(db)), logged

@@ -14,10 +14,10 @@ from somna.documents import name_for
 from somna.errors import SomnaError
 from somna.exchange.sharing.addresses import Target
 from somna.store.database import Store
+from somna.store.remotes import MIRROR
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
 
-FOLDER = "sync.git"
 FILE_BYTES = 8 << 20  # Well below what hosts refuse.
 LARGEST_FILE_BYTES = 64 << 20
 
@@ -44,7 +44,7 @@ class Mirror:
     """Use it only while holding the sync's lock."""
 
     def __init__(self, ws: Workspace, store: Store, target: Target) -> None:
-        self.folder = store.path.with_name(FOLDER)
+        self.folder = store.path.with_name(MIRROR)
         self.ref = f"refs/somna/{store.scope}/log"
         self._target = target
         self._local = f"refs/remotes/{name_for(target.address)}"

@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 from somna.api.base import Scope
 from somna.api.exchange import Sync
 from somna.api.results import Finding, SyncResult
+from somna.code import git
 from somna.errors import SomnaError, bad_field
 from somna.exchange.locks import alone
 from somna.exchange.sharing import addresses, findings, intake, lines, outgoing
 from somna.exchange.sharing.inspection import inspect
 from somna.exchange.sharing.mirror import Mirror
-from somna.store import arrivals, catalog, log, merging, remotes, themes
+from somna.store import arrivals, catalog, location, log, merging, remotes, themes
 from somna.store.database import Store
 from somna.store.events import Event, MemoryPurged
 from somna.store.records import Record
@@ -35,7 +36,8 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
     scope: Scope = "user" if request.user else "project"
     target = addresses.resolve(ws, scope, request.remote)
     store = ws.store_for_writing(scope)
-    with alone(store, "sync"):
+    _require_own_mirror(ws, store)
+    with alone(store.path, "sync"):
         exchange = _Exchange(ws, store, target)
         if request.trust is False:  # That must hold even if the remote cannot be reached.
             exchange.set_trust(False)
@@ -50,6 +52,14 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
         finally:
             intake.finish(ws, store, exchange.added)
         return exchange.result()
+
+
+def _require_own_mirror(ws: Workspace, store: Store) -> None:
+    """One that came with a clone could have git run any program."""
+    mirror = store.path.with_name(remotes.MIRROR)
+    is_in_checkout = mirror.parent.name == location.LOCAL_FOLDER and mirror.exists()
+    if is_in_checkout and git.paths(mirror.parent, "ls-files", "-z", "--", mirror.name):
+        raise SomnaError("refused", f"{mirror} is committed. Take it out with `git rm -r`.")
 
 
 class _Exchange:

@@ -26,7 +26,7 @@ def vault(ws: Workspace, request: Vault) -> VaultResult:
     for other in ws.stores():
         if other is not store and path in vaults.folders(other.db):
             raise SomnaError("refused", f"{path} is the vault of the {other.scope}'s store.")
-    with alone(store, "vault"):
+    with alone(store.path, "vault"):
         _follow_move(store, path)
         is_gone = not path.exists()
         path.mkdir(parents=True, exist_ok=True)
