@@ -22,7 +22,7 @@ def do_everything(repo, tmp_path):
             lambda: add(brain, "I like tabs", scope="user"),
             lambda: brain.add_synonyms(["fare", "price"]),
             lambda: brain.add_synonyms(["tab", "indent"], user=True),
-            lambda: brain.begin_session("s"),
+            lambda: brain.begin_session(session="s"),
             brain.export,
             brain.dream,
             lambda: brain.sync(str(tmp_path / "remote")),

@@ -60,7 +60,7 @@ def test_what_was_written_in_the_past_may_fade_early_and_a_confirmation_revives_
 ):
     for day in range(50):
         set_clock(f"2026-{4 + day // 25:02}-{1 + day % 25:02}T09:00:00Z")
-        brain.begin_session(f"s{day}")
+        brain.begin_session(session=f"s{day}")
     set_clock("2000-01-01T00:00:00Z")
     early = add(brain, "Builds use Bazel")
     set_clock("2026-05-30T09:00:00Z")
