@@ -186,6 +186,15 @@ async def test_the_date_control_shows_the_memory_as_it_was(brain, tui, set_clock
         assert "As of 2026" not in user.screen
 
 
+async def test_the_date_stops_at_the_earliest_that_can_be_asked_for(brain, tui):
+    add(brain, "Alpha.")
+    async with tui("ctrl+t") as user:
+        await user.paste("1900-01-01")
+        await user.press("enter", "enter", "[")
+        assert "As of 1900-01-01" in user.screen
+        assert "cannot go back that far" in user.screen
+
+
 async def test_browsing_goes_on_past_a_page_and_keeps_its_place(brain, tui):
     brain.remember_many([NewMemory(f"Fact number {n}.") for n in range(130)])
     async with tui("enter", "end", "end", "k") as user:

@@ -132,7 +132,12 @@ class RecallPage(ActingPage):
         now = clock.now()
         at = clock.to_datetime(clock.parse(self._query.at or "now", "start", "at", now))
         date = (at.astimezone().date() + timedelta(days)).isoformat()
-        self._ask(self._query._replace(at=date if date < day(clock.to_datetime(now)) else None))
+        try:
+            clock.parse(date, "start", "at", now)
+        except SomnaError:
+            self.app.tell("The date cannot go back that far.", "warning")
+        else:
+            self._ask(self._query._replace(at=date if date < day(clock.to_datetime(now)) else None))
 
     def action_init(self) -> None:
         async def set_up() -> None:
