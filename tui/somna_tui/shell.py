@@ -106,6 +106,10 @@ class Shell(App[None]):
     def reload(self, *, awaited: bool = False) -> None:
         """Read again whatever is on screen."""
 
+    async def open_memory(self, memory_id: str | None) -> None:
+        if memory_id:
+            await self.run_action(f"open('{memory_id}')")
+
     def complain(self, message: str) -> None:
         from somna_tui.dialogs.notice import Notice
 

@@ -20,7 +20,7 @@ from somna_tui.drawing.lines import Drawing, paragraph
 from somna_tui.drawing.memories import SHAPES
 from somna_tui.drawing.prose import prose
 from somna_tui.widgets.line import Line
-from somna_tui.widgets.rows import Scroll
+from somna_tui.widgets.scroll import Scroll
 from somna_tui.widgets.ticks import Ticks
 
 PREVIEW_CHARACTERS = 10_000

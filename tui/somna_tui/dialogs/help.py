@@ -13,7 +13,7 @@ from somna_tui.drawing.lines import KEY, MUTED, Drawing, pad, section, text, wra
 from somna_tui.drawing.memories import LIVE, MARKS, SHAPES
 from somna_tui.keys import Key, keys_of
 from somna_tui.pages.page import Page
-from somna_tui.widgets.rows import Scroll
+from somna_tui.widgets.scroll import Scroll
 
 _MOVING = (
     Key("↑ ↓ j k", "Move", "Or use the mouse: a click points, a double click opens.", ""),

@@ -13,10 +13,11 @@ from somna.text.inert import excerpt
 from somna_tui.dialogs.dialog import Dialog
 from somna_tui.drawing.lines import Drawing, paragraph
 from somna_tui.drawing.memories import label
+from somna_tui.drawing.rows import caption, line_row
 from somna_tui.loader import Loader
 from somna_tui.query import Query
 from somna_tui.widgets.line import Line
-from somna_tui.widgets.rows import Rows, caption, line_row
+from somna_tui.widgets.rows import Rows
 from somna_tui.widgets.search import Finder
 
 RELATIONS = ("relates to", "depends on", "context for", "supersedes", "conflicts with")

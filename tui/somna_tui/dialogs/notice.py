@@ -9,7 +9,7 @@ from textual.widgets import Button, Static
 
 from somna_tui.dialogs.dialog import Dialog
 from somna_tui.drawing.lines import Drawing, paragraph
-from somna_tui.widgets.rows import Scroll
+from somna_tui.widgets.scroll import Scroll
 
 
 class Notice(Dialog[bool]):

@@ -11,10 +11,11 @@ from textual.fuzzy import Matcher
 from somna_tui.dialogs.dialog import Dialog
 from somna_tui.drawing.lines import KEY, MUTED, joined, pad, paragraph, text
 from somna_tui.drawing.memories import label
+from somna_tui.drawing.rows import Row, caption, line_row
 from somna_tui.keys import Key, keys_of
 from somna_tui.loader import Loader
 from somna_tui.pages.page import Page
-from somna_tui.widgets.rows import Row, Rows, caption, line_row
+from somna_tui.widgets.rows import Rows
 from somna_tui.widgets.search import Finder
 
 MOST_MEMORIES = 8

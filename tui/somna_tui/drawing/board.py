@@ -13,6 +13,7 @@ from somna_tui.drawing.lines import (
     FAINT,
     GOOD,
     MUTED,
+    SECONDARY,
     WARNING,
     Drawing,
     joined,
@@ -23,8 +24,8 @@ from somna_tui.drawing.lines import (
     text,
 )
 from somna_tui.drawing.memories import LIVE, gist, project_of
+from somna_tui.drawing.rows import Row, caption
 from somna_tui.phrases import counted, day, duration, stage_of
-from somna_tui.widgets.rows import Row, caption
 
 MOST_BLOCKERS = 3
 MOST_LEVELS = 12
@@ -105,7 +106,7 @@ def _row(key: str, task: Task, lead: Content, *, is_repeat: bool = False) -> Row
     facts = (
         text("see above" * is_repeat, FAINT),
         _due(memory),
-        one_line(memory.claimed_by or memory.assignee or "", "$text-secondary").truncate(14),
+        one_line(memory.claimed_by or memory.assignee or "", SECONDARY).truncate(14),
         text(duration(seconds) if seconds else "", WARNING if task.abandoned else MUTED),
         text(f"frees {task.unblocks:,}" * (stage == "ready" and task.unblocks > 0), MUTED),
     )

@@ -16,6 +16,7 @@ from somna_tui.drawing.lines import (
     HEADING,
     KEY,
     MUTED,
+    SECONDARY,
     WARNING,
     Draw,
     joined,
@@ -39,7 +40,7 @@ class Case(NamedTuple):
 
 
 def summary(question: Question) -> Content:
-    kind = text(f"{question.kind:<8}", f"bold {_COLOURS.get(question.kind, '$text-secondary')}")
+    kind = text(f"{question.kind:<8}", f"bold {_COLOURS.get(question.kind, SECONDARY)}")
     return joined(kind, gist(question.memories[-1]), by=" ")
 
 

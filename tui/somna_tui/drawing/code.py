@@ -14,6 +14,7 @@ from somna_tui.drawing.lines import (
     FAINT,
     GOOD,
     MUTED,
+    SECONDARY,
     WARNING,
     joined,
     one_line,
@@ -33,7 +34,7 @@ def highlighted(source: str, *, language: str = "", path: str = "") -> list[Cont
 
 
 def place(anchor: Anchor) -> Content:
-    colour = WARNING if anchor.state in STALE else "$text-secondary"
+    colour = WARNING if anchor.state in STALE else SECONDARY
     name = one_line(f"{SYMBOL} {Place(anchor.path, anchor.symbol)}", colour)
     return joined(name, text(anchor.state * (anchor.state != "fresh"), f"bold {colour}"), by=" ")
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from somna import clock
 from somna.api.results import GrowthResult, ReviewResult, StatusResult, Tally
 from somna_tui.drawing import plots
-from somna_tui.drawing.lines import GOOD, MUTED, WARNING, section, spread, text, wrapped
+from somna_tui.drawing.lines import ACCENT, GOOD, MUTED, WARNING, section, spread, text, wrapped
 from somna_tui.drawing.memories import LIVE
 from somna_tui.phrases import counted, growth_of, listed
 
@@ -18,7 +18,7 @@ WIDEST_COLUMN = 4
 _SERIES = {
     "learned": LIVE,
     "confirmed": GOOD,
-    "corrected": "$text-accent",
+    "corrected": ACCENT,
     "let go": MUTED,
 }
 
@@ -58,11 +58,7 @@ def _findings(health: Health) -> Iterator[tuple[str, bool, str]]:
         yield "project" if store.scope == "project" else "yours", not store.read_only, state
     counts = dict(review.counts)
     stale = counts.pop("stale", 0)
-    yield (
-        "code",
-        not stale,
-        f"{counted(stale)} stale." if stale else "Nothing is stale.",
-    )
+    yield "code", not stale, f"{counted(stale)} stale." if stale else "Nothing is stale."
     yield "review", not counts, f"{listed(counts)}." if counts else "Nothing waits."
     unencoded = sum(store.unencoded for store in status.stores)
     if status.model is None:

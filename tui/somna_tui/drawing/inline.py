@@ -4,7 +4,7 @@ import re
 
 from textual.content import Content
 
-from somna_tui.drawing.lines import MUTED, text
+from somna_tui.drawing.lines import MUTED, SECONDARY, text
 
 _INLINE = re.compile(
     r"(?<!`)(?P<ticks>`+)(?P<code>[^`].*?)(?<!`)(?P=ticks)(?!`)"
@@ -12,7 +12,6 @@ _INLINE = re.compile(
     r"|(?<![\w\]])\[(?P<label>[^][\n]+)\]\((?P<address>\w+://[^\s)]+)\)"
     r"|(?P<wikilink>\[\[[^][\n]+\]\])"
 )
-CODE = "$text-secondary"
 
 
 def inline(source: str) -> Content:
@@ -26,7 +25,7 @@ def inline(source: str) -> Content:
 
 def _styled(match: re.Match[str]) -> Content:
     if match["code"]:
-        return text(match["code"], CODE)
+        return text(match["code"], SECONDARY)
     if match["stress"]:
         return inline(match["stress"]).stylize("bold" if match["stars"] == "**" else "italic")
     if match["label"]:

@@ -12,6 +12,8 @@ from somna.api.results import Action, Tally
 from somna_tui.drawing.lines import (
     BAD,
     MUTED,
+    RULE,
+    SECONDARY,
     WARNING,
     Drawing,
     joined,
@@ -21,8 +23,8 @@ from somna_tui.drawing.lines import (
     text,
     wrapped,
 )
+from somna_tui.drawing.rows import Row, caption, line_row
 from somna_tui.phrases import listed
-from somna_tui.widgets.rows import Row, caption, line_row
 
 MOST_OF_A_KIND = 100
 MOST_MEMORIES = 8
@@ -60,17 +62,15 @@ def rows(stock: Tally, actions: Sequence[Action]) -> Iterator[Row[Entry]]:
 
 def _entry(action: Action) -> Iterator[Row[Entry]]:
     def draw(width: int) -> Iterator[Content]:
-        name = text(_name(action), f"bold {_COLOURS.get(action.action, '$text-secondary')}")
+        name = text(_name(action), f"bold {_COLOURS.get(action.action, SECONDARY)}")
         undone = text("undone" * action.undone, f"bold {WARNING}")
         reason = text(action.reason, f"strike {MUTED}" * action.undone)
-        return wrapped(
-            joined(name, undone, reason, by=" · "), width, margin=text("│ ", "$border-blurred")
-        )
+        return wrapped(joined(name, undone, reason, by=" · "), width, margin=text("│ ", RULE))
 
     yield Row(action.key, Entry(action, action.ids[0]), Drawing(draw))
     members = list(zip(action.ids, action.excerpts, strict=True))
     for place, (memory_id, words) in enumerate(members[:MOST_MEMORIES], 1):
-        twig = text("╰ " if place == len(members) else "├ ", "$border-blurred")
+        twig = text("╰ " if place == len(members) else "├ ", RULE)
         line = twig + one_line(words or "(no longer in this store)", MUTED)
         yield line_row(f"{action.key} {memory_id}", Entry(action, memory_id), line)
     if len(members) > MOST_MEMORIES:

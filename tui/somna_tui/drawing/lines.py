@@ -16,8 +16,11 @@ Draw = Callable[[int], Iterable[Content]]
 
 MUTED = "$foreground 65%"
 FAINT = "$foreground 40%"
+SECONDARY = "$text-secondary"
+ACCENT = "$text-accent"
+RULE = "$border-blurred"
 HEADING = "bold $text-primary"
-KEY = "bold $text-accent"
+KEY = f"bold {ACCENT}"
 GOOD, WARNING, BAD = "$text-success", "$text-warning", "$text-error"
 BLANK = Content()
 LINE_CHARACTERS = 300
@@ -93,13 +96,13 @@ def wrapped(
 def section(title: str, width: int, note: str = "", *, is_first: bool = False) -> Iterator[Content]:
     head = joined(text(title, HEADING), one_line(note, MUTED), by="  ")
     yield from () if is_first else [BLANK]
-    yield head + " " + text("─" * (width - head.cell_length - 1), "$border-blurred")
+    yield head + " " + text("─" * (width - head.cell_length - 1), RULE)
 
 
 def side_by_side(left: Draw, right: Draw, width: int) -> Iterator[Content]:
     half = (width - 3) // 2
     for first, second in zip_longest(left(half), right(width - half - 3), fillvalue=BLANK):
-        yield pad(first, half) + text(" │ ", "$border-blurred") + second
+        yield pad(first, half) + text(" │ ", RULE) + second
 
 
 def paragraph(words: str, style: str = MUTED) -> Draw:

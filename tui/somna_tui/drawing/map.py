@@ -8,9 +8,21 @@ from textual.content import Content
 from somna import Memory
 from somna.api.results import Hub, Link, Neighbour, NeighboursResult
 from somna_tui.drawing import code
-from somna_tui.drawing.lines import BAD, FAINT, MUTED, Drawing, joined, one_line, pad, text, wrapped
+from somna_tui.drawing.lines import (
+    ACCENT,
+    BAD,
+    FAINT,
+    MUTED,
+    SECONDARY,
+    Drawing,
+    joined,
+    one_line,
+    pad,
+    text,
+    wrapped,
+)
 from somna_tui.drawing.memories import label
-from somna_tui.widgets.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, caption, line_row
 
 CENTRE_LINES = 3
 MOST_SECOND_HOPS = 3
@@ -46,7 +58,7 @@ def around_memory(
         seen.update(each.memory.id for each in beyond[:MOST_SECOND_HOPS])
         twigs = [_edge(each, memory.id, 0) for each in beyond[:MOST_SECOND_HOPS]]
         branch = _edge(neighbour, centre.id, _LABEL_CELLS)._replace(twigs=twigs)
-        (inward if _leads_to(link, centre.id) else outward).append(branch)
+        (inward if leads_to(link, centre.id) else outward).append(branch)
     outward += map(_hub, near.hubs)
     return _rows(Node(centre.id), label(centre), inward, outward)
 
@@ -54,19 +66,19 @@ def around_memory(
 def around_code(place: str, memories: Sequence[Memory]) -> Iterator[Row[Node]]:
     wire = _wire("about", _LABEL_CELLS, "┄", "◀", "┄", MUTED)
     inward = [Branch(wire, Node(memory.id), label(memory)) for memory in memories]
-    centre = one_line(f"{code.SYMBOL} {place}", "$text-secondary")
+    centre = one_line(f"{code.SYMBOL} {place}", SECONDARY)
     return _rows(Node(place, is_code=True), centre, inward, [])
 
 
-def _leads_to(link: Link, memory_id: str) -> bool:
+def leads_to(link: Link, memory_id: str) -> bool:
     return link.target == memory_id and link.directed
 
 
 def _edge(neighbour: Neighbour, near: str, cells: int) -> Branch:
     link = neighbour.link
     stroke = "┄" if link.inferred else "─"
-    start = "◀" if _leads_to(link, near) else stroke
-    end = "▶" if _leads_to(link, neighbour.memory.id) else stroke
+    start = "◀" if leads_to(link, near) else stroke
+    end = "▶" if leads_to(link, neighbour.memory.id) else stroke
     style = BAD if link.relation == "conflicts_with" else MUTED
     wire = _wire(link.relation.replace("_", " "), cells, stroke, start, end, style)
     return Branch(wire, Node(neighbour.memory.id), label(neighbour.memory))
@@ -77,7 +89,7 @@ def _hub(hub: Hub) -> Branch:
     twigs = [Branch(text("┄ ", FAINT), Node(memory.id), label(memory)) for memory in hub.memories]
     if hub.anchor:
         return Branch(wire, Node(hub.name, is_code=True), code.place(hub.anchor), twigs)
-    name = one_line(f"{HUB_SHAPES.get(hub.via, '·')} {hub.name}", "$text-accent")
+    name = one_line(f"{HUB_SHAPES.get(hub.via, '·')} {hub.name}", ACCENT)
     return Branch(wire, None, name, twigs)
 
 

@@ -10,10 +10,12 @@ from somna import Memory, clock
 from somna.api.lines import is_foreign
 from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import (
+    ACCENT,
     BAD,
     FAINT,
     GOOD,
     MUTED,
+    SECONDARY,
     WARNING,
     joined,
     one_line,
@@ -45,13 +47,13 @@ MARKS = {
     "conflict": (BAD, "Another memory contradicts it."),
     "disputed": (BAD, "Someone reported it wrong."),
     "stale": (WARNING, "Its code has changed or gone."),
-    "pending": ("$text-secondary", "It waits for approval."),
+    "pending": (SECONDARY, "It waits for approval."),
     "dormant": (MUTED, "It faded from disuse. Confirming wakes it."),
     "superseded": (MUTED, "A later version replaced it."),
     "expired": (MUTED, "Its time ran out."),
     "forgotten": (MUTED, "It is hidden until it is restored."),
     "archived": (MUTED, "It was put away, and can be restored."),
-    "pinned": ("$text-accent", "It never fades."),
+    "pinned": (ACCENT, "It never fades."),
 }
 LIVE = "$text-primary"
 STRENGTH_CELLS = 4
@@ -73,16 +75,14 @@ def marks(memory: Memory) -> list[Content]:
     origin = {f"by {memory.by}": memory.remote, f"from {memory.source_project}": is_foreign(memory)}
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),
-        *(text(name, "$text-secondary") for name, applies in reach.items() if applies),
-        *(one_line(name, "$text-secondary") for name, applies in origin.items() if applies),
+        *(text(name, SECONDARY) for name, applies in reach.items() if applies),
+        *(one_line(name, SECONDARY) for name, applies in origin.items() if applies),
         *filter(None, (text(memory.status or "", f"bold {GOOD}"), project_of(memory))),
     ]
 
 
 def project_of(memory: Memory) -> Content:
-    return one_line(
-        f"{os.path.basename(memory.project)}/" if memory.project else "", "$text-secondary"
-    )
+    return one_line(f"{os.path.basename(memory.project)}/" if memory.project else "", SECONDARY)
 
 
 def gist(memory: Memory) -> Content:
@@ -114,7 +114,7 @@ def entry(
 
 
 def tags(memory: Memory) -> Content:
-    return one_line(" ".join(f"#{tag}" for tag in memory.tags), "$text-secondary")
+    return one_line(" ".join(f"#{tag}" for tag in memory.tags), SECONDARY)
 
 
 def strength(memory: Memory) -> Content:

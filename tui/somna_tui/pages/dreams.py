@@ -8,15 +8,16 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.widgets import OptionList, Static
 
-from somna.api.results import DreamResult, PastDream
+from somna.api.results import DreamResult, PastDream, UndoResult
 from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import journal, plots
 from somna_tui.drawing.journal import Entry
 from somna_tui.drawing.lines import KEY, MUTED, Drawing, joined, one_line, paragraph, text
 from somna_tui.drawing.memories import LIVE
+from somna_tui.drawing.rows import Row, caption, line_row
 from somna_tui.pages.acting import ActingPage, memory_keys
 from somna_tui.phrases import counted, minute
-from somna_tui.widgets.rows import Row, Rows, caption, line_row
+from somna_tui.widgets.rows import Rows
 
 NIGHTS = 30
 TONIGHT = "tonight"
@@ -75,7 +76,7 @@ class DreamsPage(ActingPage):
 
     async def on_option_list_option_selected(self) -> None:
         if self._entry:
-            await self.app.run_action(f"open('{self._entry.memory_id}')")
+            await self.app.open_memory(self._entry.memory_id)
         elif self._nights.chosen or self._preview:
             self._journal.focus()
         else:
@@ -92,8 +93,7 @@ class DreamsPage(ActingPage):
 
     def action_revert(self) -> None:
         async def revert(key: str) -> None:
-            result = await self.app.write(lambda brain: brain.undo(key), undoable=False)
-            self.app.changes.append(None)
+            result = await self._revert(key)
             self.app.tell(f"Undid {result.undone[0].action}.")
 
         if self._entry and self._nights.chosen:
@@ -107,8 +107,7 @@ class DreamsPage(ActingPage):
                 f"{minute(night.time)}: {journal.tally(night.actions)}. This cannot be redone."
             )
             if await self.app.push_screen_wait(Notice("Undo this dream?", warning, "Undo it")):
-                result = await self.app.write(lambda brain: brain.undo(night.id), undoable=False)
-                self.app.changes.append(None)
+                result = await self._revert(night.id)
                 self.app.tell(f"Undid {counted(len(result.undone), 'action')}.")
                 if result.kept:
                     kept = (f"{each.action}: {each.obstacle}" for each in result.kept)
@@ -118,6 +117,11 @@ class DreamsPage(ActingPage):
             self.app.attempt(partial(revert, self._nights.chosen))
         else:
             self.app.tell("Point at a past dream first.", "warning")
+
+    async def _revert(self, key: str) -> UndoResult:
+        result = await self.app.write(lambda brain: brain.undo(key), undoable=False)
+        self.app.changes.append(None)
+        return result
 
     def _run(self, *, dry_run: bool) -> None:
         async def dream() -> None:

@@ -10,11 +10,12 @@ from textual.widgets import OptionList
 from somna import Brain, SomnaError
 from somna_tui.drawing.lines import paragraph
 from somna_tui.drawing.map import Node, around_code, around_memory
+from somna_tui.drawing.rows import Row, caption
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
 from somna_tui.phrases import counted
 from somna_tui.query import CURRENT
 from somna_tui.widgets.groups import Fork, Groups
-from somna_tui.widgets.rows import Row, Rows, caption
+from somna_tui.widgets.rows import Rows
 
 MOST_EXPLORED = 8  # Of the neighbours, so many also show theirs.
 
@@ -80,8 +81,8 @@ class GraphPage(ActingPage):
             self._map.focus()
         elif node and node != self._drawn:
             self._walk_to(node)
-        elif self.subject:
-            await self.app.run_action(f"open('{self.subject}')")
+        else:
+            await self.app.open_memory(self.subject)
 
     def action_back(self) -> None:
         if len(self._trail) > 1:

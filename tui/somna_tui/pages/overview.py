@@ -13,7 +13,7 @@ from somna_tui.drawing.health import Health, overview, verbatim
 from somna_tui.drawing.lines import Drawing
 from somna_tui.pages.acting import NEW
 from somna_tui.pages.page import Page
-from somna_tui.widgets.rows import Scroll
+from somna_tui.widgets.scroll import Scroll
 
 
 class OverviewPage(Page):
@@ -35,10 +35,8 @@ class OverviewPage(Page):
     def body(self) -> ComposeResult:
         health = Scroll(self._health, id="health", classes="pane")
         brief = Scroll(self._brief, id="brief", classes="pane")
-        health.border_title, brief.border_title = (
-            "Health",
-            "What agents see at the start of a session",
-        )
+        health.border_title = "Health"
+        brief.border_title = "What agents see at the start of a session"
         yield Container(health, brief, classes="split")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

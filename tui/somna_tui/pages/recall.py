@@ -15,13 +15,14 @@ from somna import Brain, Hit, SomnaError, clock
 from somna_tui.drawing.emphasis import matched_by
 from somna_tui.drawing.lines import WARNING, Drawing, joined, one_line, paragraph, text
 from somna_tui.drawing.memories import entry
+from somna_tui.drawing.rows import Row, caption
 from somna_tui.pages.acting import NEW, UNDO, ActingPage, memory_keys
 from somna_tui.pages.page import WIDE
 from somna_tui.pages.welcome import Offer, Welcome, welcome
 from somna_tui.phrases import counted, day
 from somna_tui.query import PAGE, Filters, Found, Query
 from somna_tui.widgets.detail import Detail
-from somna_tui.widgets.rows import Row, Rows, caption
+from somna_tui.widgets.rows import Rows
 from somna_tui.widgets.search import SearchBox
 
 NEAR_THE_END = 20  # Rows from the last, at which browsing fetches another page.
@@ -70,7 +71,8 @@ class RecallPage(ActingPage):
             self._searcher.request(awaited=True)
 
     def reveal(self, memory_ids: Sequence[str]) -> None:
-        self.point_at(memory_ids[-1]) if memory_ids else None
+        if memory_ids:
+            self.point_at(memory_ids[-1])
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._ask(self._query._replace(words=event.value.strip()))

@@ -16,9 +16,11 @@ from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import case
 from somna_tui.drawing.case import Case
 from somna_tui.drawing.lines import GOOD, Drawing, paragraph
+from somna_tui.drawing.rows import caption, line_row
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
 from somna_tui.phrases import counted
-from somna_tui.widgets.rows import Rows, Scroll, caption, line_row
+from somna_tui.widgets.rows import Rows
+from somna_tui.widgets.scroll import Scroll
 
 MOST_QUESTIONS = 100
 _EMPTY = (
@@ -81,7 +83,7 @@ class ReviewPage(ActingPage):
 
     async def action_open(self, side: int) -> None:
         if self._question:
-            await self.app.run_action(f"open('{self._question.memories[side].id}')")
+            await self.app.open_memory(self._question.memories[side].id)
 
     def action_decide(self, decision: Decision) -> None:
         if question := self._asking(for_two=decision == "keep_both"):
@@ -158,9 +160,8 @@ class ReviewPage(ActingPage):
         # Behind the decisions, so that none that is settled shows again.
         self._cases, total = await self.app.engine.run("write", read)
         self.steering = None  # From now on a decided question leaves the list by itself.
-        self._inbox.border_title = counted(total, "question") + ", the most urgent first" * (
-            total > 1
-        )
+        order = ", the most urgent first" * (total > 1)
+        self._inbox.border_title = counted(total, "question") + order
         self._draw()
         for question, _ in self._cases[::-1]:
             if revealed.intersection(memory.id for memory in question.memories):

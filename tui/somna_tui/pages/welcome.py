@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from somna import Brain
 from somna_tui.drawing.lines import BLANK, KEY, MUTED, Drawing, joined, text, wrapped
+from somna_tui.drawing.rows import Row, caption
 from somna_tui.phrases import counted
-from somna_tui.widgets.rows import Row, caption
 
 
 class Offer(NamedTuple):

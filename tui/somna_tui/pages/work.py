@@ -14,8 +14,10 @@ from somna.api.results import ContextResult, TasksResult, WorkResult
 from somna_tui.drawing import board
 from somna_tui.drawing.lines import Drawing, paragraph
 from somna_tui.drawing.prose import prose
+from somna_tui.drawing.rows import caption
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
-from somna_tui.widgets.rows import Rows, Scroll, caption
+from somna_tui.widgets.rows import Rows
+from somna_tui.widgets.scroll import Scroll
 
 BUDGETS = (250, 500, 1000, 2000, 4000, 8000, 16_000)
 _EMPTY = "No task is open. N writes one, and K on any screen makes a memory a task."
@@ -69,7 +71,7 @@ class WorkPage(ActingPage):
         self._bundler.request()
 
     async def on_option_list_option_selected(self) -> None:
-        await self.app.run_action(f"open('{self.subject}')")
+        await self.app.open_memory(self.subject)
 
     def action_set(self, status: Status) -> None:
         def change(brain: Brain, memory: Memory) -> str:

@@ -11,10 +11,13 @@ from somna import Hit, Memory, SomnaError
 from somna.api.results import WhyResult
 from somna_tui.drawing import detail
 from somna_tui.drawing.lines import MUTED, Drawing, one_line, paragraph, section
+from somna_tui.drawing.map import leads_to
 from somna_tui.drawing.memories import label
+from somna_tui.drawing.rows import Row, line_row
 from somna_tui.phrases import day
 from somna_tui.shell import Shell
-from somna_tui.widgets.rows import Row, Rows, Scroll, line_row
+from somna_tui.widgets.rows import Rows
+from somna_tui.widgets.scroll import Scroll
 
 MOST_LINKS = 30
 
@@ -72,7 +75,7 @@ class Detail(Scroll):
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        await self.app.run_action(f"open('{self._links.chosen}')")
+        await self.app.open_memory(self._links.chosen)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         event.stop()
@@ -89,5 +92,4 @@ def _links(why: WhyResult) -> Iterator[Row[str]]:
             yield row(day(version.valid_from), version)
     for neighbour in why.neighbours[:MOST_LINKS]:
         link = neighbour.link
-        is_inward = link.target == why.memory.id and link.directed
-        yield row("← " * is_inward + link.relation, neighbour.memory)
+        yield row("← " * leads_to(link, why.memory.id) + link.relation, neighbour.memory)

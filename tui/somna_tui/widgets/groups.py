@@ -9,8 +9,9 @@ from somna import Brain
 from somna.api.results import Group
 from somna_tui.drawing.lines import HEADING, MUTED, Drawing, one_line, paragraph, spread, text
 from somna_tui.drawing.memories import label
+from somna_tui.drawing.rows import Row, caption, line_row
 from somna_tui.shell import Shell
-from somna_tui.widgets.rows import Row, Rows, caption, line_row
+from somna_tui.widgets.rows import Rows
 
 Way = Literal["theme", "folder", "project"]
 

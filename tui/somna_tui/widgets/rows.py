@@ -1,36 +1,18 @@
 """A list that keeps its place when its rows are replaced."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from somna_tui.drawing.lines import Draw, Drawing
+from somna_tui.drawing.rows import Row
 
 T = TypeVar("T")
-
-
-class Row(NamedTuple, Generic[T]):
-    """Without a key, it is a caption that the cursor passes over."""
-
-    key: str | None
-    value: T | None
-    drawing: Drawing
-
-
-def line_row(key: str, value: T, line: Content) -> Row[T]:
-    return Row(key, value, Drawing(lambda width: [line], 1))
-
-
-def caption(draw: Draw) -> Row[T]:
-    return Row(None, None, Drawing(draw))
 
 
 class Rows(OptionList, Generic[T]):
@@ -95,10 +77,3 @@ class Rows(OptionList, Generic[T]):
         if place is not None:
             self.highlighted = place
         return place is not None
-
-
-class Scroll(VerticalScroll):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", show=False),
-        Binding("k", "scroll_up", show=False),
-    ]

@@ -7,7 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from somna_tui.drawing.lines import FAINT, GOOD, text
-from somna_tui.widgets.rows import Rows, line_row
+from somna_tui.drawing.rows import line_row
+from somna_tui.widgets.rows import Rows
 
 T = TypeVar("T")
 
