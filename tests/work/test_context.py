@@ -105,3 +105,20 @@ def test_an_unknown_topic_is_no_error(brain, somna):
     add(brain, "Alpha.")
     assert somna.json("context", "the capital of Peru")["omitted"] == []
     assert "Nothing is known" in somna("context", "Peru").stdout
+
+
+def test_what_lies_past_the_hundredth_memory_is_counted_as_omitted(brain):
+    hub = add(brain, "The plan.", title="Plan")
+    ids = brain.remember_many([NewMemory(f"Step {n} of the [[Plan]].") for n in range(250)]).ids
+    brain.link(gone := add(brain, "Gone."), hub)
+    brain.forget(gone)
+    found = brain.context(hub, 10**6)
+    assert (found.ids, found.omitted) == ([hub, *ids[:99]], ids[99:])
+    assert "- 51 more" in found.markdown
+
+
+def test_what_lies_past_the_fortieth_memory_of_a_place_is_counted_as_omitted(brain, fares):
+    new = [NewMemory(f"Rule {n}.", anchors=["fares.py"]) for n in range(45)]
+    ids = brain.remember_many(new).ids
+    found = brain.context("fares.py", 10**6)
+    assert (len(found.ids), {*found.ids, *found.omitted}) == (40, set(ids))

@@ -19,6 +19,7 @@ from somna.workspace import Workspace
 
 NOTES_SHARE = 0.15  # Of the budget, kept for the gaps and for what did not fit, if there are any.
 MOST_NOTES_TOKENS = 400
+MOST_NAMED = 100  # Of what did not fit. The rest are counted.
 TINY_BUDGET = 100  # Below it, there is no room to say how tokens are counted.
 SECTION_TOKENS = 10  # What even the shortest section takes besides its text.
 
@@ -73,7 +74,7 @@ def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
     shown = {each.id: with_anchors(ws, each, memory.record) for each, memory in unchecked}
     entries = [
         _Entry(record.id, record.title or record.text, hops, why, shown.get(record.id))
-        for (_, record), hops, why in walked.members
+        for (_, record), hops, why in (*walked.members, *walked.beyond)
     ]
     found = [
         *gaps.faults(wiki, walked, list(shown.values())),
@@ -103,12 +104,12 @@ def _fit(
         for gap in found
         if gap.kind in ("symbol", "match") or not sections.keys().isdisjoint(gap.ids)
     ]
-    names = [(entry.id, entry.name) for entry in omitted]
+    names = [(entry.id, entry.name) for entry in omitted[:MOST_NAMED]]
     doubts = _longest(
         lambda n: page.doubts(found[:n], len(found) - n), len(found), room // (2 if omitted else 1)
     )
     room -= estimate_tokens(doubts)
-    rest = _longest(lambda n: page.left_out(names[:n], len(names) - n), len(names), room)
+    rest = _longest(lambda n: page.left_out(names[:n], len(omitted) - n), len(names), room)
     markdown = "".join([top, *sections.values(), rest, doubts, end]) if room >= 0 else ""
     return ContextResult(
         markdown=markdown,

@@ -36,7 +36,7 @@ def faults(wiki: Wiki, walked: Walk, shown: Sequence[Memory]) -> Iterator[Gap]:
 def unlinked(ws: Workspace, walked: Walk, topic: Topic, given: str) -> Iterator[Gap]:
     question = None if topic.how == ITSELF else given
     seeds = [member.memory.record for member in walked.members if not member.hops]
-    known = {member.memory.record.id for member in walked.members}
+    known = {member.memory.record.id for member in (*walked.members, *walked.beyond)}
     words = question or f"{seeds[0].title or ''} {seeds[0].text[:READ_CHARACTERS]}"
     places = [] if question else [place for seed in seeds for place in seed.places]
     for place, ids in list(_of_symbols(ws, words, places, known).items())[:MOST_OF_A_KIND]:

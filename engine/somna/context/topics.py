@@ -13,7 +13,6 @@ from somna.workspace import Workspace
 
 MOST_ANSWERS = 3
 MOST_MATCHES = 6
-MOST_OF_A_PLACE = 40
 BEST_SHARE = 0.7
 ITSELF = "the topic"
 NAMED = 100.0  # Above any score of recall.
@@ -34,7 +33,7 @@ def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
     if named := wiki.resolve(given.removeprefix("[[").removesuffix("]]")):
         return Topic([named], NAMED, ITSELF)
     if ids := _of_place(ws, given):
-        return Topic(lookup.in_order(ws, ids[:MOST_OF_A_PLACE]), NAMED, "about that code")
+        return Topic(lookup.in_order(ws, ids), NAMED, "about that code")
     found = closest(ws, given, MOST_MATCHES)
     best = found[0][1] if found else 0
     seeds = [memory for memory, score in found[:MOST_ANSWERS] if score >= BEST_SHARE * best]

@@ -1,6 +1,6 @@
 """Follow edges in both directions from a topic, the nearest first."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from somna.memory import lookup
@@ -19,6 +19,7 @@ from somna.workspace import Workspace
 
 MOST_HOPS = 3
 MOST_MEMBERS = 100
+MOST_SEEDS = 40  # So that a folder leaves room for what its memories are linked to.
 
 # Within one hop, by relation and by whether the far end is the edge's source. Others follow
 # these, and edges that nobody made come last.
@@ -46,40 +47,58 @@ class Member(NamedTuple):
     why: str
 
 
+class _Step(NamedTuple):
+    near: str
+    edge: Edge
+    far: str
+    memory: Located | None  # The far one, if it is in reach.
+
+
 class Walk(NamedTuple):
     members: list[Member]
+    beyond: list[Member]  # Reached when there was no room left, and so not walked on from.
     broken: list[tuple[str, str, str]]  # A member, a relation, and what is at its other end.
 
 
 def walk(ws: Workspace, wiki: Wiki, seeds: Sequence[Located], how: str) -> Walk:
-    members = {seed.record.id: Member(seed, 0, how) for seed in seeds}
-    frontier = list(seeds)
+    members = {seed.record.id: Member(seed, 0, how) for seed in seeds[:MOST_SEEDS]}
+    beyond = {seed.record.id: Member(seed, 0, how) for seed in seeds[MOST_SEEDS:]}
+    frontier = list(seeds[:MOST_SEEDS])
     broken: list[tuple[str, str, str]] = []
     for hops in range(1, MOST_HOPS + 1):
-        order = {memory.record.id: place for place, memory in enumerate(frontier)}
-        found = [*lookup.edges_touching(ws, order), *wiki.edges_touching(frontier)]
-        steps = sorted(
-            (_rank(edge, far), order[near], far, near, place)
-            for place, edge in enumerate(found)
-            for near, far in ((edge.source, edge.target), (edge.target, edge.source))
-            if near in order and far not in members and edge.relation != SUPERSEDES
-        )
-        room = MOST_MEMBERS - len(members)
-        ends = list(dict.fromkeys(far for _, _, far, _, _ in steps))
-        loaded, frontier = lookup.with_ids(ws, ends[: 2 * room]), []
-        ages = {memory_id: memory.record.counter for memory_id, memory in loaded.items()}
-        for _, _, far, near, place in sorted(steps, key=lambda s: (s[:2], ages.get(s[2], 0))):
-            memory, edge = loaded.get(far), found[place]
-            if len(members) == MOST_MEMBERS:
-                return Walk(list(members.values()), broken)
+        steps, frontier = _steps(ws, wiki, frontier, members.keys()), []
+        for near, edge, far, memory in steps:
             if memory and far not in members and _belongs(ws, memory, edge):
-                members[far] = Member(memory, hops, _why(edge, far, near))
-                frontier.append(memory)
-            elif edge.made and hops == 1 and _is_gone(ws, memory) and far in ends[: 2 * room]:
-                broken.append(
-                    (near, edge.relation, memory.record.state(ws.now) if memory else "gone")
-                )
-    return Walk(list(members.values()), broken)
+                member = Member(memory, hops, _why(edge, far, near))
+                if len(members) < MOST_MEMBERS:
+                    members[far] = member
+                    frontier.append(memory)
+                else:
+                    beyond.setdefault(far, member)
+            elif edge.made and hops == 1 and _is_gone(ws, memory):
+                state = memory.record.state(ws.now) if memory else "gone"
+                broken.append((near, edge.relation, state))
+    left = [member for memory_id, member in beyond.items() if memory_id not in members]
+    return Walk(list(members.values()), left, broken)
+
+
+def _steps(ws: Workspace, wiki: Wiki, frontier: Sequence[Located], known: Set[str]) -> list[_Step]:
+    """By the kind of edge, then in the order of the frontier, then the oldest first."""
+    order = {memory.record.id: place for place, memory in enumerate(frontier)}
+    ways = [
+        (near, edge, far)
+        for edge in (*lookup.edges_touching(ws, order), *wiki.edges_touching(frontier))
+        for near, far in ((edge.source, edge.target), (edge.target, edge.source))
+        if near in order and far not in known and edge.relation != SUPERSEDES
+    ]
+    loaded = lookup.with_ids(ws, {far for _, _, far in ways})
+
+    def precedence(step: _Step) -> tuple[int, int, int, str]:
+        age = step.memory.record.counter if step.memory else 0
+        return _rank(step.edge, step.far), order[step.near], age, step.far
+
+    steps = (_Step(near, edge, far, loaded.get(far)) for near, edge, far in ways)
+    return sorted(steps, key=precedence)
 
 
 def _rank(edge: Edge, far: str) -> int:
