@@ -2,24 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from somna.anchors import targets
-from somna.anchors.drift import Drift, drift
+from somna.anchors.drift import drift
 from somna.anchors.mentions import Mention
 from somna.api.reads import Annotate, Hover
-from somna.api.results import Note, NotesResult
+from somna.api.results import Anchor, Memory, Note, NotesResult
 from somna.code.source import Source
 from somna.memory.lookup import Located
 from somna.memory.views import present
 from somna.store import catalog
 from somna.store.database import Store
+from somna.store.records import Record
 from somna.text.places import Place, leaf, owner
 from somna.workspace import Workspace
 
-Found = tuple[Located, Drift]
-
 _NAME = re.compile(r"[\w$]+")
 _KEY = re.compile(r"[\w$-]+")
+
+
+class _Tie(NamedTuple):
+    """One anchor of a memory, as it stands now."""
+
+    record: Record
+    memory: Memory
+    anchor: Anchor
+
+    @property
+    def place(self) -> Place:
+        return Place(self.anchor.path, self.anchor.symbol)
 
 
 def annotate(ws: Workspace, request: Annotate) -> NotesResult:
@@ -37,9 +49,9 @@ def hover(ws: Workspace, request: Hover) -> NotesResult:
     own = [each for each in (outline.definitions if outline else ()) if leaf(each) == name]
     if outline and own:
         meant = [each for each in own if outline.name_at(each)[0] == request.line] or own
-        found = [each for each in _in_file(ws, source, meant) if each[1].place.symbol in meant]
+        found = [tie for tie in _in_file(ws, source, meant) if tie.anchor.symbol in meant]
     else:
-        found = list(_used_in(ws, source, name))
+        found = _used_in(ws, source, name)
     return NotesResult(notes=_notes(ws, found))
 
 
@@ -55,7 +67,7 @@ def _name_at(source: Source, line: int, column: int) -> str | None:
     return next((m[0] for m in pattern.finditer(text) if m.start() < column <= m.end() + 1), None)
 
 
-def _in_file(ws: Workspace, source: Source, symbols: Iterable[str] | None = None) -> list[Found]:
+def _in_file(ws: Workspace, source: Source, symbols: Iterable[str] | None = None) -> list[_Tie]:
     """What was anchored here, and what has moved here under the same name.
 
     With `symbols`, anchors that plainly lie elsewhere in the file are not checked.
@@ -71,10 +83,10 @@ def _in_file(ws: Workspace, source: Source, symbols: Iterable[str] | None = None
         for place, key in catalog.anchored_to_names(store.db, names)
         if (place.symbol in wanted if place.symbol else not ws.checkout.exists(place.path))
     }
-    return [each for each in _drifts(ws, store, keys) if each[1].place.path == source.path]
+    return [tie for tie in _ties(ws, store, keys) if tie.anchor.path == source.path]
 
 
-def _used_in(ws: Workspace, source: Source, name: str) -> Iterator[Found]:
+def _used_in(ws: Workspace, source: Source, name: str) -> list[_Tie]:
     """A common word, or a name in several places, counts only beside its class or module."""
     [store] = ws.stores("project")
     anchored = [(p, key) for p, key in catalog.anchored_to_names(store.db, [name]) if p.symbol]
@@ -83,7 +95,14 @@ def _used_in(ws: Workspace, source: Source, name: str) -> Iterator[Found]:
     keys = {
         key for place, key in anchored if is_unique or not source.words.isdisjoint(_homes(place))
     }
-    return (each for each in _drifts(ws, store, keys) if each[1].sighting.place.name == name)
+    return [t for t in _ties(ws, store, keys) if t.place in _places_of(ws, t.record, name)]
+
+
+def _places_of(ws: Workspace, record: Record, name: str) -> set[Place]:
+    """Where the code is now that a memory knows by this name."""
+    named = (seen for seen in record.sightings.values() if any(s.place.name == name for s in seen))
+    drifts = (drift(ws.checkout, sightings) for sightings in named)
+    return {found.place for found in drifts if found.sighting.place.name == name}
 
 
 def _homes(place: Place) -> list[str]:
@@ -93,23 +112,29 @@ def _homes(place: Place) -> list[str]:
     return [leaf(owner(place.symbol or "")), *(folders[-1:] if is_package else [module])]
 
 
-def _drifts(ws: Workspace, store: Store, keys: set[int]) -> Iterator[Found]:
-    for record in catalog.by_keys(store.db, keys).values():
-        for sightings in record.sightings.values() if record.is_current(ws.now) else ():
-            yield Located(store, record), drift(ws.checkout, sightings)
+def _ties(ws: Workspace, store: Store, keys: set[int]) -> Iterator[_Tie]:
+    records = catalog.by_keys(store.db, keys).values()
+    current = [Located(store, record) for record in records if record.is_current(ws.now)]
+    for (_, record), memory in zip(current, present(ws, current), strict=True):
+        yield from (_Tie(record, memory, anchor) for anchor in memory.anchors)
 
 
-def _notes(ws: Workspace, found: list[Found]) -> list[Note]:
+def _last_line(tie: _Tie) -> int:
+    """Where it was last seen, if it is no longer defined."""
+    sightings = (each for seen in tie.record.sightings.values() for each in reversed(seen))
+    return next((each.line for each in sightings if each.place == tie.place), None) or 1
+
+
+def _notes(ws: Workspace, ties: list[_Tie]) -> list[Note]:
     notes = []
-    for memory, (_, each) in zip(present(ws, [m for m, _ in found]), found, strict=True):
-        path, symbol = each.place
-        anchor = next(a for a in memory.anchors if (a.path, a.symbol) == each.place)
-        source = ws.checkout.source(path)
-        line, column, length = each.sighting.line or 1, 1, 0
-        if source and source.outline and symbol and source.defines(symbol):
-            line, column, length = source.outline.name_at(symbol)
-        elif source:
-            line = min(line, source.text.rstrip("\n").count("\n") + 1)
+    for tie in ties:
+        _, memory, anchor = tie
+        source = ws.checkout.source(anchor.path)
+        if source and source.outline and anchor.symbol and source.defines(anchor.symbol):
+            line, column, length = source.outline.name_at(anchor.symbol)
+        else:
+            line, column, length = _last_line(tie), 1, 0
+            line = min(line, source.text.rstrip("\n").count("\n") + 1) if source else line
         notes.append(Note(memory=memory, anchor=anchor, line=line, column=column, length=length))
     return sorted(
         notes, key=lambda note: (note.line, note.column, -note.memory.strength, note.memory.id)
