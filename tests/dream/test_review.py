@@ -234,3 +234,11 @@ def test_a_merge_keeps_earned_stability_and_erases_no_report(brain, days):
     brain.decide(merge.id, "accept")
     days.work(60)
     assert actions(brain) == []
+
+
+def test_a_report_that_was_undone_is_not_the_reason(brain):
+    fact = add(brain, "Alpha.")
+    brain.confirm([fact], wrong=True, reason="It is old.")
+    brain.confirm([fact], wrong=True, reason="A slip.")
+    brain.undo()
+    assert brain.review().questions[0].reason == "tester reported it wrong: It is old."

@@ -12,7 +12,7 @@ from somna.errors import SomnaError, bad_field
 from somna.memory import lookup
 from somna.memory.lookup import Located, latest_version
 from somna.memory.views import present, present_one
-from somna.review.queue import CHOICES, Open, find
+from somna.review.queue import CHOICES, Open, find, proposed_against
 from somna.store import arrivals, events, vaults
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
@@ -38,8 +38,8 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
         raise SomnaError("refused", "That question is about one memory: accept, reject or edit.")
     memories = _kept_last(ws, question, request)
     ids = [memory.record.id for memory in memories]
-    replaced = lookup.with_ids(ws, [m.record.replaces or "" for m in memories if m.record.pending])
-    for memory in (*replaced.values(), *(memories if question.kind != "stale" else ())):
+    replaced = filter(None, (proposed_against(ws, memory.record) for memory in memories))
+    for memory in (*replaced, *(memories if question.kind != "stale" else ())):
         ownership.require_right(ws, memory)
     is_local = request.text is None and (question.kind, request.decision) in _LOCAL
     if question.kind == "incoming" and ws.is_agent:
@@ -101,8 +101,10 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
         gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
         if gone:
             anchoring.unanchor(ws, Anchoring(memory_id, gone))
-        is_tied = any(each.state == "changed" for each in anchors)
-        anchoring.verify(ws, Verify([memory_id])) if is_tied else confirm(ws, Confirm([memory_id]))
+        if any(each.state == "changed" for each in anchors):
+            anchoring.verify(ws, Verify([memory_id]))
+        else:
+            confirm(ws, Confirm([memory_id]))
     else:
         confirm(ws, Confirm([memory_id]))
 
@@ -128,7 +130,7 @@ def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
 def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     """The proposal was never true, so it is forgotten and not superseded."""
     store, record = proposal
-    old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
+    old = proposed_against(ws, record)
     if old and record.kind in DOCUMENTS:
         old = Located(old.store, latest_version(*old))
     if old and old.record.is_current(ws.now):
@@ -170,13 +172,13 @@ def _require_no_loss(old: Record, new: Record) -> None:
 
 
 def _require_no_fork(ws: Workspace, proposal: Record) -> None:
-    for old in lookup.with_ids(ws, [proposal.replaces or ""]).values():
-        if old.record.successors and old.record.kind in DOCUMENTS:
-            raise SomnaError(
-                "refused",
-                "The document has changed since this was proposed, and is now "
-                f"{latest_version(*old).id}. Use `edit` to have both changes, or reject it.",
-            )
+    old = proposed_against(ws, proposal)
+    if old and old.record.successors and old.record.kind in DOCUMENTS:
+        raise SomnaError(
+            "refused",
+            "The document has changed since this was proposed, and is now "
+            f"{latest_version(*old).id}. Use `edit` to have both changes, or reject it.",
+        )
 
 
 def _require_one_store(first: Located, second: Located) -> None:

@@ -96,6 +96,13 @@ def find(ws: Workspace, given: str) -> Open:
     return found[0]
 
 
+def proposed_against(ws: Workspace, proposal: Record) -> Located | None:
+    """The memory that a proposal would replace, unless it was purged."""
+    if not (proposal.pending and proposal.replaces):
+        return None
+    return lookup.with_ids(ws, [proposal.replaces]).get(proposal.replaces)
+
+
 def _open_questions(ws: Workspace) -> Iterator[Open]:
     """The most urgent first."""
     for pair in _pairs(ws, CONFLICTS_WITH):
@@ -145,11 +152,10 @@ def _fading(ws: Workspace) -> list[Located]:
     for store in ws.stores():
         calendar = Calendar(store.db, ws.now)
         idle_since = calendar.days_ago(GRACE_DAYS - WARNING_DAYS)
+        idle = Selection(now=ws.now, states=("live",), idle_since=idle_since)
         found += [
             Located(store, record)
-            for record in Selection(now=ws.now, states=("live",), idle_since=idle_since).newest(
-                store.db
-            )
+            for record in idle.newest(store.db)
             if _is_valuable(record) and calendar.curve(record).days_left <= WARNING_DAYS
         ]
     found.sort(key=lambda m: (-m.record.importance, -m.record.confirmations, m.record.woken_at))
@@ -179,11 +185,15 @@ def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
         case "conflict":
             return clashes.explain(record, question.memories[1].record)
         case "disputed":
-            reports = [
-                e for e in log.history(store.db, record.id) if e.type == events.MemoryDisputed.type
-            ]
-            why = getattr(events.read_payload(reports[-1]), "reason", None)
-            return f"{reports[-1].author} reported it wrong{f': {why}' if why else '.'}"
+            history = log.history(store.db, record.id)
+            undone = events.undone_changes(history)
+            *_, report = (
+                event
+                for event in history
+                if event.type == events.MemoryDisputed.type and event.change not in undone
+            )
+            why = getattr(events.read_payload(report), "reason", None)
+            return f"{report.author} reported it wrong{f': {why}' if why else '.'}"
         case "stale":
             return shown.anchors[0].reason or ""
         case "merge":
@@ -191,11 +201,11 @@ def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
         case "deleted":
             return "Its file was deleted from the vault."
         case "incoming":
-            latest = log.history(store.db, record.id)
-            names = ", ".join(dict.fromkeys(e.author for e in latest if e.actor != events.DREAM))
+            history = log.history(store.db, record.id)
+            names = ", ".join(dict.fromkeys(e.author for e in history if e.actor != events.DREAM))
             return f"It came from {shown.remote or 'a dump'}, written by {names}."
         case "pending":
-            old = lookup.with_ids(ws, [record.replaces or ""]).get(record.replaces or "")
+            old = proposed_against(ws, record)
             if old and (later := lookup.later_versions(ws, old.record)):
                 since = excerpt(later[-1].record.text)
                 return f'{record.by} corrects {old.record.id}, which has since become "{since}".'
