@@ -117,6 +117,16 @@ async def test_help_and_the_palette_come_from_the_screens_keys(brain, tui):
         assert "esc Back" in user.screen
 
 
+async def test_the_footer_follows_the_focus(brain, tui):
+    add(brain, "Alpha.")
+    async with tui() as user:
+        typing = user.lines[-1]
+        await user.press("enter")
+        assert ("Pin" in typing, "Pin" in user.lines[-1]) == (False, True)
+        await user.press("?", "escape", "/")
+        assert user.lines[-1] == typing
+
+
 async def test_the_mouse_points_opens_and_changes_screens(brain, tui):
     first, _ = add(brain, "Alpha."), add(brain, "Beta.")
     async with tui() as user:

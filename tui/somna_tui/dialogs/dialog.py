@@ -9,12 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from somna import Brain
 from somna_tui.drawing.lines import BAD, Drawing, one_line, paragraph
 from somna_tui.engine import Lane
 from somna_tui.shell import Shell, explain
+from somna_tui.widgets.footer import KeyFooter
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Dialog(ModalScreen[T | None]):
         frame = Vertical(*self.body(), self._failure, id="frame")
         frame.border_title = one_line(self._heading)
         yield frame
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyFooter()
 
     def action_cancel(self) -> None:
         if not self._is_submitting:

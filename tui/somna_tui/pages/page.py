@@ -6,11 +6,12 @@ from functools import partial
 from textual import getters
 from textual.app import ComposeResult
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from somna_tui.drawing.lines import BAD, Drawing, paragraph
 from somna_tui.loader import Loader
 from somna_tui.shell import Shell
+from somna_tui.widgets.footer import KeyFooter
 from somna_tui.widgets.tabs import Tabs
 
 WIDE = 110  # Columns from which panes stand side by side.
@@ -52,7 +53,7 @@ class Page(Screen[None]):
         yield Tabs()
         yield self._banner
         yield from self.body()
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyFooter()
 
     def loader(self, load: Callable[[], Awaitable[object]]) -> Loader:
         """It runs when the screen shows, and whenever the store or the code may have changed."""
