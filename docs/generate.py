@@ -3,6 +3,7 @@
 import json
 import keyword
 import re
+from argparse import BooleanOptionalAction
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -141,6 +142,8 @@ def pages() -> dict[Path, str]:
 def _options(options: Iterable[Option]) -> str:
     def spelled(option: Option) -> str:
         value = option.settings.get("metavar", "")
+        if option.settings.get("action") is BooleanOptionalAction:
+            return f"{option.name}`, `--no-{option.name[2:]}"
         if option.name.startswith("-"):
             return f"{option.name} {value}".strip()
         return {"?": f"[{value}]", "+": f"{value}..."}.get(option.settings.get("nargs", ""), value)

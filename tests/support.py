@@ -111,7 +111,7 @@ class Cli:
     def add(self, text, *flags):
         return self.json("remember", text, *flags)["memory"]["id"]
 
-    def on_terminal(self, *arguments, env=None):
+    def on_terminal(self, *arguments, env=None, typed=""):
         """All that the command prints to a real pseudo-terminal."""
         screen, device = pty.openpty()
         terminal = {"TERM": "xterm-256color", "COLUMNS": "60", "NO_COLOR": ""}
@@ -124,6 +124,7 @@ class Cli:
             stderr=device,
         ):
             os.close(device)
+            os.write(screen, typed.encode())
             printed = b""
             with open(screen, "rb", buffering=0) as stream, suppress(OSError):
                 while chunk := stream.read(4096):

@@ -133,6 +133,8 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 
 def _bare_day(text: str, today: date) -> date | None:
+    text = re.sub(r"^(?:last|a(?= \w+ ago)) (day|week|month|year)(?: ago)?$", r"1 \1 ago", text)
+    text = re.sub(r"^(?:next|in a) (day|week|month|year)$", r"in 1 \1", text)
     if text in _NAMED_DAYS:
         return today + timedelta(_NAMED_DAYS[text])
     for pattern, direction in ((f"{_SPAN} ago", -1), (f"in {_SPAN}", 1)):

@@ -62,3 +62,13 @@ def test_it_names_the_themes_also_after_a_rebuild(with_encoder, brain):
     assert "Themes: Refunds" in before
     brain.rebuild()
     assert brain.brief().markdown == before
+
+
+def test_an_agent_is_told_the_new_name_of_what_a_memory_calls_by_its_old_one(brain, repo, fares):
+    add(brain, "`ride_fare` is in cents.")
+    (repo / "fares.py").rename(repo / "prices.py")
+    assert "moved" not in brain.brief().markdown
+    edit(repo, "prices.py", "ride_fare", "trip_price")
+    brain.export()
+    for told in (brain.brief().markdown, (repo / "AGENTS.md").read_text()):
+        assert "in cents. (since moved to prices.py::trip_price)" in told

@@ -8,6 +8,7 @@ import pytest
 
 from somna.operations import OPERATIONS
 from somna_cli.catalogue import COMMANDS
+from somna_cli.dispatch import run_command
 from support import SOMNA, Cli
 
 MEMORY_FIELDS = {
@@ -129,10 +130,44 @@ def test_every_operation_has_a_command():
     }
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_help_is_help(somna, name):
-    assert somna(*name.split(), "--help").stdout.startswith(f"usage: somna {name}")
+def test_help_is_help(somna, capsys, monkeypatch):
+    monkeypatch.chdir(somna.folder)
+    for name in COMMANDS:
+        with pytest.raises(SystemExit, match="0"):
+            run_command([*name.split(), "--help"])
+        assert capsys.readouterr().out.startswith(f"usage: somna {name}")
+    for name in ("remember", "hook", "mcp"):  # Each has a short way in of its own.
+        assert somna(name, "--help").stdout.startswith(f"usage: somna {name}")
     assert not (somna.folder / ".git" / "somna").exists()
+
+
+def test_the_overview_fits_a_screen_leads_with_the_daily_five_and_names_the_rest(somna):
+    short, full = somna("--help").stdout, somna("help", "--all").stdout
+    described = [line.split()[0] for line in short.splitlines() if line.startswith("  ")]
+    assert described == ["remember", "recall", "correct", "check", "review"]
+    assert len(short.splitlines()) <= 23
+    assert [name for name in COMMANDS if name.split()[0] not in short or name not in full] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("search x", "`somna recall`"),
+        ("ls", "`somna list`"),
+        ("recal x", "`somna recall`"),
+        ("model", "`somna model pull`"),
+        ("xyzzy", "`somna --help`"),
+        ("remember x --tags a", "did you mean --tag?"),
+        ("list --pin", "did you mean --pinned?"),
+        ("ingest --dry-run", "unless you add --apply"),
+        ("list --user", "--scope user"),
+        ("forget 1 2", "it takes one ID"),
+        ("remember two words", "in quotes"),
+        ("remember x --kind task", "--status todo"),
+    ],
+)
+def test_a_guess_gets_the_right_advice(somna, typed, advice):
+    assert advice in somna(*typed.split(), status=2).stderr
 
 
 def test_a_command_without_the_encoder_imports_nothing_heavy(repo):

@@ -1,7 +1,7 @@
 import pytest
 
 from somna import Brain, NewMemory
-from support import actions, add, edit, fails, recalled, state_of, store_file, texts, write
+from support import actions, add, edit, fails, places, recalled, state_of, store_file, texts, write
 
 OLD, NEW = "The freeze starts March 3", "The freeze starts March 4"
 
@@ -242,3 +242,34 @@ def test_a_report_that_was_undone_is_not_the_reason(brain):
     brain.confirm([fact], wrong=True, reason="A slip.")
     brain.undo()
     assert brain.review().questions[0].reason == "tester reported it wrong: It is old."
+
+
+def test_what_wins_a_conflict_takes_over_the_kind_and_the_anchors(brain, repo, fares):
+    add(brain, "The free time is 10 minutes.", kind="decision", anchors=["fares.py::FREE_MINUTES"])
+    new = add(brain, "The free time is 15 minutes.")
+    winner = brain.decide(new, "accept").memories[-1]
+    assert (winner.kind, places(winner)) == ("decision", ["fares.py::FREE_MINUTES"])
+    brain.undo()
+    assert (brain.show(new).memory.kind, brain.show(new).memory.anchors) == ("fact", [])
+
+
+def test_accepting_one_of_two_documents_drops_no_line_unasked(brain):
+    first, second = (add(brain, f"# Plan\n\n{who} adds this.", kind="rfc") for who in "AB")
+    brain.link(first, second, "conflicts_with")
+    with fails("refused", "says more"):
+        brain.decide(second, "accept")
+    assert brain.decide(second, "accept", keep=second).memories[0].state == "superseded"
+
+
+def test_an_instruction_is_anchored_once_it_is_approved(brain, fares):
+    brain.init()
+    [proposal] = brain.end_session("s", typed=["Always call ride_fare for prices."]).proposed
+    assert places(brain.decide(proposal, "accept").memories[0]) == ["fares.py::ride_fare"]
+
+
+def test_a_proposal_outlives_the_purge_of_what_it_would_replace(brain, repo, somna):
+    plan = add(brain, "The plan", kind="rfc")
+    with Brain(repo, agent=True) as agent:
+        agent.correct(plan, "Another plan")
+    brain.purge(plan)
+    assert "Another plan" in somna("review").stdout

@@ -11,7 +11,7 @@ from somna import Brain, NewMemory
 from somna.dream import night, steps
 from somna.store import log
 from somna.store.database import Store
-from support import SOMNA, Cli, actions, add, make_repo, merge, state_of, store_file
+from support import SOMNA, Cli, actions, add, fails, make_repo, merge, state_of, store_file
 
 
 def fill(brain, count=150):
@@ -154,3 +154,8 @@ def test_an_automatic_dream_does_not_merge_what_was_just_written(brain, days, mo
     assert state_of(brain, copy) == "live"
     days.work(1)
     assert state_of(brain, copy) == "superseded"
+
+
+def test_cron_is_told_if_it_looks_in_a_home_without_projects(brain):
+    with fails("not_found", "SOMNA_HOME"):
+        brain.dream(all_projects=True)

@@ -111,3 +111,11 @@ def test_one_text_in_two_periods_is_two_memories(brain, set_clock, months):
         add(brain, "The freeze is on", valid_from=f"2026-{month}-10", expires_at=f"2026-{month}-20")
     assert recalled(brain, "freeze", at="2026-03-01") == []
     assert brain.list().total == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "day"), [("last week", "03-07"), ("a month ago", "02-12"), ("next week", "03-21")]
+)
+def test_a_span_may_be_given_in_words(brain, set_clock, given, day):
+    set_clock("2026-03-14T09:00:00Z")
+    assert f"{brain.remember('x', valid_from=given).memory.valid_from:%m-%d}" == day

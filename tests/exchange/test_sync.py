@@ -243,7 +243,7 @@ def test_a_purge_from_elsewhere_can_be_answered_by_keeping_a_private_copy(team, 
 
 def test_the_purge_of_what_became_private_after_it_was_shared_is_sent(team, ann, bob, shared):
     ann.update(shared, private=True)
-    assert "keeps" in team.notices[-1]
+    assert "stays there" in team.notices[-1]
     ann.purge(shared)
     assert (ann.sync().sent, bob.sync().findings[0].kind) == (1, "purge")
 
@@ -343,3 +343,43 @@ def test_which_remote(team, ann, brain, shared):
     assert ann.sync().sent == 1
     brain.sync(str(team.remote))
     assert (brain.sync().remote, state_of(brain, shared)) == (str(team.remote), "forgotten")
+
+
+def test_a_bundle_names_the_unvetted_and_an_undo_takes_a_vetting_back(team):
+    ann, bob = team.clone("ann"), team.clone("bob")
+    theirs = add(bob, "Deploys go out on Fridays")
+    bob.sync()
+    ann.sync()
+    assert "by bob; not vetted" in ann.context(theirs).markdown
+    for vetting in (lambda: ann.confirm([theirs]), lambda: ann.pin(theirs)):
+        vetting()
+        assert not ann.show(theirs).memory.unvetted
+        ann.undo()
+        assert ann.show(theirs).memory.unvetted
+    ann.decide(theirs, "accept")
+    ann.confirm([theirs])
+    ann.undo()
+    assert not ann.show(theirs).memory.unvetted
+
+
+def test_a_dry_run_counts_what_waits_and_sends_nothing(team):
+    ann = team.clone("ann")
+    assert (ann.sync(dry_run=True).sent, ann.status().store) == (0, None)
+    add(ann, "Shared")
+    add(ann, "Mine", private=True)
+    due = ann.sync(dry_run=True)
+    assert (due.sent, due.withheld, due.first, git(team.remote, "for-each-ref")) == (1, 1, True, "")
+    assert due.address == str(team.remote)
+    assert ann.sync().sent == 1
+    add(ann, "Later")
+    assert (ann.sync(dry_run=True).sent, ann.sync(dry_run=True).first) == (1, False)
+
+
+def test_on_a_terminal_only_a_first_sync_asks(team):
+    add(ann := team.clone("ann"), "Shared")
+    somna = Cli(team.folder / "ann")
+    assert "Nothing was sent" in somna.on_terminal("sync", typed="n\n")
+    assert git(team.remote, "for-each-ref") == ""
+    assert "sent 1" in somna.on_terminal("sync", typed="y\n")
+    add(ann, "Later")
+    assert "[Y/n]" not in somna.on_terminal("sync")

@@ -151,10 +151,10 @@ def test_a_snapshot_outlives_the_clone_and_follows_a_rename(brain, file, repo, t
     shutil.rmtree(file.parent)
     assert brain.doctor().checks[0].fix == "somna recover"
     assert brain.recover().stores[0].kept_in is None
+    brain.dream()
     brain.close()
     with Brain(repo.rename(tmp_path / "renamed")) as moved:
-        content = (file := store_file(tmp_path / "renamed")).read_bytes()
-        file.write_bytes(bytes(PAGE) + content[PAGE:].replace(b'"Job7 ', b'"Job8 '))
+        store_file(tmp_path / "renamed").write_bytes(b"")
         assert moved.recover().stores[0].snapshot
         assert numbers(moved) == set(range(60))
 

@@ -25,7 +25,7 @@ from somna import Brain, SomnaError
 from somna.operations import OPERATIONS
 from somna.store import log
 from somna.store.database import Store
-from support import fails, git, store_file, store_state, write
+from support import fails, git, make_repo, store_file, store_state, write
 
 START = datetime(2026, 6, 1, tzinfo=UTC)
 CLONES = ("ann", "bob")
@@ -54,9 +54,6 @@ HARMLESS = {
     "vault": {"path": "vault"},
     "addSynonyms": {"words": ["item", "thing"]},
 }
-MODELLED = """remember rememberMany import rollback confirm verify correct append update pin unpin
-    tag untag link unlink anchor unanchor task archive forget restore promote purge undo decide
-    list recall asOf dump load sync""".split()  # noqa: SIM905
 
 
 class Clones(RuleBasedStateMachine):
@@ -64,18 +61,16 @@ class Clones(RuleBasedStateMachine):
         super().__init__()
         self.held = held = ExitStack()
         self.folder = folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
-        held.enter_context(
-            patch("os.urandom", random.Random(0).randbytes)
-        )  # For replaying.
+        held.enter_context(patch("os.urandom", random.Random(0).randbytes))  # For replaying.
         held.enter_context(patch.dict(os.environ))
         self.brains, self.numbers = {}, count()
         self.writes = {name: {} for name in CLONES}
-        self.on_remote, self.imports = {}, set()
+        self.on_remote, self.ran = {}, set()
         self.who, self.latest = CLONES[0], None
         self.set_clock(START)
         for name in CLONES:
-            write(folder, f"{name}/fares.py", "FARE = 1\n")
-            git(folder / name, "init", "-q", "--template=")
+            make_repo(folder / name)
+            (folder / name / "fares.py").write_text("FARE = 1\n")
             brain = Brain(folder / name, home=folder / f"{name}.home", by=name)
             self.brains[name] = held.enter_context(brain)
             brain.init(no_rules=True)
@@ -129,6 +124,7 @@ class Clones(RuleBasedStateMachine):
     # The engine's side.
 
     def call(self, operation, **params):
+        self.ran.add(operation)
         return self.brains[self.who].call(operation, json.loads(json.dumps(params, default=str)))
 
     def do(self, operation, effects, allowed=True, undoes=None, **params):
@@ -400,7 +396,9 @@ class Clones(RuleBasedStateMachine):
             self.on_remote |= ours
         else:
             self.call("dump", path=self.folder / "dump")
-            assert self.brains[other].load(self.folder / "dump").quarantined == []
+            self.switch()
+            assert self.call("load", path=self.folder / "dump").quarantined == []
+            self.switch()
             self.writes[other] |= ours
         self.latest = None
 
@@ -443,5 +441,30 @@ def test_the_engine_agrees_with_the_model():
     )
 
 
-def test_it_runs_every_operation_but_the_download():
-    assert {*HARMLESS, *MODELLED} == OPERATIONS.keys() - {"pullModel"}
+def test_the_machine_reaches_every_operation_but_the_download():
+    steps = [
+        ("begin",),
+        ("correct", 0, "correct"),
+        ("switch",),
+        ("correct", 0, "append"),
+        ("converge",),
+        ("decide",),
+        ("remember", -1, 3, "api", False),
+        ("import_", True),
+        ("remember_many",),
+        *[("anchor_or_unanchor", 0), ("confirm", 0, "verify"), ("anchor_or_unanchor", 0)],
+        *[("pin", 0, True), ("pin", 0, False), ("tag", 0, "db", True), ("tag", 0, "db", False)],
+        *[("link_or_unlink", 0, 1, "cites")] * 2,
+        *[("confirm", 0, "confirm"), ("expire", 0, 2), ("undo", 0, False), ("task", 0, "todo")],
+        *[("forget", 0), ("restore", 0), ("archive", 0), ("promote", 1), ("purge", 2)],
+        ("change_nothing", HARMLESS, 0),
+        ("ask_by_both_clocks", 1, 0),
+        ("exchange", "sync"),
+        ("lose_the_first_page",),
+    ]
+    machine = Clones()
+    with machine.held:
+        for name, *arguments in steps:
+            getattr(machine, name)(*arguments)
+            machine.agrees()
+    assert machine.ran == OPERATIONS.keys() - {"pullModel"}

@@ -25,25 +25,24 @@ from somna_cli.display import heading
 from somna_cli.output import Row, Span, row
 from somna_cli.parser import COMMON
 
+DAILY = "Every day"
 GROUPS = {
-    "Start": (demo.DEMO, upkeep.INIT, wiring.SETUP),
-    "Every day": (
+    DAILY: (
         remembering.REMEMBER,
         finding.RECALL,
-        remembering.CONFIRM,
         remembering.CORRECT,
-        remembering.EDIT,
-        working.APPEND,
-        finding.SHOW,
-        finding.LIST,
+        code.CHECK,
+        reviewing.REVIEW,
     ),
+    "Start": (demo.DEMO, upkeep.INIT, wiring.SETUP),
+    "Memories": (finding.SHOW, finding.LIST, remembering.CONFIRM, remembering.EDIT, working.APPEND),
     "Work": working.COMMANDS,
     "Code": code.COMMANDS,
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": (*organising.COMMANDS, *synonyms.COMMANDS),
     "Look back": history.COMMANDS,
     "Bring and share": (*importing.COMMANDS, *sharing.COMMANDS),
-    "Editors and agents": (
+    "Agents, editors": (
         agents.BRIEF,
         agents.EXPORT,
         agents.SESSIONS,
@@ -62,20 +61,29 @@ GROUPS = {
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 
 
-def overview() -> Iterator[Row]:
-    yield row("Somna is long-term memory for coding agents.\n")
-    yield row("usage: somna [-C DIR] [COMMAND [ARGUMENTS]]\n")
-    yield row("On a terminal, `somna` alone opens the TUI, which also takes --all-projects.\n")
+def overview(*, full: bool) -> Iterator[Row]:
+    """Unless it is `full`, only the daily commands are described, and it fits one screen."""
+    yield row("Somna is long-term memory for coding agents. Alone, `somna` opens its TUI.\n")
+    yield row("usage: somna [-C DIR] [--json] [COMMAND [ARGUMENTS]]")
     for name, commands in GROUPS.items():
-        yield heading(name)
-        for command in commands:
-            yield _entry(command.name, command.summary.partition(". ")[0].rstrip("."))
+        if full or name == DAILY:
+            yield row()
+            yield heading(name)
+            for command in commands:
+                yield _entry(command.name, command.summary.partition(". ")[0].rstrip("."))
+            yield from [row()] * (not full)
+        else:
+            names = (c.name for c in commands if c.name.rpartition(" ")[0] not in COMMANDS)
+            yield row(", ".join(names), lead=[Span(f"{name:<20}", "bold")], fit="wrap")
+    if full:
         yield row()
-    yield heading("Options")
-    for flag, settings in COMMON:
-        yield _entry(f"{flag} {settings.get('metavar', '')}", settings["help"].rstrip("."))
-    yield _entry("--version", "Print the version")
-    yield row("\n`somna COMMAND --help` gives a command's flags and examples.")
+        yield heading("Options")
+        for flag, settings in COMMON:
+            yield _entry(f"{flag} {settings.get('metavar', '')}", settings["help"].rstrip("."))
+        yield _entry("--all-projects", "Have the TUI show every project")
+        yield _entry("--version", "Print the version")
+    more = "" if full else " `somna help --all` describes all."
+    yield row(f"\n`somna COMMAND --help` has flags and examples.{more}", fit="wrap")
 
 
 def _entry(name: str, summary: str) -> Row:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from somna import Brain
 from somna.operations import Operation
-from somna_cli import output
+from somna_cli import inputs, output
 from somna_cli.output import Row, Span, dim, row
 from somna_cli.progress import ProgressBar
 
@@ -86,6 +86,18 @@ class Call:
         """Run the command's operation with the parameters given, and these."""
         assert self.command.operation
         return self.brain.call(self.command.operation.name, self.params | params)
+
+    def operate_on_text(self) -> Any:
+        """With the text from stdin, unless it was given."""
+        return self.operate(text=inputs.text_or_stdin(self.params.get("text")))
+
+    def agrees(self, question: str) -> bool:
+        """Only a person at a terminal is asked."""
+        if self.options.get("yes") or not (self.is_watched and sys.stdin.isatty()):
+            return True
+        self.progress.clear()
+        output.write([row(f"{question} [Y/n]", fit="wrap")], sys.stderr)
+        return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
 
     def tell(self, message: str) -> None:
         """Say something that is no part of the result."""

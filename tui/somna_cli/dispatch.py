@@ -44,7 +44,7 @@ def run_command(arguments: Sequence[str]) -> int:
 def _dispatch(arguments: Sequence[str]) -> int:
     before, words = split_at_command(arguments)
     if words[:1] == ["help"]:
-        before, words = ["--help"], words[1:]
+        before, words = split_at_command(["--help", *words[1:]])
     if "--version" in before:
         output.write([row(f"somna {__version__}")], sys.stdout)
         return 0
@@ -64,20 +64,18 @@ def _dispatch(arguments: Sequence[str]) -> int:
         return open_tui(Path(rest[1] if rest else "."), all_projects=rest != before)
     if words or (before and not {"-h", "--help"} & set(before)):
         raise _unknown_command(words)
-    output.write(overview(), sys.stdout)
+    output.write(overview(full="--all" in before), sys.stdout)
     return 0
 
 
 def _unknown_command(words: Sequence[str]) -> SomnaError:
-    from difflib import get_close_matches
-
     from somna_cli.catalogue import COMMANDS
+    from somna_cli.guesses import command_for
 
     name = words[0] if words else ""
-    near = [known for known in COMMANDS if known.startswith(f"{name} ")]
-    near = near or get_close_matches(name, COMMANDS, 1)
+    near = command_for(name, COMMANDS) if name else None
     cause = f"There is no command {name[:40]!r}." if words else "Give a command."
-    advice = f"Did you mean `somna {near[0]}`?" if near else "`somna --help` lists them."
+    advice = f"Did you mean `{near}`?" if near else "`somna --help` lists them."
     return SomnaError("invalid_params", f"{cause} {advice}")
 
 

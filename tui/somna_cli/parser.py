@@ -55,13 +55,23 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         cause = message.replace(_LITERAL, "").replace("\\x00", "")
         if unknown := re.match(r"unrecognized arguments: (-[^\s=]{1,40})?", message):
-            cause = (
-                f"unknown option {unknown[1]} (a text that starts with a dash goes after --)"
-                if unknown[1]
-                else "too many arguments (put a text of several words in quotes)"
-            )
+            cause = self._unknown(unknown[1]) if unknown[1] else self._surplus()
+        elif "--kind: invalid choice: 'task'" in cause:
+            cause += ". `somna remember TEXT --status todo` makes a task"
         message = f"{cause[:1].upper()}{cause[1:]}. See `{self.prog} --help`."
         raise SomnaError("invalid_params", message)
+
+    def _unknown(self, flag: str) -> str:
+        from somna_cli.guesses import advice_on_flag
+
+        known = [name for action in self._actions for name in action.option_strings]
+        return f"unknown option {flag} ({advice_on_flag(flag, known)})"
+
+    def _surplus(self) -> str:
+        names = [str(action.metavar) for action in self._actions if not action.option_strings]
+        if set(names) <= {"ID"}:
+            return f"too many arguments (it takes {'one ID' if names else 'none'})"
+        return "too many arguments (put a text of several words in quotes)"
 
 
 def read(command: Command, arguments: Sequence[str]) -> Call:

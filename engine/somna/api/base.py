@@ -31,6 +31,7 @@ DOCUMENTS = ("note", "rfc", "reference")  # The kinds that are long, and do not 
 OPEN = ("todo", "doing")
 STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
 
+NEEDING_REVIEW = ("conflict", "propose_merge", "stale")  # A dream's actions that leave a question.
 # What `on_progress` calls the two parts of a dream.
 DREAM_ACTIVITIES = COMPARING, DREAMING = "Comparing memories", "Dreaming"
 

@@ -54,3 +54,4 @@ class Sync(Request, frozen=True):
     rewrite: Annotated[bool, doc("Replace the ref's history, so that purged text leaves it.")] = (
         False
     )
+    dry_run: Annotated[bool, doc("Only count what waits to be sent. Nothing is contacted.")] = False

@@ -22,20 +22,38 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
-        task_note(memory): True,
+        move_note(memory): True,
         "reported wrong": memory.disputed,
+        **dict.fromkeys(standing_notes(memory), True),
+        ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): (
+            places and not move_note(memory)
+        ),
+    }
+    shown = (for_agents(note, NOTE_CHARACTERS) for note, holds in notes.items() if holds and note)
+    return fact_line(memory.id, memory.title, memory.text, length) + "".join(
+        f" ({n})" for n in shown
+    )
+
+
+def standing_notes(memory: Memory) -> list[str]:
+    """Its state, and whose word it is."""
+    notes = {
+        task_note(memory): memory.status,
         memory.state: memory.state != "live",
         f"in {os.path.basename(memory.project or '')}": memory.project,
         f"from {memory.source_project}": is_foreign(memory),
         f"by {memory.by}": memory.remote,
         "not vetted by anyone here": memory.unvetted,
         "the user's own": memory.scope == "user",
-        ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): places,
     }
-    shown = (for_agents(note, NOTE_CHARACTERS) for note, holds in notes.items() if holds and note)
-    return fact_line(memory.id, memory.title, memory.text, length) + "".join(
-        f" ({n})" for n in shown
-    )
+    return [note for note, holds in notes.items() if holds]
+
+
+def move_note(memory: Memory) -> str:
+    """Where its code has gone, if its text does not call that by the new name."""
+    moved = (Place(a.path, a.symbol) for a in memory.anchors if a.state == "moved")
+    unnamed = [p for p in moved if (p.name if p.symbol else p.path) not in memory.text]
+    return f"since moved to {', '.join(map(str, unnamed[:MOST_PLACES]))}" if unnamed else ""
 
 
 def is_foreign(memory: Memory) -> bool:

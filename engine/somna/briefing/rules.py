@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from somna.api.agents import Export
-from somna.api.lines import fact_line
+from somna.api.lines import NOTE_CHARACTERS, fact_line, move_note
 from somna.api.results import ExportResult, Memory, RuleFile
 from somna.briefing import hosts
 from somna.briefing.block import Page, omission
@@ -20,6 +20,7 @@ from somna.errors import SomnaError
 from somna.memory import lookup
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
+from somna.text.markdown import for_agents
 from somna.text.orders import ORDERS
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -190,7 +191,8 @@ def _fact(root: Path, said: str, memory: Memory) -> str | None:
     text = memory.text
     for folder, short in ((str(root), ""), (os.path.expanduser("~"), "~/")):
         text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
-    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS)
+    moved = for_agents(move_note(memory), NOTE_CHARACTERS)
+    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS) + f" ({moved})" * bool(moved)
 
 
 def _endings(ws: Workspace, memory_id: str) -> set[str]:

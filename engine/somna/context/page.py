@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from somna.api.base import STALE
-from somna.api.lines import task_note
+from somna.api.lines import standing_notes
 from somna.api.results import Gap, Memory
-from somna.text.inert import inert
+from somna.text.inert import excerpt, inert
 from somna.text.markdown import for_agents
 from somna.text.places import Place
 
@@ -24,15 +23,10 @@ def heading(topic: str) -> str:
 def section(memory: Memory, why: str, length: int | None = None) -> str:
     """With a `length`, only so many characters of its text."""
     name = f": {for_agents(memory.title, 120)}" if memory.title else ""
-    facts = (
-        why,
-        task_note(memory),
-        memory.state * (memory.state != "live"),
-        memory.project and f"in {Path(memory.project).name}",
-    )
+    facts = (why, *(excerpt(note, 120) for note in standing_notes(memory)))
     lines = [
         f"## [{memory.id}] {memory.kind}{name}",
-        f"({for_agents('; '.join(filter(None, facts)), 2 * NOTE_CHARACTERS)})",
+        f"({for_agents('; '.join(filter(None, facts)), 4 * NOTE_CHARACTERS)})",
         *_notes(memory),
         _body(memory.text[:length]),
         *["(Cut here, to fit the budget.)"] * (length is not None),

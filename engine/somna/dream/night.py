@@ -119,6 +119,9 @@ def _everywhere(ws: Workspace, request: Dream) -> DreamResult:
     actions, stock, failures = own.actions, Counter(asdict(own.stock)), []
     here = [ws.project.root] if ws.stores("project") else []
     seen: set[Path] = set()
+    if not (here or ws.stores("user") or registry.roots(ws.home)):
+        message = f"{ws.home} lists no project. If yours are under another SOMNA_HOME, set that."
+        raise SomnaError("not_found", message)
     for root in dict.fromkeys([*registry.roots(ws.home), *here]):
         try:
             if not root.is_dir():

@@ -48,6 +48,8 @@ def resolve(ws: Workspace, given: str) -> Located:
         raise purged(gone[0])
     refuse_teammates(ws, given)
     advice = "`somna list --all` shows them all" if ws.stores() else "there is no store here"
+    if given.endswith((".db", ".jsonl")):
+        advice = "`somna load` takes a snapshot or a dump"
     raise SomnaError("not_found", f"No memory has the id {excerpt(given, 40)!r}; {advice}.")
 
 

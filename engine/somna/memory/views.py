@@ -54,6 +54,7 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
     for edge in edges:
         if edge.relation == SUPERSEDES:
             replaced[edge.source].append(edge.target)
+    not_purged = lookup.with_ids(ws, {r.replaces for _, r in memories if r.pending and r.replaces})
     calendars = {store: Calendar(store.db, now) for store in {m.store for m in memories}}
     came = {i: each for store in calendars for i, each in arrivals.of(store.db, ids).items()}
     return [
@@ -85,7 +86,9 @@ def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | Non
             disputed=record.disputes > 0,
             supersedes=replaced[record.id],
             superseded_by=list(record.successors),
-            would_replace=record.replaces if record.pending else None,
+            would_replace=record.replaces
+            if record.pending and record.replaces in not_purged
+            else None,
             status=record.status,
             due=to_datetime(record.due),
             assignee=record.assignee,

@@ -23,6 +23,7 @@ from somna.writing import anchoring, attributes, clashes, ownership, succession
 from somna.writing.attributes import forget
 from somna.writing.confirm import confirm
 from somna.writing.correct import correct
+from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
 from somna.writing.links import unlink
 from somna.writing.remember import remember
 
@@ -92,8 +93,7 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
         _replace(ws, kind, *memories)
     elif kind == "pending":
         _require_no_fork(ws, memories[0].record)
-        _write(ws, memories[0], succession.approve)
-        _write(ws, memories[0], lambda writer, record: clashes.flag(writer, [record], None))
+        _approve(ws, memories[0])
     elif kind == "deleted":
         forget(ws, Forget(memory_id, "Its file was deleted from the vault."))
     elif kind == "stale":
@@ -127,6 +127,17 @@ def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
     return new_id
 
 
+def _approve(ws: Workspace, proposal: Located) -> None:
+    """What a hook proposed has neither anchors nor a vector yet."""
+    store, record = proposal
+    held = anchoring.take(ws, record.text, []) if store.scope == "project" else []
+    with ws.writing(store) as writers:
+        succession.approve(writers[store], proposal.reread().record)
+        anchoring.hold(writers[store], record.id, held)
+        clashes.flag(writers[store], [proposal.reread().record], None)
+    catch_up(ws, store, CATCH_UP_PER_WRITE)
+
+
 def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     """The proposal was never true, so it is forgotten and not superseded."""
     store, record = proposal
@@ -149,6 +160,8 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
 
 def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
     _require_one_store(old, new)
+    is_unanchored = kind == "conflict" and old.record.sightings and not new.record.sightings
+    held = anchoring.retake(ws, old.record, new.record.text, []) if is_unanchored else []
     with ws.writing(old.store) as writers:
         old, new = old.reread(), new.reread()
         for memory in (old, new):
@@ -158,11 +171,15 @@ def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
                 raise SomnaError("refused", message)
         action = succession.merge if kind == "merge" else succession.supersede
         action(writers[old.store], old.record, new.record)
+        anchoring.hold(writers[old.store], new.record.id, held)
 
 
 def _require_no_loss(old: Record, new: Record) -> None:
     judge = clashes.Judge()
-    if len(judge.claims(old)) > max(len(judge.claims(new)), 1):
+    has_own_lines = old.kind in DOCUMENTS and not {*old.text.splitlines()} <= {
+        *new.text.splitlines()
+    }
+    if has_own_lines or len(judge.claims(old)) > max(len(judge.claims(new)), 1):
         raise SomnaError(
             "refused",
             f"{old.id} says more than what {new.id} contradicts, and all of it would end. "

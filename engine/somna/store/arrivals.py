@@ -44,7 +44,7 @@ def undecided(db: Connection, now: int) -> list[str]:
 def note(db: Connection, ids: Collection[str], remote: int | None, *, trusted: bool) -> None:
     """A trusted remote's change vouches for nothing else. Any other's ends an acceptance."""
     again = "NOTHING" if trusted else "UPDATE SET remote = ?2, accepted = nullif(accepted, 1)"
-    sql = f"INSERT INTO arrivals VALUES (?1, ?2, NULL) ON CONFLICT DO {again}"
+    sql = f"INSERT INTO arrivals VALUES (?1, ?2, NULL, NULL) ON CONFLICT DO {again}"
     db.each(sql, [(memory_id, remote) for memory_id in ids])
 
 
@@ -56,14 +56,20 @@ def trace(db: Connection, ids: Collection[str], remote: int) -> None:
     )
 
 
-def judge(db: Connection, memory_id: str, *, accepted: bool) -> None:
-    if db.rows(
-        "UPDATE arrivals SET accepted = ? WHERE memory = ? RETURNING 1", [accepted, memory_id]
-    ):
+def judge(db: Connection, memory_id: str, *, accepted: bool, change: str | None = None) -> None:
+    """`change` is the write that implies it, such as a confirmation."""
+    sql = """UPDATE arrivals SET accepted = ?1, change = ?2
+             WHERE memory = ?3 AND (accepted IS NOT ?1 OR ?2 IS NULL) RETURNING 1"""
+    if db.rows(sql, [accepted, change, memory_id]):
         log.note_local_change(db)
+
+
+def take_back(db: Connection, change: str) -> None:
+    db.rows("UPDATE arrivals SET accepted = NULL WHERE accepted AND change = ?", [change])
 
 
 def pass_on(db: Connection, old_id: str, new_id: str) -> None:
     """What an agent makes of an unvetted memory is unvetted too."""
-    sql = "INSERT OR IGNORE INTO arrivals SELECT ?, remote, accepted FROM unvetted WHERE memory = ?"
+    sql = """INSERT OR IGNORE INTO arrivals
+             SELECT ?, remote, accepted, NULL FROM unvetted WHERE memory = ?"""
     db.rows(sql, [new_id, old_id])

@@ -186,6 +186,6 @@ class Writer:
             projection.mark_days(self.store.db, [event])
         self.has_written = True
         if isinstance(payload, MemoryConfirmed) and event.actor == "person":
-            arrivals.judge(self.store.db, subject, accepted=True)
+            arrivals.judge(self.store.db, subject, accepted=True, change=self.change)
         if not is_journal(event):
             projection.project(self.store.db, subject)

@@ -52,8 +52,9 @@ def _create_log(db: Connection) -> None:
             remote INTEGER, event TEXT, author TEXT, cause TEXT, PRIMARY KEY (remote, event)
         ) WITHOUT ROWID;
         CREATE TABLE secluded (memory TEXT PRIMARY KEY) WITHOUT ROWID;
-        CREATE TABLE arrivals (memory TEXT PRIMARY KEY, remote INTEGER, accepted INTEGER)
-            WITHOUT ROWID;
+        CREATE TABLE arrivals (
+            memory TEXT PRIMARY KEY, remote INTEGER, accepted INTEGER, change TEXT
+        ) WITHOUT ROWID;
         CREATE VIEW unvetted AS
             SELECT memory, remote, accepted FROM arrivals LEFT JOIN remotes ON key = remote
             WHERE NOT coalesce(accepted, trusted, 0);

@@ -30,7 +30,15 @@ class Refusal(NamedTuple):
 def known(db: Connection) -> list[Remote]:
     """The oldest first."""
     rows = db.rows("SELECT key, address, name, trusted, tip, reader FROM remotes ORDER BY key")
-    return [Remote(key, at, name, bool(trusted), *rest) for key, at, name, trusted, *rest in rows]
+    return [Remote(key, url, name, bool(trusted), *rest) for key, url, name, trusted, *rest in rows]
+
+
+def at(db: Connection, address: str) -> Remote | None:
+    return next((remote for remote in known(db) if remote.address == address), None)
+
+
+def ref_of(scope: str) -> str:
+    return f"refs/somna/{scope}/log"
 
 
 def register(db: Connection, address: str, name: str) -> Remote:
@@ -76,7 +84,8 @@ def settle(db: Connection, remote: Remote, event_ids: Collection[str]) -> None:
 
 
 def unsent(db: Connection, remote: Remote) -> list[Event]:
-    clauses = "WHERE position IN (SELECT position FROM unsent WHERE remote = ?)"
+    clauses = """WHERE position IN (SELECT position FROM unsent WHERE remote = ?1)
+                 OR position > (SELECT queued FROM remotes WHERE key = ?1)"""
     return log.select(db, f"{clauses} ORDER BY +counter, id", remote.key)
 
 

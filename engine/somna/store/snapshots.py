@@ -44,6 +44,8 @@ def take(home: Path, store: Store, root: Path, now: int) -> Path:
         _label(folder, _Source(source.path, source.replica, source.day))
     file = backups.take(store.db, folder, store.scope, KEPT)
     _label(folder, source)
+    if store.writable:
+        overwrite(_tag_of(store.path), source.replica.encode())
     return file
 
 
@@ -68,9 +70,11 @@ def of_place(home: Path, path: Path, replicas: Collection[str] = ()) -> list[Pat
     """Those of a store that may be unreadable or gone, the newest first.
 
     `replicas` are those that wrote what is left of it. They tell it from an earlier store in
-    the same place, and find it again after a move.
+    the same place.
     """
     ranked = []
+    with suppress(OSError):
+        replicas = {*replicas, _tag_of(path).read_text("ascii", "replace")}
     for folder, source in _folders(home):
         is_here, is_kin = source.path == os.fsencode(path), source.replica in replicas
         if (is_here or (is_kin and source.is_gone)) and backups.listed(folder):
@@ -115,6 +119,11 @@ def _source_of(store: Store, now: int) -> _Source:
     last = log.last(db)
     last_id = last.id if last else None
     return _Source(path, log.replica(db), now // DAY, log.last_position(db), last_id)
+
+
+def _tag_of(path: Path) -> Path:
+    """It names the store's replica, for when the store has moved and cannot be read."""
+    return path.with_suffix(".replica")
 
 
 def _label(folder: Path, source: _Source) -> None:

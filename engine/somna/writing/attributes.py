@@ -49,9 +49,7 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
 
     memory = _amend(ws, request.id, apply)
     if request.private and (holders := remotes.holding(memory.store.db, memory.record.id)):
-        ws.notice(
-            f"{holders[0].name} keeps what it has of it. Of what follows, only a purge is sent."
-        )
+        ws.notice(f"It was sent to {holders[0].name} already, and stays there unless you purge it.")
     if "title" in changes:
         catch_up(ws, memory.store, CATCH_UP_PER_WRITE)
     return _result(ws, memory)
@@ -62,7 +60,7 @@ def pin(ws: Workspace, request: OneMemory) -> MemoryResult:
         lookup.require_current(ws, Located(writer.store, record))
         change(writer, record, {"pinned": True})
         if not ws.is_agent:
-            arrivals.judge(writer.store.db, record.id, accepted=True)
+            arrivals.judge(writer.store.db, record.id, accepted=True, change=writer.change)
 
     return _result(ws, _amend(ws, request.id, apply))
 

@@ -26,7 +26,7 @@ def supersede(writer: Writer, old: Record, new: Record) -> None:
         return
     writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
     tasks.hand_on(writer, old, new)
-    reinforce(writer, new, _inheritance(old), None)
+    reinforce(writer, new, _inheritance(old, new), None)
     carry_links([writer], old.id, new.id)
 
 
@@ -39,10 +39,9 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
         "valid_from": copy.valid_from,
         "importance": max(copy.importance, kept.importance),
         "title": kept.title or copy.title,
-        "kind": copy.kind if kept.kind == "fact" else kept.kind,
         **caution(copy, kept),
     }
-    reinforce(writer, kept, _inheritance(copy) | gained, None, copy.known_since)
+    reinforce(writer, kept, _inheritance(copy, kept) | gained, None, copy.known_since)
     attributes.annotate(writer, kept, copy.fields | kept.fields)
     for key, sightings in copy.sightings.items():
         for sighting in () if key in kept.anchors else sightings:
@@ -113,5 +112,10 @@ def moved_edge(edge: Edge, old_id: str, new_id: str) -> Edge | None:
     return replace(edge, **{"source" if edge.source == old_id else "target": new_id})
 
 
-def _inheritance(old: Record) -> dict[str, Any]:
-    return {"tags": old.tags, "aliases": old.aliases} | ({"pinned": True} if old.pinned else {})
+def _inheritance(old: Record, heir: Record) -> dict[str, Any]:
+    return {
+        "tags": old.tags,
+        "aliases": old.aliases,
+        "pinned": old.pinned or heir.pinned,
+        "kind": old.kind if heir.kind == "fact" else heir.kind,
+    }

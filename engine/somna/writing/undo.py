@@ -8,7 +8,7 @@ from somna.api.results import Undoing, UndoResult
 from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
 from somna.memory.dependencies import require_none_through
-from somna.store import catalog, dreams, events, log
+from somna.store import arrivals, catalog, dreams, events, log
 from somna.store.connection import as_json
 from somna.store.database import Store, Writer
 from somna.store.events import Event
@@ -197,6 +197,7 @@ def _builds_on(later: Event, earlier: Event) -> bool:
 def _retract(writer: Writer, logged: Sequence[Event]) -> None:
     for subject in dict.fromkeys(event.subject for event in logged):
         writer.emit(events.ChangeUndone(change=logged[0].change), subject)
+    arrivals.take_back(writer.store.db, logged[0].change)
     if _action(logged[0]) == "fade":  # It starts its grace anew.
         writer.emit(events.MemoryRestored(), logged[0].subject)
 

@@ -80,6 +80,13 @@ def _indexed(result: IndexResult, call: Call) -> Iterator[Row]:
 
 
 INDEX = Command("index", operations.INDEX, _indexed)
+CHECK = Command(
+    "check",
+    operations.CHECK,
+    _checked,
+    options=[switch("--strict", "Exit with 1 if any is stale, or if there is no store.")],
+    run=_check,
+)
 COMMANDS = (
     Command(
         "about",
@@ -87,13 +94,6 @@ COMMANDS = (
         _about,
         arguments=["target"],
         examples=["somna about src/billing", "somna about src/billing/cart.py::Cart.total"],
-    ),
-    Command(
-        "check",
-        operations.CHECK,
-        _checked,
-        options=[switch("--strict", "Exit with 1 if any is stale, or if there is no store.")],
-        run=_check,
     ),
     Command(
         "affected",

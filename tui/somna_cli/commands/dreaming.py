@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from somna import operations
+from somna.api.base import NEEDING_REVIEW
 from somna.api.results import (
     Action,
     DreamResult,
@@ -48,14 +49,14 @@ def _dreamed(result: DreamResult, call: Call) -> Iterator[Row]:
             yield from [heading(action.project)] if action.project not in (None, project) else []
             project = action.project
             yield from _action(action)
-    done = listed(counts)
+    done = ", ".join(f"{action.replace('_', ' ')} ({count:,})" for action, count in counts.items())
     if not counts:
         call.tell("Nothing to do.")
     elif call.params.get("dry_run"):
         call.tell(f"\nA dream would do this: {done}. Nothing was changed.")
     else:
         undo = f" `somna undo {result.id}` takes it back." if result.id else ""
-        review = " `somna review` has questions for you." if counts.keys() & _STYLES else ""
+        review = " `somna review` has questions for you." if counts.keys() & NEEDING_REVIEW else ""
         call.tell(f"\nDreamed: {done}.{review}{undo}")
 
 
@@ -93,7 +94,7 @@ def _undone(result: UndoResult, call: Call) -> Iterator[Row]:
 def _memories_of(undoing: Undoing, call: Call) -> Iterator[Row]:
     for memory_id in undoing.ids[:MOST_LISTED]:
         memory = call.brain.show(memory_id).memory
-        lead = [Span(INDENT), handle(memory_id), dim(f"  now {memory.state}  ")]
+        lead = [Span(INDENT), handle(memory_id), dim(f"  {memory.state}  ")]
         yield row(
             Span("[user] " * (memory.scope == "user"), "blue"), gist(memory), lead=lead, fit="clip"
         )

@@ -16,9 +16,7 @@ from somna_tui.phrases import counted, day, listed
 
 
 def _remember(call: Call) -> Any:
-    if call.options.get("batch"):
-        return _remember_batch(call)
-    return call.operate(text=inputs.text_or_stdin(call.params.get("text")))
+    return _remember_batch(call) if call.options.get("batch") else call.operate_on_text()
 
 
 def _remember_batch(call: Call) -> Any:
@@ -49,6 +47,8 @@ def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]
         verb = "Remembered" if result.created else "Reinforced"
         yield done("Proposed" if result.memory.state == "pending" else verb, result.memory)
         yield from _consequences(result.memory, call)
+        if result.memory.status and "status" not in call.params:
+            call.tell(f"It is a task: `somna task {result.memory.id} done` closes it.")
         return
     known = f", and reinforced {result.reinforced:,} already known" if result.reinforced else ""
     yield row(Span("Remembered ", "green"), counted(len(result.ids) - result.reinforced), known)
@@ -78,10 +78,6 @@ def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:
         call.tell("If you know what is true, `somna correct`; if nothing is, `somna forget`.")
 
 
-def _correct(call: Call) -> Any:
-    return call.operate(text=inputs.text_or_stdin(call.params.get("text")))
-
-
 def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
     if call.options.get("unchanged"):
         yield done("Unchanged", result.memory)
@@ -98,11 +94,7 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
 
 def _edit(call: Call) -> MemoryResult:
     shown = call.brain.show(call.options["id"])
-    if shown.memory.state in (
-        "superseded",
-        "forgotten",
-        "pending",
-    ):  # Refused, before any typing is done.
+    if shown.memory.state not in ("live", "dormant", "expired"):  # Refused, before any typing.
         return call.brain.correct(shown.memory.id, shown.memory.text)
     with desktop.edited(shown.memory.text) as text:
         if text == shown.memory.text:
@@ -148,7 +140,7 @@ CORRECT = Command(
     operations.CORRECT,
     _corrected,
     arguments=["id", "text?"],
-    run=_correct,
+    run=Call.operate_on_text,
     examples=[
         'somna correct 4kq "The queue runs on NATS."',
         'somna correct "queue redis" "The queue runs on NATS." --valid-from 2026-03-14',

@@ -69,7 +69,7 @@ def _decided(result: DecideResult, call: Call) -> Iterator[Row]:
         call.tell("The text is unchanged, so nothing was decided.")
         return
     reach = "on this machine only" if result.local else "`somna undo` takes it back"
-    yield row(Span("Settled ", "green"), result.kind, dim(f" ({reach})"))
+    yield row(Span("Decided", "green"), dim(f" ({reach})"))
     yield from (_memory(memory, memory.state) for memory in result.memories)
 
 
@@ -94,8 +94,8 @@ def _deciding(decision: str, about: str, *options: Option) -> Command:
     return Command(name, None, _decided, options=[_ID, *options], run=run, about=about)
 
 
+REVIEW = Command("review", operations.REVIEW, _review, arguments=["id?"])
 COMMANDS = (
-    Command("review", operations.REVIEW, _review, arguments=["id?"]),
     _deciding(
         "accept",
         "Say yes to a question. The review says what that does for each kind.",

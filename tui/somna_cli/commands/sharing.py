@@ -9,7 +9,7 @@ from typing import Any
 
 from somna import SomnaError, operations
 from somna.api.results import BackupResult, LoadResult, Snapshot, SyncResult
-from somna_cli.command import Call, Command
+from somna_cli.command import Call, Command, switch
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
 
@@ -29,7 +29,24 @@ def _left_over(result: SyncResult | LoadResult) -> Iterator[Row]:
         yield row(dim(f"… {len(rows) - MOST_LISTED:,} more; --json has them all."))
 
 
+def _sync(call: Call) -> Any:
+    """A first sync asks, since the remote may be public."""
+    if call.is_watched and not call.params.keys() & {"dry_run", "receive_only"}:
+        due = call.operate(dry_run=True)
+        question = (
+            f"Send {counted(due.sent, 'event')} to {due.address}? Whoever can read that "
+            "repository can then read every memory that is not private."
+        )
+        if due.first and due.sent and not call.agrees(question):
+            raise SomnaError("refused", "Nothing was sent. --receive-only just fetches.")
+    return call.operate()
+
+
 def _synced(result: SyncResult, call: Call) -> Iterator[Row]:
+    if call.params.get("dry_run"):
+        kept = f" ({result.withheld:,} private would stay here)" if result.withheld else ""
+        yield row(f"Would send {counted(result.sent, 'event')} to {result.address}", dim(kept))
+        return
     moved = f"received {counted(result.received, 'event')}, sent {result.sent:,}"
     kept = f" ({result.withheld:,} private stayed here)" if result.withheld else ""
     news = moved if result.received or result.sent else "nothing new"
@@ -97,6 +114,8 @@ COMMANDS = (
         operations.SYNC,
         _synced,
         arguments=["remote?"],
+        options=[switch("--yes", "Do not ask before a first sync. It asks only on a terminal.")],
+        run=_sync,
         examples=[
             "somna sync",
             "somna sync --trust",

@@ -31,6 +31,8 @@ def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
     yield from rule_files(file for file in result.rule_files if file.action != "unchanged")
     if call.is_watched and result.created:
         call.tell("`somna setup` wires your agents to it.")
+        if any(file.action == "unchanged" for file in result.rule_files):
+            call.tell("Teammates use Somna here. If they sync, `somna sync` gets their memory.")
 
 
 def _status(result: StatusResult, call: Call) -> Iterator[Row]:

@@ -12,7 +12,6 @@ from somna.api.results import (
     TasksResult,
     WorkResult,
 )
-from somna_cli import inputs
 from somna_cli.command import Call, Command
 from somna_cli.display import done, heading, line, page
 from somna_cli.output import Row, Span, dim, row
@@ -68,17 +67,13 @@ def _work(result: WorkResult, call: Call) -> Iterator[Row]:
     for worker in result.workers:
         yield row(worker.name, dim(f" ({worker.actor})"), lead=[f"{duration(worker.seconds):>8}  "])
     if any(task.abandoned for task in result.tasks):
-        call.tell("A clock that was left running is cut at 8 hours, or an agent's at 2.")
+        call.tell("`cut` marks a clock that was left running, and counts only up to a limit.")
 
 
 def _context(result: ContextResult, call: Call) -> Iterator[Row]:
     yield from page(result.markdown, wrap=False)
     if not result.markdown:
         call.tell("The budget is too small for anything.")
-
-
-def _append(call: Call) -> Any:
-    return call.operate(text=inputs.text_or_stdin(call.params.get("text")))
 
 
 def _appended(result: MemoryResult, call: Call) -> Iterator[Row]:
@@ -99,7 +94,7 @@ APPEND = Command(
     operations.APPEND,
     _appended,
     arguments=["id", "text?"],
-    run=_append,
+    run=Call.operate_on_text,
     examples=['somna append 4kq "Update: the rollout is done."'],
 )
 PROJECTS = Command("projects", operations.PROJECTS, _projects)

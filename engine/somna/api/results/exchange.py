@@ -119,3 +119,5 @@ class SyncResult(Result, frozen=True, kw_only=True):
     unvetted: Annotated[int, doc("Current memories that wait to be accepted here.")]
     quarantined: Annotated[list[Quarantined], doc("By this sync.")]
     findings: list[Finding]
+    address: Annotated[str, doc("The remote's URL, without credentials, or its path.")]
+    first: Annotated[bool, doc("No memory had been exchanged with it before.")] = False

@@ -71,7 +71,8 @@ def backup(ws: Workspace, request: Backup) -> BackupResult:
 def load(ws: Workspace, request: Load) -> LoadResult:
     path = ws.file(request.path)
     if not path.is_file():
-        raise SomnaError("not_found", f"{path} is no file. Name a dump, or one snapshot.")
+        example = "".join(f", such as {file}" for file in backups.listed(path)[-1:])
+        raise SomnaError("not_found", f"{path} is no file. Name a dump, or one snapshot{example}.")
     try:
         header, found = _read_snapshot(path) if is_database(path) else _read_dump(path)
     except SomnaError as error:

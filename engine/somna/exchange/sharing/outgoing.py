@@ -8,17 +8,21 @@ from somna.store.events import Event
 from somna.store.remotes import Remote
 
 
-def choose(store: Store, remote: Remote, in_reach: Sequence[Store]) -> tuple[list[Event], int]:
+def choose(
+    store: Store, remote: Remote | None, in_reach: Sequence[Store]
+) -> tuple[list[Event], int]:
     """The events to send, and how many private memories are held back."""
     db = store.db
-    named = [(event, _ids_in(event)) for event in log.as_erased(db, remotes.unsent(db, remote))]
+    waiting = remotes.unsent(db, remote) if remote else log.everything(db)
+    named = [(event, _ids_in(event)) for event in log.as_erased(db, waiting)]
     ids = {memory_id for _, each in named for memory_id in each}
     private = {i for each in in_reach for i in remotes.private_among(each.db, ids)}
 
     def is_owed(event: Event) -> bool:
         """The purge of a memory that was shared before it became private."""
-        is_tombstone = event.type == events.MemoryPurged.type
-        return is_tombstone and any(r.key == remote.key for r in remotes.holding(db, event.subject))
+        if remote is None or event.type != events.MemoryPurged.type:
+            return False
+        return any(holder.key == remote.key for holder in remotes.holding(db, event.subject))
 
     chosen = [event for event, each in named if private.isdisjoint(each) or is_owed(event)]
     held = {e.subject for e, _ in named if e.type == events.MemoryRecorded.type and e.payload}

@@ -35,6 +35,8 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
         raise bad_field("invalid_params", "rewrite", "sends, so it cannot go with `receive_only`.")
     scope: Scope = "user" if request.user else "project"
     target = addresses.resolve(ws, scope, request.remote)
+    if request.dry_run:
+        return _preview(ws, scope, target)
     store = ws.store_for_writing(scope)
     _require_own_mirror(ws, store)
     with alone(store.path, "sync"):
@@ -54,6 +56,32 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
         return exchange.result()
 
 
+def _preview(ws: Workspace, scope: Scope, target: addresses.Target) -> SyncResult:
+    remote, waiting, withheld, unvetted = None, 0, 0, 0
+    for store in ws.stores(scope):
+        with store.reading():
+            remote = remotes.at(store.db, target.address)
+            chosen, withheld = outgoing.choose(store, remote, ws.stores())
+            waiting, unvetted = len(chosen), len(arrivals.undecided(store.db, ws.now))
+    return SyncResult(
+        remote=target.name,
+        ref=remotes.ref_of(scope),
+        received=0,
+        sent=waiting,
+        withheld=withheld,
+        trusted=bool(remote and remote.trusted),
+        unvetted=unvetted,
+        quarantined=[],
+        findings=[],
+        address=target.address,
+        first=_is_first(remote),
+    )
+
+
+def _is_first(remote: Remote | None) -> bool:
+    return remote is None or remote.commit is None
+
+
 def _require_own_mirror(ws: Workspace, store: Store) -> None:
     """One that came with a clone could have git run any program."""
     mirror = store.path.with_name(remotes.MIRROR)
@@ -71,13 +99,14 @@ class _Exchange:
         self._findings: list[Finding] = []
         self._tip: str | None = None
         self._sent = self._withheld = 0
+        self._first = _is_first(remotes.at(store.db, target.address))
 
     def set_trust(self, trusted: bool) -> None:
         with self._store.locked():
-            for remote in remotes.known(self._db):
-                if remote.address == self._target.address and remote.trusted != trusted:
-                    remotes.set_trust(self._db, remote, trusted)
-                    themes.discard_names(self._db)
+            remote = remotes.at(self._db, self._target.address)
+            if remote and remote.trusted != trusted:
+                remotes.set_trust(self._db, remote, trusted)
+                themes.discard_names(self._db)
 
     def receive(self, trust: bool | None = None) -> None:
         db = self._db
@@ -93,7 +122,6 @@ class _Exchange:
             with self._store.locked():
                 self._merge(turn)
         with self._store.locked():
-            remotes.enqueue(db, remote)
             ours = {event.id for event in remotes.unsent(db, remote)} if passed else set()
         found = findings.after_merge(self._ws, self._store, passed, lambda e: e.id in ours)
         self._findings += [each for each in found if each not in self._findings]
@@ -129,6 +157,8 @@ class _Exchange:
                 unvetted=len(arrivals.undecided(self._db, self._ws.now)),
                 quarantined=intake.present(self._refused),
                 findings=self._findings,
+                address=self._target.address,
+                first=self._first,
             )
 
     def _remote(self) -> Remote:
