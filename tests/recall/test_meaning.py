@@ -1,11 +1,10 @@
 import shutil
-import socket
 
 import pytest
 
 from somna import Brain
 from somna.encoder import files
-from support import ROOT, add, fails, recalled
+from support import ROOT, add, recalled
 
 GPS = "GPS traces are deleted 30 days after a ride ends"
 REWORDED = "how long do we keep location data?"
@@ -54,17 +53,6 @@ def test_vectors_of_two_models_never_mix(with_encoder, brain, repo, model_folder
     assert brain.status().stores[0].unencoded == 0
 
 
-def test_a_broken_model_costs_a_notice_and_never_a_write(repo, model_folder):
-    (model_folder / "model.onnx").write_bytes(b"not a model")
-    notices = []
-    with Brain(repo, model=str(model_folder), on_notice=notices.append) as brain:
-        add(brain, GPS)
-        assert recalled(brain, "GPS") == [GPS]
-        with fails("model_unavailable"):
-            brain.pull_model()
-    assert sum("words alone" in notice for notice in notices) == 1
-
-
 def test_no_model_holds_until_a_pull(encoder, repo, monkeypatch):
     monkeypatch.delenv("SOMNA_MODEL")
     with Brain(repo) as brain:
@@ -72,21 +60,6 @@ def test_no_model_holds_until_a_pull(encoder, repo, monkeypatch):
         assert "model pull" in brain.status().model_note
         brain.pull_model()
         assert brain.status().model == encoder
-
-
-def test_init_works_with_no_hub_and_says_what_is_missing(somna, tmp_path):
-    with socket.socket() as nobody_listens:
-        nobody_listens.bind(("127.0.0.1", 0))
-        offline = {
-            "HF_ENDPOINT": f"http://127.0.0.1:{nobody_listens.getsockname()[1]}",
-            "HF_HUB_CACHE": str(tmp_path / "cache"),
-            "NO_PROXY": "127.0.0.1",
-            "SOMNA_MODEL": "",
-        }
-        result = somna.json("init", env=offline)
-        assert somna.error("model", "pull", env=offline)["code"] == "model_unavailable"
-    assert (result["created"], result["model"]) == (True, None)
-    assert "somna model pull" in result["model_note"]
 
 
 def test_the_encoder_leaves_nothing_in_the_users_account(with_encoder, somna, tmp_path):

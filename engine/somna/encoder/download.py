@@ -1,63 +1,112 @@
-"""Download an encoder into the Hugging Face cache. This is the engine's only use of a network."""
+"""Download an encoder into the Hugging Face cache, and give up once nothing arrives.
 
-import os
+The hub's client runs in a process of its own, `hub.py`. It retries a stalled transfer for minutes
+and prints as it does so, and only a process can be stopped while it waits on the network.
+"""
+
+import subprocess
+import sys
+import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO
 
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
-from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
-from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
+import msgspec
 
 from somna.encoder import files
 from somna.errors import SomnaError
 
-PATIENCE_SECONDS = 10
+_GLANCE_SECONDS = 0.1
 
 
-def download(name: str, advance: Callable[[int, int], None], *, again: bool) -> None:
-    """Fetch a model's graph and tokenizer; with `again`, even if the cache has them."""
-    revision = files.DEFAULT_REVISION if name == files.DEFAULT_MODEL else None
+class Report(msgspec.Struct):
+    """A line from the client's process. The first says only that it has started."""
 
-    class Reporter(tqdm):
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**{**options, "disable": True})  # type: ignore[no-untyped-call]
+    done: int = 0
+    total: int = 0
+    failure: str | None = None
 
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            advance(int(self.n), int(self.total or self.n))
 
-        def update_transfer(self, n: float | None = 1) -> None:
-            """Having this method tells the client not to open a second bar."""
+def download(
+    name: str, advance: Callable[[int, int], None], *, again: bool, patience: float
+) -> None:
+    """Fetch a model's graph and tokenizer; with `again`, even if the cache has them.
 
+    `patience` is the seconds for which the hub may be silent.
+    """
+    blobs = files.cache_folder(name) / "blobs"
+    others = _partial_files(blobs)
+    # -P keeps the current folder, which may be a stranger's project, off the import path.
+    command = [sys.executable, "-P", "-m", "somna.encoder.hub", name, *["again"] * again]
+    quiet = subprocess.DEVNULL
     try:
-        graph = next((file for file in files.GRAPHS if _is_offered(name, file, revision)), None)
-        if graph is None:
-            message = f"{name} has no ONNX file ({', '.join(files.GRAPHS)}). Name one that has."
-            raise SomnaError("model_unavailable", message)
-        for file in (graph, files.TOKENIZER):
-            hf_hub_download(
-                name,
-                file,
-                revision=revision,
-                cache_dir=files.hub_cache(),
-                force_download=again,
-                tqdm_class=Reporter,
-            )
-    except SomnaError:
-        raise
-    except Exception as error:  # The client lets its HTTP library's errors through.
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-        if isinstance(error, RepositoryNotFoundError):
-            cause = "the hub has no such model, or it is private"
-        raise SomnaError("model_unavailable", f"Cannot download {name}: {cause}.") from error
-
-
-def _is_offered(name: str, file: str, revision: str | None) -> bool:
-    """Ask once. With no network this fails at once, where a download would keep retrying."""
+        client = subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet)
+    except OSError as error:
+        raise _failure(name, f"Python did not start ({error.strerror})") from error
+    reports: SimpleQueue[Report | None] = SimpleQueue()
+    reader = Thread(target=_read, args=(client.stdout, reports), daemon=True)
+    reader.start()
     try:
-        get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=PATIENCE_SECONDS)
-    except RemoteEntryNotFoundError:
-        return False
-    return True
+        cause = _follow(reports, blobs, advance, patience)
+        if cause is None and (status := client.wait()):
+            cause = f"the hub's client ended with status {status}"
+    finally:
+        if client.poll() is None:
+            client.kill()
+            client.wait()
+            for file in _partial_files(blobs).keys() - others.keys():
+                with suppress(OSError):
+                    file.unlink()
+        reader.join()
+    if cause:
+        raise _failure(name, cause)
+
+
+def _read(stream: IO[bytes], reports: SimpleQueue[Report | None]) -> None:
+    with stream:
+        for line in stream:
+            with suppress(msgspec.DecodeError):
+                reports.put(msgspec.json.decode(line, type=Report))
+    reports.put(None)
+
+
+def _follow(
+    reports: SimpleQueue[Report | None],
+    blobs: Path,
+    advance: Callable[[int, int], None],
+    patience: float,
+) -> str | None:
+    """Wait for the last report, and return what went wrong, if anything did."""
+    report, partial = reports.get(), _partial_files(blobs)
+    heard = time.monotonic()
+    while report and not report.failure:
+        try:
+            report = reports.get(timeout=_GLANCE_SECONDS)
+        except Empty:
+            # The client says nothing while it waits for another that is fetching the same file.
+            before, partial = partial, _partial_files(blobs)
+            if partial != before:
+                heard = time.monotonic()
+            elif time.monotonic() - heard > patience:
+                return f"the hub sent nothing for {patience:g} seconds"
+        else:
+            heard = time.monotonic()
+            if report and report.total:
+                advance(report.done, report.total)
+    return report.failure if report else None
+
+
+def _partial_files(blobs: Path) -> dict[Path, int]:
+    """Those that are being downloaded, by any process, with their sizes."""
+    sizes = {}
+    with suppress(OSError):
+        for file in blobs.glob("*.incomplete"):
+            sizes[file] = file.stat().st_size
+    return sizes
+
+
+def _failure(name: str, cause: str) -> SomnaError:
+    return SomnaError("model_unavailable", f"Cannot download {name}: {cause}.")

@@ -14,8 +14,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from somna.encoder.files import ModelFiles
-from somna.errors import SomnaError
+from somna.encoder.files import ModelFiles, fault
 
 Vectors = NDArray[np.float32]
 
@@ -44,9 +43,8 @@ class Encoder:
             is_known = files.english_only and isinstance(width, int)  # Any other is tried out.
             self.dimensions: int = width if is_known else len(self.encode_question("probe"))
         except Exception as error:  # Both libraries raise bare exceptions from native code.
-            cause = str(error).strip().partition("\n")[0]
-            message = f"Cannot load the model {files.name}: {cause}"
-            raise SomnaError("model_unavailable", message) from error
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise fault(files.name, f"does not load ({cause})") from error
 
     def encode_question(self, text: str) -> Vectors:
         return self._run(self._chunks(text)[0])

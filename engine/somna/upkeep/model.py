@@ -1,5 +1,7 @@
 """Get an encoder, and bring the stores' vectors up to date with it."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from somna import settings
@@ -10,39 +12,53 @@ from somna.errors import SomnaError
 from somna.workspace import Workspace
 from somna.writing.encoding import catch_up
 
+PATIENCE_SECONDS = 30  # With a silent hub.
+
 
 def pull_model(ws: Workspace, request: PullModel) -> ModelResult:
     name = request.name or ws.model_name or files.DEFAULT_MODEL
     if not files.is_hub_name(name):
-        name = str(Path(name).expanduser().absolute())
-    fetch(ws, name)
-    if ws.model_override and (not ws.model_name or files.find(name) != files.find(ws.model_name)):
+        name = str(Path(os.path.expanduser(name)).absolute())
+    fetch(ws, name, PATIENCE_SECONDS)
+    if ws.model_override and files.find(name) != ws.model_files():
         ws.notice(f"SOMNA_MODEL is set, so {name} is not used until that changes.")
     if request.name or not ws.model_override:
         _choose(ws, name)
     return ModelResult(model=name, encoded=sum(catch_up(ws, store) for store in ws.stores()))
 
 
-def fetch(ws: Workspace, name: str) -> None:
+def fetch(ws: Workspace, name: str, patience: float) -> None:
     """Download a model unless a sound copy is here, and prove that it loads."""
-    from somna.encoder.model import load
-
-    damaged = False
     try:
-        if found := files.find(name):
-            load(found)
+        if _loads(name):
             return
     except SomnaError:
         if not files.is_hub_name(name):
             raise
-        damaged = True
+    else:
+        _download(ws, name, patience, again=False)
+        with suppress(SomnaError):  # The client takes what its cache still holds on trust.
+            if _loads(name):
+                return
+    _download(ws, name, patience, again=True)
+    if not _loads(name):
+        raise SomnaError("model_unavailable", f"{name} did not arrive in {files.hub_cache()}.")
+
+
+def _loads(name: str) -> bool:
+    """False if it is not here. Raises if it is broken."""
+    if (found := files.find(name)) is None:
+        return False
+    from somna.encoder.model import load
+
+    load(found)
+    return True
+
+
+def _download(ws: Workspace, name: str, patience: float, *, again: bool) -> None:
     from somna.encoder.download import download
 
-    download(name, ws.progress(f"Downloading {name}"), again=damaged)
-    found = files.find(name)
-    if found is None:
-        raise SomnaError("model_unavailable", f"{name} did not arrive in {files.hub_cache()}.")
-    load(found)
+    download(name, ws.progress(f"Downloading {name}"), again=again, patience=patience)
 
 
 def _choose(ws: Workspace, name: str) -> None:

@@ -22,6 +22,8 @@ from somna.upkeep.status import model_status
 from somna.workspace import Workspace
 from somna.writing.encoding import catch_up
 
+PATIENCE_SECONDS = 5  # With a silent hub. It is short, since words alone will do for now.
+
 
 def init(ws: Workspace, request: Init) -> InitResult:
     moved_from = _settle_here(ws) if request.here else None
@@ -34,9 +36,10 @@ def init(ws: Workspace, request: Init) -> InitResult:
         ws.refresh()
     elif ws.model_name:
         try:
-            fetch(ws, ws.model_name)
+            fetch(ws, ws.model_name, PATIENCE_SECONDS)
         except SomnaError as error:
-            failure = f"{error.message} `somna model pull` tries again."
+            has_advice = "`somna model pull`" in error.message
+            failure = error.message + ("" if has_advice else " `somna model pull` tries again.")
         else:
             catch_up(ws, store)
     model, note = (None, failure) if failure else model_status(ws)

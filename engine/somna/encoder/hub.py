@@ -1,0 +1,83 @@
+"""The process that `download.py` starts to run the hub's client. It reports on stdout."""
+
+import os
+import re
+import sys
+from typing import Any
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ["HF_HUB_DISABLE_XET"] = "1"  # That transport reports too seldom to show a stall.
+
+import msgspec
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
+from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
+
+from somna.encoder import files
+from somna.encoder.download import Report
+
+CHUNK_BYTES = 16 << 10  # The client reports every 10 MB, so a slow line would seem to have stalled.
+
+
+class _Reporter(tqdm):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "disable": True})  # type: ignore[no-untyped-call]
+
+    def update(self, n: float | None = 1) -> None:
+        self.n += n or 0
+        _tell(Report(int(self.n), int(self.total or self.n)))
+
+    def update_transfer(self, n: float | None = 1) -> None:
+        """Having this method tells the client not to open a second bar."""
+
+
+def _fetch(name: str, *, again: bool) -> None:
+    revision = files.DEFAULT_REVISION if name == files.DEFAULT_MODEL else None
+    graphs = files.graphs_of(name)
+    graph = next((file for file in graphs if _is_offered(name, file, revision)), None)
+    if graph is None:
+        raise LookupError(f"it has no ONNX file ({', '.join(graphs)})")
+    for file in (graph, files.TOKENIZER):
+        hf_hub_download(
+            name,
+            file,
+            revision=revision,
+            cache_dir=files.hub_cache(),
+            force_download=again,
+            tqdm_class=_Reporter,
+        )
+        _tell(Report())
+
+
+def _is_offered(name: str, file: str, revision: str | None) -> bool:
+    """Ask once. With no network this fails at once, where a download would keep retrying."""
+    try:
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+    except RemoteEntryNotFoundError:
+        return False
+    finally:
+        _tell(Report())
+    return True
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, RepositoryNotFoundError):
+        return "the hub has no such model, or it is private"
+    said = re.sub(r"^\[\w+ -?\d+\] ", "", str(error).strip().partition("\n")[0]).rstrip(".")
+    if type(error).__name__ == "ConnectError":
+        return f"the hub is out of reach ({said})"
+    return said.encode(errors="replace").decode() or type(error).__name__
+
+
+def _tell(report: Report) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(report) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    constants.DOWNLOAD_CHUNK_SIZE = CHUNK_BYTES
+    _tell(Report())
+    try:
+        _fetch(sys.argv[1], again="again" in sys.argv[2:])
+    except Exception as error:  # The client lets its HTTP library's errors through.
+        _tell(Report(failure=_cause(error)))
