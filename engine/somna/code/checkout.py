@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -105,7 +106,8 @@ class Checkout:
                 if not is_damaged or not os.access(file.parent, os.W_OK):
                     break
                 for part in file.parent.glob(f"{FILE_NAME}*"):
-                    part.unlink(missing_ok=True)
+                    with suppress(OSError):  # Windows keeps what another process has open.
+                        part.unlink()
         return self._open_index(None)
 
     def close(self) -> None:

@@ -1,6 +1,8 @@
 """What the engine asks of git."""
 
 import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,13 +27,25 @@ def paths(root: Path, *arguments: str) -> list[str] | None:
     return [name for name in dict.fromkeys(names) if name and "\ufffd" not in name]
 
 
+def remove_folder(folder: Path) -> None:
+    """As much of it as can go. Git's objects are read-only, and Windows will not delete those."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.name == "nt" and folder.exists():
+        for file in folder.rglob("*"):
+            with suppress(OSError):
+                file.chmod(stat.S_IWRITE)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def branch(root: Path) -> str | None:
     """The branch that is checked out, read without starting git."""
     try:
         git_dir = root / ".git"
         if git_dir.is_file():
             git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
-        head = (git_dir / "HEAD").read_text(errors="replace")
+        head = (git_dir / "HEAD").read_text("utf-8", "replace")
     except OSError:
         return None
     return head.partition("ref: refs/heads/")[2].strip() or None

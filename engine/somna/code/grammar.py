@@ -26,7 +26,8 @@ class Grammar:
             getattr(import_module(module), function or "language")()
         )
         names = (language.queries or language.name).split()
-        self._parts = [(QUERIES / f"{n}.scm").read_text().partition(";; layout") for n in names]
+        queries = ((QUERIES / f"{name}.scm").read_text("utf-8") for name in names)
+        self._parts = [query.partition(";; layout") for query in queries]
 
     @property
     def version(self) -> str:

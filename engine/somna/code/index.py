@@ -137,7 +137,8 @@ class Index:
             return None
         if not stat.S_ISREG(info.st_mode) or info.st_size > listing.LARGEST_INDEXED_BYTES:
             return None
-        settled = abs(time.time() - info.st_ctime) > SETTLED_SECONDS
+        changed = info.st_mtime if os.name == "nt" else info.st_ctime  # There it is the creation.
+        settled = abs(time.time() - changed) > SETTLED_SECONDS
         stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
         return stamp if settled else "", info.st_size
 

@@ -11,6 +11,7 @@ from somna.api.results import InitResult
 from somna.api.writes import Init
 from somna.briefing.rules import export
 from somna.documents import draft_beside
+from somna.code import git
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
 from somna.recall import synonyms
@@ -75,7 +76,7 @@ def _settle_here(ws: Workspace) -> Path | None:
     _move(existing[0], ws.project.file)
     ws.close()
     if existing[0].writable:
-        shutil.rmtree(project.folder, ignore_errors=True)
+        git.remove_folder(project.folder)
     if project.folder.exists():
         ws.notice(f"Could not remove {project.folder}. It is no longer used; delete it.")
     return project.folder

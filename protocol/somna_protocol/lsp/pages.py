@@ -82,14 +82,23 @@ class Pages:
                 except SomnaError as error:
                     if error.code == "not_found":
                         (self._shown if file in shown else self._drafts).pop(file)
-                        file.unlink(missing_ok=True)
+                        _remove(file)
                     continue
                 if file in shown:
                     self.show(root, memories)
 
     def close(self) -> None:
         if "_folder" in vars(self):
+            for file in list(self._shown):
+                with suppress(OSError):
+                    _remove(file)
             shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _remove(file: Path) -> None:
+    with suppress(FileNotFoundError):
+        file.chmod(0o600)  # Windows will not delete a read-only file.
+        file.unlink()
 
 
 def _write(file: Path, content: bytes, mode: int) -> None:

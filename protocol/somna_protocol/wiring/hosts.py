@@ -48,7 +48,10 @@ class Site(NamedTuple):
 
     def hook(self, event: str, agent: str, *arguments: str) -> str:
         words = [*self.command, "hook", event, "--agent", agent, *arguments]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        if os.name != "nt":
+            return shlex.join(words)
+        # A host may give the line to Git Bash, which drops backslashes.
+        return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
 
 
 Placed = Iterator[tuple[Path, Entry]]

@@ -18,7 +18,7 @@ def _run(call: Call) -> None:
     from somna_cli.demo import sample, story, tour
 
     kept = call.options.get("folder")
-    with tempfile.TemporaryDirectory(prefix="somna-demo-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="somna-demo-", ignore_cleanup_errors=True) as scratch:
         folder = Path(kept or Path(scratch, "pedal")).absolute()
         sample.make_project(folder)
         os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
@@ -31,8 +31,9 @@ def _run(call: Call) -> None:
             story.live(folder)
             os.environ["SOMNA_AUTO_DREAM"] = "0"  # So that there is a dream left to preview.
             call.failed = bool(open_tui(folder))
+    quoted = f'"{folder}"' if os.name == "nt" else shlex.quote(str(folder))
     advice = (
-        f"The sample is yours to try: somna -C {shlex.quote(str(folder))}"
+        f"The sample is yours to try: somna -C {quoted}"
         if kept
         else "In a project of your own, start with `somna init`."
     )

@@ -86,7 +86,7 @@ def make_project(folder: Path) -> None:
         raise SomnaError("refused", f"{folder} is not empty. Name a new folder.")
     for name, content in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content)
+        (folder / name).write_text(content, "utf-8")
     environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
     with suppress(FileNotFoundError):
         subprocess.run(["git", "init", "-q", folder], env=environment, capture_output=True)
@@ -95,4 +95,4 @@ def make_project(folder: Path) -> None:
 
 
 def edit(file: Path, old: str, new: str) -> None:
-    file.write_text(file.read_text().replace(old, new))
+    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")

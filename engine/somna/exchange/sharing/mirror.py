@@ -6,10 +6,10 @@ no ref, no object and no run of its hooks.
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
 
+from somna.code import git
 from somna.documents import name_for
 from somna.errors import SomnaError
 from somna.exchange.sharing.addresses import Target
@@ -112,7 +112,7 @@ class Mirror:
         return None
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        git.remove_folder(self.folder)
 
     def _prepare(self) -> bool:
         """Whether it had to be made. Locks in it are those of a sync that was killed."""
