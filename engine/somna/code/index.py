@@ -133,7 +133,7 @@ class Index:
         """What shows that a file is untouched, if anything can yet, and its size."""
         try:
             info = os.lstat(f"{self._root}/{path}")
-        except OSError:
+        except (OSError, UnicodeEncodeError):  # The locale may be unable to spell the name.
             return None
         if not stat.S_ISREG(info.st_mode) or info.st_size > listing.LARGEST_INDEXED_BYTES:
             return None
