@@ -69,10 +69,10 @@ class Project:
         terminal = Terminal(["somna", *arguments], self.folder)
         try:
             terminal.wait_for("newest first")
-            terminal.type("location data")
-            terminal.wait_for("GPS traces")
+            terminal.type("GPS")
+            terminal.wait_for("Why it ranks here")
             terminal.type("\r2")
-            terminal.wait_for("the most urgent first")
+            terminal.wait_for("Keep both")
         finally:
             status = terminal.close()
         if status:
@@ -90,7 +90,8 @@ def demo_tui(project: Project) -> None:
 
 
 def tui(project: Project) -> None:
-    project.somna("remember", GPS)
+    for text in (GPS, "Fares are stored in cents."):
+        project.somna("remember", text)
     project.browse()
 
 
