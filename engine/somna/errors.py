@@ -73,3 +73,8 @@ def refusal_by_system(error: OSError) -> SomnaError:
         return disk_full(error.filename)
     place = error.filename or "a file"
     return SomnaError("io_error", f"Cannot use {place}: {error.strerror or error}.")
+
+
+def cause_of(error: Exception) -> str:
+    """For a report that names the file already."""
+    return f"{error.strerror}." if isinstance(error, OSError) else str(error)

@@ -36,7 +36,7 @@ class Operation(Generic[P, R]):
         """`function` is `module:name`. It is imported on first use, to keep start-up short.
 
         One that `decides` changes what is recalled, in a way that cannot wait for approval.
-        Unless it `opens` the stores first, it meets a damaged one itself.
+        Unless it `opens` the settings and the stores first, it meets their faults itself.
         """
         self.opens = opens
         self.decides = decides
@@ -59,7 +59,7 @@ class Operation(Generic[P, R]):
         gate.admit(request, stored=self.writes)
         try:
             with ws.operation(writes=self.writes, opens=self.opens):
-                if self.writes:
+                if self.writes and self.opens:
                     gate.admit(ws.author(), stored=True, path="author.")
                 if self.decides:
                     ws.require_authority()

@@ -60,12 +60,15 @@ class Workspace:
         self.now = clock.now()
         self.change = new_id()
         self.written: set[Store] = set()
+        self._in_reach = None
+        if not opens:
+            yield
+            return
         self.refresh()
         with ExitStack() as snapshots:
             snapshots.callback(self._leave_checkout)
-            self._in_reach = None
-            stores = self.stores() if opens else []  # Damage shows now, and not after a commit.
-            if opens and not writes:
+            stores = self.stores()  # One that cannot be opened fails now, and not after a commit.
+            if not writes:
                 self._in_reach = stores
                 for store in stores:
                     snapshots.enter_context(store.reading())
@@ -221,25 +224,27 @@ class Workspace:
         return None if name.lower() == files.NO_MODEL else name
 
     def model_files(self) -> files.ModelFiles | None:
-        try:
+        """The encoder's files, if they are there. A fault costs a notice, and never a write."""
+        with self._noting_model_fault():
             return files.find(self.model_name) if self.model_name else None
-        except SomnaError:
-            return None
+        return None
 
     def encoder(self) -> Encoder | None:
-        """The encoder, if it is there. A broken one costs a notice, and never a write."""
-        try:
-            found = files.find(self.model_name) if self.model_name else None
-            if found is None:
-                return None
+        if found := self.model_files():
             from somna.encoder.model import load
 
-            return load(found)
+            with self._noting_model_fault():
+                return load(found)
+        return None
+
+    @contextmanager
+    def _noting_model_fault(self) -> Iterator[None]:
+        try:
+            yield
         except SomnaError as error:
             if error.message != self._model_fault:
                 self._model_fault = error.message
                 self.notice(f"{error.message} Going on with words alone.")
-            return None
 
     def _leave_checkout(self) -> None:
         if self._checkout:

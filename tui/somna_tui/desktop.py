@@ -46,6 +46,7 @@ def edited(text: str) -> Iterator[str]:
 def run_editor(file: Path, line: int | None = None) -> int:
     """Wait for the editor, and return its status. The path must be absolute."""
     import shlex
+    import shutil
     import subprocess
 
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
@@ -54,6 +55,9 @@ def run_editor(file: Path, line: int | None = None) -> int:
     editor = editor or ("notepad" if os.name == "nt" else "vi")
     try:
         words = [editor] if os.path.isfile(editor) else shlex.split(editor, posix=os.name != "nt")
+        if os.name == "nt":  # There the quotes stay on, and `code` is a script, `code.cmd`.
+            words = [word.strip('"') for word in words]
+            words[0] = shutil.which(words[0]) or words[0]
         arguments = _at_line(Path(words[0]).stem.lower(), file, line)
         return subprocess.call(
             [*words, *arguments], stdout=None if os.isatty(1) else sys.__stderr__

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -59,6 +60,10 @@ class Shell(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if not self.typeahead.defers(event):
             await super().on_event(event)
+
+    def on_load(self) -> None:
+        """From Python 3.12 Textual starts tasks eagerly, and so mounts a mode before it exists."""
+        asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
         self.run_worker(self.typeahead.run, group="keys")  # type: ignore[arg-type]

@@ -107,5 +107,7 @@ class Titles(Request, frozen=True):
     title: Annotated[
         str, doc("Part of a title or alias, whatever its case, spaces and dashes.")
     ] = ""
-    exact: Annotated[bool, doc("It is the whole of one.")] = False
+    exact: Annotated[bool, doc("It is the whole of one. Where a `[[link]]` leads comes first.")] = (
+        False
+    )
     limit: Annotated[Count, doc("The most titles to return.")] = 50

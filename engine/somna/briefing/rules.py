@@ -16,7 +16,7 @@ from somna.briefing.choosing import choose
 from somna.briefing.hosts import Target
 from somna.code import git
 from somna.documents import Document, sweep_drafts
-from somna.errors import SomnaError
+from somna.errors import SomnaError, cause_of
 from somna.memory import lookup
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
@@ -100,8 +100,7 @@ def _apply(
                 document.write(text)
         except (SomnaError, OSError) as error:
             if document or reports_unread:
-                reason = f"{error.strerror}." if isinstance(error, OSError) else error.message
-                yield RuleFile(path=target.path, action="skipped", reason=reason)
+                yield RuleFile(path=target.path, action="skipped", reason=cause_of(error))
         else:
             if document.content is not None or action != "unchanged":
                 yield RuleFile(path=target.path, action=action)

@@ -16,7 +16,6 @@ from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
 from somna.dream.safekeeping import keep_safe
-from somna.encoder import files
 from somna.errors import SomnaError
 from somna.memory.themes import largest_names
 from somna.store import dreams, events, registry, themes, vectors
@@ -66,11 +65,7 @@ def dream_in(
 
 def _model(ws: Workspace, store: Store, most_encoded: int | None) -> str | None:
     """The vectors to go by, if every memory has one. The encoder is loaded only if some do not."""
-    try:
-        found = files.find(ws.model_name) if ws.model_name else None
-    except SomnaError as error:
-        ws.notice(f"{error.message} Going on with words alone.")
-        return None
+    found = ws.model_files()
     if found and vectors.count_missing(store.db, found.fingerprint):
         catch_up(ws, store, most_encoded)
     is_whole = found and not vectors.count_missing(store.db, found.fingerprint)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from somna.api.base import NEEDING_REVIEW
 from somna.api.writes import Dream
 from somna.briefing import rules
 from somna.store import dreams, log, projection, registry
@@ -11,7 +12,6 @@ from somna.workspace import Workspace
 from somna.writing.encoding import seal
 
 WRITES_PER_DREAM = 10
-_NEEDING_REVIEW = ("conflict", "propose_merge", "stale")
 
 
 def after_write(ws: Workspace) -> None:
@@ -34,7 +34,7 @@ def dream_if_due(ws: Workspace, stores: Sequence[Store]) -> bool:
         from somna.dream.night import dream_in
 
         actions = dream_in(ws, due, Dream(), unasked=True).actions
-        if count := sum(action.action in _NEEDING_REVIEW for action in actions):
+        if count := sum(action.action in NEEDING_REVIEW for action in actions):
             ws.notice(f"A dream found {count:,} to look at: `somna review`.")
         elif any(action.action in ("fade", "merge") for action in actions):
             ws.notice("A dream tidied up: `somna journal`.")

@@ -102,10 +102,11 @@ def titles(ws: Workspace, request: Titles) -> TitlesResult:
         if (wanted == slug(name) if request.exact else wanted in slug(name))
     )
     found = list(islice(named, request.limit))
-    renamed = Wiki(ws.stores(), ws.now).resolve(wanted) if request.exact and not found else None
-    if renamed and request.limit:
-        record = renamed.record
+    if request.exact and (linked := Wiki(ws.stores(), ws.now).resolve(wanted)):
+        record = linked.record  # Where a `[[link]]` leads, if only by a former name or an id.
+        title = next((t.title for t in found if t.id == record.id), record.title or request.title)
         found = [
-            Title(title=record.title or request.title, id=record.id, excerpt=excerpt(record.text))
+            Title(title=title, id=record.id, excerpt=excerpt(record.text)),
+            *(each for each in found if each.id != record.id),
         ]
-    return TitlesResult(titles=found)
+    return TitlesResult(titles=found[: request.limit])

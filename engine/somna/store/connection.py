@@ -32,6 +32,12 @@ def is_database(file: Path) -> bool:
         return stream.read(16) == b"SQLite format 3\0"
 
 
+def _uri(file: Path) -> str:
+    """SQLite refuses a host, so that of a Windows share goes into the path."""
+    uri = file.absolute().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 class Connection:
     def __init__(self, file: Path | None, *, shown_as: Path | None = None) -> None:
         """Open an existing file, or with `None` a database in memory.
@@ -40,7 +46,7 @@ class Connection:
         """
         self.path = shown_as or file or Path(":memory:")
         self._file = file
-        self._address = f"{file.absolute().as_uri()}?mode=rw" if file else ":memory:"
+        self._address = f"{_uri(file)}?mode=rw" if file else ":memory:"
         try:
             self._db = sqlite3.connect(
                 self._address,

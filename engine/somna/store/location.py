@@ -80,7 +80,7 @@ def prepare(folder: Path) -> None:
         require_no_links(folder)
     folder.mkdir(0o700, parents=True, exist_ok=True)
     if folder.name == LOCAL_FOLDER and not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text("*\n")
+        (folder / ".gitignore").write_bytes(b"*\n")
 
 
 def _holds_store(folder: Path) -> bool:

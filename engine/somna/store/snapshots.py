@@ -55,6 +55,8 @@ def is_due(home: Path, store: Store, now: int, *, sparing: bool) -> bool:
     folder, last = _current(home, store)
     if folder is None or last is None or last.path != present.path or not backups.listed(folder):
         return present.position > 0
+    if store.writable and not _tag_of(store.path).exists():
+        return True
     if sparing and last.day == present.day:
         return present.position > last.position * GROWTH
     return present.position != last.position

@@ -22,6 +22,13 @@ MOST_LISTED = 10
 
 
 def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
+    try:
+        ws.refresh()
+    except SomnaError as error:
+        if error.code == "invalid_params":
+            raise
+        name = "settings" if error.code == "invalid_settings" else "store"
+        return DoctorResult(checks=[Check(name=name, state="failure", detail=error.message)])
     checks = [check for scope in ws.scopes for check in _store(ws, scope)]
     if all(check.state != "failure" for check in checks):
         with ws.operation(writes=False):
@@ -87,7 +94,7 @@ def _encoder(ws: Workspace) -> Check:
     try:
         load(found)
     except SomnaError as error:
-        return Check(name="encoder", state="failure", detail=error.message, fix="somna model pull")
+        return Check(name="encoder", state="failure", detail=error.message)
     if count := sum(vectors.count_missing(store.db, found.fingerprint) for store in ws.stores()):
         detail = f"Memories without a vector: {count:,}."
         return Check(name="encoder", state="warning", detail=detail, fix="somna model pull")

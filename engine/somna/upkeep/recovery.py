@@ -7,7 +7,7 @@ from somna import clock
 from somna.api.base import Scope
 from somna.api.results import RecoverResult, Recovery
 from somna.api.writes import Nothing
-from somna.errors import SomnaError
+from somna.errors import SomnaError, refusal_by_system
 from somna.exchange.locks import alone
 from somna.store import database, location, log, registry, snapshots, soundness
 from somna.store.connection import Connection
@@ -17,6 +17,7 @@ from somna.writing.encoding import catch_up
 
 
 def recover(ws: Workspace, request: Nothing) -> RecoverResult:
+    ws.refresh()
     recoveries = list(_recover_all(ws))
     if not recoveries:
         raise SomnaError("not_found", "There is no store here, and no snapshot of one.")
@@ -40,6 +41,8 @@ def fault_in(ws: Workspace, scope: Scope) -> SomnaError | None:
                 soundness.check_tables(store.db)
     except SomnaError as error:
         return error
+    except OSError as error:
+        return refusal_by_system(error)
     return None
 
 

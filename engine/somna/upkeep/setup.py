@@ -10,8 +10,8 @@ from somna.api.agents import Export
 from somna.api.results import InitResult
 from somna.api.writes import Init
 from somna.briefing.rules import export
-from somna.documents import draft_beside
 from somna.code import git
+from somna.documents import draft_beside
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
 from somna.recall import synonyms

@@ -107,13 +107,11 @@ def _links_in(document: Document) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _named(brain: Brain, name: str) -> list[Memory]:
-    """By title or alias, or else by its whole id."""
-    ids = dict.fromkeys(each.id for each in brain.titles(name, exact=True).titles)
+    """The one that a link leads to, then any others of that name."""
     try:
-        memories = [brain.show(memory_id).memory for memory_id in ids or [name]]
+        return [brain.show(each.id).memory for each in brain.titles(name, exact=True).titles]
     except SomnaError:
         return []
-    return [memory for memory in memories if ids or memory.id == name.strip()]
 
 
 def _spelled(title: str, memory_id: str) -> str:

@@ -7,7 +7,7 @@ import msgspec
 from somna.api.base import doc
 from somna.errors import ERROR_MEANINGS
 from somna.operations import OPERATIONS, PURGE
-from somna_protocol.lsp.codes import CODES
+from somna_protocol.lsp.errors import CODES
 
 VERSION = 1  # Within one version, methods and fields are only added.
 DID_CHANGE = "memory/didChange"

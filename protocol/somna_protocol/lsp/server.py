@@ -30,7 +30,7 @@ from pygls.protocol import LanguageServerProtocol
 
 from somna import SomnaError, __version__
 from somna_protocol.lsp import features, schema
-from somna_protocol.lsp.codes import CODES
+from somna_protocol.lsp.errors import CODES
 from somna_protocol.lsp.framing import FramingLostError, Output, Unreadable, read_messages
 from somna_protocol.lsp.jobs import CancelledError, Job, Scheduler
 from somna_protocol.lsp.session import Session

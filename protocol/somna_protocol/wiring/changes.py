@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from somna import SomnaError, settings
 from somna.documents import Document, name_for
+from somna.errors import cause_of
 from somna_protocol.wiring import entries, jsonc
 from somna_protocol.wiring.entries import Entry, Scaffold
 
@@ -37,17 +38,19 @@ class Change(NamedTuple):
     receipt: Receipt | None = None
 
 
-def plan(placed: Iterable[tuple[Path, Entry]], *, remove: bool) -> Iterator[Change]:
+def plan(
+    placed: Iterable[tuple[Path, Entry]], checkout: Path | None, *, remove: bool
+) -> Iterator[Change]:
     by_file: dict[Path, list[Entry]] = defaultdict(list)
     for path, entry in placed:
         by_file[path].append(entry)
     for path, wanted in by_file.items():
         try:
-            yield (_unwire if remove else _wire)(path, Document.read(path), wanted)
+            yield (_unwire if remove else _wire)(path, Document.read(path, checkout), wanted)
         except ValueError as error:
             yield Change(path, failure=f"It was left as it is, since {error}.")
         except (SomnaError, OSError) as error:
-            yield Change(path, failure=_cause(error))
+            yield Change(path, failure=cause_of(error))
 
 
 def apply(change: Change, *, private: bool) -> Change:
@@ -57,19 +60,20 @@ def apply(change: Change, *, private: bool) -> Change:
     record = _receipt_file(change.path)
     try:
         if receipt.added:  # First, so that nothing is ever added without a record of it.
-            settings.user_folder().mkdir(0o700, parents=True, exist_ok=True)
+            for folder in (record.parent.parent, record.parent):
+                folder.mkdir(0o700, parents=True, exist_ok=True)
             Document.read(record).write(msgspec.json.encode(receipt).decode(), 0o600)
         if receipt.created and not receipt.added and not change.text.strip("{} \r\n"):
             document.delete()
             with suppress(OSError):
-                for folder in receipt.created[1:]:
-                    os.rmdir(folder)
+                for made in receipt.created[1:]:
+                    os.rmdir(made)
         else:
             document.write(change.text, 0o600 if private else 0o666)
         if not receipt.added:
             record.unlink(missing_ok=True)
     except (SomnaError, OSError) as error:
-        return change._replace(failure=_cause(error))
+        return change._replace(failure=cause_of(error))
     return change
 
 
@@ -128,7 +132,3 @@ def _receipt(path: Path, document: Document) -> Receipt:
 
 def _receipt_file(path: Path) -> Path:
     return settings.user_folder() / "wiring" / f"{name_for(os.path.realpath(path))}.json"
-
-
-def _cause(error: SomnaError | OSError) -> str:
-    return error.message if isinstance(error, SomnaError) else f"{error.strerror}."

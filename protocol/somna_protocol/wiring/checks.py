@@ -15,7 +15,7 @@ def check_hosts(command: Sequence[str], root: Path) -> Iterator[Check]:
         yield Check(name="hosts", state="ok", detail="None was found. AGENTS.md serves any agent.")
     for name, host in installed.items():
         own, shared = (
-            list(changes.plan(host.wiring(site, skill=False), remove=False))
+            list(changes.plan(host.wiring(site, skill=False), site.project, remove=False))
             for site in (Site(command), Site(["somna"], root))
         )
         state, detail, fix = "warning", "Not wired, or only in part.", f"somna setup {name}"

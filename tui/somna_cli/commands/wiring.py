@@ -6,11 +6,12 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from somna import SomnaError, operations
-from somna.api.results import Check, DoctorResult
+from somna.api.results import DoctorResult
 from somna_cli import output
 from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import INDENT, heading
@@ -53,7 +54,7 @@ def _setup(call: Call) -> Any:
     site = Site(["somna"], Path(call.brain.revision().root)) if in_project else Site(_own_command())
     skill = remove or bool(call.options.get("skill"))
     planned = {
-        name: list(changes.plan(HOSTS[name].wiring(site, skill=skill), remove=remove))
+        name: list(changes.plan(HOSTS[name].wiring(site, skill=skill), site.project, remove=remove))
         for name in _chosen(call)
     }
     if not planned:
@@ -62,7 +63,7 @@ def _setup(call: Call) -> Any:
         if not remove or any(change.removed or change.kept or change.failure for change in each):
             output.write([heading(HOSTS[name].title), *_shown(each)], sys.stdout)
     is_needed = any(c.added or c.removed for each in planned.values() for c in each)
-    applied = is_needed and not call.options.get("dry_run") and _agrees(call)
+    applied = is_needed and not call.options.get("dry_run") and call.agrees("\nMake these changes?")
     for name, each in planned.items() if applied else ():
         # The file for which a folder was made goes last, so that the folder can go with it.
         planned[name] = [_apply(call, change) for change in each[:: -1 if remove else 1]]
@@ -81,13 +82,6 @@ def _apply(call: Call, change: Change) -> Change:
     if made.failure and not change.failure:
         call.complain(f"{made.path}: {made.failure}")
     return made
-
-
-def _agrees(call: Call) -> bool:
-    if call.options.get("yes") or not (call.is_watched and sys.stdin.isatty()):
-        return True
-    output.write([row(), row("Make these changes? [Y/n]")], sys.stderr)
-    return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
 
 
 def _shown(planned: Sequence[Change]) -> Iterator[Row]:
@@ -114,14 +108,9 @@ def _described(host: str, change: Change) -> dict[str, object]:
 def _doctor(call: Call) -> DoctorResult:
     from somna_protocol.wiring.checks import check_hosts
 
-    root = Path(call.options.get("directory", "."))
-    try:
-        checks, root = call.operate().checks, Path(call.brain.revision().root)
-    except SomnaError as error:
-        if error.code == "invalid_params":
-            raise
-        name = "settings" if error.code == "invalid_settings" else "store"
-        checks = [Check(name=name, state="failure", detail=error.message)]
+    checks, root = call.operate().checks, Path(call.options.get("directory", "."))
+    with suppress(SomnaError):  # The checks say why.
+        root = Path(call.brain.revision().root)
     call.failed = any(check.state == "failure" for check in checks)
     return DoctorResult(checks=[*checks, *check_hosts(_own_command(), root)])
 

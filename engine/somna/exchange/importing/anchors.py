@@ -171,7 +171,9 @@ def _extract(root: Path, commit: str, texts: Sequence[str], folder: Path) -> Non
     wanted = [f":(literal){path}" for path in dict.fromkeys(paths)][:MOST_FILES]
     if archive := wanted and git.run(root, "archive", "--format=tar", commit, "--", *wanted):
         with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-            for member in (m for m in tar if m.isfile() and ".." not in m.name.split("/")):
-                if content := tar.extractfile(member):
+            for member in (m for m in tar if m.isfile()):
+                place = Path(member.name)  # On Windows a backslash or a drive could lead out too.
+                is_inside = not place.anchor and ".." not in place.parts
+                if is_inside and (content := tar.extractfile(member)):
                     (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / member.name).write_bytes(content.read())

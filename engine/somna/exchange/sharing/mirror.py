@@ -14,7 +14,7 @@ from somna.documents import name_for
 from somna.errors import SomnaError
 from somna.exchange.sharing.addresses import Target
 from somna.store.database import Store
-from somna.store.remotes import MIRROR
+from somna.store.remotes import MIRROR, ref_of
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
 
@@ -45,7 +45,7 @@ class Mirror:
 
     def __init__(self, ws: Workspace, store: Store, target: Target) -> None:
         self.folder = store.path.with_name(MIRROR)
-        self.ref = f"refs/somna/{store.scope}/log"
+        self.ref = ref_of(store.scope)
         self._target = target
         self._local = f"refs/remotes/{name_for(target.address)}"
         self._author = ws.author().name

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from somna.api.results import VaultChange
-from somna.errors import SomnaError
+from somna.errors import SomnaError, cause_of
 from somna.exchange import files
 from somna.memory.lookup import latest_version
 from somna.store import catalog, vaults
@@ -52,7 +52,7 @@ class Folder:
             if isinstance(error, SomnaError) and error.code.startswith("store_"):
                 raise
             self.frozen.add(path)
-            self.report("skipped", path, None, files.cause_of(error))
+            self.report("skipped", path, None, cause_of(error))
 
     def save(self) -> None:
         now = {entry.path: entry for entry in self.entries}

@@ -1,6 +1,7 @@
 """File names: readable, allowed on every system, and fit to stand in a wikilink."""
 
 import re
+import sys
 import unicodedata
 from pathlib import PurePosixPath
 
@@ -17,7 +18,9 @@ _RESERVED = r"(?i)(?:con|prn|aux|nul|com\d|lpt\d|agents?|claude|gemini|skill)(?:
 def name_of(record: Record) -> str:
     spelled = record.title or record.text[: 8 * TEXT_CHARACTERS].strip().partition("\n")[0]
     name = "".join(c if c.isprintable() and c not in '\\/:*?"<>|#^[]`' else " " for c in spelled)
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    locale = sys.getfilesystemencoding()
+    name = unicodedata.normalize("NFC", name).encode(locale, "ignore").decode(locale)
+    name = " ".join(name.split())
     if not record.title and len(name) > TEXT_CHARACTERS:
         name = name[: TEXT_CHARACTERS + 1].rsplit(" ", 1)[0]
     name = name.encode()[:TITLE_BYTES].decode(errors="ignore").strip(" .-")

@@ -161,4 +161,4 @@ def _hide_from_git(private: Path) -> None:
     if not private.is_symlink() and not (private / ".gitignore").is_symlink():
         private.mkdir(0o700, exist_ok=True)
         if not (private / ".gitignore").exists():
-            (private / ".gitignore").write_text("*\n")
+            (private / ".gitignore").write_bytes(b"*\n")
