@@ -3,7 +3,7 @@
     python bench/recall.py [FOLDER ...] [--only quality|speed]
 
 Each FOLDER is a labelled set, or holds several, whose questions are then pooled. They are scored
-after the two sets in `bench/data`, which are also scored among distractors.
+after the sets in `bench/data`, two of which are also scored among distractors.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import speed
 from scratch import installed_sentences
 from somna.encoder.files import DEFAULT_MODEL
 
-OWN_SETS = [Path(__file__).parent / "data" / name for name in ("devmem", "fleet")]
+OWN_SETS = [Path(__file__).parent / "data" / name for name in ("devmem", "fleet", "httpx")]
 
 
 def main() -> None:
@@ -31,7 +31,7 @@ def main() -> None:
     given = parser.parse_args()
     texts = installed_sentences()
     runs = [(folder, 0) for folder in (*OWN_SETS, *given.folders)]
-    runs += [(folder, given.distractors) for folder in OWN_SETS if given.distractors]
+    runs += [(folder, given.distractors) for folder in OWN_SETS[:2] if given.distractors]
     for folder, count in runs if given.only != "speed" else ():
         answers = quality.answer_all(folder, given.model, texts[:count], ablate=True)
         if not answers:

@@ -7,7 +7,7 @@ import pytest
 
 from somna.settings import Settings
 from somna.store.events import PAYLOADS
-from support import ROOT, SOMNA
+from support import ROOT, SOMNA, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -25,13 +25,28 @@ def test_the_reference_is_up_to_date():
         assert path.read_text() == content, "Run python docs/generate.py"
 
 
-def test_the_guides_commands_run(repo):
-    guides = ("guide", "dreaming", "work", "importing", "sharing")
+def test_the_guides_commands_run(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))  # `somna setup` writes there.
+    guides = ("agents", "guide", "dreaming", "work", "importing", "sharing", "reliability")
     commands = [examples(f"{name}.md", "sh") for name in guides]
     script = "\n".join([f"PATH='{SOMNA.parent}':$PATH", *commands])
     done = subprocess.run(["sh", "-ec", script], cwd=repo, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Corrected" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["../README.md", "anchors.md", "dreaming.md"])
+def test_a_console_shows_what_is_printed(with_encoder, repo, name):
+    def plain(text):
+        return re.sub(r"\b\d[0-9a-z]{9}\b|\d{4}-\d\d-\d\d", "*", text)
+
+    write(repo, "locks/client.py", "MAX_RETRIES = 3\n")
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", examples(name, "console"), re.M)
+    assert any(shown for _, shown in steps)
+    for command, shown in steps:
+        script = f"PATH='{SOMNA.parent}':$PATH; {command}"
+        printed = subprocess.check_output(["sh", "-ec", script], cwd=repo, text=True)
+        assert plain(shown) in plain(printed)
 
 
 def test_the_librarys_example_runs(repo, brain):

@@ -32,7 +32,10 @@ class Neighbourhood:
         self.records: dict[str, Record] = {}
         self.near: dict[str, list[Near]] = {}  # Oldest first, and its neighbours best first.
         if new and len(current) > 1:
-            self._by_meaning(db, current, new, model) if model else self._by_words(db, current, new)
+            if model:
+                self._by_meaning(db, current, new, model)
+            else:
+                self._by_words(db, current, new)
 
     def words(self, record: Record) -> frozenset[str]:
         if record.id not in self._words:

@@ -15,6 +15,7 @@ from somna.store.events import (
     MemoryImported,
     MemoryPurged,
     MemoryRecorded,
+    SessionBegan,
     undone_changes,
 )
 
@@ -101,6 +102,17 @@ def newest(
     clauses = """WHERE (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR author = ?3) AND actor != ?4
                  ORDER BY counter DESC, id DESC LIMIT ?1"""
     return select(db, clauses, limit, since, author, "" if dreams else DREAM)
+
+
+def last_by(db: Connection, author: str, actor: str, session: str | None) -> Event | None:
+    """Of what an author wrote in this copy, the last that is no undo, undone or purged."""
+    clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
+        AND change NOT IN (SELECT value FROM json_each(?5)) AND type != '{SessionBegan.type}'
+        AND change NOT IN (SELECT change FROM events WHERE type = '{ChangeUndone.type}')
+        AND subject NOT IN ({_TOMBSTONES}) AND coalesce(other, '') NOT IN ({_TOMBSTONES})
+        ORDER BY counter DESC LIMIT 1"""
+    found = select(db, clauses, replica(db), author, actor, session, as_json(undone(db)))
+    return found[0] if found else None
 
 
 def after(db: Connection, replica: str, counter: int) -> list[Event]:

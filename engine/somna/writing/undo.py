@@ -9,7 +9,6 @@ from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
 from somna.memory.dependencies import require_none_through
 from somna.store import arrivals, catalog, dreams, events, log
-from somna.store.connection import as_json
 from somna.store.database import Store, Writer
 from somna.store.events import Event
 from somna.text.inert import excerpt
@@ -92,28 +91,8 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
 def _last_write(ws: Workspace) -> Change:
     """The latest that this author made here, in the session if there is one, and has not undone."""
     author = ws.author()
-    clauses = f"""WHERE replica = ? AND author = ? AND actor = ? AND (?4 IS NULL OR session = ?4)
-        AND change NOT IN (SELECT value FROM json_each(?5))
-        AND type != '{events.SessionBegan.type}'
-        AND change NOT IN (SELECT change FROM events WHERE type = '{events.ChangeUndone.type}')
-        AND subject NOT IN (SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}')
-        AND coalesce(other, '') NOT IN (
-            SELECT subject FROM events WHERE type = '{events.MemoryPurged.type}'
-        )
-        ORDER BY counter DESC LIMIT 1"""
-    latest = [
-        event
-        for db in (store.db for store in ws.stores())
-        for event in log.select(
-            db,
-            clauses,
-            log.replica(db),
-            author.name,
-            author.actor,
-            author.session,
-            as_json(log.undone(db)),
-        )
-    ]
+    found = (log.last_by(s.db, author.name, author.actor, author.session) for s in ws.stores())
+    latest = list(filter(None, found))
     if not latest:
         raise SomnaError("not_found", f"There is no write by {author.name} to undo.")
     return _write(ws, max(latest, key=lambda event: clock.recency(event.time, ws.now)).change)

@@ -81,10 +81,10 @@ class Session:
         except SomnaError as error:
             if error.message not in self._complaints:
                 self._complaints.add(error.message)
-                is_grave = error.code.startswith("store_") or error.code == "invalid_settings"
-                self.tell(error.message, types.MessageType.Error) if is_grave else self._log(
-                    error.message
-                )
+                if error.code.startswith("store_") or error.code == "invalid_settings":
+                    self.tell(error.message, types.MessageType.Error)
+                else:
+                    self._log(error.message)
 
     def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(
