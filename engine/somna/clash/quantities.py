@@ -137,7 +137,10 @@ def agree(first: Quantity, second: Quantity) -> bool:
     if isinstance(first.amount, str) and isinstance(second.amount, str):
         short, long = sorted((first.amount, second.amount), key=len)
         return f"{long}.".startswith(f"{short}.")
-    low, high = sorted((float(first.amount), float(second.amount)))
+    try:
+        low, high = sorted((float(first.amount), float(second.amount)))
+    except ValueError:  # A version, beside a number with a unit.
+        return False
     return low == high or (first.dimension == "duration" and low > 0.98 * high > 300 * _DAY)
 
 
