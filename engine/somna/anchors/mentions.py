@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from somna.anchors import targets
@@ -32,7 +33,7 @@ EVERYDAY = frozenset(_EVERYDAY.split())
 
 _MENTION = re.compile(r"(?<![\w/\\:.@-])((?:\.{0,2}/)?\.?\w(?:[\w./:#-]*[\w/])?)(\()?")
 _CODE_SPAN = re.compile(r"(?<!`)`[^`\n]+`")
-_FENCE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|\w+://\S+", re.S | re.M)
+_FENCE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|\b\w+://\S+", re.S | re.M)
 _CODE_SHAPE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z](?:\.|::|#)[A-Za-z_]")
 _TEST_PATH = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?)(?![a-z])")
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.\w)")  # (*Server).Handle
@@ -67,7 +68,7 @@ def mentions_in(text: str) -> list[Mention]:
 
 def places_in(ws: Workspace, text: str) -> list[Place]:
     mentions = mentions_in(text)
-    paths = dict(_paths(ws, mentions))
+    paths = dict(islice(_paths(ws, mentions), MOST_MENTIONS))
     files = [place.path for place in paths.values() if ws.checkout.source(place.path)]
     names = [m for m in mentions if m not in paths and (m.is_code or (files and m.quoted))]
     symbols = (_symbol(ws, mention, files) for mention in names[:MOST_MENTIONS])
@@ -129,7 +130,7 @@ def _by_last_name(ws: Workspace, name: str) -> list[Place]:
 
 def _declares(ws: Workspace, path: str, package: str) -> bool:
     source = ws.checkout.source(path)
-    pattern = rf"^\s*(?:package|namespace|module)\s+[\w.\\]*\b{re.escape(package)}\b"
+    pattern = rf"^[ \t]*(?:package|namespace|module)\s+[\w.\\]*\b{re.escape(package)}\b"
     return bool(source and re.search(pattern, source.text, re.M))
 
 

@@ -39,14 +39,19 @@ def quotes_in(text: str, source: Source, place: Place) -> tuple[Quote, ...]:
     code = values_in(source.code(place.symbol))
     counts = Counter(code)
     marked = [word for word in _marked(text) if word in counts and word not in own_names]
-    plain = [word for word in _plain(text, counts) if word not in own_names and word not in marked]
+    taken = own_names.union(marked)
+    plain = [word for word in _plain(text, counts) if word not in taken]
     if place.symbol:
         found = [*(Quote(w, times=counts[w]) for w in marked), *map(Quote, plain)]
         return tuple(found[:MOST_QUOTES])
     # In source code and in prose, an ordinary word comes and goes without meaning anything.
     is_settings = source.language.is_data if source.language else not place.path.endswith(_PROSE)
     topics = {term.key for term in terms(text)}
-    found = [Quote(word, beside=_label(code, word, topics)) for word in marked]
+    positions: dict[str, list[int]] = {word: [] for word in marked}
+    for position, word in enumerate(code):
+        if word in positions:
+            positions[word].append(position)
+    found = [Quote(word, beside=_label(code, positions[word], topics)) for word in marked]
     if len(code) > TINY_FILE_WORDS:
         found = [q for q in found if q.beside or not _is_short_number(q.value)]
     if is_settings:
@@ -110,15 +115,15 @@ def _plain(text: str, code: Iterable[str]) -> list[str]:
     return [word for word in code if word.lower() in said and word.lower() not in STOPWORDS]
 
 
-def _label(code: list[str], value: str, topics: set[str]) -> str | None:
+def _label(code: list[str], positions: list[int], topics: set[str]) -> str | None:
     """The name that a number stands after, if the memory speaks of that too."""
-    if not value[0].isdigit():
+    if not code[positions[0]][0].isdigit():
         return None
     before = (
         code[position - distance]
         for distance in range(1, REACH)
-        for position, word in enumerate(code)
-        if word == value and position >= distance
+        for position in positions
+        if position >= distance
     )
     shared = {w: len(topics & {t.key for t in terms(w)}) for w in before if not w[0].isdigit()}
     return max(shared, key=shared.__getitem__) if any(shared.values()) else None

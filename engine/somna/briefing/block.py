@@ -12,11 +12,13 @@ from somna.text.markdown import FACT_LINE
 _VERSION = "somna:begin v1 "
 BEGIN = f"<!-- {_VERSION}(kept by `somna export`; write your own text outside this block) -->"
 END = "<!-- somna:end -->"
+MOST_LINES = 500_000
 
 _MARKER = re.compile(r" {0,3}<!-- somna:(?:begin\b.*|(end)) -->\s*$")
 _FACT = re.compile(FACT_LINE)
 _OMITTED = re.compile(r"\(([\d,]{1,12}) more are in the memory\.\)\s*$")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7}|={7})(?: .*)?\s*$")
+_SPAN = r"`[^`\n]+`"
 _FENCE = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
 
 
@@ -24,6 +26,8 @@ class Page:
     """`own` is the fixed wording of a block, which is known again after a formatter has been by."""
 
     def __init__(self, text: str, own: Collection[str]) -> None:
+        if text.count("\n") > MOST_LINES:
+            raise SomnaError("too_large", f"It has more than {MOST_LINES:,} lines.")
         self._newline = newline_of(text)
         self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
         self._own = [_words(line) for line in own]
@@ -38,11 +42,13 @@ class Page:
     @property
     def facts(self) -> dict[str, str]:
         """The block's facts, by id, each on one line."""
-        found: dict[str, str] = {}
+        found: dict[str, list[str]] = {}
         for place in (place for place in self._inside() if place in self._fact_at):
             line, memory_id = self._lines[place].strip(), self._fact_at[place]
-            found[memory_id] = line if _FACT.match(line) else f"{found[memory_id]} {line}"
-        return found
+            if _FACT.match(line):
+                found[memory_id] = []
+            found.setdefault(memory_id, []).append(line)
+        return {memory_id: " ".join(lines) for memory_id, lines in found.items()}
 
     @property
     def omitted(self) -> int:
@@ -61,7 +67,9 @@ class Page:
         """The user's own text, without its code."""
         taken = self._fenced.union(self._inside())
         text = "".join(line for place, line in enumerate(self._lines) if place not in taken)
-        return re.sub(r"`[^`\n]+`|<!--.*?-->", "", text, flags=re.S)
+        # A comment that is never closed is prose, and is searched for its end only once.
+        pattern = rf"{_SPAN}|<!--(?:.*?-->|(.*))"
+        return re.sub(pattern, lambda m: re.sub(_SPAN, "", m[0]) if m[1] else "", text, flags=re.S)
 
     def with_block(self, content: Sequence[str]) -> str:
         """What the user wrote inside the block moves to just below it."""
@@ -105,8 +113,8 @@ class Page:
         places = [place for place in block[1:] if not self._is_ours(place)]
         if not places or _VERSION not in self._lines[block.start]:
             return []
-        between = range(places[0], places[-1] + 1)
-        return [self._lines[at] for at in between if at in places or not self._lines[at].strip()]
+        between, theirs = range(places[0], places[-1] + 1), set(places)
+        return [self._lines[at] for at in between if at in theirs or not self._lines[at].strip()]
 
     def _is_ours(self, place: int) -> bool:
         line = self._lines[place]

@@ -8,13 +8,24 @@ import msgspec
 import yaml
 
 _BLOCK = re.compile(r"\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S | re.M)
-_KEY = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s#:"'-][^:]*?)[ \t]*:(.*)""", re.S)
+_KEY = re.compile(
+    r"""("[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|[^\s#:"'-](?:[^:]*[^: \t])?)[ \t]*:(.*)""", re.S
+)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,14}[1-9]|\.0)?", re.ASCII)
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _COMMENTED = re.compile(r"((?i:true|false)|\d[\d.:TZ+-]*|\[.*\]) +# .*")
 _PLAIN = re.compile(r"\w(?:[\w ./()+'-]|:(?=\S))*(?<![ :])")
 _NOT_PLAIN = re.compile(r"(?i)(?:y|n|yes|no|on|off|null|true|false|[\d_.:eox+a-f]+)$")
 _MOST_PARSED = 100_000  # Characters of one value.
+_DEEPEST = 32  # Lists and mappings within each other.
+
+
+class _Loader(yaml.BaseLoader):
+    def fetch_flow_collection_start(self, token: Any) -> None:
+        """PyYAML's scanner looks at every open bracket for each token that it reads."""
+        if self.flow_level >= _DEEPEST:
+            raise ValueError("It is nested too deeply.")
+        super().fetch_flow_collection_start(token)
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
@@ -66,12 +77,12 @@ def _value(first: str, rest: str) -> Any:
     is_plain = first and first[0] not in "\"'[{|>"
     if is_plain or not (first or rest):
         return _scalar(" ".join([first, *(line.strip() for line in rest.split("\n"))]).strip())
-    if len(first) + len(rest) <= _MOST_PARSED and not re.search(r"^\s*- \[\[", rest, re.M):
+    if len(first) + len(rest) <= _MOST_PARSED and not re.search(r"^[ \t]*- \[\[", rest, re.M):
         try:
-            root = yaml.compose(f"key: {first}\n{rest}\n".expandtabs(2), yaml.BaseLoader)
+            root = yaml.compose(f"key: {first}\n{rest}\n".expandtabs(2), _Loader)
             if root and len(root.value) == 1:
                 return _converted(root.value[0][1], set())
-        except (yaml.YAMLError, ValueError, RecursionError):
+        except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
             pass
     return _salvaged(first, [line.strip() for line in rest.split("\n") if line.strip()])
 
@@ -83,13 +94,15 @@ def _converted(node: yaml.Node, seen: set[int]) -> Any:
     if isinstance(node, yaml.SequenceNode):
         return [_converted(each, seen) for each in node.value]
     if isinstance(node, yaml.MappingNode):
+        if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
+            raise ValueError("Spelling out a key that holds keys doubles its escapes each time.")
         return {str(_converted(key, seen)): _converted(each, seen) for key, each in node.value}
     return node.value if getattr(node, "style", None) else _scalar(node.value)
 
 
-def _salvaged(first: str, rest: list[str]) -> Any:
+def _salvaged(first: str, rest: list[str], depth: int = 0) -> Any:
     if first.startswith("[") and first.endswith("]") and not rest:
-        return [_unquoted(item) for item in first[1:-1].split(",") if item.strip()]
+        return [_unquoted(item, depth) for item in first[1:-1].split(",") if item.strip()]
     if not first and all(line.startswith("-") for line in rest):
         return [_unquoted(line[1:]) for line in rest]
     if not first and all(pairs := [_KEY.match(line) for line in rest]):
@@ -97,10 +110,10 @@ def _salvaged(first: str, rest: list[str]) -> Any:
     return _unquoted(" ".join([first, *rest]))
 
 
-def _unquoted(text: str) -> Any:
+def _unquoted(text: str, depth: int = 0) -> Any:
     text = text.strip()
-    if text.startswith("[") and text.endswith("]") and not text.startswith("[["):
-        return _salvaged(text, [])
+    if text[:1] + text[-1:] == "[]" and not text.startswith("[[") and depth < _DEEPEST:
+        return _salvaged(text, [], depth + 1)
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] in "\"'" else _scalar(text)
 
 

@@ -10,7 +10,7 @@ LONGEST_PROMPT = 4000  # Beyond this, most of it was pasted.
 # Code, quotations, what a host wraps in tags, and Somna's own block and lines.
 _BORROWED = re.compile(
     r"<!-- somna:begin.*?(?:somna:end -->|\Z)|(?:```|~~~).*?(?:```|~~~|\Z)"
-    r"|<([a-z]+[-_][\w-]+)[^>]*>.*?(?:</\1>|\Z)"
+    r"|<([a-z]+[-_][\w-]++)[^<>]*>.*?(?:</\1>|\Z)"
     r"|^(?:[ ]*>|[ ]{4}|\t|[^\n]*\[\d[0-9a-z]{9}\]|Last session:|Themes:)[^\n]*"
     r"|\A\s*/[\w:-]+(?!\S)",
     re.S | re.M,

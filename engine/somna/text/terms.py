@@ -11,12 +11,15 @@ from somna.text.scripts import IDEOGRAPHS, MARKS, UNSPACED, fold, stem
 from somna.text.stopwords import STOPWORDS
 
 LONGEST_TERM = 96
+LONGEST_PLAIN_TEXT = 1000
 # Overlapping pieces of one run of characters must not outweigh a word written with spaces.
 BIGRAM_WEIGHT = 0.6
 IDEOGRAPH_WEIGHT = 0.25
 
 # Compiled when they are first used, which for most questions is never.
 _CONTRACTION = r"(?i)\b(?:won't|can't|cannot|shan't)\b|n't\b|'(?:s|re|ve|ll|d|m)\b"
+# Normalising sorts each run of combining marks by insertion, so a long one is broken up first.
+_HEAPED_MARKS = r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64}"
 _JOINT = r"[_.:/\\-]+"
 _SEGMENT = r"[/\\:]+"
 _NUMBER = r"v?(\d+(?:[.:-]\d+)*)"
@@ -36,6 +39,8 @@ class Term(NamedTuple):
 def terms(text: str) -> Iterator[Term]:
     """Yield the terms of a text in order, leaving out function words."""
     if not text.isascii():
+        if len(text) > LONGEST_PLAIN_TEXT:
+            text = re.sub(_HEAPED_MARKS, r"\g<0> ", text)
         text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
     if "'" in text or "annot" in text.lower():
         text = re.sub(_CONTRACTION, lambda m: " not" if m[0][-1] in "tT" else "", text)
@@ -83,8 +88,9 @@ def _token_terms(token: str) -> Iterator[Term]:
     if len(parts) > 1:
         segments = re.split(_SEGMENT, token)
         names = [name for segment in segments for name in segment.split(".")]
+        known = set(parts)
         for whole in dict.fromkeys((token, *segments, *names, *pieces)):
-            if whole not in parts and (key := identifier_key(whole)):
+            if whole not in known and (key := identifier_key(whole)):
                 spelling = fold(re.sub(_JOINT, "", whole))[:LONGEST_TERM]
                 yield Term(key, spelling if spelling.isalpha() else "", whole, whole=True)
     for part in parts:

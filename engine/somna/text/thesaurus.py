@@ -51,10 +51,11 @@ class Table:
         if key not in self._by_key:
             lines: dict[int, None] = {}
             root = key[: max(len(key) - 1, 3)]  # A stem may end in another letter.
-            at = self._heads.find(root)
+            at, line, counted = self._heads.find(root), 0, 0
             while at >= 0:
                 if not at or not self._heads[at - 1].isalpha():
-                    lines[self._heads.count("\n", 0, at)] = None
+                    line, counted = line + self._heads.count("\n", counted, at), at
+                    lines[line] = None
                 at = self._heads.find(root, at + 1)
             if not self._heads.isascii():  # Folding may have changed any letter.
                 lines = dict.fromkeys(range(len(self.lines)))
@@ -64,7 +65,7 @@ class Table:
                 for phrase in self.lines[number].partition(":")[0].split(",")
                 if root in phrase.casefold() or not phrase.isascii()
             )
-            self._by_key[key] = [(phrase, line) for phrase, line in found if phrase[:1] == (key,)]
+            self._by_key[key] = [each for each in dict.fromkeys(found) if each[0][:1] == (key,)]
         return self._by_key[key]
 
 
@@ -80,7 +81,7 @@ def keys_of(phrase: str) -> Phrase:
 
 def labels_for(text: str) -> list[str]:
     """What kinds of thing the products are that a text names."""
-    kinds, words = _kinds_by_name(), re.findall(r"[\w.+#-]*[\w+#]", text)
+    kinds, words = _kinds_by_name(), re.findall(r"(?<![\w.+#-])[\w.+#-]*[\w+#]", text)
     names = (*words, *map("-".join, pairwise(words)))
     found = [each for name in names if (each := kinds.get(name) or kinds.get(name.lower()))]
     heads = (head for each in found for head in each[:KINDS_OF_A_NAME])
