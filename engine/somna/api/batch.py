@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from somna.api.limits import BATCH_MEMORIES
+from somna.api.parsing import require_few_values
 from somna.errors import SomnaError
 
 _CHOICES = ("kind", "scope", "status")  # Their case does not matter.
@@ -17,14 +18,16 @@ class Batch:
     def __init__(self, text: str) -> None:
         self.items: list[dict[str, Any]] = []
         self._places: list[str] = []
-        if text.lstrip().startswith("["):
+        require_few_values(text, "The batch")
+        if re.match(r"\s*\[", text):
             for number, item in enumerate(_decode(text, "The array"), 1):
                 self._add(item, f"Item {number}")
             return
         # Not `splitlines`, which also cuts at separators that JSON allows inside a string.
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-            if content := line.strip().removeprefix("\ufeff"):  # Joined files each bring a mark.
-                self._add(_decode(content, f"Line {number}"), f"Line {number}")
+        text, number, start = text.replace("\r\n", "\n").replace("\r", "\n"), 1, 0
+        for line in re.finditer(r"[^\s\ufeff].*", text):  # Joined files each bring a mark.
+            number, start = number + text.count("\n", start, line.start()), line.start()
+            self._add(_decode(line[0].rstrip(), f"Line {number}"), f"Line {number}")
 
     def locate(self, error: SomnaError) -> SomnaError:
         """Reword an error about `memories[n]` as one about the input's line."""

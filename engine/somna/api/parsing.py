@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 import msgspec
 
 from somna.api.base import Decision, Kind, Scope, State, Status
+from somna.api.limits import PARSED_VALUES
 from somna.clock import DateOrder
 from somna.errors import SomnaError, bad_field
 from somna.text.inert import excerpt
@@ -31,6 +32,13 @@ def parse(params: Mapping[str, object], request: type[R]) -> R:
         raise _explain(str(error)) from None
     except UnicodeEncodeError:
         raise SomnaError("invalid_input", "A parameter is not valid UTF-8.") from None
+
+
+def require_few_values(text: str, subject: str, marks: str = ",[{") -> None:
+    """Before parsing. The values are counted by the marks that may start one, also in a string."""
+    if len(text) > PARSED_VALUES and sum(map(text.count, marks)) > PARSED_VALUES:
+        message = f"{subject} has more than {PARSED_VALUES:,} values. Split it."
+        raise SomnaError("too_large", message)
 
 
 def _without_nulls(params: Mapping[str, object]) -> dict[str, object]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from somna.api.limits import BATCH_BYTES
+from somna.api.limits import BATCH_BYTES, FILE_RECORDS
 from somna.errors import SomnaError
 from somna.exchange.values import unix_lines
 from somna.text import frontmatter
@@ -15,12 +15,26 @@ from somna.text.decoding import decode
 MARKDOWN = (".md", ".markdown", ".mdx")
 
 
-def read_text(file: Path) -> str:
+def read_text(file: Path, most_bytes: int = BATCH_BYTES) -> str:
     if not file.is_file():
         raise SomnaError("not_found", "It is missing, or no regular file.")
-    if file.stat().st_size > BATCH_BYTES:
-        raise SomnaError("too_large", f"It is larger than {BATCH_BYTES >> 20} MB. Split it.")
+    require_size(file, most_bytes)
     return as_text(file.read_bytes())
+
+
+def start_of(file: Path, length: int) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(length)
+
+
+def require_size(file: Path, most_bytes: int = BATCH_BYTES) -> None:
+    if file.stat().st_size > most_bytes:
+        raise SomnaError("too_large", f"It is larger than {most_bytes >> 20} MiB. Split it.")
+
+
+def require_count(count: int, what: str) -> None:
+    if count > FILE_RECORDS:
+        raise SomnaError("too_large", f"It has more than {FILE_RECORDS:,} {what}. Split it.")
 
 
 def as_text(content: bytes) -> str:

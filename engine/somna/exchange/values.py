@@ -6,20 +6,24 @@ from typing import Any, get_args
 
 from somna import clock
 from somna.api.base import Kind
+from somna.api.limits import LABEL_CHARACTERS
 from somna.clock import DateOrder, Edge
+from somna.errors import bad_field
 
 SHORT_TEXT = 400  # Up to here, one paragraph is a fact and not a note.
 
 _YES = ("true", "yes", "y", "1", "x", "on", "✓", "✔", "wahr", "vrai", "verdadero")
 _NO = ("false", "no", "n", "0", "off", "-", "falsch", "faux", "falso")
 _BLANKS = ("", "null", "none", "n/a", "na", "nan", "#n/a", "-", "—", "never")
+_GLOB = r"(?:[^,{]+|\{[^{}]*\}|\{)+"  # A comma in braces does not end it.
 _SERIAL_DAYS = range(20_000, 80_000)  # A spreadsheet's count of days, from 1954 to 2119.
 _SERIAL_OF_1970 = 25_569
 
 
 def key_name(key: str) -> str:
     """`Created At`, `createdAt` and `created-at` are one."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", key))
+    spelled = unicodedata.normalize("NFKC", key[:LABEL_CHARACTERS])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", spelled)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
@@ -59,7 +63,7 @@ def words(value: Any) -> list[str]:
     if isinstance(value, list):
         return [word(item) for item in value if item is not None]
     spelled = word(value)
-    if links := re.findall(r"\[\[.*?\]\]", spelled):
+    if links := re.findall(r"\[\[.*?\]\]", spelled[: spelled.rfind("]]") + 2]):
         return links
     parts = re.split(r"[,;|]| (?=#)", spelled.removeprefix("[").removesuffix("]"))
     return [name for part in parts if (name := part.strip().strip("\"'"))]
@@ -68,6 +72,8 @@ def words(value: Any) -> list[str]:
 def instant(value: Any, edge: Edge, now: int, order: DateOrder | None = None) -> int:
     """Raises `SomnaError` for a date that can be read in two ways, or in none."""
     spelled = word(value)
+    if len(spelled) > LABEL_CHARACTERS:
+        raise bad_field("invalid_params", "date", "is too long to be a date.")
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?", spelled, re.ASCII):
         number = float(spelled.replace(",", "."))
         if int(number) in _SERIAL_DAYS:
@@ -92,13 +98,13 @@ def kind_of_note(text: str) -> str:
 
 def link_target(spelled: str) -> str:
     """`[[Name|label]]` and `Name` name the same."""
-    link = re.fullmatch(r"\[\[([^|#]*).*\]\]", spelled.strip())
-    return (link[1] if link else spelled).strip()
+    link = re.fullmatch(r"\[\[(.*)\]\]", spelled.strip())
+    return (re.split(r"[|#]", link[1], maxsplit=1)[0] if link else spelled).strip()
 
 
 def places_of_globs(value: Any) -> list[str]:
     """For each, the file or folder that all its matches lie in."""
-    globs = value if isinstance(value, list) else re.split(r",(?![^{]*\})", str(value or ""))
+    globs = value if isinstance(value, list) else re.findall(_GLOB, str(value or ""))
     fixed = {glob: re.split(r"[*?{\[!]", glob)[0] for glob in map(word, globs)}
     places = (start if start == glob else start.rpartition("/")[0] for glob, start in fixed.items())
     return [place for place in places if place]
@@ -106,8 +112,10 @@ def places_of_globs(value: Any) -> list[str]:
 
 def body_of(text: str) -> str:
     """Without the blank lines around it, which editors add and remove."""
-    return re.sub(r"\A(?:[ \t]*\n)+", "", unix_lines(text)).rstrip()
+    return re.sub(r"\A[ \t\n]*\n", "", unix_lines(text)).rstrip()
 
 
 def unix_lines(text: str) -> str:
-    return re.sub(r"\r+\n|\r", "\n", text)
+    if "\r\r\n" in text:
+        text = re.sub(r"(?<!\r)\r{2,}\n", "\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

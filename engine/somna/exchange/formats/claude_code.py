@@ -1,9 +1,11 @@
 """Claude Code's auto memory, in a folder for each project, and its plans, which have no project."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from somna.api.limits import NOTE_BYTES
 from somna.exchange import values
 from somna.exchange.formats import rules
 from somna.exchange.formats.item import Item
@@ -13,7 +15,8 @@ from somna.exchange.formats.vocabulary import from_note
 NAME = "Claude Code"
 INDEX = "MEMORY.md"
 
-_POINTER = re.compile(r"\W*\[[^\]]*\]\((?:\./)?([^)/]*\.md)\)|\W*([\w.-]+\.md)\b")
+_POINTER = re.compile(r"\W{0,20}(?:\[[^\]]*\]\((?:\./)?([^)/]*\.md)\)|([\w.-]+\.md)\b)")
+_LINK = re.compile(r"\[([^\[\]]+)\]\(([^()]+\.md)\)")
 
 
 def holds(folder: Path) -> bool:
@@ -42,8 +45,8 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
     project, titles, items = folder.parent.name, {}, []
     index = folder / INDEX
     with source.attempt(index):
-        text = source.text(index) if index.exists() else ""
-        titles = {name: title for title, name in re.findall(r"\[([^\]]+)\]\(([^)]+\.md)\)", text)}
+        text = source.text(index, NOTE_BYTES) if index.exists() else ""
+        titles = {name: title for title, name in _LINK.findall(text)}
         items += [item for item in rules.split(index, text) if not _points(folder, item.text)]
     for note in source.notes(folder, skipping=[INDEX]):
         with source.attempt(note.file):
@@ -69,7 +72,7 @@ def read_plans(source: Source, folder: Path) -> Iterator[Item]:
 
 def _points(folder: Path, line: str) -> bool:
     pointer = _POINTER.match(line)
-    return pointer is not None and bool(pointer[1] or (folder / pointer[2]).exists())
+    return pointer is not None and bool(pointer[1] or os.path.exists(folder / pointer[2]))
 
 
 def _has_plans(folder: Path) -> bool:

@@ -1,12 +1,14 @@
 """CSV, with whatever separator, and whatever stands above its header."""
 
 import csv
-import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from somna.exchange import values
+from somna.api.parsing import require_few_values
+from somna.errors import SomnaError
+from somna.exchange import files, values
 from somna.exchange.formats import records
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
@@ -14,6 +16,7 @@ from somna.exchange.formats.source import Source
 NAME = "CSV"
 SEPARATORS = ",;\t|"
 MOST_ROWS_ABOVE = 20
+MOST_COLUMNS = 20_000  # More than a spreadsheet has.
 
 _USUAL_COLUMNS = (
     "id",
@@ -35,9 +38,12 @@ def fits(file: Path, start: str) -> bool:
 
 def read(source: Source, file: Path) -> Iterator[Item]:
     text = source.text(file)
+    files.require_count(text.count("\n"), "lines")
+    require_few_values(text, "It", SEPARATORS)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator, header_line, header = _header(source, file, text)
     separator = "\0" if len(header) == 1 else separator  # Its texts need no quotes then.
+    names = _names(header)
     found: list[records.Record] = []
     for line, cells in _rows(source, file, text, separator):
         if line <= header_line or not any(cells) or cells == header:
@@ -50,7 +56,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         elif len(cells) < len(header) and len(cells) == 1:
             source.skip(file, line, f"It has one cell, and the header {len(header)}.")
         else:
-            found.append((line, dict(zip(_names(header), cells, strict=False))))
+            found.append((line, dict(zip(names, cells, strict=False))))
     return records.read(source, file, found)
 
 
@@ -64,11 +70,14 @@ def _header(source: Source, file: Path, text: str) -> tuple[str, int, list[str]]
     headers = [
         (separator, line, cells)
         for separator, line, cells in found
-        if records.text_key(source, file, cells)
+        if len(cells) <= MOST_COLUMNS
+        and records.text_key(source, file, cells)
         and all(_width(row) < _width(cells) for s, at, row in found if s == separator and at < line)
     ]
     if not headers:
         widest = max((cells for *_, cells in found), key=len, default=[])
+        if len(widest) > MOST_COLUMNS:
+            raise SomnaError("too_large", f"It has more than {MOST_COLUMNS:,} columns.")
         raise records.no_text(source, widest)
     return min(
         headers, key=lambda each: (-_known(each[2]), -(_width(each[2]) > 1), each[1], -len(each[2]))
@@ -86,7 +95,8 @@ def _width(cells: list[str]) -> int:
 def _rows(
     source: Source | None, file: Path, text: str, separator: str
 ) -> Iterator[tuple[int, list[str]]]:
-    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         line = rows.line_num + 1
         try:
@@ -101,7 +111,8 @@ def _rows(
 
 def _names(header: list[str]) -> list[str]:
     """Each column gets a name of its own."""
+    first = {name: place for place, name in reversed(list(enumerate(header)))}
     return [
-        name if name and name not in header[:place] else f"{name or 'column'} {place + 1}"
+        name if name and first[name] == place else f"{name or 'column'} {place + 1}"
         for place, name in enumerate(header)
     ]

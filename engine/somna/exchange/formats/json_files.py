@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from somna.errors import SomnaError
+from somna.exchange import files
 from somna.exchange.formats import records
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source, parse_json
@@ -24,12 +25,13 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     if re.match(r'\{"somna":\d', text):
         raise SomnaError("refused", "It is a dump of Somna's. `somna load` restores it exactly.")
     try:
-        found = [(None, each) for each in _unwrapped(source, file, parse_json(text))]
+        found = _unwrapped(source, file, parse_json(text))
     except SomnaError:
         if file.suffix.lower() not in _LINES and not re.match(r"\s*\{.*\},? *\n\s*\{", text):
             raise
         return records.read(source, file, list(source.rows(file)))
-    return records.read(source, file, found)
+    files.require_count(len(found), "records")
+    return records.read(source, file, [(None, each) for each in found])
 
 
 def _unwrapped(source: Source, file: Path, value: Any) -> list[Any]:
@@ -54,7 +56,8 @@ def _unwrapped(source: Source, file: Path, value: Any) -> list[Any]:
     ]
     if lists:
         return [each for inner in lists for each in inner]
+    is_one = is_record(value)
     for table in (value, *(inner for inner in value.values() if isinstance(inner, dict))):
-        if not is_record(value) and table and all(map(is_record, table.values())):
+        if not is_one and table and all(map(is_record, table.values())):
             return [{"id": key} | each for key, each in table.items()]
     return [value]

@@ -6,9 +6,11 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from somna.api.limits import BATCH_BYTES, NOTE_BYTES
 from somna.errors import SomnaError
 from somna.exchange import files, values
 from somna.exchange.formats.item import Item, Link
@@ -18,10 +20,11 @@ from somna.store.connection import is_database
 
 NAME = "Kimetsu"
 MOST_STEPS = 200_000_000  # Of SQLite's machine, so that a script cannot run for ever.
+STEPS_PER_CHECK = 1000
 
 _TABLES = ("memories", "memory_edges", "memory_entities")
 _DERIVED = ("text", "normalized_text", "embedding", "embedding_model", "last_used_at")
-_TAGS = re.compile(r" *\[tags:([^\]]*)\] *")
+_TAGS = re.compile(r"(?:(?<! ) +)?\[tags:([^\[\]]*)\] *")
 _DENIED = (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_CREATE_VTABLE, sqlite3.SQLITE_RECURSIVE)
 
 Row = dict[str, Any]
@@ -74,24 +77,41 @@ def _tables(source: Source, file: Path) -> list[list[Row]]:
         if file.suffix != ".sql":
             files.copy_database(file, Path(scratch, "copy"))
         with closing(sqlite3.connect(Path(scratch, "copy"))) as db:
-            db.set_progress_handler(lambda: 1, MOST_STEPS)
+            _restrain(db)
             if file.suffix == ".sql":
                 db.execute("PRAGMA synchronous = OFF")
                 db.set_authorizer(_authorise)
                 db.executescript(source.text(file))
                 db.set_authorizer(None)
             db.row_factory = sqlite3.Row
-            names = {row[0] for row in db.execute("SELECT name FROM sqlite_schema")}
+            tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
+            names = {row[0] for row in tables}
             columns = {row[1] for row in db.execute("PRAGMA table_info(memories)")}
-            if not {"memory_id", "text"} <= columns:
+            if "memories" not in names or not {"memory_id", "text"} <= columns:
                 advice = " `somna load` reads a snapshot." * ("events" in names)
                 raise SomnaError("invalid_input", f"This database is not Kimetsu's.{advice}")
-            return [
-                [dict(row) for row in db.execute(f"SELECT * FROM {table}")]
-                if table in names
-                else []
-                for table in _TABLES
-            ]
+            return [list(_rows(db, table)) if table in names else [] for table in _TABLES]
+
+
+def _restrain(db: sqlite3.Connection) -> None:
+    """A few bytes of SQL can ask for any amount of time, memory and disk."""
+    steps = count(step=STEPS_PER_CHECK)
+    db.set_progress_handler(lambda: next(steps) > MOST_STEPS, STEPS_PER_CHECK)
+    db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, NOTE_BYTES)
+    for schema in ("main", "temp"):
+        [page_bytes] = db.execute(f"PRAGMA {schema}.page_size").fetchone()
+        db.execute(f"PRAGMA {schema}.max_page_count = {2 * BATCH_BYTES // page_bytes}")
+
+
+def _rows(db: sqlite3.Connection, table: str) -> Iterator[Row]:
+    """A computed column takes no room in the file, so what is read is measured too."""
+    size = 0
+    for number, row in enumerate(db.execute(f"SELECT * FROM {table}"), 1):
+        files.require_count(number, "rows")
+        size += sum(len(cell) if isinstance(cell, str | bytes) else 8 for cell in row)
+        if size > BATCH_BYTES:
+            raise SomnaError("too_large", f"It holds more than {BATCH_BYTES >> 20} MiB.")
+        yield dict(row)
 
 
 def _authorise(action: int, *details: str | None) -> int:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from somna.api.limits import LABEL_CHARACTERS
 from somna.errors import SomnaError
-from somna.exchange import values
+from somna.exchange import files, values
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source, parse_json
 from somna.store.edges import SUPERSEDES
@@ -20,7 +21,7 @@ def fits(file: Path, start: str) -> bool:
 def read(source: Source, file: Path) -> Iterator[Item]:
     """An entity's first observation stands for it in relations. All of them can be superseded."""
     entities: dict[str, list[Item]] = {}
-    relations = []
+    relations, count = [], 0
     for line, row in _rows(source, file):
         with source.attempt(file, line):
             if "relationType" in row:
@@ -33,6 +34,12 @@ def read(source: Source, file: Path) -> Iterator[Item]:
                 name, kind = str(row["name"]), str(row.get("entityType") or "entity")
                 known = ("type", "name", "entityType", "observations")
                 fields = {key: value for key, value in row.items() if key not in known}
+                observations = _observations(row.get("observations") or [kind])
+                if len(name) > LABEL_CHARACTERS:  # Each observation gets a copy.
+                    cause = f"Its name has more than {LABEL_CHARACTERS} characters."
+                    raise SomnaError("too_large", cause)
+                files.require_count(count + len(observations), "observations")
+                count += len(observations)
                 entities.setdefault(name, []).extend(
                     Item(
                         text=f"{name}: {values.body_of(text)}",
@@ -42,11 +49,11 @@ def read(source: Source, file: Path) -> Iterator[Item]:
                         tags=[kind],
                         fields=fields | {"entity": name},
                     )
-                    for text in _observations(row.get("observations") or [kind])
+                    for text in observations
                 )
     for name, items in entities.items():
         items[0].names.append(name)
-    for start, relation, end in relations:
+    for start, relation, end in dict.fromkeys(relations):
         is_succession = relation.lower() == SUPERSEDES
         for item in entities.get(end, ()) if is_succession else entities.get(start, ())[:1]:
             item.links.append(Link(relation, start if is_succession else end, is_succession))
@@ -57,7 +64,9 @@ def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, dict[str, ob
     """What its `read_graph` tool returns is one object."""
     if re.match(r'\s*\{\s*"(?:entities|relations)"', text := source.text(file)):
         graph = parse_json(text)
-        return ((None, row) for row in (*graph.get("entities", ()), *graph.get("relations", ())))
+        rows = [*graph.get("entities", ()), *graph.get("relations", ())]
+        files.require_count(len(rows), "records")
+        return ((None, row) for row in rows)
     return source.rows(file)
 
 

@@ -1,12 +1,13 @@
 """mind 6 and 7: a graph in one JSON file, a journal, and an archive of what was pruned."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from hashlib import md5
 from pathlib import Path
 from typing import Any
 
-from somna.exchange import values
+from somna.exchange import files, values
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source, parse_json
 from somna.exchange.formats.vocabulary import describe
@@ -27,8 +28,7 @@ def holds(folder: Path) -> bool:
     graph = folder / "graph.json"
     if is_likely or not graph.is_file():
         return is_likely and graph.is_file()
-    with graph.open("rb") as file:
-        return b'"peak_weight"' in file.read(20_000)
+    return b'"peak_weight"' in files.start_of(graph, 20_000)
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:
@@ -63,16 +63,22 @@ def _node(source: Source, file: Path, key: str, node: dict[str, Any]) -> Item:
 
 def _made(source: Source, folder: Path) -> set[tuple[str, str]]:
     """The links that were asked for, the right way round, and as corrections copied them."""
-    made: set[tuple[str, str]] = set()
+    made: dict[str, set[tuple[str, str]]] = defaultdict(set)  # By each of their ends.
+
+    def add(links: Iterable[tuple[str, str]]) -> None:
+        for link in links:
+            for end in link:
+                made[end].add(link)
+
     for file in (*sorted((folder / "journal").glob("*.jsonl")), folder / "journal.jsonl"):
         for line, entry in source.rows(file):
             with source.attempt(file, line):
                 if entry.get("op") == "link":
-                    made.add((entry["id"], entry["other"]))
+                    add([(entry["id"], entry["other"])])
                 elif entry.get("op") == "correct":
                     old, new = entry["old_id"], entry["new_id"]
-                    made |= {(new, b) if a == old else (a, new) for a, b in made if old in (a, b)}
-    return made
+                    add([(new, b) if a == old else (a, new) for a, b in made[old]])
+    return {link for links in made.values() for link in links}
 
 
 def _link(
@@ -96,7 +102,7 @@ def _link(
 def _archive(source: Source, file: Path) -> Iterator[Item]:
     lines: list[str] = []
     with source.attempt(file):
-        lines = source.text(file).split("\n")
+        lines = source.lines(file)
     day: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if heading := re.match(r"## forgotten on (\S+)", line):

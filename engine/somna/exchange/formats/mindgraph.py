@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from somna.exchange import values
+from somna.exchange.files import start_of
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import from_note
@@ -22,7 +23,7 @@ def holds(folder: Path) -> bool:
         return False
     files = (file for file in islice((folder / "nodes").glob("*.md"), _SAMPLED) if file.is_file())
     return (folder / ".mindgraph").is_dir() or any(
-        _ULID.search(file.read_bytes()[:2000].replace(b"\0", b"")) for file in files
+        _ULID.search(start_of(file, 2000).replace(b"\0", b"")) for file in files
     )
 
 

@@ -9,12 +9,14 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from somna.api.limits import NOTE_BYTES
 from somna.briefing.rules import outside_block
 from somna.exchange import values
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.text import frontmatter
 from somna.text.inert import excerpt
+from somna.writing import gate
 
 NAME = "rule file"
 FILE_NAME = re.compile(
@@ -25,7 +27,10 @@ LONGEST_LEAD = 160
 
 _USER_FOLDERS = {"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "": ".gemini"}
 _CODE = ("fence", "code_block")
-_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
+_ONLY_IMPORTS = re.compile(r"(?:@\S++\s*+)+")
+_ONLY_MARKUP = re.compile(
+    r"(?s)(?>\s+|<!--.*?-->|<summary>(?:(?!<summary>).)*?</summary>|<(?!!--)[^>]*>)*"
+)
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]*? in this repository\.")
 _COPY = re.compile(r"(?:(?:old|my|copy of)[._ -])?(?:AGENTS|CLAUDE)\b.*\.md\b.*")
 _NEGATION = re.compile(
@@ -61,8 +66,10 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     folder = file.parent
     while any(part.startswith(".") for part in folder.parts[-2:]) and folder != source.root:
         folder = folder.parent
-    text = source.text(file)
+    text = source.text(file, NOTE_BYTES)
     said = frontmatter.split(text)[0]
+    gate.admit_fields(said)  # Each rule gets a copy.
+    places = values.places_of_globs(said.get("paths"))
     for item in split(file, text):
         if _ONLY_IMPORTS.fullmatch(item.text):
             for other in (
@@ -77,7 +84,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
             item.scope = "user"
         else:
             item.is_rule = True
-            item.anchors += values.places_of_globs(said.get("paths"))
+            item.anchors += places
             source.label_by_place(item, folder)
             item.project = None if item.private and not item.foreign else item.project
             if folder != source.root and folder.is_relative_to(source.root):
@@ -93,7 +100,7 @@ def split(file: Path, text: str) -> Iterator[Item]:
     body = frontmatter.split(text)[1]
     text = outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
     lines = text.split("\n")
-    blocks = SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children
+    blocks = SyntaxTreeNode(MarkdownIt().enable("table").disable("inline").parse(text)).children
     title, lead = None, None
     headings: dict[str, str] = {}
     is_titled = [b for b in blocks if b.tag == "h1"] == blocks[:1]
@@ -122,9 +129,7 @@ def split(file: Path, text: str) -> Iterator[Item]:
             yield from (
                 rule(each, opening + _unbulleted(cut(each, each))) for each in block.children
             )
-        elif block.type != "hr" and re.sub(
-            r"(?s)<!--.*?-->|<summary>.*?</summary>|<[^>]*>|\s", "", cut(block, block)
-        ):
+        elif block.type != "hr" and not _ONLY_MARKUP.fullmatch(cut(block, block)):
             words = cut(lead or block, block)
             if not _BOILERPLATE.fullmatch(words):
                 is_command = block.type == "fence" and block.info.endswith(

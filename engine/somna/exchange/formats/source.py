@@ -4,13 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from somna.api.exchange import Import
+from somna.api.limits import BATCH_BYTES, NOTE_BYTES
+from somna.api.parsing import require_few_values
 from somna.api.results import Problem
 from somna.code import git
 from somna.errors import SomnaError
@@ -39,6 +41,7 @@ class Source:
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._project = ws.project
+        self._locate = cache(location.locate)
 
     def skip(self, file: Path, line: int | None, cause: str) -> None:
         self.skipped.append(Problem(file=self.shown(file), line=line, cause=cause))
@@ -60,13 +63,19 @@ class Source:
         path = file.relative_to(self.root) if file.is_relative_to(self.root) else file
         return os.fsencode(path.as_posix()).decode(errors="replace")
 
-    def text(self, file: Path) -> str:
+    def text(self, file: Path, most_bytes: int = BATCH_BYTES) -> str:
         if file.is_symlink() and not file.resolve().is_relative_to(self.boundary):
             raise SomnaError("refused", "It is a link to a file elsewhere. Import that by name.")
-        return files.read_text(file)
+        return files.read_text(file, most_bytes)
+
+    def lines(self, file: Path) -> list[str]:
+        text = self.text(file)
+        files.require_count(text.count("\n"), "lines")
+        require_few_values(text, "It")
+        return text.split("\n")
 
     def note(self, file: Path) -> Note:
-        return Note(file, *files.as_note(self.text(file)))
+        return Note(file, *files.as_note(self.text(file, NOTE_BYTES)))
 
     def notes(self, folder: Path, skipping: Iterable[str] = ()) -> Iterator[Note]:
         found: list[Path] = []
@@ -90,7 +99,7 @@ class Source:
         """The values of a JSON Lines file, each with its line. The file may be missing."""
         lines: list[str] = []
         with self.attempt(file):
-            lines = self.text(file).split("\n") if file.exists() else []
+            lines = self.lines(file) if file.exists() else []
         for number, line in enumerate(lines, 1):
             row = None
             with self.attempt(file, number):
@@ -105,7 +114,7 @@ class Source:
 
     def label_by_place(self, item: Item, folder: Path) -> None:
         """For a store that lies in its project's folder."""
-        there = location.locate(folder)
+        there = self._locate(folder)
         if there.git_dir or folder.is_relative_to(self.root):
             item.foreign = there.folder != self._project.folder and not folder.is_relative_to(
                 self.root
@@ -134,6 +143,7 @@ def dashed(path: str) -> str:
 
 
 def parse_json(text: str) -> Any:
+    require_few_values(text, "It")
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:

@@ -173,7 +173,7 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
     """A heading that only repeats the title is left out of the text."""
     item = Item(text=values.body_of(note.body), file=note.file, names=[note.file.stem], **known)
     describe(source, item, note.properties)
-    if heading := re.match(r"# +(.+?)[ #]*(?:\n|\Z)", item.text):
+    if heading := re.match(r"# ++(.(?:.*[^ #\n])?)[ #]*(?:\n|\Z)", item.text):
         item.title = item.title or heading[1]
         if heading[1].casefold() == item.title.casefold():
             item.text = values.body_of(item.text[heading.end() :])

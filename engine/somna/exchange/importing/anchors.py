@@ -10,11 +10,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 from somna.anchors import targets
 from somna.anchors.drift import drift
-from somna.anchors.mentions import Mention, mentions_in
+from somna.anchors.mentions import MOST_MENTIONS, Mention, mentions_in
 from somna.anchors.reasons import describe
 from somna.code import git
 from somna.code.languages import language_of
@@ -37,8 +38,8 @@ _USUAL_FOLDERS = ("src", "lib", "app", "scripts", "tests", "test", "cmd", "pkg",
 _USUAL_FILES = re.compile(r"__\w+__\.py|conftest\.py|index\.\w+|mod\.rs|.*\.(?:js|c|h)")
 # A text with one of these may well name what is not meant to exist.
 _HYPOTHETICAL = re.compile(
-    r"(?i)n't\b|\be\.g\.|path/to|[*<{]\S*[/.]\w|\b(?:not|no|never|avoid|instead|example|such as"
-    r"|like|create|creates|add|generates?d?|named?|copy|if|removed|deleted|was|were"
+    r"(?i)n't\b|\be\.g\.|path/to|[*<{][^\s*<{]*[/.]\w|\b(?:not|no|never|avoid|instead|example"
+    r"|such as|like|create|creates|add|generates?d?|named?|copy|if|removed|deleted|was|were"
     r"|old|former\w*)\b"
 )
 
@@ -71,9 +72,9 @@ def _absent(ws: Workspace, item: Item) -> Held:
         return []
     checkout, mentions = ws.checkout, mentions_in(item.text)
     places, files = [], []
-    for mention in mentions:
-        named = _PATH.fullmatch(mention.name)
-        if named is None or language_of(named[1], b"") is None:
+    paths = ((m, named) for m in mentions if (named := _PATH.fullmatch(m.name)))
+    for mention, named in islice(paths, MOST_MENTIONS):
+        if language_of(named[1], b"") is None:
             continue
         path, top = named[1], named[1].partition("/")[0]
         is_bare = path == top and mention.quoted and not _USUAL_FILES.fullmatch(path)
@@ -84,7 +85,7 @@ def _absent(ws: Workspace, item: Item) -> Held:
     for path, symbol in files[:1] if len(files) == 1 and item.is_rule else ():
         source = checkout.source(path)
         names = [m.name for m in mentions if m.quoted and _is_function(m)]
-        for name in [symbol] if symbol else names:
+        for name in [symbol] if symbol else names[:MOST_MENTIONS]:
             is_known = source is None or source.outline is None or leaf(name) in source.words
             places += [] if is_known or targets.symbols_named(ws, name) else [Place(path, name)]
     return [
@@ -153,7 +154,7 @@ def _blame(root: Path, file: Path) -> list[tuple[int, str]]:
 
 def _extract(root: Path, commit: str, texts: Sequence[str], folder: Path) -> None:
     """Only those files of a commit that the texts name, or that hold a name in them."""
-    mentions = {mention for text in texts for mention in mentions_in(text)}
+    mentions = {mention for text in texts for mention in mentions_in(text)[:MOST_MENTIONS]}
     tails = {f"/{m.name.partition('::')[0].removeprefix('./').rstrip('/')}" for m in mentions}
     listed = git.paths(root, "ls-tree", "-r", "-z", "--name-only", commit) or []
     paths = [path for path in listed if f"/{path}".endswith(tuple(tails))]

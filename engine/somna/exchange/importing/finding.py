@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from somna.errors import SomnaError
+from somna.exchange import files
 from somna.exchange.formats import (
     brain_memory,
     claude_code,
@@ -77,8 +78,8 @@ def read_file(source: Source, file: Path) -> Iterator[Item]:
     with source.attempt(file):
         if not file.is_file():
             raise SomnaError("not_found", "It is no regular file.")
-        with file.open("rb") as stream:
-            start = decode_source(stream.read(START_BYTES)) or ""
+        files.require_size(file)
+        start = decode_source(files.start_of(file, START_BYTES)) or ""
         kind = next((each for each in FILES if each.fits(file, start)), None)
         if kind is None:
             is_table = "\n" in start and any(s in start.partition("\n")[0] for s in ",;\t")
