@@ -11,6 +11,7 @@ import msgspec
 from somna.errors import SomnaError
 
 FILE_NAME = "settings.toml"
+LARGEST_BYTES = 16 << 10  # tomllib's memory grows with the square of a dotted key's length.
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -43,29 +44,49 @@ def load(*folders: Path) -> Settings:
 def save(folder: Path, key: str, value: str | bool | None) -> None:
     """Set one key, or remove it with `None`, keeping the file's other lines."""
     path = folder / FILE_NAME
-    if _read(path).get(key) == value:
+    others = _read(path)
+    if others.pop(key, None) == value:
         return
-    lines = path.read_text("utf-8-sig").splitlines() if path.exists() else []
+    text = path.read_text("utf-8-sig") if path.exists() else ""
+    lines = text.removesuffix("\n").split("\n") if text else []
     lines = [line for line in lines if not re.match(rf"""\s*["']?{key}["']?\s*=""", line)]
+    if not _say("\n".join(lines), others):  # The key did not have one line to itself.
+        lines = [_line(*each) for each in others.items()]
     if value is not None:
-        lines.append(f"{key} = {msgspec.json.encode(value).decode()}")
+        lines.append(_line(key, value))
     folder.mkdir(0o700, parents=True, exist_ok=True)
     draft = path.with_suffix(".tmp")
     draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     draft.replace(path)
 
 
+def _line(key: str, value: object) -> str:
+    """JSON is TOML, but for one control character."""
+    return f"{key} = {msgspec.json.encode(value).decode()}".replace("\x7f", "\\u007f")
+
+
+def _say(text: str, values: dict[str, object]) -> bool:
+    import tomllib
+
+    try:
+        return tomllib.loads(text) == values
+    except ValueError:
+        return False
+
+
 def _read(path: Path) -> dict[str, object]:
     try:
-        content = path.read_bytes()
+        found = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         return {}
     import tomllib
 
     try:
-        values = tomllib.loads(content.decode("utf-8-sig"))
+        if not path.is_file() or found.st_size > LARGEST_BYTES:
+            raise ValueError(f"it is not a file of at most {LARGEST_BYTES >> 10} KiB")
+        values = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
         msgspec.convert(values, Settings)
-    except (ValueError, msgspec.ValidationError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         known = ", ".join(Settings.__struct_fields__)
         message = f"Cannot use {path}: {error}. Fix or remove it; the settings are {known}."
         raise SomnaError("invalid_settings", message) from None

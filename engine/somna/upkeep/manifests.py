@@ -38,6 +38,8 @@ NODE_LOCKS = {
     "package-lock.json": "npm",
 }
 
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){32}""")
+
 
 class Fact(NamedTuple):
     topic: str  # What it answers. A later fact on the same topic corrects this one.
@@ -47,7 +49,7 @@ class Fact(NamedTuple):
 
 
 def _python(text: str, checkout: Checkout) -> Iterator[Fact]:
-    data, file = tomllib.loads(text), "pyproject.toml"
+    data, file = _toml(text), "pyproject.toml"
     versions = ("project.requires-python", "tool.poetry.dependencies.python")
     yield _language("Python", file, data, *versions)
     runner = ""
@@ -85,7 +87,7 @@ def _php(text: str, checkout: Checkout) -> Iterator[Fact]:
 
 def _rust(text: str, checkout: Checkout) -> Iterator[Fact]:
     keys = ("package.rust-version", "workspace.package.rust-version")
-    yield _language("Rust", "Cargo.toml", tomllib.loads(text), *keys)
+    yield _language("Rust", "Cargo.toml", _toml(text), *keys)
     yield from _commands("Cargo.toml", build="cargo build", test="cargo test")
 
 
@@ -139,6 +141,12 @@ READERS: dict[str, Callable[[str, Checkout], Iterator[Fact]]] = {
     "Package.swift": _swift,
     "Makefile": _make,
 }
+
+
+def _toml(text: str) -> dict[str, Any]:
+    if _DEEP_KEY.search(text):  # tomllib's memory grows with the square of a key's length.
+        raise ValueError("a key has too many parts")
+    return tomllib.loads(text)
 
 
 def _language(name: str, file: str, data: Any, *keys: str) -> Fact:

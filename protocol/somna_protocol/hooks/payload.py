@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from somna.api import limits
 from somna_protocol.stdio import read_json
 
-_PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+?)\s*$"
+_PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.*\S)"
 _EDITING = r"(?i)edit|write|patch|replace|create|insert"
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
 

@@ -45,11 +45,14 @@ def run(arguments: Sequence[str]) -> NoReturn:
             raise ValueError(f"it has nothing to do for {options.event!r}")
         output = Output()
         start_new_thread(_give_up_after, (options.deadline or DEADLINES[options.event],))
-        payload = Payload.read(b"" if os.isatty(0) else sys.stdin.buffer.read(LARGEST_INPUT))
+        content = b"" if os.isatty(0) else sys.stdin.buffer.read(LARGEST_INPUT + 1)
+        if len(content) > LARGEST_INPUT:
+            raise ValueError(f"the input is past the limit of {LARGEST_INPUT >> 20} MiB")
+        payload = Payload.read(content)
         if context := _context(options, payload, started):
             output.write(_answer(options.event, payload, context))
     except BaseException as error:
-        _leave(error.message if isinstance(error, SomnaError) else f"{error or repr(error)}.")
+        _leave(error.message if isinstance(error, SomnaError) else f"{str(error) or repr(error)}.")
     _leave()
 
 

@@ -10,13 +10,16 @@ from typing import Any, BinaryIO, NamedTuple
 
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcParseError
 
+from somna import SomnaError
+from somna.api.parsing import require_few_values
 from somna_protocol import stdio
 
 LARGEST_MESSAGE = 64 << 20
 LARGEST_SKIPPED = 1 << 30  # A length beyond this is more likely wrong than real.
 LONGEST_HEADER = 4096
+MOST_HEADERS = 100
 
-_HEADER = re.compile(rb"([A-Za-z][A-Za-z-]*): *(.*?)\s*")
+_HEADER = re.compile(rb"([A-Za-z][A-Za-z-]*):(.*)", re.S)
 _ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.-]*")')
 
 
@@ -42,7 +45,10 @@ def read_messages(stream: BinaryIO) -> Iterator[Any | Unreadable]:
             continue
         body = _read_exactly(stream, length)
         try:
-            message = json.loads(body.decode())
+            require_few_values(text := body.decode(), "The message")
+            message = json.loads(text)
+        except SomnaError as error:
+            message = Unreadable(_id_in(body), JsonRpcInvalidRequest(error.message))
         except (ValueError, RecursionError) as error:
             message = Unreadable(_id_in(body), JsonRpcParseError(f"Not JSON in UTF-8: {error}."))
         yield message
@@ -51,9 +57,12 @@ def read_messages(stream: BinaryIO) -> Iterator[Any | Unreadable]:
 def _read_length(stream: BinaryIO) -> int | None:
     """`None` at the end of the input."""
     headers: dict[bytes, bytes] = {}
+    count = 0
     while line := stream.readline(LONGEST_HEADER):
         if header := _HEADER.fullmatch(line):
-            headers[header[1].lower()] = header[2]
+            headers[header[1].lower()] = header[2].strip()
+            if (count := count + 1) > MOST_HEADERS:
+                raise FramingLostError(f"a message has more than {MOST_HEADERS} headers")
         elif line.strip():
             raise FramingLostError(f"expected a header, and got {line[:40]!r}")
         elif headers:

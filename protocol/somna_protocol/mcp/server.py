@@ -25,6 +25,7 @@ Json = dict[str, Any]
 HANDSHAKES = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 STATELESS = "2026-07-28"
 LONGEST_LINE = 8 << 20
+LARGEST_BACKLOG = 32 << 20  # The bytes of the calls that wait for their turn.
 ROOTS_SECONDS = 3.0
 PARSE_ERROR, INVALID_REQUEST = -32700, -32600
 NO_METHOD, INVALID_PARAMS, INTERNAL = -32601, -32602, -32603
@@ -57,7 +58,8 @@ class Server:
         self._roots: list[str] = []
         self._has_roots = threading.Event()
         self._has_roots.set()
-        self._calls: SimpleQueue[Json | None] = SimpleQueue()
+        self._calls: SimpleQueue[tuple[Json, int] | None] = SimpleQueue()
+        self._bytes_queued = self._bytes_done = 0  # Each is written by one thread.
         self._waiting: set[str | int] = set()
         self._agent: Agent | None = None
         self._methods: dict[str, Callable[[Json], Json]] = {
@@ -99,17 +101,26 @@ class Server:
         elif request_id is None:
             self._notice(message.get("method"), message.get("params"))
         elif message.get("method") == "tools/call":
-            self._waiting.add(request_id)
-            self._calls.put(message)
+            self._queue(message, len(line))
         elif message.keys().isdisjoint(("result", "error")):
             self._answer(message)
         return None
 
+    def _queue(self, message: Json, size: int) -> None:
+        if self._bytes_queued - self._bytes_done + size > LARGEST_BACKLOG:
+            limit = f"Calls of {LARGEST_BACKLOG >> 20} MiB may wait at once. Send it again later."
+            self._refuse(message["id"], RefusalError(INVALID_REQUEST, limit))
+            return
+        self._bytes_queued += size
+        self._waiting.add(message["id"])
+        self._calls.put((message, size))
+
     def _work(self) -> None:
-        while message := self._calls.get():
+        for message, size in iter(self._calls.get, None):
             if message["id"] in self._waiting:
                 self._answer(message)
                 self._waiting.discard(message["id"])
+            self._bytes_done += size
         if self._agent:
             self._agent.close()
 
@@ -129,7 +140,7 @@ class Server:
             raise RefusalError(INVALID_PARAMS, "`params` must be an object.")
         version = _field(params, "_meta", f"{_META}protocolVersion")
         if version not in (None, STATELESS, *HANDSHAKES):
-            versions = {"supported": [STATELESS, *HANDSHAKES], "requested": version}
+            versions = {"supported": [STATELESS, *HANDSHAKES], "requested": str(version)[:60]}
             raise RefusalError(NO_VERSION, "That revision is not supported.", versions)
         result = self._methods[method](params)
         if version == STATELESS or method == "server/discover":
@@ -217,9 +228,9 @@ def _lines() -> Iterator[bytes | None]:
     stream = sys.stdin.buffer
     while line := stream.readline(LONGEST_LINE):
         if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
+            yield None
             while (rest := stream.readline(LONGEST_LINE)) and not rest.endswith(b"\n"):
                 pass
-            yield None
         elif line.strip():
             yield line
 

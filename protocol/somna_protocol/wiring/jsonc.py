@@ -12,9 +12,11 @@ from somna.documents import newline_of
 
 Keys = Sequence[str]
 
+MOST_VALUES = 2_000_000  # Each takes some 400 bytes to hold with its place.
+
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*", re.S)
-_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*"|[-+.\w]+')
+_SCALAR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\w]+')
 
 
 class Node(NamedTuple):
@@ -35,6 +37,8 @@ class Item(NamedTuple):
 
 def parse(text: str) -> Node:
     """Raises `ValueError` unless the whole text is one object."""
+    if sum(map(text.count, ",[{")) > MOST_VALUES:
+        raise ValueError(f"it has more than {MOST_VALUES:,} values")
     try:
         root = _node(text, _skip(text, 0))
     except RecursionError:
