@@ -1,0 +1,125 @@
+"""Long input within the limits, of the shapes that make a careless pattern read it over and over.
+
+Each takes a moment when it is read once, and minutes when it is not.
+"""
+
+import json
+import signal
+
+import pytest
+
+from fuzz.fuzzing import stored
+from somna.api import limits
+from somna.briefing.block import BEGIN, END, Page
+from somna.exchange import values
+from somna.text import frontmatter
+from somna.text.instructions import own_words
+from somna.text.secrets import find_secret
+from somna.text.thesaurus import Table, labels_for
+from somna_protocol.hooks.payload import paths_in
+from support import add, recalled, write
+
+HANG_SECONDS = 20  # Of the processor's, so that a busy machine makes no difference.
+TEXT = limits.TEXT_CHARACTERS - 100
+FILE = 1 << 20
+
+
+@pytest.fixture(autouse=True)
+def no_hang():
+    before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It hangs.", pytrace=False))
+    signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
+    yield
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, before)
+
+
+def run_of(unit, length=FILE):
+    return unit * (length // len(unit))
+
+
+MEMORIES = {
+    "one word": run_of("a", TEXT),
+    "backticks": f"[[a]] {run_of('`', TEXT)}",
+    "combining marks": "a" + run_of("\u0301", TEXT // 2) + run_of("\u0316", TEXT // 2),
+    "one dotted name": ".".join(f"a{number}" for number in range(TEXT // 7)),
+}
+
+
+@pytest.mark.parametrize("name", MEMORIES)
+def test_a_memory(brain, name):
+    text = f"Zebras {MEMORIES[name]}"
+    add(brain, text)
+    assert recalled(brain, "zebras") == [text]
+
+
+FILES = {
+    "heading": ("a.md", f"# a{run_of(' ')}a\n"),
+    "key": ("a.md", f"---\na{run_of(' ')}a\n---\n"),
+    "carriage returns": ("a.md", "a" + run_of("\r") + "a"),
+    "wikilinks": ("a.md", f"---\ntags: a{run_of('[[')}\n---\na"),
+    "link": ("a.md", f"---\nrelated: [[{run_of('a')}\n---\n"),
+    "globs": ("a.mdc", f"---\nglobs: {run_of(',')}\n---\n"),
+    "comments": ("AGENTS.md", f"a{run_of('<!--')}"),
+    "summaries": ("AGENTS.md", f"{run_of('<summary>')}a"),
+    "index": ("-a/memory/MEMORY.md", run_of("[")),
+    "dots": ("-a/memory/MEMORY.md", run_of(".")),
+    "date": ("a.json", json.dumps([{"text": "a", "expires": run_of(" (")}])),
+    "tags": (
+        "a.sql",
+        "CREATE TABLE memories (memory_id, text, provenance_snapshot_json);"
+        f"INSERT INTO memories VALUES (1, 'a{run_of(' ')}a', NULL);",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_an_item_that_is_too_long_is_skipped(brain, tmp_path, name):
+    write(tmp_path / "in", *FILES[name])
+    assert len(brain.import_(tmp_path / "in", apply=True).skipped) == 1
+    assert stored(brain) == []
+
+
+def test_a_rule_that_names_no_path(brain, tmp_path):
+    write(tmp_path, "AGENTS.md", f"a {run_of('{', TEXT)}")
+    assert [item.anchors for item in brain.import_(tmp_path / "AGENTS.md").items] == [[]]
+
+
+def test_a_wide_table(brain, tmp_path):
+    header = ",".join(f"c{number}" for number in range(15_000))
+    write(tmp_path, "a.csv", f"text,{header}\n" + "a,b\n" * 100)
+    assert len(brain.import_(tmp_path / "a.csv").items) == 100
+
+
+def test_many_numbers_quoted_from_a_file(brain, repo):
+    write(repo, "a.txt", " ".join(map(str, range(100_000))))
+    memory = brain.remember(" ".join(map(str, range(25_000))), anchors=["a.txt"]).memory
+    assert [anchor.path for anchor in memory.anchors] == ["a.txt"]
+
+
+def test_front_matter():
+    block = "".join(f"k{number}: {'[' * 1000}\n" for number in range(500))
+    assert len(frontmatter.split(f"---\n{block}---\n")[0]) == 500
+    assert frontmatter.split("---\na:" + "\n" * 99_000 + " b\n---\n")[0] == {"a": "b"}
+
+
+def test_a_rule_file():
+    assert Page(run_of("<!--"), []).prose == run_of("<!--")
+    theirs = "a\n" * 100_000
+    assert Page(f"{BEGIN}\n{theirs}{END}\n", []).without_block() == theirs
+
+
+def test_a_prompt_and_a_patch():
+    assert own_words(tag := f"<a-{run_of('a', TEXT)}") == tag
+    path = f"a{run_of(' ', TEXT)}a"
+    assert paths_in({"patch": f"*** Add File: {path} \n"}) == [path]
+
+
+def test_words():
+    assert labels_for(run_of("-", TEXT)) == []
+    assert find_secret(run_of("eyJ-", 4 * FILE)) is None
+    assert values.key_name(MEMORIES["combining marks"]) == "á"
+
+
+def test_synonyms():
+    found = Table("queue, bus\n" * 200_000, "yours").alternatives(["queue"])
+    assert [alternative.word for _, alternative in found] == ["bus"]
