@@ -97,7 +97,10 @@ def _converted(node: yaml.Node, seen: set[int]) -> Any:
         if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
             raise ValueError("Spelling out a key that holds keys doubles its escapes each time.")
         return {str(_converted(key, seen)): _converted(each, seen) for key, each in node.value}
-    return node.value if getattr(node, "style", None) else _scalar(node.value)
+    if not getattr(node, "style", None):
+        return _scalar(node.value)
+    # JSON's writers escape an emoji as two halves. One half alone raises `ValueError`.
+    return node.value.encode("utf-16", "surrogatepass").decode("utf-16")
 
 
 def _salvaged(first: str, rest: list[str], depth: int = 0) -> Any:

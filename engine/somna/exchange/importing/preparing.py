@@ -55,6 +55,7 @@ def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
     for entry in admitted:
         _settle_times(entry.item, entry in replaced, source.now)
         entry.marks = _marks(entry)
+    _tell_apart(admitted)
     return admitted
 
 
@@ -77,12 +78,22 @@ def _marks(entry: Entry) -> dict[str, str]:
     } | {name: " ".join(sorted(set(map(mark, values)))) for name, values in lists.items() if values}
 
 
+def _tell_apart(entries: Sequence[Entry]) -> None:
+    """Under one key, two that differ in anything would each look changed in every other run."""
+    variants: dict[str, dict[str, int]] = defaultdict(dict)
+    for entry in entries:
+        known = variants[entry.key]
+        if number := known.setdefault(repr(entry.marks), len(known)):
+            entry.key = derived_id(entry.key, number)
+
+
 def _entries(source: Source, items: Sequence[Item]) -> Iterator[Entry]:
     texts: dict[str, str] = {}
     for item in items:
         place = source.shown(item.within) if item.within else None
         spelled = item.text.encode(errors="replace")
-        key = derived_id(place, item.key, (spelled, ascii(item.title)) if item.key is None else b"")
+        own = item.key and item.key.encode(errors="replace").decode()  # It may be a file's name.
+        key = derived_id(place, own, (spelled, ascii(item.title)) if item.key is None else b"")
         if texts.setdefault(key, item.text) != item.text:
             source.warn(
                 item.file, item.line, f"Another item has its id, {excerpt(item.key or '')}."
@@ -139,6 +150,7 @@ def _admit(item: Item) -> None:
         raise SomnaError("invalid_input", "It has no text.")
     item.title = excerpt(one_line(item.title), limits.LABEL_CHARACTERS) if item.title else None
     item.tags, item.aliases = list(tag_names(item.tags)), list(distinct(item.aliases))
+    item.anchors = [anchor for anchor in item.anchors if anchor.isprintable()]
     item.fields = {f"source_{k}" if k in OWN_KEYS else k: v for k, v in item.fields.items()}
     labels = [*item.aliases, item.project or "", *(link.relation for link in item.links[:900])]
     labels += {worker for worker, *_ in item.worked}
