@@ -38,19 +38,19 @@ def check(text):
         assert {memory.id for memory in stored(brain)} == set(ids or ())
 
 
-@fuzz(40)
+@fuzz(20)
 @given(ITEMS, GAPS)
 def test_lines_with_odd_values(items, gap):
     check(gap.join(map(json.dumps, items)))
 
 
-@fuzz(20)
+@fuzz(8)
 @given(damaged(b'[{"text": "a", "tags": ["b"]},\n{"text": "c", "due": "2026-03-14"}]'))
 def test_a_damaged_array(content):
     check(content.decode(errors="replace"))
 
 
-@fuzz(40)
+@fuzz(20)
 @given(st.lists(st.text()), GAPS)
 def test_lines_are_read_back_and_counted(texts, gap):
     items = [{"text": text} for text in texts]

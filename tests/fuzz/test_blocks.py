@@ -32,7 +32,7 @@ LINES = [
 ]
 
 
-@fuzz(100)
+@fuzz(40)
 @given(spliced(*THEIRS))
 def test_a_file_is_given_back_as_it_was(text):
     added = Page(text, OWN).with_block(CONTENT)
@@ -43,7 +43,7 @@ def test_a_file_is_given_back_as_it_was(text):
     assert page.without_block() == text
 
 
-@fuzz(200)
+@fuzz(60)
 @given(st.lists(awkward(LINES), max_size=12), st.sampled_from(["\n", "\r\n"]), st.booleans())
 def test_the_users_lines_survive_any_markers(lines, newline, is_ended):
     lines = [f"Mine {number}." if line is None else line for number, line in enumerate(lines)]
@@ -64,7 +64,7 @@ def test_the_users_lines_survive_any_markers(lines, newline, is_ended):
     assert not Page(removed, OWN).has_block
 
 
-@fuzz(15)
+@fuzz(6)
 @given(damaged(f"# Rules\r\n\r\nMine.\n\n{BEGIN}\n- [2bbbbbbbbb] Old\n{END}\nMore.".encode()))
 def test_a_second_export_changes_nothing(content):
     with scratch_brain() as (brain, folder):

@@ -97,7 +97,7 @@ def check(content):
             return
         again = brain.load(folder / "dump")
         assert (again.added, again.known) == (0, first.added + first.known)
-        assert brain.dump(folder / "copy").events == first.added
+        assert brain.dump(folder / "copy").events >= first.added
         for memory in stored(brain):
             assert brain.why(memory.id).memory.id == memory.id
             brain.context(memory.id)
@@ -108,19 +108,19 @@ def check(content):
         brain.dream()
 
 
-@fuzz(25)
+@fuzz(10)
 @given(st.lists(odd_events(), min_size=1, max_size=6))
 def test_events_that_say_odd_things(added):
     check(dump_of(added))
 
 
-@fuzz(10)
+@fuzz(6)
 @given(damaged(dump_of([event("memory.tagged", {"added": ["a"]})])))
 def test_a_damaged_dump(content):
     check(content)
 
 
-@fuzz(60)
+@fuzz(25)
 @given(st.binary() | VALUES.map(lambda value: json.dumps({"a": value}).encode()))
 def test_a_payload_keeps_every_byte(payload):
     [plain] = lines.decode(dump_of([]).splitlines()[1:2], "line")

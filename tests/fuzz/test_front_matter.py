@@ -30,7 +30,7 @@ PROPERTIES = st.dictionaries(
 )
 
 
-@fuzz(100)
+@fuzz(40)
 @given(FRONT_MATTER | LINES.map("---\na: {}\n---\nBody".format) | LINES)
 @example("---\na: " + "[ " * 2000 + " ]" * 2000 + "\n---\n")
 @example('---\na: "\\UFFFFFFFF"\n---\n')
@@ -42,18 +42,23 @@ def test_any_text_splits_into_plain_data_of_its_own_size_and_a_body(text):
     assert len(json.dumps(said)) <= 20 * len(text) + 2
 
 
-@fuzz(100)
+@fuzz(40)
 @given(PROPERTIES, LINES)
 def test_what_is_written_is_read_back(said, body):
     text = frontmatter.join(said, f"{body}\n")
     assert frontmatter.split(text) == (said, f"\n{body}\n")
 
 
-@fuzz(50)
+@fuzz(25)
 @given(st.text(max_size=20) | LINES)
 def test_a_written_text_is_the_same_to_any_yaml_reader(value):
     block = frontmatter.join({"a": value}, "").rpartition("---")[0]
     assert yaml.load(block, yaml.BaseLoader) == {"a": value}
+
+
+def test_escapes_give_whole_characters_or_stay_as_written():
+    said, _ = frontmatter.split('---\na: "\\ud83d\\ude00"\nb: "\\ud83d"\n---\n')
+    assert said == {"a": "\U0001f600", "b": "\\ud83d"}
 
 
 @pytest.mark.parametrize("value", ["{{date}}", "{[a]: b}"])

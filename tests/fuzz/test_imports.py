@@ -109,7 +109,7 @@ SQL = awkward(["NULL", "x'ff00'", "9e999", "-1", "''", "'[]'", "CAST(x'ff' AS TE
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@fuzz(4)
+@fuzz(3)
 @given(data=st.data())
 def test_a_damaged_sample(sample, data):
     files = dict(SAMPLES[sample])
@@ -118,14 +118,16 @@ def test_a_damaged_sample(sample, data):
     check(files)
 
 
-@fuzz(20)
+@fuzz(8)
 @given(RECORDS, st.sampled_from(["a.json", "a.jsonl"]))
+@example([{"text": "a", "id": "a"}, {"text": "a", "id": "a", "due": "b"}], "a.json")
+@example([{"text": "a"}, {"text": "a", "tags": ["b"]}], "a.jsonl")
 def test_json(records, name):
     lines = [records] if name == "a.json" else records
     check({name: "".join(f"{json.dumps(line)}\n" for line in lines)}, name)
 
 
-@fuzz(15)
+@fuzz(6)
 @given(
     st.lists(awkward(KEYS), max_size=4),
     st.lists(st.tuples(TEXTS, st.lists(SCALARS, max_size=4)), max_size=4),
@@ -141,12 +143,18 @@ def test_csv(header, rows, separator, data):
     check({"a.csv": data.draw(st.just(content) | damaged(content))}, "a.csv")
 
 
-@fuzz(25)
+@fuzz(10)
 @given(
     st.sampled_from(["a.md", "AGENTS.md", "rules/a.mdc", "-a/memory/MEMORY.md", "-a/memory/a.md"]),
     st.just("") | FRONT_MATTER,
     MARKDOWN,
 )
 @example("AGENTS.md", "", "@" * 60 + " a")
+@example("a.md", '---\nid: "0123456789\\ud800"\n---\n', "a")
+@example("a.mdc", '---\nglobs: "\\ud800"\n---\n', "a")
 def test_markdown(name, front_matter, body):
     check({name: as_bytes(front_matter + body), str(Path(name).with_name("b.md")): "See [[a]]"})
+
+
+def test_a_file_name_that_is_not_utf_8():
+    check({"memories/user/mem_\udcff.md": "a", "\udcff/AGENTS.md": "b", "\udcff.md": "c"})

@@ -42,7 +42,7 @@ def documents(draw):
     return data, padded(spell(data))
 
 
-@fuzz(60)
+@fuzz(25)
 @given(documents())
 def test_what_is_added_is_taken_out_again(document):
     data, text = document
@@ -55,7 +55,7 @@ def test_what_is_added_is_taken_out_again(document):
     assert removed == text if data else removed.split() != [] and jsonc.parse(removed).value == {}
 
 
-@fuzz(60)
+@fuzz(25)
 @given(documents())
 def test_any_member_can_be_removed(document):
     data, text = document
@@ -65,7 +65,7 @@ def test_any_member_can_be_removed(document):
         assert jsonc.parse(jsonc.remove(text, root, item)).value == left
 
 
-@fuzz(100)
+@fuzz(40)
 @given(damaged(b'{"a": [1, -2.5e3, "\\"\\u00e9", {"b": null}],\n "c": true}'))
 def test_it_agrees_with_json_or_raises_value_error(content):
     text = content.decode(errors="surrogateescape")

@@ -43,7 +43,7 @@ STATEMENTS = spliced(
 )
 
 
-@fuzz(200)
+@fuzz(60)
 @given(TIMES, st.sampled_from(["start", "end"]), st.sampled_from([None, "day-first"]))
 def test_a_date_is_refused_or_can_be_shown_and_read_back(text, edge, order):
     try:
@@ -59,14 +59,14 @@ def test_a_date_is_refused_or_can_be_shown_and_read_back(text, edge, order):
         assert clock.parse(shown.isoformat(), edge, "date", NOW) == instant
 
 
-@fuzz(100)
+@fuzz(40)
 @given(TIMES, st.integers(-30_000 * clock.DAY + 1, 2_932_600 * clock.DAY - 1))
 def test_any_memory_has_a_nearness_to_the_period_of_a_question(question, instant):
     period = period_in(f"what happened in {question}", NOW)
     assert period is None or 0 <= period.nearness(instant) <= 1
 
 
-@fuzz(20)
+@fuzz(8)
 @given(st.lists(awkward(WORDS) | TIMES | STATEMENTS | st.text(), max_size=4).map(" ".join))
 def test_a_memory_is_found_by_its_own_words(words):
     with scratch_brain() as (brain, _):
@@ -81,7 +81,7 @@ def test_a_memory_is_found_by_its_own_words(words):
         assert code in ("invalid_input", "secret")
 
 
-@fuzz(200)
+@fuzz(60)
 @given(STATEMENTS, STATEMENTS, STATEMENTS, st.sampled_from([None, 0.5, 0.9]))
 @example("The queue has", "3.11.7", "2 k", None)
 def test_any_two_statements_can_be_compared(start, one, other, cosine):

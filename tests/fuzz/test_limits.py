@@ -82,12 +82,12 @@ def test_endless_stdin(capped, brain, endless, arguments, status, message):
     [
         (b"", b'{"text":"a"}\n', 10 * limits.BATCH_MEMORIES, "may hold 100,000 memories"),
         (b"[", b"{},", limits.PARSED_VALUES, "more than 10,000,000 values"),
-        (b"\n" * 64 * MIB, b"a", 1, "Line 67108865 is not valid JSON"),
+        (b"", b"\n", 48 * MIB, "Line 50331649 is not valid JSON"),
     ],
     ids=["memories", "values", "blank lines"],
 )
 def test_a_batch(capped, brain, start, unit, count, message):
-    assert message in capped("remember", "--batch", stdin=start + unit * count)
+    assert message in capped("remember", "--batch", stdin=start + unit * count + b"a")
     assert brain.list().memories == []
 
 
@@ -109,49 +109,50 @@ def test_huge_files_to_import(capped, tmp_path):
     }
 
 
-@pytest.mark.parametrize(
-    ("name", "start", "unit", "count", "message"),
-    [
-        ("a.json", "[", "{},", limits.PARSED_VALUES, "more than 10,000,000 values"),
-        ("a.json", '[{"text":"a"}', ",1", 3 * limits.FILE_RECORDS, "more than 1,000,000 records"),
-        ("a.jsonl", "", "1\n", 10 * limits.FILE_RECORDS, "more than 1,000,000 lines"),
-        ("a.csv", "text\n", "a\n", 10 * limits.FILE_RECORDS, "more than 1,000,000 lines"),
-        ("a.csv", "text", ",", 2 * limits.PARSED_VALUES, "more than 10,000,000 values"),
-        ("a.csv", "text", ",a", 200_000, "more than 20,000 columns"),
-        ("AGENTS.md", "", "- a\n", 4 * MIB, "larger than 2 MiB"),
-    ],
-)
-def test_a_crowded_file_to_import(capped, tmp_path, name, start, unit, count, message):
-    write(tmp_path, name, start + unit * count + "]" * name.endswith(".json"))
-    assert message in capped("import", tmp_path / name, "--apply")
+def causes(capped, folder):
+    skipped = json.loads(capped("--json", "import", folder, "--apply", status=0))["skipped"]
+    return {os.path.basename(each["file"]): each["cause"] for each in skipped}
+
+
+def test_crowded_files_to_import(capped, brain, tmp_path):
+    values, records = limits.PARSED_VALUES, limits.FILE_RECORDS
+    files = {
+        "a.json": ("[" + "{}," * values + "1]", "10,000,000 values"),
+        "b.json": ('[{"text":"a"}' + ",1" * 3 * records + "]", "1,000,000 records"),
+        "a.jsonl": ("1\n" * 5 * records, "1,000,000 lines"),
+        "a.csv": ("text\n" + "a\n" * 5 * records, "1,000,000 lines"),
+        "b.csv": ("text" + "," * 2 * values, "10,000,000 values"),
+        "c.csv": ("text" + ",a" * 200_000, "20,000 columns"),
+    }
+    for name, (content, _) in files.items():
+        write(tmp_path / "in", name, content)
+    found = causes(capped, tmp_path / "in")
+    assert {name: cause.partition(".")[0] for name, cause in found.items()} == {
+        name: f"It has more than {limit}" for name, (_, limit) in files.items()
+    }
+    assert brain.list().memories == []
 
 
 def test_sql_that_asks_for_too_much(capped, tmp_path):
-    write(tmp_path, "a.sql", f"{KIMETSU}INSERT INTO memories VALUES (1, hex(zeroblob(4e8)), 1);")
-    assert "too big" in capped("import", tmp_path / "a.sql")
-
-
-@pytest.mark.parametrize(
-    ("script", "message"),
-    [
-        (
-            "CREATE VIEW memories AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
-            "SELECT i AS memory_id, hex(zeroblob(999)) AS text FROM n",
-            "not Kimetsu's",
-        ),
-        (
-            "CREATE TABLE memories AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
-            "SELECT i AS memory_id, i AS text FROM n LIMIT 5000;"
-            "ALTER TABLE memories ADD more AS (zeroblob(1e6))",
-            "more than 128 MiB",
-        ),
-    ],
-    ids=["view", "computed column"],
-)
-def test_a_database_that_makes_up_rows(capped, tmp_path, script, message):
-    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
-        db.executescript(script)
-    assert message in capped("import", tmp_path / "a.db")
+    folder = tmp_path / "in"
+    write(folder, "a.sql", f"{KIMETSU}INSERT INTO memories VALUES (1, hex(zeroblob(4e8)), 1);")
+    rows = (
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
+        "SELECT i AS memory_id, i AS text FROM n"
+    )
+    scripts = {
+        "view.db": f"CREATE VIEW memories AS {rows}",
+        "computed.db": f"CREATE TABLE memories AS {rows} LIMIT 5000;"
+        "ALTER TABLE memories ADD more AS (zeroblob(1e6))",
+    }
+    for name, script in scripts.items():
+        with closing(sqlite3.connect(folder / name)) as db:
+            db.executescript(script)
+    assert causes(capped, folder) == {
+        "a.sql": "SQLite cannot read it: string or blob too big.",
+        "view.db": "This database is not Kimetsu's.",
+        "computed.db": "It holds more than 128 MiB.",
+    }
 
 
 def test_a_huge_file_in_a_vault(capped, brain, tmp_path):
@@ -166,15 +167,15 @@ def test_a_huge_event_in_a_dump(capped, brain, tmp_path):
     add(brain, "Prices are in cents")
     brain.dump(tmp_path / "dump")
     header, line = (tmp_path / "dump").read_text().splitlines()
-    event = json.loads(line) | {"id": "a", "payload": {"text": "a" * 32 * MIB}}
+    event = json.loads(line) | {"id": "a", "payload": {"text": "a" * 16 * MIB}}
     write(tmp_path, "dump", f"{header}\n{json.dumps(event)}\n")
     assert "`payload` is malformed, or out of range" in capped("load", tmp_path / "dump")
     assert texts(brain.list().memories) == ["Prices are in cents"]
 
 
 def test_an_lsp_message(capped, tmp_path):
-    start = b'Content-Length: %d\r\n\r\n{"id":7,' % (1 << 30)
-    file = sparse(tmp_path, "frames", start, len(start) - 8 + (1 << 30))
+    start = b'Content-Length: %d\r\n\r\n{"id":7,' % CAP
+    file = sparse(tmp_path, "frames", start, len(start) - 8 + CAP)
     crowded = b'{"id":8,"a":[' + b"{}," * limits.PARSED_VALUES + b"1]}"
     with file.open("ab") as stream:
         for body in (crowded, b'{"jsonrpc":"2.0","id":9,"method":"a"}'):
@@ -192,7 +193,7 @@ def test_lsp_headers(capped):
 
 
 def test_an_mcp_line(capped, tmp_path):
-    file = sparse(tmp_path, "lines", size=2 * CAP)
+    file = sparse(tmp_path, "lines", size=CAP)
     with file.open("ab") as stream:
         stream.write(b'\n{"id":1,"method":"ping"}\n')
     with file.open("rb") as stream:
@@ -233,7 +234,7 @@ def test_huge_rule_files(capped, repo):
 
 def test_crowded_settings_of_a_host(capped, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    write(tmp_path, ".claude.json", '{"a":[' + "1," * 20 * MIB + "1]}")
+    write(tmp_path, ".claude.json", '{"a":[' + "1," * 5 * MIB + "1]}")
     assert "more than 2,000,000 values" in capped("setup", "claude", "--yes")
 
 

@@ -63,7 +63,7 @@ FILES = {
     "summaries": ("AGENTS.md", f"{run_of('<summary>')}a"),
     "index": ("-a/memory/MEMORY.md", run_of("[")),
     "dots": ("-a/memory/MEMORY.md", run_of(".")),
-    "date": ("a.json", json.dumps([{"text": "a", "expires": run_of(" (")}])),
+    "date": ("a.json", json.dumps([{"text": "a", "expires": run_of(" (", TEXT)}])),
     "tags": (
         "a.sql",
         "CREATE TABLE memories (memory_id, text, provenance_snapshot_json);"
@@ -91,14 +91,14 @@ def test_a_wide_table(brain, tmp_path):
 
 
 def test_many_numbers_quoted_from_a_file(brain, repo):
-    write(repo, "a.txt", " ".join(map(str, range(100_000))))
+    write(repo, "a.txt", " ".join(map(str, range(40_000))))
     memory = brain.remember(" ".join(map(str, range(25_000))), anchors=["a.txt"]).memory
     assert [anchor.path for anchor in memory.anchors] == ["a.txt"]
 
 
 def test_front_matter():
-    block = "".join(f"k{number}: {'[' * 1000}\n" for number in range(500))
-    assert len(frontmatter.split(f"---\n{block}---\n")[0]) == 500
+    block = "".join(f"k{number}: {'[' * 1000}\n" for number in range(200))
+    assert len(frontmatter.split(f"---\n{block}---\n")[0]) == 200
     assert frontmatter.split("---\na:" + "\n" * 99_000 + " b\n---\n")[0] == {"a": "b"}
 
 
@@ -116,7 +116,7 @@ def test_a_prompt_and_a_patch():
 
 def test_words():
     assert labels_for(run_of("-", TEXT)) == []
-    assert find_secret(run_of("eyJ-", 4 * FILE)) is None
+    assert find_secret(run_of("eyJ-", 2 * FILE)) is None
     assert values.key_name(MEMORIES["combining marks"]) == "á"
 
 

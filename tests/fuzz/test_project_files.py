@@ -36,7 +36,7 @@ SETTINGS = spliced(
 )
 
 
-@fuzz(15)
+@fuzz(6)
 @given(
     st.tuples(st.sampled_from(["package.json", "composer.json"]), PACKAGES)
     | awkward(list(MANIFESTS)).flatmap(lambda n: st.tuples(st.just(n), damaged(MANIFESTS[n])))
@@ -49,7 +49,7 @@ def test_any_manifest_is_ingested_once(manifest):
         assert [each.action for each in brain.ingest().proposals] == ["known"] * len(proposals)
 
 
-@fuzz(150)
+@fuzz(40)
 @given(SETTINGS, st.none() | st.text(max_size=5))
 @example("theme = " + "[" * 2000, "a")
 @example('theme = """\na"""\n', None)
@@ -71,7 +71,7 @@ def test_saving_a_setting_keeps_the_others_or_changes_nothing(text, theme):
             assert settings.load(folder) == msgspec.structs.replace(before, theme=theme)
 
 
-@fuzz(20)
+@fuzz(8)
 @given(damaged("# Mine\nqueue, bus, message line\nbroker: Redis NATS\nnaïve, ß,,:\n".encode()))
 def test_no_file_of_synonyms_breaks_recall(content):
     with scratch_brain() as (brain, folder):

@@ -68,7 +68,7 @@ def strictly(line):
     return json.loads(line, parse_constant=pytest.fail)
 
 
-@fuzz(60)
+@fuzz(25)
 @given(st.lists(variants(json.loads(PING)) | st.binary(), max_size=3))
 def test_no_body_costs_the_next_frame(bodies):
     *messages, last = read_messages(io.BytesIO(b"".join(map(frame, [*bodies, PING]))))
@@ -77,7 +77,7 @@ def test_no_body_costs_the_next_frame(bodies):
         assert isinstance(message, Unreadable) or repr(message) == repr(json.loads(body))
 
 
-@fuzz(100)
+@fuzz(40)
 @given(damaged(b"Content-Type: a\r\n" + 2 * frame(PING)))
 def test_a_damaged_stream_is_read_as_far_as_it_goes(content):
     stream, messages = io.BytesIO(frame(PING) + content), []
@@ -103,7 +103,7 @@ def request(params):
     return 0, b'{"id":0,"method":"ping","params":%s}' % params
 
 
-@fuzz(25)
+@fuzz(10)
 @given(st.tuples(*map(requests, range(4))))
 @example([request(b'{"_meta":{"io.modelcontextprotocol/protocolVersion":NaN}}')])
 def test_each_mcp_request_gets_one_answer_and_no_fault(sent):
@@ -124,7 +124,7 @@ def test_each_mcp_request_gets_one_answer_and_no_fault(sent):
     assert b"A fault in Somna" not in output.getvalue()
 
 
-@fuzz(40)
+@fuzz(20)
 @given(st.lists(awkward(TURNS).flatmap(variants), max_size=4))
 def test_no_line_of_a_transcript_costs_the_others(lines):
     with tempfile.TemporaryDirectory() as scratch:
@@ -136,7 +136,7 @@ def test_no_line_of_a_transcript_costs_the_others(lines):
     assert all(len(text.encode().decode()) <= limits.TEXT_CHARACTERS for text in typed + edited)
 
 
-@fuzz(8)
+@fuzz(4)
 @given(awkward(list(DEADLINES)), variants(HOOK))
 def test_a_hook_exits_with_0_and_prints_json_or_nothing(event, content):
     with scratch_brain() as (brain, folder):

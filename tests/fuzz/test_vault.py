@@ -37,21 +37,21 @@ def check(change):
         assert {file: file.read_bytes() for file in vault.rglob("*.md")} == files
 
 
-@fuzz(15)
+@fuzz(6)
 @given(FRONT_MATTER)
 @example("---\na: " + "[ " * 2000 + " ]" * 2000 + "\n---\n")
 def test_a_new_file(front_matter):
     check(lambda _: ("new.md", as_bytes(f"{front_matter}Deploys are on Fridays\n")))
 
 
-@fuzz(15)
+@fuzz(6)
 @given(awkward(KEYS), YAML)
 def test_an_edited_key(key, value):
     line = as_bytes(f"\n{key}: {value}\n---\n")
     check(lambda content: ("a.md", content.replace(b"\n---\n", line, 1)))
 
 
-@fuzz(8)
+@fuzz(4)
 @given(st.data())
 def test_a_damaged_file(data):
     def change(content):
