@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -158,3 +159,18 @@ def test_markdown(name, front_matter, body):
 
 def test_a_file_name_that_is_not_utf_8():
     check({"memories/user/mem_\udcff.md": "a", "\udcff/AGENTS.md": "b", "\udcff.md": "c"})
+
+
+@pytest.mark.parametrize(
+    ("sample", "name", "pattern", "replacement"),
+    [
+        ("kimetsu", "brain.sql", rb"\Z", b"UPDATE OR IGNORE memory_edges SET edge_type = x'ff';"),
+        ("mind-v7", ".mind/graph.json", rb'"relation": "[\w-]+"', b'"relation": 7'),
+        ("brain-memory", ".brain/index.json", rb'"title": "[^"]+"', b'"title": 7'),
+        ("harnmem", ".harnmem/projects.json", rb'"name": "[^"]+"', b'"name": 7'),
+    ],
+)
+def test_a_name_that_is_not_a_text(sample, name, pattern, replacement):
+    content, count = re.subn(pattern, replacement, SAMPLES[sample][name])
+    assert count
+    check(SAMPLES[sample] | {name: content})

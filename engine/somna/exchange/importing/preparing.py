@@ -87,9 +87,22 @@ def _tell_apart(entries: Sequence[Entry]) -> None:
             entry.key = derived_id(entry.key, number)
 
 
+def _well_typed(source: Source, items: Sequence[Item]) -> Iterator[Item]:
+    """A format passes on some values as its file has them, and a file may hold anything."""
+    for item in items:
+        names = [*item.names, *item.aliases, *item.tags, *item.anchors]
+        names += (name for name in (item.key, item.title, item.project) if name is not None)
+        names += (name for link in item.links for name in (link.relation, link.target))
+        if all(isinstance(name, str) for name in names):
+            yield item
+        else:
+            cause = "One of its names, tags or links is not a text."
+            source.skip(item.file, item.line, f"{item.place}: {cause}" if item.place else cause)
+
+
 def _entries(source: Source, items: Sequence[Item]) -> Iterator[Entry]:
     texts: dict[str, str] = {}
-    for item in items:
+    for item in _well_typed(source, items):
         place = source.shown(item.within) if item.within else None
         spelled = item.text.encode(errors="replace")
         own = item.key and item.key.encode(errors="replace").decode()  # It may be a file's name.
