@@ -73,6 +73,7 @@ def test_saving_a_setting_keeps_the_others_or_changes_nothing(text, theme):
 
 @fuzz(8)
 @given(damaged("# Mine\nqueue, bus, message line\nbroker: Redis NATS\nnaïve, ß,,:\n".encode()))
+@example(b"broker: NATS\0\n")
 def test_no_file_of_synonyms_breaks_recall(content):
     with scratch_brain() as (brain, folder):
         add(brain, "The queue is Redis")

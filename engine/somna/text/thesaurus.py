@@ -30,6 +30,7 @@ class Table:
     """Lines of `phrase, phrase`, which mean the same, or of `phrase, phrase: name name`."""
 
     def __init__(self, text: str, how: str) -> None:
+        text = text.replace("\0", " ")  # SQLite would cut a key off there.
         self.lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in "#"]
         self._how = how
         self._heads = "\n".join(line.partition(":")[0] for line in self.lines).casefold()
