@@ -57,7 +57,7 @@ FILES = {
     "key": ("a.md", f"---\na{run_of(' ')}a\n---\n"),
     "carriage returns": ("a.md", "a" + run_of("\r") + "a"),
     "wikilinks": ("a.md", f"---\ntags: a{run_of('[[')}\n---\na"),
-    "link": ("a.md", f"---\nrelated: [[{run_of('a')}\n---\n"),
+    "link": ("a.md", f"---\nrelated: [[[{run_of('a')}\n---\n"),
     "globs": ("a.mdc", f"---\nglobs: {run_of(',')}\n---\n"),
     "comments": ("AGENTS.md", f"a{run_of('<!--')}"),
     "summaries": ("AGENTS.md", f"{run_of('<summary>')}a"),
