@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import Struct, inspect
 
+from somna import settings
 from somna.api import limits
 from somna.api.fields import Field, fields_of
 from somna.errors import ERROR_MEANINGS
@@ -36,7 +37,12 @@ LIMITS = {
     "A title, alias, tag, relation, session or author": f"{limits.LABEL_CHARACTERS} characters",
     "Tags, aliases or ids in one request": f"{limits.LIST_ITEMS:,}",
     "A memory's free fields": f"{limits.FIELDS_BYTES:,} bytes, {limits.FIELDS_DEPTH} levels deep",
-    "A file to import": f"{limits.BATCH_BYTES >> 20} MiB",
+    "A file to import": f"{limits.BATCH_BYTES >> 20} MiB, {limits.FILE_RECORDS:,} records",
+    "A Markdown file to import": f"{limits.NOTE_BYTES >> 20} MiB",
+    "Values in a batch, an editor's message or a file to import": f"{limits.PARSED_VALUES:,}",
+    "A dump to load": f"{limits.DUMP_BYTES >> 30} GiB",
+    "A file of synonyms": f"{limits.SYNONYMS_BYTES >> 20} MiB",
+    "A file of settings": f"{settings.LARGEST_BYTES >> 10} KiB",
     "A batch": f"{limits.BATCH_MEMORIES:,} memories, {limits.BATCH_BYTES >> 20} MiB",
 }
 

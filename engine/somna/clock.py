@@ -60,7 +60,7 @@ def parse(
                 return _instant(_written_out(spelled, edge, field, order))
         time_of_day = datetime.min.time() if edge == "start" else datetime.max.time()
         return _instant(datetime.combine(day, time_of_day))
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         raise bad_field(
             "invalid_params",
             field,

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+from somna.documents import Document
 from somna.errors import SomnaError
 
 FILE_NAME = "settings.toml"
@@ -47,7 +48,7 @@ def save(folder: Path, key: str, value: str | bool | None) -> None:
     others = _read(path)
     if others.pop(key, None) == value:
         return
-    text = path.read_text("utf-8-sig") if path.exists() else ""
+    text = (document := Document.read(path)).text
     lines = text.removesuffix("\n").split("\n") if text else []
     lines = [line for line in lines if not re.match(rf"""\s*["']?{key}["']?\s*=""", line)]
     if not _say("\n".join(lines), others):  # The key did not have one line to itself.
@@ -55,9 +56,7 @@ def save(folder: Path, key: str, value: str | bool | None) -> None:
     if value is not None:
         lines.append(_line(key, value))
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    draft = path.with_suffix(".tmp")
-    draft.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    draft.replace(path)
+    document.write("".join(f"{line}\n" for line in lines), 0o600)
 
 
 def _line(key: str, value: object) -> str:

@@ -183,3 +183,8 @@ async def test_an_agent_works_through_a_chain_of_tasks(brain, connect):
     [worker] = brain.work().workers
     assert (worker.name, worker.actor, worker.seconds >= 3) == ("builder", "agent", True)
     assert brain.context(rfc).markdown.count("- Keep them short.\n\nShipped.") == 1
+
+
+def test_an_id_that_is_used_again_is_answered_again(somna):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "orient"}}
+    assert [answer["id"] for answer in exchange(somna, *[call] * 3)] == [1, 1, 1]

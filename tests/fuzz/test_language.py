@@ -45,6 +45,7 @@ STATEMENTS = spliced(
 
 @fuzz(60)
 @given(TIMES, st.sampled_from(["start", "end"]), st.sampled_from([None, "day-first"]))
+@example("3 March 2026 1" + "0" * 30 + "h", "start", None)
 def test_a_date_is_refused_or_can_be_shown_and_read_back(text, edge, order):
     try:
         instant = values.instant(text, edge, NOW, order)

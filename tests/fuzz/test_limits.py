@@ -173,6 +173,18 @@ def test_a_huge_event_in_a_dump(capped, brain, tmp_path):
     assert texts(brain.list().memories) == ["Prices are in cents"]
 
 
+def test_a_huge_dump(capped, tmp_path):
+    assert "A dump may have 1 GiB" in capped("load", sparse(tmp_path, "dump", b'{"somna":1'))
+
+
+def test_huge_synonyms(capped, brain, home):
+    add(brain, "Prices are in cents")
+    sparse(home, "synonyms.txt")
+    printed = capped("recall", "prices", status=0)
+    assert "at most 4 MiB" in printed
+    assert "Prices are in cents" in printed
+
+
 def test_an_lsp_message(capped, tmp_path):
     start = b'Content-Length: %d\r\n\r\n{"id":7,' % CAP
     file = sparse(tmp_path, "frames", start, len(start) - 8 + CAP)

@@ -9,6 +9,8 @@ FIELDS_BYTES = 64_000  # Of the free keys of one memory.
 FIELDS_DEPTH = 16
 BATCH_MEMORIES = 100_000
 BATCH_BYTES = 128 * 1024 * 1024
+DUMP_BYTES = 1024 * 1024 * 1024
+SYNONYMS_BYTES = 4 * 1024 * 1024
 NOTE_BYTES = 2 * 1024 * 1024  # A Markdown file to import.
 FILE_RECORDS = 1_000_000  # The records, or the lines of a table, in one file to import.
 # Each value costs up to 100 bytes once it is parsed, however short it was as text.

@@ -7,6 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from somna.documents import Document
+from somna.errors import SomnaError
+
 MAIN = "AGENTS.md"
 # These hosts do not read the main file, so theirs imports it.
 IMPORTS = {"CLAUDE.md": "@AGENTS.md", "GEMINI.md": "@./AGENTS.md"}
@@ -66,7 +69,7 @@ def targets(root: Path) -> Iterator[Target]:
 def loads_main(root: Path, target: Target, prose: str) -> bool:
     """Whether the user has already seen to it that this host reads the main file."""
     other, pattern = _ELSEWHERE[target.path]
-    with suppress(OSError):
-        if os.path.isfile(root / other) and re.search(pattern, (root / other).read_text("latin-1")):
+    with suppress(OSError, SomnaError):
+        if re.search(pattern, Document.read(root / other).text):
             return True
     return bool(re.search(r"(?<!\S)@(\./)?AGENTS\.md(?![\w/-]|\.\w)", prose))

@@ -159,7 +159,7 @@ class Outline:
         if text.isidentifier():
             return text
         if _KINDS[rank] == "key":
-            return re.sub(r"""["']|\s*(\.)\s*""", r"\1", text)
+            return re.sub(r"""["']|(?<!\s)\s*(\.)\s*""", r"\1", text)
         return _DECORATION.sub("", text).replace("::", ".").lstrip(".")
 
     def _extents(self, symbol: str) -> list[Node]:

@@ -130,7 +130,7 @@ class _Reader:
             case "bare":
                 return re.sub(r"""["'\s]""", "", self._text(node))
             case "macro":
-                code = re.sub(r"/\*.*?\*/|\s//\s.*|\\\n", " ", self._text(node))
+                code = re.sub(r"(?s:/\*.*?(?:\*/|\Z))|\s//\s.*|\\\n", " ", self._text(node))
                 return " ".join(re.findall(r"[\w.]+|\S", code))
             case "number":
                 return _number(self._text(node))

@@ -71,7 +71,3 @@ def copy_database(file: Path, copy: Path) -> None:
     for end in ("", "-wal"):
         if os.path.isfile(f"{file}{end}"):
             shutil.copyfile(f"{file}{end}", f"{copy}{end}")
-
-
-def cause_of(error: Exception) -> str:
-    return f"{error.strerror}." if isinstance(error, OSError) else str(error)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
+from somna.api.limits import SYNONYMS_BYTES
 from somna.errors import SomnaError
 from somna.text.decoding import decode
 from somna.text.thesaurus import Table, built_in
@@ -19,6 +20,9 @@ def own_tables(ws: Workspace) -> dict[str, Table]:
     found = {}
     for scope, file in files(ws).items():
         try:
+            if file.stat().st_size > SYNONYMS_BYTES or not file.is_file():
+                most = f"{SYNONYMS_BYTES >> 20} MiB"
+                raise SomnaError("too_large", f"{file} is not a file of at most {most}.")
             found[scope] = _table(file.read_bytes(), str(file))
         except (FileNotFoundError, NotADirectoryError):
             continue

@@ -60,7 +60,7 @@ def _abbreviations(texts: Sequence[str]) -> Iterator[Suggestion]:
     acronyms = {found for text in texts for found in re.findall(r"\b([A-Z]{2,5})s?\b", text)}
     counts: Counter[tuple[str, str]] = Counter()
     for text in texts:
-        for run in re.findall(r"[A-Za-z]+(?:[ -][A-Za-z]+)+", text):
+        for run in re.findall(r"(?<![A-Za-z])[A-Za-z]+(?:[ -][A-Za-z]+)+", text):
             words = re.split("[ -]", run)
             for start, length in ((s, n) for s in range(len(words)) for n in range(2, 6)):
                 phrase = words[start : start + length]

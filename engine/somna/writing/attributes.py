@@ -141,10 +141,8 @@ def _rescue(ws: Workspace, given: str) -> Located | None:
         with ws.writing(store) as writers:
             history = log.history(store.db, purged[0])
             if old := fold_record([e for e in history if e.type != events.MemoryPurged.type]):
-                kept = events.MemoryRecorded.__struct_fields__
-                stated: dict[str, Any] = {name: getattr(old, name) for name in kept}
-                stated["private"] = True
-                writers[store].emit(events.MemoryRecorded(**stated), new_id := events.new_id())
+                kept = old.restated(private=True, pending=old.pending, replaces=old.replaces)
+                writers[store].emit(kept, new_id := events.new_id())
                 log.erase(store.db, old.id)
                 return Located.read(store, new_id)
     return None

@@ -1,6 +1,5 @@
 """Replace a fact with its successor, closing the old one and keeping it as history."""
 
-from typing import Any
 
 from somna import clock
 from somna.api.base import DOCUMENTS
@@ -69,6 +68,25 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
     return MemoryResult(memory=present_one(ws, new))
 
 
+def fork(ws: Workspace, base: Located, head: Record, text: str) -> str:
+    """A correction of a version that is outdated stands beside the latest, until a decision."""
+    store, is_contested = base.store, head.is_current(ws.now)
+    recorded = head.restated(
+        text=text, valid_from=ws.now, expires_at=None, pending=not is_contested
+    )
+    encoded = Encoded(ws, [(head.title, text)])
+    with ws.writing(store) as writers:
+        emit = writers[store].emit
+        emit(recorded, new_id := events.new_id())
+        if is_contested:
+            ended = max(ws.now, base.record.valid_from)
+            emit(events.MemorySuperseded(valid_to=ended), base.record.id, new_id)
+            ends = edges.ends(head.id, new_id, edges.CONFLICTS_WITH)
+            emit(events.EdgeFound(relation=edges.CONFLICTS_WITH), *ends)
+        encoded.store(Located.read(store, new_id))
+    return new_id
+
+
 def _identify(ws: Workspace, given: str) -> Located:
     """Take an id, or a hint. Only words decide: likeness of meaning is too loose to act on."""
     by_id = lookup.with_prefix(ws, given)
@@ -97,29 +115,23 @@ def _identify(ws: Workspace, given: str) -> Located:
 def _write_successor(
     writer: Writer, old: Record, text: str, title: str | None, at: int, is_proposal: bool
 ) -> str:
-    inherited: dict[str, Any] = {"aliases": old.aliases, "tags": old.tags, "valid_from": at}
-    inherited |= {flag: True for flag in ("pinned", "private") if getattr(old, flag)}
     twin = twin_of(writer, text, at)
     if is_proposal:
         if twin and twin.standing == "pending" and twin.replaces == old.id:
             return twin.id
-        inherited |= {"pending": True, "replaces": old.id}
     elif twin and twin.id != old.id and twin.standing == "live" and _are_plain(old, twin):
-        succession.reinforce(writer, twin, inherited, None)
+        gained = {"valid_from": at, "private": old.private or twin.private}
+        succession.reinforce(writer, twin, succession.inheritance(old, twin) | gained, None)
         return twin.id
-    new_id = events.new_id()
-    recorded = events.MemoryRecorded(
+    recorded = old.restated(
         text=text,
         title=title,
-        kind=old.kind,
-        confidence=old.confidence,
-        importance=old.importance,
-        project=old.project,
-        fields=old.fields,
+        valid_from=at,
         expires_at=None if old.has_expired(max(at, writer.now)) else old.expires_at,
-        **inherited,
+        pending=is_proposal,
+        replaces=old.id if is_proposal else None,
     )
-    writer.emit(recorded, new_id)
+    writer.emit(recorded, new_id := events.new_id())
     return new_id
 
 

@@ -17,8 +17,6 @@ from somna.writing.encoding import Encoded
 from somna.writing.links import write_edge
 from somna.writing.remember import twin_of
 
-_CARRIED = "text kind valid_from title tags pinned private confidence importance expires_at fields"
-
 
 def append(ws: Workspace, request: Append) -> MemoryResult:
     """It makes a new version. If another writer is first, the addition follows theirs."""
@@ -51,16 +49,15 @@ def promote(ws: Workspace, request: OneMemory) -> MemoryResult:
     with ws.writing(old.store, own) as writers:
         lookup.require_current(ws, old := old.reread())
         record, writer = old.record, writers[own]
-        carried = {name: getattr(record, name) for name in _CARRIED.split()}
         former = (name for each in lookup.lineage(ws, old) for name in each.record.all_names)
         names = distinct([record.title or "", *record.aliases, *former])
-        carried["aliases"] = names[bool(record.title) :]  # So that links to them still resolve.
+        aliases = names[bool(record.title) :]  # So that links to them still resolve.
         twin = twin_of(writer, record.text, record.valid_from, record.expires_at)
         new_id = twin.id if twin else events.new_id()
         if twin:
             succession.reinforce(writer, twin, {"tags": record.tags}, None)
         else:
-            writer.emit(events.MemoryRecorded(**carried), new_id)
+            writer.emit(record.restated(aliases=aliases, project=None), new_id)
             if record.confirmations:
                 writer.emit(events.MemoryConfirmed(known_since=record.known_since), new_id)
         for edge in lookup.edges_touching(ws, [record.id]):

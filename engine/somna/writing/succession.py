@@ -26,7 +26,7 @@ def supersede(writer: Writer, old: Record, new: Record) -> None:
         return
     writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
     tasks.hand_on(writer, old, new)
-    reinforce(writer, new, _inheritance(old, new), None)
+    reinforce(writer, new, inheritance(old, new), None)
     carry_links([writer], old.id, new.id)
 
 
@@ -41,7 +41,7 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
         "title": kept.title or copy.title,
         **caution(copy, kept),
     }
-    reinforce(writer, kept, _inheritance(copy, kept) | gained, None, copy.known_since)
+    reinforce(writer, kept, inheritance(copy, kept) | gained, None, copy.known_since)
     attributes.annotate(writer, kept, copy.fields | kept.fields)
     for key, sightings in copy.sightings.items():
         for sighting in () if key in kept.anchors else sightings:
@@ -112,7 +112,7 @@ def moved_edge(edge: Edge, old_id: str, new_id: str) -> Edge | None:
     return replace(edge, **{"source" if edge.source == old_id else "target": new_id})
 
 
-def _inheritance(old: Record, heir: Record) -> dict[str, Any]:
+def inheritance(old: Record, heir: Record) -> dict[str, Any]:
     return {
         "tags": old.tags,
         "aliases": old.aliases,

@@ -60,7 +60,7 @@ class Server:
         self._has_roots.set()
         self._calls: SimpleQueue[tuple[Json, int] | None] = SimpleQueue()
         self._bytes_queued = self._bytes_done = 0  # Each is written by one thread.
-        self._waiting: set[str | int] = set()
+        self._waiting: list[object] = []  # Ids. Some clients use one again.
         self._agent: Agent | None = None
         self._methods: dict[str, Callable[[Json], Json]] = {
             "initialize": self._initialize,
@@ -112,17 +112,24 @@ class Server:
             self._refuse(message["id"], RefusalError(INVALID_REQUEST, limit))
             return
         self._bytes_queued += size
-        self._waiting.add(message["id"])
+        self._waiting.append(message["id"])
         self._calls.put((message, size))
 
     def _work(self) -> None:
         for message, size in iter(self._calls.get, None):
-            if message["id"] in self._waiting:
+            if self._take(message["id"]):
                 self._answer(message)
-                self._waiting.discard(message["id"])
             self._bytes_done += size
         if self._agent:
             self._agent.close()
+
+    def _take(self, request_id: object) -> bool:
+        """Whether the call was still waiting. It is so for the worker or for a cancellation."""
+        try:
+            self._waiting.remove(request_id)
+        except ValueError:
+            return False
+        return True
 
     def _answer(self, message: Json) -> None:
         try:
@@ -152,7 +159,7 @@ class Server:
     def _notice(self, method: object, params: object) -> None:
         cancelled = _field(params, "requestId") if method == "notifications/cancelled" else None
         if isinstance(cancelled, str | int):
-            self._waiting.discard(cancelled)
+            self._take(cancelled)
         elif self._offers_roots and method in _NEW_ROOTS:
             self._has_roots.clear()
             self._send(id=_ROOTS_ID, method="roots/list")

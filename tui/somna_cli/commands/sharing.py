@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from somna import SomnaError, operations
+from somna.api.limits import DUMP_BYTES
 from somna.api.results import BackupResult, LoadResult, Snapshot, SyncResult
 from somna_cli.command import Call, Command, switch
 from somna_cli.output import Row, Span, dim, row
@@ -93,7 +94,8 @@ def _load(call: Call) -> Any:
         if call.params["path"] == STREAM:
             call.params["path"] = str(Path(scratch, "stdin"))
             with open(call.params["path"], "wb") as file:
-                shutil.copyfileobj(sys.stdin.buffer, file)
+                while file.tell() <= DUMP_BYTES and (chunk := sys.stdin.buffer.read(1 << 20)):
+                    file.write(chunk)
         result = call.operate()
     call.failed = bool(result.quarantined or result.missing)
     return result

@@ -15,7 +15,7 @@ from somna.api.limits import BATCH_BYTES, NOTE_BYTES
 from somna.api.parsing import require_few_values
 from somna.api.results import Problem
 from somna.code import git
-from somna.errors import SomnaError
+from somna.errors import SomnaError, cause_of
 from somna.exchange import files
 from somna.exchange.formats.item import Item
 from somna.store import location
@@ -55,7 +55,7 @@ class Source:
         try:
             yield
         except (SomnaError, OSError) as error:
-            self.skip(file, line, f"{what}{': ' * bool(what)}{files.cause_of(error)}")
+            self.skip(file, line, f"{what}{': ' * bool(what)}{cause_of(error)}")
         except _MISSHAPEN as error:
             self.skip(file, line, f"{what or 'It'} is not of the expected shape ({error!r:.80}).")
 

@@ -126,6 +126,8 @@ def _folder(source: Source, top: Path) -> Iterator[Item]:
             if (is_wanted or rules.fits(file, "")) and (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 yield from read_file(source, file)
+            elif file.suffix.lower() == ".txt":
+                source.skip(file, None, "Plain text is not read in a folder. Rename it to `.md`.")
 
 
 def _is_searched(source: Source, folder: Path) -> bool:

@@ -22,7 +22,6 @@ from somna.writing.links import home_of, write_edge
 
 _DEFAULTS = {"kind": "fact", "confidence": 1.0, "importance": 0.5}
 _PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance")
-_INHERITED = (*_PLAIN, "project", "fields", "expires_at")
 
 
 class Storing:
@@ -83,12 +82,13 @@ class Storing:
         item = entry.item
         said = _attributes(item, _PLAIN) | {"valid_from": item.valid_from or writer.now}
         said |= {"aliases": tuple(item.aliases), "tags": tuple(item.tags), "fields": item.fields}
-        self._record(writer, entry, project=item.project, expires_at=_expiry(item), **said)
+        said |= {"text": item.text, "project": item.project, "expires_at": _expiry(item)}
+        self._record(writer, entry, events.MemoryRecorded(**said))
         self._state(writer, entry, entry.marks.keys())
 
-    def _record(self, writer: Writer, entry: Entry, **said: Any) -> Record:
+    def _record(self, writer: Writer, entry: Entry, recorded: events.MemoryRecorded) -> Record:
         self.ids[entry] = events.new_id()
-        writer.emit(events.MemoryRecorded(text=entry.item.text, **said), self.ids[entry])
+        writer.emit(recorded, self.ids[entry])
         self.born.append(self._read(entry))
         self._born_ids.add(self.ids[entry])
         self._relinked.add(entry)
@@ -102,10 +102,8 @@ class Storing:
         if "text" not in moved or old.text == item.text:
             moved -= set() if is_theirs and not match.is_shared else {"state", "valid_to"}
         elif is_theirs and old.standing == "live" and not match.is_shared:
-            kept = {name: getattr(old, name) for name in _INHERITED}
-            succession.supersede(
-                writer, old, self._record(writer, entry, valid_from=writer.now, **kept)
-            )
+            recorded = old.restated(text=item.text, valid_from=writer.now)
+            succession.supersede(writer, old, self._record(writer, entry, recorded))
             moved -= {"valid_from", "worked"}
         else:
             self._add(writer, entry)

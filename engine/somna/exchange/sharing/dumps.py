@@ -11,6 +11,7 @@ import msgspec
 
 from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
+from somna.api.limits import DUMP_BYTES
 from somna.api.results import BackupResult, LoadResult, Snapshot
 from somna.documents import draft_beside
 from somna.errors import SomnaError
@@ -109,6 +110,9 @@ def is_dump(path: Path) -> bool:
 
 
 def _read_dump(path: Path) -> tuple[Header, Sequence[Event | Refusal]]:
+    if path.stat().st_size > DUMP_BYTES:
+        message = f"A dump may have {DUMP_BYTES >> 30} GiB. `somna backup` copies a larger store."
+        raise SomnaError("too_large", message)
     content = path.read_bytes()
     if not content.startswith(b"{"):  # As a shell on Windows saves it.
         content = decode(content, str(path)).encode()

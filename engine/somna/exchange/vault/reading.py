@@ -12,18 +12,14 @@ from somna.exchange.vault.pairing import Page, Pair, Pairing, unknown
 from somna.exchange.vault.properties import OWN_KEYS, Properties
 from somna.memory.lookup import Located, latest_version
 from somna.memory.wikilinks import Wiki
-from somna.store import arrivals, catalog, edges, events
-from somna.store.edges import CONFLICTS_WITH
+from somna.store import arrivals, catalog, edges
 from somna.store.records import Record
 from somna.store.vaults import Entry
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
 from somna.writing import gate
-from somna.writing.correct import correct
-from somna.writing.encoding import Encoded
+from somna.writing.correct import correct, fork
 from somna.writing.remember import remember_many
-
-_INHERITED = "kind title aliases tags pinned private confidence importance project fields"
 
 
 class Reading:
@@ -166,30 +162,11 @@ class Reading:
             new_id = correct(ws, request).memory.id
             self._folder.report("corrected", page.path, new_id)
         else:
-            new_id = self._fork(page, base, head)
+            new_id = fork(ws, Located(store, base), head, page.body)
             self._folder.report("conflict", page.path, new_id, "`somna review` has it.")
         with store.locked():  # An editor may have changed a link in a file that nobody has read.
             arrivals.pass_on(store.db, base.id, new_id)
         return Located.read(store, new_id).record
-
-    def _fork(self, page: Page, base: Record, head: Record) -> str:
-        """The store has moved on too, so the file's text stands beside it until someone decides."""
-        ws, store, new_id = self._ws, self._store, events.new_id()
-        is_contested = head.is_current(ws.now)
-        kept = {name: getattr(head, name) for name in _INHERITED.split()}
-        kept |= {"text": page.body, "valid_from": ws.now, "pending": not is_contested}
-        encoded = Encoded(ws, [(head.title, page.body)])
-        with ws.writing(store) as writers:
-            emit = writers[store].emit
-            emit(events.MemoryRecorded(**kept), new_id)
-            if is_contested:
-                emit(
-                    events.MemorySuperseded(valid_to=max(ws.now, base.valid_from)), base.id, new_id
-                )
-                ends = edges.ends(head.id, new_id, CONFLICTS_WITH)
-                emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
-            encoded.store(Located.read(store, new_id))
-        return new_id
 
     def _held(self, record: Record) -> Properties:
         touching = edges.touching(self._store.db, [record.id])
