@@ -150,7 +150,8 @@ class Record(msgspec.Struct, kw_only=True):
     def restated(self, **changes: Any) -> events.MemoryRecorded:
         """The event that makes a new version of it, which has all its attributes but these."""
         kept = {name: getattr(self, name) for name in events.MemoryRecorded.__struct_fields__}
-        return events.MemoryRecorded(**kept | {"pending": False, "replaces": None} | changes)
+        kept.update(pending=False, replaces=None)
+        return events.MemoryRecorded(**kept | changes)
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now

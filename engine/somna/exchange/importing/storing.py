@@ -80,7 +80,8 @@ class Storing:
 
     def _add(self, writer: Writer, entry: Entry) -> None:
         item = entry.item
-        said = _attributes(item, _PLAIN) | {"valid_from": item.valid_from or writer.now}
+        said = _attributes(item, _PLAIN)
+        said["valid_from"] = item.valid_from or writer.now
         said |= {"aliases": tuple(item.aliases), "tags": tuple(item.tags), "fields": item.fields}
         said |= {"text": item.text, "project": item.project, "expires_at": _expiry(item)}
         self._record(writer, entry, events.MemoryRecorded(**said))
