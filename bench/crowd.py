@@ -32,6 +32,7 @@ from wire import Client
 SOMNA = Path(sys.executable).with_name("somna")
 THINGS = ("queue", "cache", "mailer", "gateway", "ledger", "indexer")
 OF_EACH_WRITER, OF_EACH_CHORE = 4, 2
+TEAMMATES_PAUSE = 10  # Seconds. A sync gives up, and says so, after losing twelve races to push.
 
 Call = Callable[..., str]  # Runs an operation, and returns the id of its memory if it has one.
 
@@ -142,10 +143,11 @@ class Crowd:
     def _work_elsewhere(self) -> None:
         self._start.wait()
         with Brain(self.teammate, by="teammate") as brain:
-            while not self._done.wait(0.5):
-                text = f"A teammate noted item {len(self.acknowledged)}"
-                self.acknowledged.add(brain.remember(text).memory.text)
+            for number in count():
+                self.acknowledged.add(brain.remember(f"A teammate noted item {number}").memory.text)
                 brain.sync()
+                if self._done.wait(TEAMMATES_PAUSE):
+                    break
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 """The one exception that the engine raises on purpose."""
 
 import errno
+import os
 from typing import Literal
 
 ErrorCode = Literal[
@@ -63,7 +64,7 @@ def bad_field(code: ErrorCode, field: str, complaint: str) -> SomnaError:
 
 
 def disk_full(file: object) -> SomnaError:
-    place = f"The disk that holds {file}" if file else "The disk"
+    place = f"The disk that holds {os.path.dirname(str(file))}" if file else "The disk"
     advice = "What was stored before is safe. Free some space, and try again."
     return SomnaError("io_error", f"{place} is full. {advice}")
 

@@ -571,6 +571,7 @@ RECOVER = Operation(
     writes.Nothing,
     results.RecoverResult,
     "upkeep.recovery:recover",
-    "Bring back a store that is damaged or gone. A sound one is left alone.",
+    "Bring back a store that is damaged or gone. It uses the snapshots that dreams keep in "
+    "`SOMNA_HOME`, and leaves a sound store alone.",
     opens=False,
 )

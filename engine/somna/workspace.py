@@ -60,6 +60,8 @@ class Workspace:
         self.now = clock.now()
         self.change = new_id()
         self.written: set[Store] = set()
+        self.withdrawn_from: set[Store] = set()
+        self.made: set[Scope] = set()
         self._in_reach = None
         if not opens:
             yield
@@ -137,6 +139,7 @@ class Workspace:
                     "or run `somna init` to make a store here all the same.",
                 )
             if self.create_store(scope):
+                self.made.add(scope)
                 self.notice(f"Made the {scope}'s store in {self.store_file(scope).parent}.")
         return self._store(scope)
 
@@ -166,6 +169,7 @@ class Workspace:
             }
             yield writers
         self.written.update(store for store, writer in writers.items() if writer.has_written)
+        self.withdrawn_from.update(s for s, writer in writers.items() if writer.has_withdrawn)
 
     @property
     def is_agent(self) -> bool:

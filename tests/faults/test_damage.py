@@ -78,7 +78,7 @@ def test_one_changed_letter_is_noticed_and_reaches_no_snapshot_or_dump(brain, fi
 
 def test_what_is_lost_is_counted(brain, file, somna):
     file.write_bytes(file.read_bytes().replace(b'"Job77 runs', b'"Job77 rots'))
-    assert "at least 1 event." in somna("recover").stdout
+    assert "at least 1 event," in somna("recover").stdout
     assert numbers(brain) == set(range(120)) - {77}
 
 
@@ -90,7 +90,7 @@ def test_the_write_ahead_log_is_salvaged_too(brain, file, tmp_path):
     with Brain(copy) as other:
         with fails("store_damaged", "only its -wal file"):
             other.list()
-        assert other.recover().stores[0].snapshot is None
+        assert other.recover().stores[0].salvaged
         assert 120 in numbers(other)
 
 

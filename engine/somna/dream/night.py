@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from somna import snapshots
 from somna.api.base import DREAMING
 from somna.api.results import Action, DreamResult, Tally
 from somna.api.writes import Dream
@@ -15,7 +16,6 @@ from somna.briefing import rules
 from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
-from somna.dream.safekeeping import keep_safe
 from somna.errors import SomnaError
 from somna.memory.themes import largest_names
 from somna.store import dreams, events, registry, themes, vectors
@@ -59,7 +59,7 @@ def dream_in(
         if store.scope == "project" and not request.dry_run:
             rules.refresh_untracked(ws)
         if not request.dry_run:
-            keep_safe(ws, store, unasked=unasked)
+            snapshots.take_if_due(ws, store, unasked=unasked)
     return DreamResult(actions=actions, id=dream_id if has_dreamed else None, stock=Tally(**stock))
 
 

@@ -22,6 +22,8 @@ def after_write(ws: Workspace) -> None:
             rules.withdraw(ws)
         for store in ws.written:
             seal(ws, store)
+            if store.scope in ws.made or store in ws.withdrawn_from:
+                _mind_snapshots(ws, store)
         dream_if_due(ws, [store for store in ws.stores() if store in ws.written])
     except Exception as error:
         ws.notice(f"The write is stored, but the tidying after it failed: {error}")
@@ -47,3 +49,12 @@ def _is_due(store: Store) -> bool:
     if len(projection.used_days(db)) != last.used_days:
         return True
     return dreams.writes_after(db, replica, last.seen.get(replica, 0)) >= WRITES_PER_DREAM
+
+
+def _mind_snapshots(ws: Workspace, store: Store) -> None:
+    from somna import snapshots
+
+    if store.scope in ws.made:
+        snapshots.tell_of_earlier(ws, store)
+    else:
+        snapshots.renew(ws, store)

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from somna.api.limits import SYNONYMS_BYTES
 from somna.errors import SomnaError
+from somna.store.location import SYNONYMS
 from somna.text.decoding import decode
 from somna.text.thesaurus import Table, built_in
 from somna.workspace import Workspace
 
-FILE_NAME = "synonyms.txt"
-
 
 def files(ws: Workspace) -> dict[str, Path]:
-    return {"project": ws.project.folder / FILE_NAME, "user": ws.home / FILE_NAME}
+    return {"project": ws.project.folder / SYNONYMS, "user": ws.home / SYNONYMS}
 
 
 def own_tables(ws: Workspace) -> dict[str, Table]:

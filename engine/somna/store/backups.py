@@ -32,6 +32,7 @@ def take(db: Connection, folder: Path, label: str, kept: int | None = KEPT) -> P
 
 def copy(db: Connection, file: Path) -> None:
     """Into a new file, which this user alone can read. It works for a store of any format."""
+    soundness.check_definitions(db)
     file.touch(0o600, exist_ok=False)
     with closing(Connection(file, shown_as=db.path)) as target:
         target.script(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA main.journal_mode = OFF")

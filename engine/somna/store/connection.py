@@ -68,7 +68,7 @@ class Connection:
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         try:
             return self._db.execute(sql, parameters).fetchall()
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # Its message may quote the damage.
             raise self._explain(error) from error
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
@@ -81,7 +81,7 @@ class Connection:
     def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
             self._db.executemany(sql, rows)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._explain(error) from error
 
     def script(self, statements: str) -> None:
@@ -117,10 +117,18 @@ class Connection:
     def close(self) -> None:
         self._db.close()
 
-    def _explain(self, error: sqlite3.Error) -> SomnaError:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    def _is_writable(self) -> bool:
+        file = self._file or self.path
+        files = (file.parent, file, wal_of(file), Path(f"{file}-shm"))
+        return all(os.access(each, os.W_OK) for each in files if each.exists())
+
+    def _explain(self, error: Exception) -> SomnaError:
+        code = getattr(error, "sqlite_errorcode", 0)
+        match code & 0xFF:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return busy(self.path)
+            case sqlite3.SQLITE_READONLY if self._is_writable() and code == sqlite3.SQLITE_READONLY:
+                return damaged(self.path, "its header forbids writing")
             case sqlite3.SQLITE_READONLY:
                 return read_only(self.path)
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
@@ -129,7 +137,9 @@ class Connection:
                 return damaged(self.path, str(error))
         if "decode" in str(error):
             return damaged(self.path, "it holds text that is not UTF-8")
-        if "no such" in str(error):
+        if "unsupported file format" in str(error):
+            return damaged(self.path, str(error))
+        if "no such" in str(error) or "no column" in str(error):
             return damaged_index(self.path, str(error))
         return SomnaError("internal", f"SQLite refused a statement on {self.path}: {error}.")
 

@@ -1,20 +1,23 @@
 """One store on disk: creating it, opening it, and writing events to it."""
 
 import os
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from somna.api.base import Scope
-from somna.documents import draft_beside
+from somna.documents import draft_beside, overwrite
 from somna.store import arrivals, backups, log, migrations, projection
 from somna.store.connection import PAGE_BYTES, Connection, busy, damaged, read_only, wal_of
 from somna.store.events import (
     EVENT_FORMAT,
     Event,
     MemoryConfirmed,
+    MemoryPurged,
+    MemoryUpdated,
     Payload,
     is_journal,
     new_event_id,
@@ -46,20 +49,47 @@ def create(path: Path) -> bool:
     """Make an empty store appear whole or not at all; false if another process was first."""
     draft = draft_beside(path)
     try:
-        lay_out(draft, path)
-        return publish(draft, path)
+        replica = lay_out(draft, path)
+        if is_first := publish(draft, path):
+            with suppress(OSError):
+                note_replica(path, replica)
+        return is_first
     finally:
         draft.unlink(missing_ok=True)
 
 
-def lay_out(draft: Path, path: Path) -> None:
-    """The write-ahead log is turned on last, so that the draft alone holds all of it."""
+def lay_out(draft: Path, path: Path, replica: str | None = None) -> str:
+    """Return its replica. The write-ahead log is turned on last, so that the draft holds it all."""
     draft.touch(0o600)
     with closing(Connection(draft, shown_as=path)) as db:
         db.script(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = OFF")
         migrations.run_steps(db)
         db.rows("INSERT INTO meta VALUES ('scope', ?)", [path.stem])
+        db.rows("UPDATE meta SET value = coalesce(?, value) WHERE name = 'replica'", [replica])
+        replica = log.replica(db)
         db.rows("PRAGMA journal_mode = WAL")
+    return replica
+
+
+def note_replica(path: Path, replica: str) -> None:
+    """Beside the store, so that it can be told from others when it cannot be read."""
+    if noted_replica(path) != replica:
+        overwrite(path.with_suffix(".replica"), replica.encode())
+
+
+def noted_replica(path: Path) -> str | None:
+    with suppress(OSError), path.with_suffix(".replica").open("rb") as file:
+        if re.fullmatch(rb"[0-9a-f]{16}", noted := file.read(17)):
+            return noted.decode()
+    return None
+
+
+def require_content(path: Path) -> None:
+    """Call it before opening: SQLite deletes the -wal file of an empty one."""
+    if not path.is_file():
+        raise damaged(path, "the file is missing, and only its -wal file is left")
+    if not path.stat().st_size:
+        raise damaged(path, "it is empty")
 
 
 def publish(draft: Path, path: Path) -> bool:
@@ -77,19 +107,20 @@ def publish(draft: Path, path: Path) -> bool:
 
 class Store:
     def __init__(self, path: Path, scope: Scope) -> None:
-        if not path.is_file():
-            raise damaged(path, "the file is missing, and only its -wal file is left")
+        require_content(path)
         self.path = path
         self.scope: Scope = scope
         self.writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
         self.caches: dict[str, object] = {}  # What readers keep from one operation to the next.
         self._identity = self._identify()
+        self._wal: int | None = None
         with ExitStack() as resources:
             self.db = Connection(path) if self.writable else self._open_copy(resources)
             resources.callback(self.db.close)
-            migrations.upgrade(self.db, self.backup_folder if self.writable else None)
+            self._upgrade()
             if self.writable and self.db.value("PRAGMA journal_mode") != "wal":
                 self.db.rows("PRAGMA journal_mode = WAL")  # A backup that was copied into place.
+            self._wal = _inode(wal_of(path)) if self.writable else None
             self._resources = resources.pop_all()
 
     @property
@@ -98,7 +129,9 @@ class Store:
 
     def is_outdated(self) -> bool:
         """Whether the file was moved or replaced, or changed under the copy that is being read."""
-        return self._identify() != self._identity
+        return self._identify() != self._identity or (
+            self._wal is not None and _inode(wal_of(self.path)) != self._wal
+        )
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -125,9 +158,18 @@ class Store:
     def close(self) -> None:
         self._resources.close()
 
+    def _upgrade(self) -> None:
+        """To the current format, after a backup if a step is due."""
+        version = migrations.format_of(self.db)
+        is_due = version < len(migrations.STEPS)
+        if is_due and self.writable:
+            backups.take(self.db, self.backup_folder, f"format-{version}")
+        if is_due or projection.generation(self.db) is None:
+            migrations.run_steps(self.db)
+
     def _identify(self) -> object:
         if self.writable:
-            return self.path.stat().st_ino if self.path.exists() else None
+            return _inode(self.path, unless_empty=True)
         stats = [file.stat() for file in (self.path, wal_of(self.path)) if file.exists()]
         return [(stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats]
 
@@ -157,6 +199,7 @@ class Writer:
         self.now = now
         self.change = change
         self.has_written = False
+        self.has_withdrawn = False  # Made a memory private, or purged it.
         self._author = author
         self._replica = log.replica(store.db)
         self._counter = log.last_counter(store.db)
@@ -185,7 +228,17 @@ class Writer:
         if not self.has_written:
             projection.mark_days(self.store.db, [event])
         self.has_written = True
+        if isinstance(payload, MemoryPurged | MemoryUpdated):
+            self.has_withdrawn |= getattr(payload, "private", True) is True
         if isinstance(payload, MemoryConfirmed) and event.actor == "person":
             arrivals.judge(self.store.db, subject, accepted=True, change=self.change)
         if not is_journal(event):
             projection.project(self.store.db, subject)
+
+
+def _inode(file: Path, *, unless_empty: bool = False) -> int | None:
+    try:
+        found = file.stat()
+    except FileNotFoundError:
+        return None
+    return None if unless_empty and not found.st_size else found.st_ino

@@ -1,7 +1,7 @@
 """Make sure that no byte of a purged memory stays in a store's files or its backups."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from somna.store import (
     projection,
     remotes,
     salvage,
-    snapshots,
     soundness,
     vaults,
     vectors,
@@ -38,24 +37,29 @@ def erase(writer: Writer, memory_id: str, advance: Callable[[int, int], None]) -
     projection.rebuild(db, advance)
 
 
-def scrub(store: Store, memory_id: str, home: Path) -> list[Path]:
+def scrub(store: Store, memory_id: str, snapshots: Mapping[Path, bool]) -> list[Path]:
     """Clear what `erase` left in free pages, the write-ahead log, backups and snapshots.
 
-    Returns the store's own copies that were too damaged to edit, and so were deleted.
+    Each folder of `snapshots` comes with whether it is the store's own. Returns the store's own
+    copies that were damaged, and so were deleted instead.
     """
     tombstones = [e for e in log.history(store.db, memory_id) if e.type == MemoryPurged.type]
-    own = [store.backup_folder, *snapshots.own_folders(home, store)]
-    for folder in (store.path.parent, *own):
+    folders = {store.backup_folder: True, **snapshots}
+    for folder in (store.path.parent, *filter(folders.get, folders)):
         sweep_drafts(folder, 0)  # First, so that no copy begun before the purge is finished.
     deleted = []
-    for folder in (store.backup_folder, *snapshots.all_folders(home)):
+    for folder, is_own in folders.items():
         for backup in backups.listed(folder):
             try:
-                _scrub_backup(backup, memory_id, tombstones, is_own=folder in own)
+                _scrub_backup(backup, memory_id, tombstones, is_own=is_own)
             except SomnaError as error:
                 if error.code != "store_damaged" and backup.exists():
-                    raise
-                if folder in own and backup.exists():
+                    raise SomnaError(
+                        "io_error",
+                        f"Memory {memory_id} is purged from the store, but {backup} cannot be "
+                        "edited. Make room, fix its permissions or delete it, then purge again.",
+                    ) from error
+                if is_own and backup.exists():
                     backup.unlink()
                     deleted.append(backup)
     if (set_aside := store.path.with_name(salvage.FOLDER)).exists():

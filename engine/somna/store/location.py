@@ -7,11 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from somna import settings
+from somna.documents import overwrite
 from somna.errors import SomnaError
 from somna.store import database
 
 LOCAL_FOLDER = ".somna"
-_EDITED_BY_HAND = (".toml", ".txt")
+SYNONYMS = "synonyms.txt"
+OWN_FILES = (settings.FILE_NAME, SYNONYMS)  # The user may edit these.
 
 
 class Project(msgspec.Struct, frozen=True):
@@ -51,6 +54,21 @@ def checkouts(project: Project) -> list[Path]:
     return [root for root in dict.fromkeys([project.root, *others]) if os.path.isdir(root)]
 
 
+def places(project: Project) -> list[Path]:
+    """Wherever its store may have been."""
+    folders = [project.folder, *(root / LOCAL_FOLDER for root in checkouts(project))]
+    folders += [project.git_dir / "somna"] if project.git_dir else []
+    return [database.file_in(folder, "project") for folder in folders]
+
+
+def copy_own_files(source: Path, target: Path, *, replace: bool = True) -> None:
+    for name in OWN_FILES:
+        if (source / name).is_file() and (replace or not (target / name).exists()):
+            overwrite(target / name, (source / name).read_bytes())
+        elif replace:
+            (target / name).unlink(missing_ok=True)
+
+
 def hidden_by(project: Project) -> Project | None:
     """The project with a store of its own that this one lies in, and so keeps out of reach."""
     if project.git_dir or project.root == project.root.parent:
@@ -67,7 +85,7 @@ def require_no_links(folder: Path) -> None:
         links += [
             entry.path
             for entry in entries
-            if entry.is_symlink() and (is_in_checkout or not entry.name.endswith(_EDITED_BY_HAND))
+            if entry.is_symlink() and (is_in_checkout or entry.name not in OWN_FILES)
         ]
     if links:
         message = f"{links[0]} is a symbolic link, which Somna does not follow in a store."

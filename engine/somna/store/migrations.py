@@ -1,13 +1,13 @@
 """The store's format, and the steps that lead to it. Steps are only ever appended."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from somna.errors import SomnaError
-from somna.store import backups, projection
+from somna.store import projection
 from somna.store.connection import Connection, damaged
 
 APPLICATION_ID = int.from_bytes(b"Smna")
+_IMPLAUSIBLE = 10_000
 
 
 def _create_log(db: Connection) -> None:
@@ -76,6 +76,8 @@ def format_of(db: Connection) -> int:
     if db.value("PRAGMA application_id") != APPLICATION_ID:
         raise damaged(db.path, "it is empty, or not a Somna store")
     version = int(db.value("PRAGMA user_version"))
+    if not 0 < version < _IMPLAUSIBLE:
+        raise damaged(db.path, f"it claims format {version}")
     if version > len(STEPS):
         raise SomnaError(
             "store_too_new",
@@ -83,15 +85,6 @@ def format_of(db: Connection) -> int:
             "Upgrade Somna; the store was not changed.",
         )
     return version
-
-
-def upgrade(db: Connection, backup_folder: Path | None) -> None:
-    """Bring an existing store to the current format, after a backup if a step is due."""
-    version = format_of(db)
-    if version < len(STEPS) and backup_folder is not None:
-        backups.take(db, backup_folder, f"format-{version}")
-    if version < len(STEPS) or projection.generation(db) is None:
-        run_steps(db)
 
 
 def run_steps(db: Connection, *, rebuild: bool = True) -> None:

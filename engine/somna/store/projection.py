@@ -31,7 +31,7 @@ TABLES = (
     "members",
     "days",
 )
-_SCHEMA = f"""
+SCHEMA = f"""
     {catalog.SCHEMA};
     {word_index.SCHEMA};
     {themes.SCHEMA};
@@ -68,7 +68,7 @@ def project(db: Connection, subject: str) -> None:
 def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -> None:
     """Make every derived table anew, inside the caller's transaction."""
     drop(db)
-    db.script(_SCHEMA)
+    db.script(SCHEMA)
     used = "SELECT DISTINCT time FROM events WHERE actor IN (?, ?)"
     _mark(db, db.column(used, _USING_ACTORS))
     subjects = log.subjects(db)

@@ -1,17 +1,28 @@
 """Look for damage in the whole of a store. A read finds only that which lies in its way."""
 
+from contextlib import closing
 from itertools import groupby
 from operator import attrgetter
 
-from somna.store import catalog, log, projection
+from somna.store import catalog, log, migrations, projection, word_index
 from somna.store.connection import Connection, damaged, damaged_index
 from somna.store.records import fold_record
 
 _SLICE = 5000
 
 
+def check_definitions(db: Connection) -> None:
+    """Of the tables that cannot be made anew."""
+    with closing(Connection(None)) as blank:
+        for step in migrations.STEPS[: migrations.format_of(db)]:
+            step(blank)
+        if lacking := _definitions(blank) - _definitions(db):
+            raise damaged(db.path, f"the definition of {min(lacking)[0]} has changed")
+
+
 def check_file(db: Connection) -> None:
-    """Its pages, and each event against its checksum."""
+    """Those, its pages, and each event against its checksum."""
+    check_definitions(db)
     if (verdict := db.value("PRAGMA main.integrity_check(1)")) != "ok":
         raise damaged(db.path, " ".join(str(verdict).split()))
     for start in range(0, log.last_position(db), _SLICE):
@@ -20,12 +31,17 @@ def check_file(db: Connection) -> None:
 
 def check_tables(db: Connection) -> None:
     """That the derived tables are there, and that each memory is what its events make of it."""
-    for table in projection.TABLES:
-        db.rows(f"SELECT 1 FROM {table} LIMIT 1")
+    with closing(Connection(None)) as blank:
+        blank.script(projection.SCHEMA)
+        if lacking := _definitions(blank) - _definitions(db):
+            raise damaged_index(db.path, f"{min(lacking)[0]} is missing, or has changed")
     subjects, sound = sorted(log.subjects(db)), 0
     for start in range(0, len(subjects), _SLICE):
         some = subjects[start : start + _SLICE]
-        listed = {record.id: record for record in catalog.by_ids(db, some).values()}
+        by_key = catalog.by_ids(db, some)
+        listed = {record.id: record for record in by_key.values()}
+        if len(word_index.bags(db, by_key)) != len(by_key):
+            raise damaged_index(db.path, "a memory's words are missing")
         clauses = "WHERE subject BETWEEN ? AND ? ORDER BY subject, counter, id"
         logged = log.as_erased(db, log.select(db, clauses, some[0], some[-1]))
         for subject, history in groupby(logged, attrgetter("subject")):
@@ -34,3 +50,8 @@ def check_tables(db: Connection) -> None:
         sound += len(listed)
     if sound != catalog.size(db):
         raise damaged_index(db.path, "it lists memories that the log lacks")
+
+
+def _definitions(db: Connection) -> set[tuple[str, str]]:
+    rows = db.rows("SELECT name, CAST(sql AS TEXT) FROM main.sqlite_schema WHERE sql NOT NULL")
+    return {(name, " ".join(sql.split())) for name, sql in rows}

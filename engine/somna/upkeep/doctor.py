@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from somna import clock
+from somna import clock, snapshots
 from somna.api.agents import Export
 from somna.api.base import Scope
 from somna.api.results import Check, DoctorResult
@@ -12,7 +12,7 @@ from somna.api.writes import Nothing
 from somna.briefing.rules import export
 from somna.errors import SomnaError
 from somna.exchange.sharing import findings
-from somna.store import arrivals, catalog, connection, erasure, remotes, snapshots, vectors
+from somna.store import arrivals, catalog, connection, erasure, remotes, vectors
 from somna.store.database import Store
 from somna.upkeep import recovery
 from somna.upkeep.status import model_status
@@ -42,7 +42,7 @@ def _store(ws: Workspace, scope: Scope) -> Iterator[Check]:
     name = "store" if scope == "project" else "user store"
     if fault := recovery.fault_in(ws, scope):
         yield Check(name=name, state="failure", detail=fault.message)
-    elif recovery.is_lost(ws, scope):
+    elif snapshots.is_lost(ws, scope):
         detail = f"{ws.store_file(scope)} is gone, and there is a snapshot of it."
         yield Check(name=name, state="warning", detail=detail, fix="somna recover")
     elif stores := ws.stores(scope):
@@ -67,8 +67,11 @@ def _leftovers(ws: Workspace, store: Store) -> Iterator[Check]:
         detail = f"The purge of {memory_id} was cut short, so its words may still be on the disk."
         fix = f"somna purge {memory_id} --yes"
         yield Check(name="purge", state="warning", detail=detail, fix=fix)
-    for snapshot in snapshots.ahead_of(ws.home, store):
-        detail = f"{store.path} lacks events that it had at a snapshot. Was an old copy put there?"
+    for snapshot in snapshots.with_more_than(ws, store):
+        detail = (
+            f"{store.path} lacks events that a snapshot has: it is an old copy, or was begun "
+            f"anew. If that is meant, delete {snapshot.parent}."
+        )
         fix = shlex.join(["somna", "load", str(snapshot)])
         yield Check(name="snapshots", state="warning", detail=detail, fix=fix)
 

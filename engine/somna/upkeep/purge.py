@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from somna import snapshots
 from somna.api.results import PurgeResult
 from somna.api.writes import OneMemory
 from somna.briefing import rules
@@ -33,8 +34,10 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     rules.withdraw_everywhere(ws)
     for store in stores:
         withdraw(ws, store, memory_id)
-        for backup in erasure.scrub(store, memory_id, ws.home):
-            ws.notice(f"Deleted {backup}: it was too damaged to purge the memory from.")
+        for backup in erasure.scrub(store, memory_id, snapshots.folders_to_purge(ws, store)):
+            ws.notice(
+                f"Deleted {backup}: it is damaged, so the memory could not be taken out of it."
+            )
     for note in cautions:
         ws.notice(note)
     return PurgeResult(id=memory_id, lineage=versions)

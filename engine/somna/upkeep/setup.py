@@ -5,7 +5,7 @@ import shutil
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
-from somna import settings
+from somna import settings, snapshots
 from somna.api.agents import Export
 from somna.api.results import InitResult
 from somna.api.writes import Init
@@ -14,8 +14,7 @@ from somna.code import git
 from somna.documents import draft_beside
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
-from somna.recall import synonyms
-from somna.store import backups, database, location, notebook, registry
+from somna.store import backups, database, location, log, notebook, registry, salvage
 from somna.store.connection import Connection
 from somna.store.database import Store
 from somna.upkeep.model import fetch
@@ -30,6 +29,8 @@ def init(ws: Workspace, request: Init) -> InitResult:
     moved_from = _settle_here(ws) if request.here else None
     created = ws.create_store("project")
     [store] = ws.stores("project")
+    if created:
+        snapshots.tell_of_earlier(ws, store)
     registry.note(ws.home, ws.project)
     failure = None
     if request.no_model:
@@ -85,14 +86,13 @@ def _settle_here(ws: Workspace) -> Path | None:
 def _move(store: Store, file: Path) -> None:
     """Hold the write lock until the new file is in place, so that no write lands in the old one."""
     old_folder = store.path.parent
-    for name in (settings.FILE_NAME, synonyms.FILE_NAME):
-        if (old_folder / name).exists():
-            shutil.copyfile(old_folder / name, file.parent / name)
+    location.copy_own_files(old_folder, file.parent, replace=False)
+    database.note_replica(file, log.replica(store.db))
     with suppress(OSError):
         shutil.copy(old_folder / notebook.FILE_NAME, file.parent)
-    for backup in (old_folder / backups.FOLDER).glob("*.db"):
-        (file.parent / backups.FOLDER).mkdir(0o700, exist_ok=True)
-        shutil.copyfile(backup, file.parent / backups.FOLDER / backup.name)
+    for name in (backups.FOLDER, salvage.FOLDER):
+        if (old_folder / name).exists():
+            shutil.copytree(old_folder / name, file.parent / name, dirs_exist_ok=True)
     draft = draft_beside(file)
     try:
         with store.locked() if store.writable else nullcontext():

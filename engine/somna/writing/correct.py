@@ -1,6 +1,5 @@
 """Replace a fact with its successor, closing the old one and keeping it as history."""
 
-
 from somna import clock
 from somna.api.base import DOCUMENTS
 from somna.api.reads import Recall

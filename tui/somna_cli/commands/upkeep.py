@@ -16,7 +16,7 @@ from somna_cli.command import Call, Command
 from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, listed
+from somna_tui.phrases import counted, listed, minute
 
 
 def _encoder(model: str | None, note: str | None) -> Row:
@@ -78,19 +78,19 @@ def _recovered(result: RecoverResult, call: Call) -> Iterator[Row]:
 
 
 def _sources(store: Recovery) -> Iterator[Row]:
-    reaches = store.snapshot_reaches
     if store.snapshot:
-        until = f" (up to {reaches.astimezone():%Y-%m-%d %H:%M})" if reaches else ""
-        yield labelled("snapshot", store.snapshot, dim(until))
-    if store.kept_in:
-        yield labelled("old files", store.kept_in, dim(" (delete them once you are content)"))
+        yield labelled("snapshot", store.snapshot)
     if store.salvaged:
-        yield labelled("salvaged", f"{counted(store.salvaged, 'event')} from those")
-    if store.snapshot or store.salvaged:
-        loss = f"at least {counted(store.missing, 'event')}" if store.missing else "none known"
-        advice = "The very last writes leave no trace of their loss, so look at `somna log`."
-        advice += " `somna sync` brings back what was sent."
-        yield labelled("lost", f"{loss}. {advice}", fit="wrap")
+        yield labelled("salvaged", f"{counted(store.salvaged, 'event')} from the damaged files")
+    if store.kept_in:
+        yield labelled("old files", store.kept_in, dim(" (delete them once all is well)"))
+    if store.reaches:
+        known = f"at least {counted(store.missing, 'event')}, and " if store.missing else ""
+        loss = f"{known}whatever was written after {minute(store.reaches)}, if anything"
+        yield labelled("lost", f"{loss}. `somna sync` brings back what was sent.", fit="wrap")
+    if store.unvetted:
+        advice = "No remote is trusted now: see `somna review`, or `somna sync --trust`."
+        yield labelled("unvetted", f"{counted(store.unvetted)}. {advice}", fit="wrap")
 
 
 INIT = Command("init", operations.INIT, _initialised)

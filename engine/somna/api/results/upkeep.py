@@ -71,9 +71,12 @@ class Recovery(Result, frozen=True, kw_only=True):
     state: Annotated[str, doc("`sound` or `recovered`.")]
     events: Annotated[int, doc("How many it has now.")]
     snapshot: Annotated[str | None, doc("The one that it was made from, if any.")] = None
-    snapshot_reaches: Annotated[datetime | None, doc("The time of that one's last event.")] = None
     salvaged: Annotated[int, doc("Later events, read from the damaged file.")] = 0
-    missing: Annotated[int, doc("Events known to be lost. The very last leave no trace.")] = 0
+    missing: Annotated[int, doc("Events known to be lost.")] = 0
+    reaches: Annotated[
+        datetime | None, doc("The time of its last event, if later ones may be lost.")
+    ] = None
+    unvetted: Annotated[int, doc("Memories from elsewhere that wait to be accepted.")] = 0
     kept_in: Annotated[str | None, doc("The folder that the damaged files went to.")] = None
 
 

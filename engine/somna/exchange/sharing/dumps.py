@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from somna import snapshots
 from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
 from somna.api.limits import DUMP_BYTES
@@ -18,7 +19,7 @@ from somna.errors import SomnaError
 from somna.exchange.files import copy_database
 from somna.exchange.sharing import findings, intake, lines
 from somna.exchange.sharing.inspection import inspect
-from somna.store import arrivals, backups, log, merging, migrations, snapshots
+from somna.store import arrivals, backups, log, merging, migrations
 from somna.store.connection import Connection, is_database
 from somna.store.events import Event, MemoryRecorded
 from somna.store.remotes import Refusal
@@ -61,7 +62,7 @@ def backup(ws: Workspace, request: Backup) -> BackupResult:
     taken = []
     for store in ws.stores() or [ws.existing_store("project")]:
         if request.path is None:
-            file = snapshots.take(ws.home, store, ws.project.root, ws.now)
+            file = snapshots.take(ws, store)
         else:
             file = backups.take(store.db, ws.file(request.path), store.scope, None)
         with closing(Connection(file)) as copy:

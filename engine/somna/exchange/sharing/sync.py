@@ -8,6 +8,8 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from somna.api.base import Scope
 from somna.api.exchange import Sync
 from somna.api.results import Finding, SyncResult
@@ -36,7 +38,8 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
     scope: Scope = "user" if request.user else "project"
     target = addresses.resolve(ws, scope, request.remote)
     if request.dry_run:
-        return _preview(ws, scope, target)
+        due = _preview(ws, scope, target)
+        return replace(due, sent=0) if request.receive_only else due
     store = ws.store_for_writing(scope)
     _require_own_mirror(ws, store)
     with alone(store.path, "sync"):
