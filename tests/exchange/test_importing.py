@@ -356,3 +356,13 @@ def test_what_its_source_has_ended_is_history(bring, brain, ending):
 )
 def test_which_column_is_the_text(bring, brain, table):
     assert (bring("a.csv", table).skipped, texts(live(brain))) == ([], ["One, two"])
+
+
+def test_an_entity_is_known_by_its_keys_and_a_text_file_is_not_passed_over_in_silence(
+    brain, tmp_path
+):
+    row = '{"type":"Entity","name":"Cart","entityType":"service","observations":["Is slow"]}'
+    write(tmp_path, "in/memory.jsonl", row)
+    write(tmp_path, "in/notes.txt", "Prices are in cents")
+    [skipped] = brain.import_(tmp_path / "in", apply=True).skipped
+    assert (texts(brain.list().memories), skipped.file[-9:]) == (["Cart: Is slow"], "notes.txt")

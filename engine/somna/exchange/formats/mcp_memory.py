@@ -26,7 +26,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         with source.attempt(file, line):
             if "relationType" in row:
                 relations.append((str(row["from"]), str(row["relationType"]), str(row["to"])))
-            elif row.get("type", "entity") != "entity":
+            elif row.get("type", "entity") != "entity" and "entityType" not in row:
                 continue
             elif not row.get("name"):
                 raise SomnaError("invalid_input", "It is no relation, and has no name.")
