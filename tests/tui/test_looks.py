@@ -1,13 +1,14 @@
 """The sample project, as pictures. After a change that is meant, run `pytest --snapshot-update`."""
 
-import os
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from somna import Brain
+from somna.store import events
 from somna_cli.demo import sample, story
 from support import SOMNA
 from terminal import Terminal
@@ -21,7 +22,7 @@ class Picture(SingleFileSnapshotExtension):
 @pytest.fixture
 def pedal(tmp_path, set_clock, monkeypatch):
     set_clock("2026-06-01T09:00:00Z")
-    monkeypatch.setattr(os, "urandom", random.Random(0).randbytes)
+    monkeypatch.setattr(events, "os", SimpleNamespace(urandom=random.Random(0).randbytes))
     sample.make_project(tmp_path / "pedal")
     story.live(tmp_path / "pedal")
     return tmp_path / "pedal"
