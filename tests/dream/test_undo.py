@@ -1,6 +1,6 @@
 import pytest
 
-from somna import Brain
+from somna import Brain, NewMemory
 from support import actions, add, fails, state_of, write
 
 WRITES = {
@@ -100,3 +100,107 @@ def test_a_write_is_undone_by_its_key_and_only_by_its_author(brain, repo):
         other.undo(key)
     brain.undo(key)
     assert [state_of(brain, each) for each in (first, second)] == ["forgotten", "live"]
+
+
+NAMED = {
+    "archive": lambda brain, a, b: brain.archive(a),
+    "task": lambda brain, a, b: brain.task(a, "todo"),
+    "restore": lambda brain, a, b: brain.restore(brain.forget(a).memory.id),
+    "promote": lambda brain, a, b: brain.promote(a),
+    "confirm": lambda brain, a, b: brain.confirm([a], wrong=True),
+    "verify": lambda brain, a, b: brain.verify([a]),
+    "unanchor": lambda brain, a, b: brain.unanchor(a, ["a.py"]),
+    "unlink": lambda brain, a, b: brain.unlink(brain.correct(a, "New").memory.id, a, "supersedes"),
+}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_what_was_undone_is_named_with_its_key_time_and_memories(brain, repo, days, name):
+    write(repo, "a.py", "x = 1")
+    a = brain.remember("Alpha", anchors=["a.py"] * (name != "promote")).memory
+    write(repo, "a.py", "y = 2")
+    NAMED[name](brain, a.id, None)
+    key = brain.last_change
+    [undone] = brain.undo().undone
+    assert (undone.action, undone.key, undone.time) == (name, key, a.recorded_at)
+    assert (a.id in undone.ids, undone.obstacle) == (True, None)
+
+
+LATER = WRITES | {
+    "restore": lambda brain, a, b: brain.restore(a),
+    "pin other": lambda brain, a, b: brain.pin(b),
+    "forget other": lambda brain, a, b: brain.forget(b),
+    "retitle": lambda brain, a, b: brain.update(a, title="U"),
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "obstacle"),
+    [
+        ("update", "retitle", "{a} updated"),
+        ("update", "tag", None),
+        ("update", "pin other", None),
+        ("confirm", "confirm", None),
+        ("link", "unlink", "{a} unlinked"),
+        ("link", "update", None),
+        ("forget", "restore", "{a} restored"),
+        ("supersede", "forget other", "{b} forgotten"),
+        ("supersede", "pin other", None),
+    ],
+)
+def test_an_earlier_write_is_undone_unless_a_later_one_builds_on_it(brain, first, then, obstacle):
+    a, b = add(brain, "Alpha", tags=["old"]), add(brain, "Beta")
+    LATER[first](brain, a, b)
+    key = brain.last_change
+    LATER[then](brain, a, b)
+    if obstacle:
+        with fails("refused", rf"^Cannot undo {first}: .* \({obstacle.format(a=a, b=b)}\)\.$"):
+            brain.undo(key)
+        brain.undo()
+    assert [each.action for each in brain.undo(f" {key.upper()}").undone] == [first]
+
+
+def test_a_write_about_what_was_purged_stays(brain):
+    a, b = add(brain, "Alpha"), add(brain, "Beta")
+    brain.link(a, b)
+    key = brain.last_change
+    brain.purge(b)
+    with fails("refused", f"{b} was purged"):
+        brain.undo(key)
+
+
+def test_an_undoing_cannot_be_undone(brain):
+    add(brain, "Alpha")
+    brain.undo()
+    with fails("not_found"):
+        brain.undo(brain.last_change)
+
+
+def test_a_dream_is_undone_backwards_past_what_it_only_noted_or_is_undone(brain, days):
+    for text in ("Alpha", "alpha", "Beta", "beta", "Gamma", "gamma"):
+        add(brain, text)
+    add(brain, "Brief", expires_at="in 1 day")
+    days.rest(3)
+    dream = brain.dream()
+    first, second, third = (each.key for each in dream.actions if each.action == "merge")
+    brain.undo(second)
+    result = brain.undo(dream.id)
+    assert ([each.key for each in result.undone], result.kept) == ([third, first], [])
+
+
+def test_a_dream_that_did_nothing_is_known_and_a_shared_prefix_is_ambiguous(brain):
+    add(brain, "Alpha")
+    assert brain.undo(brain.dream().id).undone == []
+    brain.remember_many([NewMemory(f"{word} {n}") for n in range(11) for word in ("Job", "job")])
+    starts = [action.key[0] for action in brain.dream().actions]
+    with fails("ambiguous", "give more of one"):
+        brain.undo(max(starts, key=starts.count))
+
+
+def test_that_a_memory_is_stale_cannot_be_undone(brain, repo):
+    write(repo, "a.py", "x = 1")
+    add(brain, "Alpha", anchors=["a.py"])
+    (repo / "a.py").unlink()
+    [action] = brain.dream().actions
+    with fails("refused", "`somna verify` answers that"):
+        brain.undo(action.key)

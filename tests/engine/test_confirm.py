@@ -53,3 +53,11 @@ def test_one_bad_id_confirms_none(brain):
     with fails("refused", "somna restore"):
         brain.confirm([good, forgotten])
     assert brain.show(good).memory.confirmations == 0
+
+
+def test_the_log_keeps_the_question_or_the_reason_if_one_is_given(brain):
+    ids = [add(brain, "x")]
+    for given in ({}, {"question": " Is it\n x? "}, {"wrong": True, "reason": "It is y"}):
+        brain.confirm(ids, **given)
+    details = [event.details for event in brain.log(limit=3).events]
+    assert details == [{"reason": "It is y"}, {"question": "Is it x?"}, {}]

@@ -110,3 +110,9 @@ def test_moving_a_corrections_date_moves_the_handover(brain):
     assert recalled(brain, "queue", at="2020-02-01") == ["queue old"]
     with fails("refused", "which it replaced"):
         brain.update(new, valid_from="2019-01-01")
+
+
+def test_a_short_word_is_a_hint_and_what_has_expired_is_no_match(brain):
+    add(brain, "We tried uv", valid_from="2020-01-01", expires_at="2020-02-01")
+    old = add(brain, "We use uv")
+    assert brain.correct("uv", "We use pip").memory.supersedes == [old]

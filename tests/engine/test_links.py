@@ -65,3 +65,34 @@ def test_the_project_store_never_points_into_the_users(brain, repo):
     brain.confirm([ours, mine])
     assert links(brain, ours) == [("relates_to", "mine")]
     assert files_holding(repo, mine) == []
+
+
+def test_an_edge_that_grew_can_be_made_and_each_direction_is_its_own(brain):
+    one, two = add(brain, "one"), add(brain, "two")
+    brain.confirm([one, two])
+    for _ in range(2):
+        made = [brain.link(*ends, " was\n cited ").link for ends in ((one, two), (two, one))]
+        made.append(brain.link(one, two).link)
+    assert [(link.relation, link.inferred) for link in made[1:]] == [
+        ("was cited", False),
+        ("relates_to", False),
+    ]
+    assert [each.type for each in brain.log().events].count("edge.linked") == 3
+    assert brain.unlink(two, one, "was cited").links == [made[1]]
+    assert brain.unlink(max(one, two), min(one, two), "Relates to").links == [made[2]]
+
+
+def test_a_succession_is_unlinked_only_by_name(brain):
+    old = add(brain, "old", valid_from="2020-01-01", expires_at="2020-06-01")
+    new = brain.remember("new", valid_from="2020-02-01").memory
+    brain.link(new.id, old, "supersedes")
+    with fails("not_found", "supersedes"):
+        brain.unlink(new.id, old)
+    assert brain.show(old).memory.valid_to == new.valid_from
+
+
+def test_only_dependencies_and_context_move_to_the_latest_version(brain):
+    old, other = add(brain, "old"), add(brain, "other")
+    new = brain.correct(old, "new").memory.id
+    relations = ("depends_on", "context_for", "cites")
+    assert [brain.link(other, old, each).link.target for each in relations] == [new, new, old]

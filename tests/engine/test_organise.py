@@ -1,6 +1,6 @@
 import pytest
 
-from somna import NewMemory
+from somna import Brain, NewMemory
 from support import add, fails, recalled, texts
 
 
@@ -74,3 +74,55 @@ def test_list_filters_and_pages(brain, params, expected, total):
     add(brain, "e", scope="user")
     result = brain.list(**params)
     assert (texts(result.memories), result.total) == (list(expected), total)
+
+
+def test_update_sets_every_field_and_replaces_whole_lists(brain, set_clock):
+    set_clock("2026-06-01T00:00Z")
+    memory_id = add(brain, "x", tags=["a", "b"], aliases=["old"])
+    given = {"private": True, "confidence": 0.0, "importance": 0.2, "title": "T"}
+    given |= {"aliases": ["new"], "tags": ["b", "c"]}
+    memory = brain.update(
+        memory_id, valid_from="yesterday", expires_at="2026-07-31", **given
+    ).memory
+    assert {name: getattr(memory, name) for name in given} == given
+    assert [f"{t:%m-%d %H}" for t in (memory.valid_from, memory.expires_at)] == [
+        "05-31 00",
+        "07-31 23",
+    ]
+    memory = brain.update(memory_id, aliases=[], tags=[], expires_at="", private=False).memory
+    assert (memory.aliases, memory.tags, memory.expires_at, memory.private) == ([], [], None, False)
+
+
+def test_a_write_that_changes_nothing_logs_nothing(brain):
+    memory_id, gone = add(brain, "x", tags=["a"], title="T"), add(brain, "y")
+    brain.forget(gone, reason="Wrong")
+    logged = brain.log().events
+    brain.update(memory_id, title="T", tags=["a"])
+    brain.tag(memory_id, ["A"])
+    brain.untag(memory_id, ["b"])
+    brain.unpin(memory_id)
+    brain.restore(memory_id)
+    brain.forget(gone)
+    assert (brain.log().events, logged[0].details) == (logged, {"reason": "Wrong"})
+
+
+def test_a_memory_may_end_as_it_begins_but_not_begin_after_its_successor(brain):
+    start = "2020-01-01T00:00Z"
+    old = add(brain, "x", valid_from=start)
+    new = brain.correct(old, "y", valid_from="2020-02-01").memory.id
+    with fails("refused", "before it began"):
+        brain.update(old, valid_from="2020-03-01")
+    brain.update(new, valid_from=start, expires_at=start)
+    assert {(m.valid_from, m.valid_to) for m in brain.why(old).lineage} == {
+        (brain.show(old).memory.valid_from,) * 2
+    }
+
+
+def test_long_work_reports_its_progress(repo):
+    reports = []
+    with Brain(repo, on_progress=lambda *report: reports.append(report)) as brain:
+        brain.remember_many([NewMemory("x"), NewMemory("y")])
+        assert reports == [(work, n, 2) for work in ("Anchoring", "Storing") for n in (1, 2)]
+        reports.clear()
+        brain.rebuild()
+    assert [report[1:] for report in reports] == [(1, 2), (2, 2)]

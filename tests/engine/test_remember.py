@@ -141,3 +141,7 @@ def test_author_and_session_come_from_the_caller_then_the_environment(repo, monk
         ("tester", "person", "s9"),
         ("bot", "agent", "s1"),
     ]
+
+
+def test_an_empty_batch_makes_no_store(brain):
+    assert (brain.remember_many([]).ids, brain.status().stores) == ([], [])

@@ -245,3 +245,80 @@ def test_dreams_keep_a_few_snapshots_and_take_none_needlessly(brain, home, set_c
     set_clock("2026-03-08T09:00:00Z")
     add(brain, "A new day")
     assert taken()[-1] == 9
+
+
+@pytest.fixture
+def small(brain, repo):
+    """A closed store of five memories, whose snapshot has the first two."""
+    for n in range(5):
+        add(brain, f"Job{n} runs")
+        if n == 1:
+            brain.backup()
+    brain.close()
+    return store_file(repo)
+
+
+def test_a_recovery_accounts_for_every_event_and_keeps_each_damaged_file(brain, small):
+    small.write_bytes(small.read_bytes().replace(b'"Job3 runs', b'"Job3 rots'))
+    [done] = brain.recover().stores
+    assert (done.events, done.salvaged, done.missing) == (4, 2, 1)
+    assert (Path(done.snapshot).name, numbers(brain)) == ("0001-project.db", {0, 1, 2, 4})
+    assert not any(memory.unvetted for memory in brain.list().memories)
+    brain.close()
+    run_sql(small, "DROP TABLE bags")
+    [again] = brain.recover().stores
+    assert (again.events, again.salvaged, again.missing, again.snapshot) == (4, 0, 0, None)
+    kept = [small.with_name("damaged") / name / small.name for name in ("0001", "0002")]
+    assert sorted(small.parent.glob("damaged/*/*.db")) == kept
+    assert [Path(done.kept_in), Path(again.kept_in)] == [file.parent for file in kept]
+    assert [path.stat().st_mode & 0o777 for path in (kept[0], kept[0].parent)] == [0o600, 0o700]
+    assert list(small.parent.rglob("unfinished")) == []
+
+
+def test_without_a_snapshot_the_file_alone_gives_its_events(brain, small, home):
+    shutil.rmtree(home / "snapshots")
+    content = small.read_bytes().replace(b'"Job0 runs', b'"Job0 rots')
+    small.write_bytes(bytes(PAGE) + content[PAGE:])
+    [done] = brain.recover().stores
+    assert (done.events, done.salvaged, done.missing, done.snapshot) == (4, 4, 1, None)
+    assert (numbers(brain), failures(brain)) == ({1, 2, 3, 4}, [])
+    assert not any(memory.unvetted for memory in brain.list().memories)
+
+
+def test_a_recovery_that_stops_with_the_store_emptied_can_be_repeated(brain, small, monkeypatch):
+    def stop_before_the_store(draft, target):
+        if target == small and draft.stat().st_size:
+            raise KeyboardInterrupt
+        return replace(draft, target)
+
+    replace = Path.replace
+    small.write_bytes(bytes(PAGE) + small.read_bytes()[PAGE:])
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", stop_before_the_store)
+        with pytest.raises(KeyboardInterrupt):
+            brain.recover()
+    assert small.read_bytes() == b""
+    assert (brain.recover().stores[0].salvaged, numbers(brain)) == (3, set(range(5)))
+
+
+def test_a_purge_after_the_snapshot_is_carried_out_on_it(brain, small, home):
+    [snapshot] = home.rglob("0001-project.db")
+    content = snapshot.read_bytes()
+    brain.purge(brain.list().memories[-1].id)
+    brain.close()
+    snapshot.write_bytes(content)
+    small.write_bytes(bytes(PAGE) + small.read_bytes()[PAGE:])
+    brain.recover()
+    assert (numbers(brain), failures(brain)) == ({1, 2, 3, 4}, [])
+    with closing(sqlite3.connect(small)) as db:
+        assert db.execute("SELECT 1 FROM events WHERE instr(payload, 'Job0')").fetchall() == []
+
+
+def test_a_store_that_is_made_during_a_recovery_is_not_replaced(brain, small, repo):
+    small.unlink()
+    with (
+        Brain(repo, on_progress=lambda *report: add(brain, "Job9 runs")) as recovering,
+        fails("refused", "was made meanwhile. Run `somna load .*0001-project.db`"),
+    ):
+        recovering.recover()
+    assert numbers(brain) == {9}

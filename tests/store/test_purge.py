@@ -1,9 +1,11 @@
 import shutil
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from somna import Brain, NewMemory
-from somna.store import backups, migrations
+from somna.store import backups, connection, erasure, migrations
 from support import add, fails, files_holding, recalled, store_file, texts
 
 WORDS = ["zebracorn", "quokkatitle", "narwhaltag", "okapireason", "tapirlabel"]
@@ -63,3 +65,33 @@ def test_a_purged_id_says_so_and_can_be_purged_again(brain):
         brain.restore(memory_id)
     assert brain.purge(memory_id).id == memory_id
     assert [event.excerpt for event in brain.log().events] == [None, None]
+
+
+def test_a_damaged_snapshot_is_deleted_only_if_it_is_the_stores_own(brain, repo, home):
+    doomed = add(brain, "doomed")
+    own = Path(brain.backup().snapshots[0].path)
+    foreign = shutil.copytree(own.parent, home / "snapshots/foreign") / own.name
+    foreign.with_name("source.json").unlink()
+    for file in (own, foreign):
+        file.write_bytes(b"ruined" * 999)
+    notices = []
+    with Brain(repo, on_notice=notices.append) as purging:
+        purging.purge(doomed)
+    assert (own.exists(), foreign.exists()) == (False, True)
+    assert [str(own) in notice for notice in notices] == [True]
+
+
+def test_a_purge_that_a_reader_holds_up_is_unfinished_until_it_is_repeated(
+    brain, repo, monkeypatch
+):
+    monkeypatch.setattr(connection, "BUSY_SECONDS", 0.01)
+    doomed = add(brain, "zebracorn")
+    with closing(connection.Connection(store_file(repo))) as reader:
+        with reader.transaction(write=False):
+            assert erasure.unfinished(reader) == []
+            with fails("store_busy", f"{doomed} is purged, .* the same purge again"):
+                brain.purge(doomed)
+        assert erasure.unfinished(reader) == [doomed]
+        brain.purge(doomed)
+        assert (erasure.unfinished(reader), files_holding(repo, "zebracorn")) == ([], [])
+    assert [event.type for event in brain.log().events] == ["memory.purged", "memory.recorded"]
