@@ -96,3 +96,10 @@ def test_only_dependencies_and_context_move_to_the_latest_version(brain):
     new = brain.correct(old, "new").memory.id
     relations = ("depends_on", "context_for", "cites")
     assert [brain.link(other, old, each).link.target for each in relations] == [new, new, old]
+
+
+def test_the_ends_of_an_undirected_link_are_ordered_by_id(brain):
+    first, second = sorted([add(brain, "one"), add(brain, "two")])
+    for _ in range(2):
+        link = brain.link(second, first).link
+    assert (link.source, link.target, len(brain.log().events)) == (first, second, 3)

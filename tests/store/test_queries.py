@@ -4,10 +4,12 @@ from contextlib import closing
 
 import pytest
 
+from somna.clock import DAY
 from somna.store import catalog, database, edges, events, log, merging, projection
 from somna.store.database import Author, Store
 from somna.store.selection import Selection, count_by_state
 from somna.text.places import Place
+from somna.writing import succession
 from support import fails, store_state
 
 
@@ -194,3 +196,24 @@ def test_a_tombstone_keeps_out_words_that_come_with_it_and_edges_to_them(store, 
             assert sum(len(merging.merge(other.db, batch)) for batch in batches) == len(sent)
             assert [bool(e.payload) for e in log.everything(other.db)] == [0, 1, 0, 1, 0]
             assert [e.relation for e in edges.touching(other.db, ["b"])] == ["supersedes"]
+
+
+def test_a_day_is_used_if_a_person_or_an_agent_wrote_on_it(store):
+    for day, actor in enumerate(("person", "dream", "agent")):
+        emit(store, events.SessionBegan(), "s", at=day * DAY, actor=actor)
+    assert projection.used_days(store.db) == [0, 2]
+    projection.rebuild(store.db)
+    assert projection.used_days(store.db) == [0, 2]
+
+
+def test_a_merge_carries_free_keys_conflicts_at_either_end_and_a_stopped_clock(store):
+    put(store, "m", fields={"own": 1, "both": 1})
+    put(store, "n", fields={"both": 2})
+    emit(store, events.TaskChanged(status="doing", idle=True), "m")
+    for ends in ("am", "mz"):
+        emit(store, events.EdgeLinked(relation="conflicts_with"), *ends)
+    with store.writing(Author(name="bob", actor="person", session=None, surface=""), 20, "c") as w:
+        succession.merge(w, *catalog.by_prefix(store.db, "", 2))
+    [kept] = catalog.by_prefix(store.db, "n", 1)
+    assert (kept.fields, kept.holder.worker, kept.holder.end) == ({"own": 1, "both": 2}, "ann", 20)
+    assert [e.source + e.target for e in edges.touching(store.db, ["n"])] == ["an", "nz", "nm"]

@@ -122,7 +122,8 @@ def test_a_backup_holds_the_log_and_nothing_that_is_derived(store, tmp_path):
     backup = backups.take(store.db, tmp_path / "new/folder", "label")
     with closing(Connection(backup)) as db:
         assert log.everything(db) == log.everything(store.db)
-        assert set(db.column("SELECT name FROM sqlite_schema")).isdisjoint(projection.TABLES)
+        tables = set(db.column("SELECT upper(name) FROM sqlite_schema"))
+        assert tables.isdisjoint(map(str.upper, projection.TABLES))
         assert (db.rows("SELECT * FROM vectors"), projection.generation(db)) == ([], None)
     assert backup.parent.stat().st_mode & 0o777 == 0o700
     with pytest.raises(FileExistsError):
