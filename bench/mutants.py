@@ -38,12 +38,13 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 CORE = {
     "store": "log records edges projection merging selection erasure catalog database migrations "
-    "backups snapshots repair salvage",
+    "backups soundness repair salvage",
+    ".": "snapshots",
     "writing": "remember correct succession attributes confirm links tasks undo gate",
     "memory": "strength",
     "dream": "plan steps fading",
 }
-FILES = [f"{folder}/{name}.py" for folder, names in CORE.items() for name in names.split()]
+FILES = [str(Path(at, f"{name}.py")) for at, names in CORE.items() for name in names.split()]
 LEFT_OUT = ("tests/tui", "tests/lsp", "tests/install", "tests/faults/test_encoder.py")
 KILLED, TIMED_OUT, SURVIVED, NOT_COVERED = FATES = "killed", "timed out", "survived", "not covered"
 WORKERS = 2

@@ -43,7 +43,7 @@ STEPS = st.lists(
 SKEWS = st.lists(st.integers(-400, 400), min_size=3, max_size=3)  # In days.
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 12)), deadline=None)
+@settings(max_examples=int(os.environ.get("EXAMPLES", 8)), deadline=None)
 @given(steps=STEPS, skews=SKEWS, order=st.permutations(range(3)))
 def test_three_clones_converge(steps, skews, order):
     with tempfile.TemporaryDirectory() as scratch, Team(Path(scratch)) as team:

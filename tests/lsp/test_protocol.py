@@ -70,33 +70,33 @@ def test_a_stray_print_stays_off_the_wire(spawn, repo, tmp_path):
     assert (client.close(), b"stray" in client.errors) == (0, True)
 
 
-@pytest.mark.parametrize(
-    ("body", "request_id", "code"),
-    [
-        (b"{", None, -32700),
-        (b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":"\xff"}', 7, -32700),
-        (b"[" * 100_000, None, -32700),
-        (b"[]", None, -32600),
-        (b'{"id":7,"method":"memory/list"}', 7, -32600),
-        (b'{"jsonrpc":"2.0","id":7}', 7, -32600),
-        (b'{"jsonrpc":"2.0","id":[],"method":"memory/list"}', None, -32600),
-        (b'{"jsonrpc":"2.0","id":"\\ud800","method":"nothing"}', "\ud800", -32601),
-        (b'{"jsonrpc":"2.0","id":7,"method":"memory/purge","params":{"id":"1"}}', 7, -32601),
-        (b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":[1]}', 7, -32602),
-        (
-            b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":{"a":{"jsonrpc":1}}}',
-            7,
-            -32602,
-        ),
-        (b'{"jsonrpc":"2.0","id":7,"method":"textDocument/hover"}', 7, -32602),
-        (b'{"jsonrpc":"2.0","id":7,"method":"textDocument/hover","params":{}}', 7, -32602),
-    ],
-    ids=lambda value: str(value)[:60],
-)
-def test_a_bad_message_gets_an_error_and_the_server_lives(editor, body, request_id, code):
-    editor.write(frame(body))
-    assert editor.answer(request_id)["error"]["code"] == code
-    assert editor.call("memory/list")["total"] == 0
+BAD_MESSAGES = [
+    (b"{", None, -32700),
+    (b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":"\xff"}', 7, -32700),
+    (b"[" * 100_000, None, -32700),
+    (b"[]", None, -32600),
+    (b'{"id":7,"method":"memory/list"}', 7, -32600),
+    (b'{"jsonrpc":"2.0","id":7}', 7, -32600),
+    (b'{"jsonrpc":"2.0","id":[],"method":"memory/list"}', None, -32600),
+    (b'{"jsonrpc":"2.0","id":"\\ud800","method":"nothing"}', "\ud800", -32601),
+    (b'{"jsonrpc":"2.0","id":7,"method":"memory/purge","params":{"id":"1"}}', 7, -32601),
+    (b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":[1]}', 7, -32602),
+    (
+        b'{"jsonrpc":"2.0","id":7,"method":"memory/list","params":{"a":{"jsonrpc":1}}}',
+        7,
+        -32602,
+    ),
+    (b'{"jsonrpc":"2.0","id":7,"method":"textDocument/hover"}', 7, -32602),
+    (b'{"jsonrpc":"2.0","id":7,"method":"textDocument/hover","params":{}}', 7, -32602),
+]
+
+
+def test_a_bad_message_gets_an_error_and_the_server_lives(editor):
+    for body, request_id, code in BAD_MESSAGES:
+        editor.write(frame(body))
+        assert editor.answer(request_id)["error"]["code"] == code, body[:80]
+        editor.send(id="alive", method="memory/list")
+        assert editor.answer("alive")["result"]["total"] == 0
 
 
 def test_odd_but_readable_input_is_taken(editor):
@@ -167,17 +167,19 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
         "topic": "rides",
         "words": ["ride", "trip"],
     }
+    validator = jsonschema.Draft202012Validator
+    validator.check_schema({"$defs": schema["$defs"]})
     refused = set()
     for method, described in schema["methods"].items():
         values["id"] = editor.call("memory/remember", text=f"For {method}")["memory"]["id"]
         params = {name: values[name] for name in described["params"].get("required", ())}
-        jsonschema.validate(params, described["params"] | {"$defs": schema["$defs"]})
+        validator(described["params"] | {"$defs": schema["$defs"]}).validate(params)
         answer = editor.answer(editor.ask(method, **params))
         if "error" in answer:
             assert answer["error"]["data"]["code"] != "internal"
             refused.add(method.removeprefix("memory/"))
         else:
-            jsonschema.validate(answer["result"], described["result"] | {"$defs": schema["$defs"]})
+            validator(described["result"] | {"$defs": schema["$defs"]}).validate(answer["result"])
     unfit = {"import", "rollback", "vault", "sync", "dump", "load"}  # The path is a source file.
     assert refused <= {"update", "about", "decide", "pullModel", "task", "unanchor", *unfit}
 

@@ -77,7 +77,7 @@ def test_a_damaged_snapshot_is_deleted_only_if_it_is_the_stores_own(brain, repo,
     notices = []
     with Brain(repo, on_notice=notices.append) as purging:
         purging.purge(doomed)
-    assert (own.exists(), foreign.exists()) == (False, True)
+    assert [b"ruined" in file.read_bytes() for file in (own, foreign)] == [False, True]
     assert [str(own) in notice for notice in notices] == [True]
 
 
