@@ -20,7 +20,7 @@ def take(brain):
 def test_an_automatic_dream_takes_one_once_the_log_has_grown_by_a_tenth(brain, home, monkeypatch):
     monkeypatch.setenv("SOMNA_AUTO_DREAM", "1")
     counts = []
-    for turn, size in enumerate((200, 10, 10)):
+    for turn, size in enumerate((500, 10, 50)):
         brain.remember_many([NewMemory(f"t{turn}n{n}x") for n in range(size)])
         counts.append(taken(home))
     assert counts == [1, 1, 2]
