@@ -3,7 +3,7 @@
 import pytest
 
 from somna import Brain
-from support import add, recalled, state_of, texts
+from support import add, recalled, state_of, texts, write
 
 RIGHT = "2026-03-02T09:00:00Z"
 
@@ -68,3 +68,16 @@ def test_what_was_written_in_the_past_may_fade_early_and_a_confirmation_revives_
     assert (state_of(brain, early), recalled(brain, "Bazel")) == ("dormant", ["Builds use Bazel"])
     assert texts(brain.confirm([early]).memories) == ["Builds use Bazel"]
     assert state_of(brain, early) == "live"
+
+
+def test_the_last_import_and_the_last_dream_are_the_last_whatever_the_clock_said(
+    brain, set_clock, tmp_path
+):
+    for moment in (RIGHT, "2020-01-01T00:00:00Z"):
+        set_clock(moment)
+        write(tmp_path, name := f"{moment[:4]}.json", f'[{{"text": "Read in {moment[:4]}"}}]')
+        brain.import_(tmp_path / name, apply=True)
+        night = brain.dream().id
+    assert brain.journal(all=True).dreams[0].id == night
+    [undone] = brain.rollback().undone
+    assert brain.show(undone).memory.text == "Read in 2020"

@@ -174,3 +174,12 @@ def test_trust_is_given_anew_and_a_teammates_purge_still_waits_for_an_answer(tea
     assert ann.recover().stores[0].unvetted == 1
     assert "Always run" not in ann.brief().markdown
     assert ann.restore(gone).memory.text == "Bob purges this"
+
+
+def test_two_rows_with_one_key_are_damage(brain, file):
+    content = bytearray(file.read_bytes())
+    page = content.index(b'"Job77 runs') // 4096 * 4096
+    content[page + 10 : page + 12] = content[page + 8 : page + 10]
+    file.write_bytes(content)
+    brain.recover()
+    assert brain.list().total >= 119

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -436,6 +436,7 @@ def test_the_engine_agrees_with_the_model():
             stateful_step_count=40,
             derandomize=not examples,
             deadline=None,
+            phases=[Phase.generate],  # Shrinking a failure takes many minutes.
             suppress_health_check=list(HealthCheck),
         ),
     )

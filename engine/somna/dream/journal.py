@@ -1,5 +1,6 @@
 """Say what a dream did and why. The log holds only ids and numbers; the words are added here."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -91,10 +92,8 @@ def _reason(step: Step, records: Sequence[Record]) -> str:
 
 
 def _beginnings(ws: Workspace, limit: int, prefix: str, *, eventful: bool) -> list[Event]:
-    found = [
-        e for s in ws.stores() for e in dreams.beginnings(s.db, limit, prefix, eventful=eventful)
-    ]
-    found.sort(key=lambda event: clock.recency(event.time, ws.now), reverse=True)
+    by_store = (dreams.beginnings(s.db, limit, prefix, eventful=eventful) for s in ws.stores())
+    found = heapq.merge(*by_store, key=lambda e: clock.recency(e.time, ws.now), reverse=True)
     return list({event.subject: event for event in found}.values())
 
 

@@ -37,7 +37,8 @@ def copy(db: Connection, file: Path) -> None:
     with closing(Connection(file, shown_as=db.path)) as target:
         target.script(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA main.journal_mode = OFF")
         target.attach(db, "source")
-        with target.transaction(write=False):  # It takes no write lock on the source.
+        # It takes no write lock on the source.
+        with soundness.suspecting(db), target.transaction(write=False):
             for pragma in ("application_id", "user_version"):
                 target.rows(f"PRAGMA main.{pragma} = {target.value(f'PRAGMA source.{pragma}')}")
             schema = "SELECT type, name, tbl_name, sql FROM source.sqlite_schema WHERE sql NOT NULL"

@@ -1,14 +1,27 @@
 """Look for damage in the whole of a store. A read finds only that which lies in its way."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import groupby
 from operator import attrgetter
 
+from somna.errors import SomnaError
 from somna.store import catalog, log, migrations, projection, word_index
 from somna.store.connection import Connection, damaged, damaged_index
 from somna.store.records import fold_record
 
 _SLICE = 5000
+
+
+@contextmanager
+def suspecting(db: Connection) -> Iterator[None]:
+    """Damage takes more forms than SQLite has names for, such as two rows with one key."""
+    try:
+        yield
+    except (SomnaError, TypeError, ValueError) as error:
+        if isinstance(error, SomnaError) and error.code != "internal":
+            raise
+        raise damaged(db.path, "it breaks its own rules") from error
 
 
 def check_definitions(db: Connection) -> None:

@@ -37,7 +37,7 @@ def recover(ws: Workspace, request: Nothing) -> RecoverResult:
 def fault_in(ws: Workspace, scope: Scope, *, tries_writing: bool = False) -> SomnaError | None:
     try:
         for store in ws.stores(scope):
-            with store.reading():
+            with soundness.suspecting(store.db), store.reading():
                 soundness.check_file(store.db)
                 soundness.check_tables(store.db)
             if tries_writing and store.writable:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 
+from somna import clock
 from somna.api.exchange import Rollback
 from somna.api.results import RollbackResult
 from somna.errors import SomnaError
 from somna.store import events, log
+from somna.store.connection import Connection
 from somna.store.events import Event
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
@@ -35,7 +37,9 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
 
 
 def _run(ws: Workspace, given: str | None) -> str:
-    runs: dict[str, int] = {}
+    """Within a store the log says which was last. Only between two does the clock."""
+    runs: dict[str, None] = {}
+    latest: dict[Connection, Event] = {}
     for db in (store.db for store in ws.stores()):
         replica, retracted = log.replica(db), log.retractions(db)
         tried = log.undone(db)
@@ -45,13 +49,13 @@ def _run(ws: Workspace, given: str | None) -> str:
             else:
                 is_meant = event.replica == replica and event.change not in tried
             if is_meant and (event.subject, event.change) not in retracted:
-                runs[event.change] = event.time
+                runs[event.change], latest[db] = None, event
     if given is not None and len(runs) > 1:
         raise SomnaError("ambiguous", f"Several imports start with {given!r}: {', '.join(runs)}.")
     if not runs:
         which = f"with the id {excerpt(given, 40)!r} " if given is not None else ""
         raise SomnaError("not_found", f"There is no import {which}to roll back.")
-    return max(reversed(runs), key=runs.__getitem__)
+    return max(latest.values(), key=lambda event: clock.recency(event.time, ws.now)).change
 
 
 def _lineages(logged: list[Event]) -> list[list[Event]]:
