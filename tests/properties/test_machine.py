@@ -92,7 +92,8 @@ class Clones(RuleBasedStateMachine):
 
     def model(self, known_at=None):
         with self.open(self.who) as store:
-            places = {(e.subject, e.change): n for n, e in enumerate(log.everything(store.db))}
+            logged = list(enumerate(log.everything(store.db)))
+        places = {(event.subject, event.change): n for n, event in reversed(logged)}
         return fold(self.writes[self.who], lambda *key: places[key], known_at)
 
     def pick(self, number):
