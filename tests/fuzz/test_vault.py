@@ -26,10 +26,14 @@ def check(change):
         brain.vault(vault)
         name, content = change((vault / "a.md").read_bytes())
         write(vault, name, content)
-        if any(
-            (each.action, each.path) == ("skipped", name) for each in brain.vault(vault).changes
-        ):
+        actions = {each.action for each in brain.vault(vault).changes if each.path == name}
+        if "skipped" in actions:
             assert (vault / name).read_bytes() == content
+        if actions >= {
+            "corrected",
+            "skipped",
+        }:  # Its refused key was reported, and is now put back.
+            brain.vault(vault)
         before, files = stored(brain), {file: file.read_bytes() for file in vault.rglob("*.md")}
         assert "Prices are in cents" in [memory.text for memory in before]
         assert {each.action for each in brain.vault(vault).changes} <= {"skipped"}
@@ -57,5 +61,12 @@ def test_a_damaged_file(data):
     def change(content):
         own, _, rest = content.partition(b"\ntitle")  # The id is new in every run.
         return "a.md", own + data.draw(damaged(b"\ntitle" + rest))
+
+    check(change)
+
+
+def test_a_new_text_with_a_date_that_is_refused():
+    def change(content):
+        return "a.md", content.replace(b"from: 2026", b"from: 2020").replace(b"Redis", b"NATS")
 
     check(change)
