@@ -32,9 +32,8 @@ class Document(NamedTuple):
     def read(cls, path: Path, checkout: Path | None = None) -> "Document":
         """A link in a `checkout` may have come with a clone, so it must not lead out of that."""
         real = Path(os.path.realpath(path))
-        if checkout and (
-            not real.is_relative_to(checkout) or real.is_relative_to(checkout / ".git")
-        ):
+        root = checkout and checkout.resolve()
+        if root and (not real.is_relative_to(root) or real.is_relative_to(root / ".git")):
             raise SomnaError("refused", "It is a link to a file outside the checkout.")
         try:
             found = real.stat()

@@ -164,6 +164,7 @@ def test_the_overview_fits_a_screen_leads_with_the_daily_five_and_names_the_rest
         ("forget 1 2", "it takes one ID"),
         ("remember two words", "in quotes"),
         ("remember x --kind task", "--status todo"),
+        ("task add x", "--status todo"),
     ],
 )
 def test_a_guess_gets_the_right_advice(somna, typed, advice):

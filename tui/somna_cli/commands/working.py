@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from somna import operations
+from somna import SomnaError, operations
 from somna.api.results import (
     ContextResult,
     MemoryResult,
@@ -18,6 +18,13 @@ from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, duration, stage_of
 
 PAGE = 20  # Of `ready`, on a terminal.
+
+
+def _task(call: Call) -> Any:
+    if call.params["id"] in ("add", "new", "list"):  # No id starts with a letter.
+        advice = "`somna remember TEXT --status todo` makes a task, and `somna tasks` lists them."
+        raise SomnaError("invalid_params", f"`somna task` takes an id. {advice}")
+    return call.operate()
 
 
 def _set(result: MemoryResult, call: Call) -> Iterator[Row]:
@@ -105,6 +112,7 @@ COMMANDS = (
         operations.TASK,
         _set,
         arguments=["id", "status?"],
+        run=_task,
         examples=["somna task 4kq doing", 'somna task 4kq --due "in 3 days" --assignee codex'],
     ),
     Command("tasks", operations.TASKS, _tasks),
