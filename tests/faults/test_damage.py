@@ -324,8 +324,9 @@ def test_a_store_that_is_made_during_a_recovery_is_not_replaced(brain, small, re
     assert numbers(brain) == {9}
 
 
-def test_the_doctor_blames_nothing_else_for_it(file, somna):
-    somna("setup", "claude", "--project")
+def test_the_doctor_blames_nothing_else_for_it(file, somna, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".claude").mkdir()
     file.write_bytes(b"ruined")
     report = somna("doctor", status=1).stdout
     assert ("somna recover" in report, "link" in report) == (True, False)
