@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import os
+import tempfile
 import time
 
 import pytest
@@ -12,6 +13,7 @@ from support import Cli, make_repo, write
 _HOSTS = ("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")
 # Without cached bytecode, each of the many subprocesses would compile Somna anew.
 _UNWANTED = ("EDITOR", "VISUAL", "PYTHONDONTWRITEBYTECODE")
+_MEMORY = "/dev/shm"
 FARES = """\
 FREE_MINUTES = 10
 
@@ -19,6 +21,14 @@ FREE_MINUTES = 10
 def ride_fare(minutes):
     return max(minutes - FREE_MINUTES, 0) * 25
 """
+
+
+def pytest_configure():
+    """Keep scratch files in memory where there is room, since every commit waits for the disk."""
+    if "TMPDIR" not in os.environ and os.access(_MEMORY, os.W_OK):
+        disk = os.statvfs(_MEMORY)
+        if disk.f_bavail * disk.f_frsize > 4 << 30 and not disk.f_flag & os.ST_NOEXEC:
+            os.environ["TMPDIR"] = tempfile.tempdir = _MEMORY
 
 
 @pytest.hookimpl(tryfirst=True)

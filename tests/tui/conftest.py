@@ -8,41 +8,15 @@ from contextlib import asynccontextmanager, closing
 import pytest
 from textual import events
 from textual.keys import _character_to_key
-from textual.messages import Prompt
 
 from somna_tui.app import SomnaApp
 
 
-class Activity:
-    """What the app has done since it was last asked, and what the engine still owes it."""
-
-    def __init__(self, engine):
-        self._jobs, self._has_stirred = [], False
-        self._run, engine.run = engine.run, self._note_job
-
-    def note_message(self, message):
-        # Waiting for the widgets sends each of them these two.
-        self._has_stirred |= not isinstance(message, events.Callback | Prompt)
-
-    async def has_gone_on(self):
-        has_gone_on, self._has_stirred = self._has_stirred or bool(self._jobs), False
-        while self._jobs:
-            await self._jobs.pop().wait()
-        return has_gone_on
-
-    async def _note_job(self, lane, work):
-        self._jobs.append(done := asyncio.Event())
-        try:
-            return await self._run(lane, work)
-        finally:
-            done.set()
-
-
 class User:
-    """What they do returns once the engine has answered and the screen is drawn."""
+    """Each thing that they do returns once the engine has answered and the screen is drawn."""
 
-    def __init__(self, pilot, activity):
-        self.pilot, self.app, self._activity = pilot, pilot.app, activity
+    def __init__(self, pilot, jobs):
+        self.pilot, self.app, self._jobs = pilot, pilot.app, jobs
 
     async def press(self, *keys):
         for key in keys:
@@ -50,15 +24,10 @@ class User:
 
     async def burst(self, *keys):
         """All at once, as over a slow line."""
-        await self.send(*keys)
-        await self.settle()
-
-    async def send(self, *keys):
-        """Without waiting for the engine, which may be stuck."""
         for key in keys:
             name = _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, key if len(key) == 1 else None))
-        await self.app.typeahead.drained()
+        await self.settle()
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
@@ -70,12 +39,13 @@ class User:
         await self.settle()
 
     async def settle(self):
-        """Left to itself, a pause sleeps until the process looks idle, which is slow and unsure."""
         quiet = 0
         while quiet < 2:
+            await self.pilot.pause()
             await self.app.typeahead.drained()
-            quiet = 0 if await self._activity.has_gone_on() else quiet + 1
-            await self.pilot.pause(0)
+            quiet = 0 if self._jobs else quiet + 1
+            while self._jobs:
+                await self._jobs.pop().wait()
 
     async def sees_in_time(self, words):
         deadline = time.monotonic() + 30
@@ -119,12 +89,21 @@ def tui(repo, monkeypatch):
 
     @asynccontextmanager
     async def open_app(*keys, size=(140, 40), folder=repo, **options):
-        app = SomnaApp(folder, **options)
-        activity = Activity(app.engine)
+        app, jobs = SomnaApp(folder, **options), []
+        run = app.engine.run
+
+        async def noted(lane, work):
+            done = asyncio.Event()
+            jobs.extend([done] * (lane != "poll"))
+            try:
+                return await run(lane, work)
+            finally:
+                done.set()
+
+        app.engine.run = noted
         with closing(app.engine):
-            hook = activity.note_message
-            async with app.run_test(size=size, notifications=True, message_hook=hook) as pilot:
-                user = User(pilot, activity)
+            async with app.run_test(size=size, notifications=True) as pilot:
+                user = User(pilot, jobs)
                 await user.settle()
                 await user.press(*keys)
                 yield user

@@ -8,7 +8,6 @@ import pytest
 from rich.cells import cell_len
 
 from somna import Brain
-from somna_tui import typeahead
 from somna_tui.widgets.tabs import TABS
 from support import add, store_file, texts, write
 
@@ -61,13 +60,12 @@ async def test_a_refusal_is_a_dialog(brain, tui):
         assert "is forgotten" in user.screen
 
 
-async def test_a_write_that_was_asked_for_outlives_quitting(brain, repo, tui, monkeypatch):
+async def test_a_write_that_was_asked_for_outlives_quitting(brain, repo, tui):
     fact = add(brain, "Alpha.")
     with closing(sqlite3.connect(store_file(repo), check_same_thread=False)) as other:
         async with tui("enter") as user:
             other.execute("BEGIN IMMEDIATE")
-            monkeypatch.setattr(typeahead, "LONGEST_HOLD_SECONDS", 0.05)
-            await user.send("c", "p")
+            await user.pilot.press("c", "p")
             release = threading.Timer(0.5, other.rollback)
             release.start()
             await user.pilot.press("q")
@@ -109,9 +107,9 @@ async def test_help_and_the_palette_come_from_the_screens_keys(brain, tui):
     fact = add(brain, "Dock radios sleep.")
     async with tui("?") as user:
         assert "Narrow by kind" in user.screen
-        await user.burst("escape", "ctrl+p", *"pin", "enter")
+        await user.press("escape", "ctrl+p", *"pin", "enter")
         assert brain.show(fact).memory.pinned
-        await user.burst("ctrl+p", *"radios")
+        await user.press("ctrl+p", *"radios")
         await user.sees_in_time("● pinned Dock radios sleep.")
         await user.press("enter")
         assert "esc Back" in user.screen

@@ -44,9 +44,9 @@ async def test_a_dream_shows_its_progress_while_the_app_stays_usable(brain, repo
     with closing(sqlite3.connect(store_file(repo))) as other:
         async with tui("escape", "3") as user:
             other.execute("BEGIN IMMEDIATE")
-            await user.send("D")
+            await user.pilot.press("D")
             await user.sees_in_time("╯ Comparing memories")
-            await user.send("1")
+            await user.pilot.press("1")
             await user.sees_in_time("2 memories")
             other.rollback()
             await user.sees_in_time("1 memory")

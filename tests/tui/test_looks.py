@@ -37,8 +37,7 @@ def pedal(tmp_path, set_clock, monkeypatch):
     ],
 )
 async def test_the_looks(pedal, tui, snapshot, keys, size):
-    async with tui(folder=pedal, size=size) as user:
-        await user.burst(*keys)
+    async with tui(*keys, folder=pedal, size=size) as user:
         await user.sees_in_time("Review (")
         await user.settle()
         picture = re.sub(r"terminal-\d+-", "", user.app.export_screenshot(simplify=True))
@@ -55,9 +54,7 @@ def test_the_sample_has_something_for_every_screen(with_encoder, pedal):
 
 
 @pytest.mark.parametrize("arguments", [["demo"], ["-C", "pedal"]])
-def test_it_opens_on_a_real_terminal_and_honours_no_color(request, tmp_path, arguments):
-    if "pedal" in arguments:
-        request.getfixturevalue("pedal")
+def test_it_opens_on_a_real_terminal_and_honours_no_color(pedal, tmp_path, arguments):
     terminal = Terminal([SOMNA, *arguments], tmp_path, {"NO_COLOR": "1"})
     try:
         terminal.wait_for("newest first")

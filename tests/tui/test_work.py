@@ -21,7 +21,7 @@ async def test_a_chain_is_worked_through_by_keys(brain, tui):
         await user.press("d", "v")
         assert "╰ ✓ Design it." in user.screen
         assert "1 open task with no links" in user.screen
-        await user.burst("home", "W", *"today", "enter", "a", *"bot", "enter", "A")
+        await user.press("home", "W", *"today", "enter", "a", *"bot", "enter", "A")
     assert brain.show(first).memory.status == "done"
     last = brain.show(second).memory
     assert (bool(last.due), last.assignee, last.state) == (True, "bot", "archived")
@@ -29,8 +29,7 @@ async def test_a_chain_is_worked_through_by_keys(brain, tui):
 
 async def test_tasks_are_written_or_made_from_memories(brain, tui):
     add(brain, "Alpha.")
-    async with tui("enter", "K", "6") as user:
-        await user.burst("N", *"Beta", "ctrl+s")
+    async with tui("enter", "K", "6", "N", *"Beta", "ctrl+s"):
         assert [memory.text for memory in brain.ready().memories] == ["Alpha.", "Beta"]
 
 
@@ -38,8 +37,7 @@ async def test_with_all_projects_a_key_acts_in_the_memorys_own(brain, tui, tmp_p
     with Brain(make_repo(tmp_path / "shop")) as shop:
         theirs = add(shop, "Invoices are immutable.")
         mine = add(brain, f"See {theirs} there.")
-        async with tui(all_projects=True) as user:
-            await user.burst(*"immutable", "enter")
+        async with tui(*"immutable", "enter", all_projects=True) as user:
             assert "shop/" in user.screen
             await user.press("x", "u", "e", "!", "ctrl+s")
         assert shop.list().memories[0].text == "Invoices are immutable.!"
