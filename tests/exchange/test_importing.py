@@ -160,6 +160,41 @@ def test_a_rollback_spares_what_was_there_before_and_what_was_built_on(brain, br
         brain.rollback()
 
 
+@pytest.fixture
+def contradicting(brain, bring):
+    """Many imported memories, because a conflict is filed under the lower of two random ids."""
+    queues = [
+        "mail",
+        "push",
+        "audit",
+        "search",
+        "billing",
+        "export",
+        "backup",
+        "thumbnail",
+        "invoice",
+        "report",
+    ]
+    for queue in queues:
+        add(brain, f"`{queue}_queue` retries 3 times.")
+    rows = "".join(f"`{queue}_queue` retries 5 times.\n" for queue in queues)
+    brought = [item.id for item in bring("a.csv", f"text\n{rows}").items]
+    assert all(brain.show(each).memory.conflicts for each in brought)
+    return brought
+
+
+def test_a_rollback_counts_no_memory_that_was_only_contradicted(brain, contradicting):
+    assert brain.rollback().undone == contradicting
+    assert not any(memory.conflicts for memory in live(brain))
+
+
+def test_what_a_rollback_spares_keeps_its_conflicts(brain, contradicting):
+    brain.confirm(contradicting)
+    result = brain.rollback()
+    assert (result.undone, list(result.kept)) == ([], contradicting)
+    assert all(brain.show(each).memory.conflicts for each in contradicting)
+
+
 @pytest.mark.parametrize(
     "table",
     [

@@ -24,15 +24,18 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
             logged = [
                 e for e in log.of_change(store.db, change) if (e.subject, change) not in retracted
             ]
-            for group in _lineages(logged):
+            bystanders = _bystanders(logged)
+            for group in _lineages([event for event in logged if event.subject not in bystanders]):
                 subjects = list(dict.fromkeys(event.subject for event in group))
-                own = [event for event in group if not event.type.startswith("edge.")]
+                own = [event for event in group if not _is_link(event)]
                 if reason := obstacle_to(store, own or group, done):
                     kept |= dict.fromkeys(subjects, reason)
                     continue
                 for subject in subjects:
                     writer.emit(events.ChangeUndone(change=change), subject)
                 undone += subjects
+            for subject in sorted(bystanders - {e.subject for e in logged if e.other in kept}):
+                writer.emit(events.ChangeUndone(change=change), subject)
     return RollbackResult(id=change, undone=undone, kept=kept)
 
 
@@ -56,6 +59,20 @@ def _run(ws: Workspace, given: str | None) -> str:
         which = f"with the id {excerpt(given, 40)!r} " if given is not None else ""
         raise SomnaError("not_found", f"There is no import {which}to roll back.")
     return max(latest.values(), key=lambda event: clock.recency(event.time, ws.now)).change
+
+
+def _is_link(event: Event) -> bool:
+    return event.type.startswith("edge.")
+
+
+def _bystanders(logged: list[Event]) -> set[str]:
+    """A link is filed under one of its ends, which can be a memory that the import left alone.
+
+    Such a link stays or goes with the imported memory at its other end.
+    """
+    written = {event.subject for event in logged if not _is_link(event)}
+    linked = {event.subject for event in logged} - written
+    return linked - {event.subject for event in logged if event.other not in written}
 
 
 def _lineages(logged: list[Event]) -> list[list[Event]]:
