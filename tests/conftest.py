@@ -1,6 +1,9 @@
 import asyncio
+import gc
 import inspect
 import os
+import shutil
+import signal
 import tempfile
 import time
 
@@ -8,6 +11,7 @@ import pytest
 
 from somna import Brain, SomnaError
 from somna.encoder.files import DEFAULT_MODEL
+from somna_cli.main import YOUNG_OBJECTS
 from support import Cli, make_repo, write
 
 _HOSTS = ("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")
@@ -24,7 +28,12 @@ def ride_fare(minutes):
 
 
 def pytest_configure():
-    """Keep scratch files in memory where there is room, since every commit waits for the disk."""
+    # A background job starts with Ctrl-C ignored, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # As in the command, to save time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(YOUNG_OBJECTS)
+    # Scratch files go to memory where there is room, since every commit waits for the disk.
     if "TMPDIR" not in os.environ and os.access(_MEMORY, os.W_OK):
         disk = os.statvfs(_MEMORY)
         if disk.f_bavail * disk.f_frsize > 4 << 30 and not disk.f_flag & os.ST_NOEXEC:
@@ -88,9 +97,17 @@ def either_mode(request):
         request.getfixturevalue("with_encoder")
 
 
+@pytest.fixture(scope="session")
+def blank_repo(tmp_path_factory):
+    folder = make_repo(tmp_path_factory.mktemp("blank") / "repo")
+    for sample in folder.glob(".git/hooks/*.sample"):
+        sample.unlink()
+    return folder
+
+
 @pytest.fixture
-def repo(tmp_path):
-    return make_repo(tmp_path / "repo")
+def repo(tmp_path, blank_repo):
+    return shutil.copytree(blank_repo, tmp_path / "repo")
 
 
 @pytest.fixture

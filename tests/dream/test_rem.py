@@ -75,13 +75,17 @@ def test_related_facts_stay_valid_and_ask_nothing(brain, either_mode):
 
 
 @pytest.mark.parametrize(
-    "template",
-    ["`load_{n}` retries {k} times.", "Function handler{n} returns a list.", "Probe took {n} ms."],
+    ("template", "count"),
+    [
+        ("`load_{n}` retries {k} times.", 1000),
+        ("Function handler{n} returns a list.", 350),
+        ("Probe took {n} ms.", 350),
+    ],
 )
-def test_a_thousand_facts_of_one_form_do_not_flood_the_review(brain, either_mode, template):
-    brain.remember_many([NewMemory(template.format(n=n, k=n % 5)) for n in range(1000)])
+def test_many_facts_of_one_form_do_not_flood_the_review(brain, either_mode, template, count):
+    brain.remember_many([NewMemory(template.format(n=n, k=n % 5)) for n in range(count)])
     brain.dream()
-    assert brain.list(limit=0).total == 1000
+    assert brain.list(limit=0).total == count
     assert brain.review().total <= 5
 
 

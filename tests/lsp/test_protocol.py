@@ -125,19 +125,19 @@ def test_it_exits_with_the_cause_where_framing_is_lost(editor, data):
     assert b"where the next message begins" in editor.errors
 
 
-@pytest.mark.parametrize(
-    ("params", "code", "name", "field"),
-    [
-        ({"text": "x", "pinned": "false"}, -32602, "invalid_params", "pinned"),
-        ({"text": "x", "colour": 1}, -32602, "invalid_params", "colour"),
-        ({"text": "ghp_" + "a1B2" * 9}, 1003, "secret", "text"),
-        ({"text": "x", "uri": "https://example.com/"}, -32602, "invalid_params", "uri"),
-    ],
-)
-def test_a_refusal_names_its_field_and_does_nothing(editor, repo, params, code, name, field):
-    error = editor.error("memory/remember", **params)
-    assert (error["code"], error["data"]) == (code, {"code": name, "field": field})
-    assert not store_file(repo).parent.exists()
+REFUSALS = [
+    ({"text": "x", "pinned": "false"}, -32602, "invalid_params", "pinned"),
+    ({"text": "x", "colour": 1}, -32602, "invalid_params", "colour"),
+    ({"text": "ghp_" + "a1B2" * 9}, 1003, "secret", "text"),
+    ({"text": "x", "uri": "https://example.com/"}, -32602, "invalid_params", "uri"),
+]
+
+
+def test_a_refusal_names_its_field_and_does_nothing(editor, repo):
+    for params, code, name, field in REFUSALS:
+        error = editor.error("memory/remember", **params)
+        assert (error["code"], error["data"]) == (code, {"code": name, "field": field})
+        assert not store_file(repo).parent.exists()
 
 
 def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, fares):
