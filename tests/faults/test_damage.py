@@ -137,8 +137,10 @@ def test_with_nothing_to_go_by_nothing_is_replaced(brain, repo):
         "INSERT INTO memories SELECT 999, 'x', standing, kind, pinned, disputed, valid_from,"
         " valid_to, recorded_at, changed_at, counter, session, dormant, woken_at, checksum, worth,"
         " private, status, due, assignee, timed, record FROM memories LIMIT 1",
+        "DELETE FROM postings WHERE key = 7 AND term = 'run'",
+        "UPDATE postings SET key = 999 WHERE key = 7",
     ],
-    ids=["dropped", "lacking", "changed", "surplus"],
+    ids=["dropped", "lacking", "changed", "surplus", "unindexed", "misindexed"],
 )
 def test_a_damaged_table_costs_nothing(brain, file, statement, way_back):
     run_sql(file, statement)

@@ -6,7 +6,7 @@ import pytest
 
 from somna import Brain, NewMemory
 from somna.store import backups, connection, erasure, migrations
-from support import add, fails, files_holding, recalled, store_file, texts
+from support import add, fails, files_holding, recalled, store_file, texts, unprivileged
 
 WORDS = ["zebracorn", "quokkatitle", "narwhaltag", "okapireason", "tapirlabel"]
 
@@ -95,3 +95,17 @@ def test_a_purge_that_a_reader_holds_up_is_unfinished_until_it_is_repeated(
         brain.purge(doomed)
         assert (erasure.unfinished(reader), files_holding(repo, "zebracorn")) == ([], [])
     assert [event.type for event in brain.log().events] == ["memory.purged", "memory.recorded"]
+
+
+def test_a_snapshot_that_cannot_be_edited_is_the_only_place_left(brain, repo, tmp_path):
+    doomed = add(brain, "zebracorn")
+    stuck, _ = (Path(brain.backup().snapshots[0].path) for _ in range(2))
+    brain.close()
+    stuck.chmod(0o400)
+    somna = unprivileged(repo)
+    assert f"{stuck} cannot be edited" in somna.error("purge", doomed, "--yes")["message"]
+    assert files_holding(tmp_path, "zebracorn") == [stuck]
+    assert "purge" in [check.name for check in brain.doctor().checks]
+    stuck.chmod(0o600)
+    somna("purge", doomed, "--yes")
+    assert files_holding(tmp_path, "zebracorn") == []

@@ -47,19 +47,15 @@ def scrub(store: Store, memory_id: str, snapshots: Mapping[Path, bool]) -> list[
     folders = {store.backup_folder: True, **snapshots}
     for folder in (store.path.parent, *filter(folders.get, folders)):
         sweep_drafts(folder, 0)  # First, so that no copy begun before the purge is finished.
-    deleted = []
+    deleted, stuck = [], []
     for folder, is_own in folders.items():
         for backup in backups.listed(folder):
             try:
                 _scrub_backup(backup, memory_id, tombstones, is_own=is_own)
             except SomnaError as error:
                 if error.code != "store_damaged" and backup.exists():
-                    raise SomnaError(
-                        "io_error",
-                        f"Memory {memory_id} is purged from the store, but {backup} cannot be "
-                        "edited. Make room, fix its permissions or delete it, then purge again.",
-                    ) from error
-                if is_own and backup.exists():
+                    stuck.append(str(backup))
+                elif is_own and backup.exists():
                     backup.unlink()
                     deleted.append(backup)
     if (set_aside := store.path.with_name(salvage.FOLDER)).exists():
@@ -71,6 +67,12 @@ def scrub(store: Store, memory_id: str, snapshots: Mapping[Path, bool]) -> list[
             "store_busy",
             f"Memory {memory_id} is purged, but a reader keeps old pages of {store.path} alive. "
             "Close other programs that use the store, then run the same purge again.",
+        )
+    if stuck:
+        raise SomnaError(
+            "io_error",
+            f"Memory {memory_id} is purged from the store, but {', '.join(stuck)} cannot be "
+            "edited. Make room, fix the permissions or delete what is named, then purge again.",
         )
     store.db.rows("DELETE FROM meta WHERE name = ?", [f"{_UNFINISHED}{memory_id}"])
     return deleted

@@ -1,5 +1,6 @@
 """Look for damage in the whole of a store. A read finds only that which lies in its way."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
@@ -49,12 +50,16 @@ def check_tables(db: Connection) -> None:
         if lacking := _definitions(blank) - _definitions(db):
             raise damaged_index(db.path, f"{min(lacking)[0]} is missing, or has changed")
     subjects, sound = sorted(log.subjects(db)), 0
+    fingerprints: dict[str, float] = defaultdict(float)
     for start in range(0, len(subjects), _SLICE):
         some = subjects[start : start + _SLICE]
         by_key = catalog.by_ids(db, some)
         listed = {record.id: record for record in by_key.values()}
-        if len(word_index.bags(db, by_key)) != len(by_key):
+        if len(bags := word_index.bags(db, by_key)) != len(by_key):
             raise damaged_index(db.path, "a memory's words are missing")
+        for key, bag in bags:
+            for term, weight in bag.weights.items():
+                fingerprints[term] += key * weight
         clauses = "WHERE subject BETWEEN ? AND ? ORDER BY subject, counter, id"
         logged = log.as_erased(db, log.select(db, clauses, some[0], some[-1]))
         for subject, history in groupby(logged, attrgetter("subject")):
@@ -63,6 +68,8 @@ def check_tables(db: Connection) -> None:
         sound += len(listed)
     if sound != catalog.size(db):
         raise damaged_index(db.path, "it lists memories that the log lacks")
+    if fingerprints != word_index.fingerprints(db):
+        raise damaged_index(db.path, "its words lead to the wrong memories")
 
 
 def _definitions(db: Connection) -> set[tuple[str, str]]:

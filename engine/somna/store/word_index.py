@@ -41,9 +41,7 @@ class Bag(msgspec.Struct, array_like=True, gc=False):
 
     weights: dict[str, int]
     names: tuple[str, ...]  # Its capitalised words.
-    subject: tuple[
-        str, ...
-    ]  # The terms of a short title, or of what it begins with before a colon.
+    subject: tuple[str, ...]  # The terms of a short title, or of its start before a colon.
 
 
 _decoder = msgspec.msgpack.Decoder(Bag)
@@ -91,6 +89,11 @@ def bags(db: Connection, keys: Collection[int]) -> list[tuple[int, Bag]]:
         return [(key, _decoder.decode(bag)) for key, bag in db.rows(sql, [as_json(keys)])]
     except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
         raise damaged_index(db.path, str(error)) from error
+
+
+def fingerprints(db: Connection) -> dict[str, float]:
+    """For each term, the sum over its postings of the key times the weight."""
+    return dict(db.rows("SELECT term, total(key * weight) FROM postings GROUP BY term"))
 
 
 def count_holders(db: Connection, wanted: Collection[str]) -> list[tuple[str, int]]:
