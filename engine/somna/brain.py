@@ -148,6 +148,7 @@ class Brain:
     work = _Method(operations.WORK)
     context = _Method(operations.CONTEXT)
     projects = _Method(operations.PROJECTS)
+    prune_projects = _Method(operations.PRUNE_PROJECTS)
     brief = _Method(operations.BRIEF)
     export = _Method(operations.EXPORT)
     begin_session = _Method(operations.BEGIN_SESSION)

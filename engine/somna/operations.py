@@ -397,6 +397,13 @@ PROJECTS = Operation(
     "List the projects that you have written to.",
     writes=False,
 )
+PRUNE_PROJECTS = Operation(
+    "pruneProjects",
+    writes.Nothing,
+    results.PrunedResult,
+    "memory.projects:prune_projects",
+    "Take the projects that are gone off your list. Their snapshots stay.",
+)
 BRIEF = Operation(
     "brief",
     agents.Brief,

@@ -41,7 +41,7 @@ HARMLESS = {
         name: {}
         for name in """check affected ingest index review journal themes growth titles revision
         groups log ready tasks work projects brief export sessions backup synonyms suggestSynonyms
-        checkSynonyms doctor init status rebuild recover dream""".split()  # noqa: SIM905
+        checkSynonyms pruneProjects doctor init status rebuild recover dream""".split()  # noqa: SIM905
     },
     "about": {"target": "fares.py"},
     "annotate": {"path": "fares.py"},

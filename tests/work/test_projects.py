@@ -1,6 +1,7 @@
 """Reading across projects, and moving a memory out of one."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -50,6 +51,26 @@ def test_a_vanished_or_damaged_project_is_skipped_with_a_note(somna, shop, tmp_p
         (False, True),
         (True, False),
     ]
+
+
+def test_pruning_unlists_only_what_is_gone_until_it_is_back(somna, repo, shop, tmp_path):
+    def listed():
+        return [Path(each["root"]).name for each in somna.json("projects")["projects"]]
+
+    for name in ("broken", "emptied"):
+        with Brain(make_repo(tmp_path / name)) as other:
+            add(other, "Invoices again.")
+    store_file(tmp_path / "broken").write_bytes(b"rubbish" * 999)
+    shutil.rmtree(store_file(tmp_path / "emptied").parent)
+    shop.close()
+    away = (tmp_path / "shop").rename(tmp_path / "unmounted")
+    assert somna("projects", "prune").stdout == "".join(
+        f"Unlisted {tmp_path / name}\n" for name in ("emptied", "shop")
+    )
+    assert (listed(), store_file(repo).exists()) == (["broken"], False)
+    away.rename(tmp_path / "shop")
+    add(shop, "Back again.")
+    assert listed() == ["broken", "shop"]
 
 
 def test_promoting_moves_a_memory_with_its_links_and_can_be_undone(brain, shop):

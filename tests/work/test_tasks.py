@@ -75,6 +75,9 @@ def check_board(brain, ids, states, edges):
     assert ready(brain) == [f"t{n}" for n in free]
     for n in is_open:
         assert set(brain.show(ids[n]).memory.blocked_by) == {ids[b] for a, b in edges if a == n}
+    for task in brain.tasks().tasks:
+        n = ids.index(task.memory.id)
+        assert task.stage == ("ready" if n in free else states[n].replace("todo", "blocked"))
 
 
 def test_a_cycle_that_a_merge_left_is_survived():

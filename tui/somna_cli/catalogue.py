@@ -52,7 +52,7 @@ GROUPS = {
     ),
     "Upkeep": (
         wiring.DOCTOR,
-        working.PROJECTS,
+        *working.PROJECTS,
         *upkeep.COMMANDS,
         code.INDEX,
         completion.COMPLETION,

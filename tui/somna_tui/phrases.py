@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from somna.api.results import LogEntry, Memory, Tally
+from somna.api.results import LogEntry, Tally
 
 _VERBS = {
     "strengthened": "used with",
@@ -52,12 +52,3 @@ def duration(seconds: int) -> str:
     if minutes < 60:
         return f"{minutes}m" if minutes or not seconds else "<1m"
     return f"{minutes // 60:,}h {minutes % 60:02}m"
-
-
-def stage_of(task: Memory) -> str:
-    """Its status, except that one to do is `ready` or `blocked`."""
-    if task.state == "archived":
-        return "archived"
-    if task.status == "todo":
-        return "blocked" if task.blocked_by else "ready"
-    return task.status or ""

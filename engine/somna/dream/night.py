@@ -120,7 +120,7 @@ def _everywhere(ws: Workspace, request: Dream) -> DreamResult:
     for root in dict.fromkeys([*registry.roots(ws.home), *here]):
         try:
             if not root.is_dir():
-                ws.notice(f"Skipped {root}, which is gone.")
+                ws.notice(f"Skipped {root}, which is gone. `somna projects prune` unlists it.")
                 continue
             with closing(ws.elsewhere(root)) as other, other.operation(writes=True):
                 stores = [store for store in other.stores("project") if store.path not in seen]

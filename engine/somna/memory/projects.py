@@ -6,13 +6,15 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from somna.api.results import Memory, Project, ProjectsResult
+from somna.api.results import Memory, Project, ProjectsResult, PrunedResult
 from somna.api.writes import Nothing
 from somna.errors import SomnaError
 from somna.store import catalog, registry
 from somna.workspace import Workspace
 
 T = TypeVar("T")
+
+_GONE, _STORE_GONE = "It is gone.", "Its store is gone."
 
 
 class Visit(NamedTuple, Generic[T]):
@@ -58,6 +60,15 @@ def list_projects(ws: Workspace, request: Nothing) -> ProjectsResult:
     return ProjectsResult(projects=sorted(found, key=lambda project: project.root))
 
 
+def prune_projects(ws: Workspace, request: Nothing) -> PrunedResult:
+    """One that is only damaged stays, since it can be recovered."""
+    _, failures = _elsewhere(ws, lambda there: None)
+    gone = [root for root, cause in failures.items() if cause in (_GONE, _STORE_GONE)]
+    for root in gone:
+        registry.remove(ws.home, root)
+    return PrunedResult(removed=[str(root) for root in gone])
+
+
 def _elsewhere(
     ws: Workspace, read: Callable[[Workspace], T]
 ) -> tuple[list[Visit[T]], dict[Path, str]]:
@@ -66,11 +77,11 @@ def _elsewhere(
     for root in registry.roots(ws.home):
         try:
             if not root.is_dir():
-                failures[root] = "It is gone."
+                failures[root] = _GONE
                 continue
             with (there := ws.neighbour(root)).operation(writes=False):
                 if not there.stores("project"):
-                    failures[root] = "Its store is gone."
+                    failures[root] = _STORE_GONE
                 elif there.project.folder not in seen:
                     seen.add(there.project.folder)
                     visits.append(Visit(root, read(there)))

@@ -24,8 +24,17 @@ def note(home: Path, project: Project) -> None:
 
 
 def roots(home: Path) -> list[Path]:
-    entries = (entry for entry in (home / FOLDER).glob("*") if not entry.suffix)
-    return sorted({_root(entry) for entry in entries})
+    return sorted(set(map(_root, _entries(home))))
+
+
+def remove(home: Path, root: Path) -> None:
+    for entry in _entries(home):
+        if _root(entry) == root:
+            entry.unlink(missing_ok=True)
+
+
+def _entries(home: Path) -> list[Path]:
+    return [entry for entry in (home / FOLDER).glob("*") if not entry.suffix]
 
 
 def _root(entry: Path) -> Path:

@@ -108,9 +108,11 @@ def describe(
     described = []
     for memory, shown in zip(memories, present(ws, memories), strict=True):
         spent = time_of(ws, memory, since)
+        ended = "archived" if shown.state == "archived" else shown.status or ""
         described.append(
             Task(
                 memory=shown,
+                stage=board.stage(board.open[shown.id]) if shown.id in board.open else ended,
                 needs=needs[shown.id],
                 unblocks=board.unblocks(shown.id),
                 person_seconds=sum(each.seconds for each in spent if each.actor == "person"),

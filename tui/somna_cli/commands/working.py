@@ -8,6 +8,7 @@ from somna.api.results import (
     ContextResult,
     MemoryResult,
     ProjectsResult,
+    PrunedResult,
     ReadyResult,
     TasksResult,
     WorkResult,
@@ -15,7 +16,7 @@ from somna.api.results import (
 from somna_cli.command import Call, Command
 from somna_cli.display import done, heading, line, page
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, duration, stage_of
+from somna_tui.phrases import counted, duration
 
 PAGE = 20  # Of `ready`, on a terminal.
 
@@ -50,7 +51,7 @@ def _listed_ready(result: ReadyResult, call: Call) -> Iterator[Row]:
 def _tasks(result: TasksResult, call: Call) -> Iterator[Row]:
     shown = 0
     for stage, count in result.counts.items():
-        if tasks := [task for task in result.tasks if stage_of(task.memory) == stage]:
+        if tasks := [task for task in result.tasks if task.stage == stage]:
             yield from [row()] if shown else []
             yield heading(f"{stage.capitalize()} ({count:,})")
             yield from (line(task.memory) for task in tasks)
@@ -94,6 +95,14 @@ def _projects(result: ProjectsResult, call: Call) -> Iterator[Row]:
         yield row(project.root, "  ", about, lead=["* " if project.current else "  "])
     if not result.projects:
         call.tell("You have written to no project yet.")
+    elif any(project.problem for project in result.projects):
+        call.tell("`somna projects prune` takes those that are gone off this list.")
+
+
+def _pruned(result: PrunedResult, call: Call) -> Iterator[Row]:
+    yield from (row(Span("Unlisted ", "green"), root) for root in result.removed)
+    if not result.removed:
+        call.tell("No project is gone.")
 
 
 APPEND = Command(
@@ -104,7 +113,10 @@ APPEND = Command(
     run=Call.operate_on_text,
     examples=['somna append 4kq "Update: the rollout is done."'],
 )
-PROJECTS = Command("projects", operations.PROJECTS, _projects)
+PROJECTS = (
+    Command("projects", operations.PROJECTS, _projects),
+    Command("projects prune", operations.PRUNE_PROJECTS, _pruned),
+)
 COMMANDS = (
     Command("ready", operations.READY, _listed_ready, run=_ready),
     Command(

@@ -25,7 +25,7 @@ from somna_tui.drawing.lines import (
 )
 from somna_tui.drawing.memories import LIVE, gist, project_of
 from somna_tui.drawing.rows import Row, caption
-from somna_tui.phrases import counted, day, duration, stage_of
+from somna_tui.phrases import counted, day, duration
 
 MOST_BLOCKERS = 3
 MOST_LEVELS = 12
@@ -43,7 +43,7 @@ def by_stage(board: TasksResult) -> Iterator[Row[str]]:
     tasks = {task.memory.id: task for task in board.tasks}
     filled = {stage: count for stage, count in board.counts.items() if count}
     for place, (stage, count) in enumerate(filled.items()):
-        listed = [task for task in board.tasks if stage_of(task.memory) == stage]
+        listed = [task for task in board.tasks if task.stage == stage]
         yield caption(partial(section, stage.capitalize(), note=f"{count:,}", is_first=not place))
         for task in listed:
             yield _row(task.memory.id, task, Content())
@@ -98,7 +98,7 @@ def _tree(
 
 
 def _row(key: str, task: Task, lead: Content, *, is_repeat: bool = False) -> Row[str]:
-    memory, stage = task.memory, stage_of(task.memory)
+    memory, stage = task.memory, task.stage
     sign, colour = SIGNS.get(stage, ("·", MUTED))
     words = gist(memory).stylize(FAINT) if colour == FAINT else gist(memory)
     left = lead + joined(text(sign, colour), project_of(memory), words, by=" ")

@@ -13,6 +13,9 @@ class Task(Result, frozen=True, kw_only=True):
     """A task, with its place among the others and the time that it has taken."""
 
     memory: Memory
+    stage: Annotated[
+        str, doc("`doing`, `ready` or `blocked` while it is open; then `archived`, or its status.")
+    ]
     needs: Annotated[list[str], doc("The tasks that it depends on, finished or not.")]
     unblocks: Annotated[int, doc("How many open tasks wait for it, directly or not.")]
     person_seconds: int
@@ -77,3 +80,7 @@ class Project(Result, frozen=True, kw_only=True):
 
 class ProjectsResult(Result, frozen=True, kw_only=True):
     projects: list[Project]
+
+
+class PrunedResult(Result, frozen=True, kw_only=True):
+    removed: Annotated[list[str], doc("The folders that are no longer listed.")]
