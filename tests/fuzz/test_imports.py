@@ -115,7 +115,7 @@ SQL = awkward(["NULL", "x'ff00'", "9e999", "-1", "''", "'[]'", "CAST(x'ff' AS TE
 def test_a_damaged_sample(sample, data):
     files = dict(SAMPLES[sample])
     for name in data.draw(st.lists(awkward(list(files)), min_size=1, max_size=3, unique=True)):
-        files[name] = data.draw(altered(name, files[name]), name)
+        files[name] = data.draw(altered(name, files[name]), label=name)
     check(files)
 
 
