@@ -239,3 +239,14 @@ def test_a_committed_file_is_not_in_mid_edit(brain, repo):
     assert anchor_of(brain, memory_id).state == "unknown"
     commit(repo)
     assert anchor_of(brain, memory_id).state == "missing"
+
+
+def test_a_field_is_followed_through_a_rename_and_outlives_changes_to_its_neighbours(brain, repo):
+    shop = "package a\ntype Shop struct {\n IsOpen bool\n}\nfunc f(s Shop) { show(s.IsOpen) }\n"
+    write(repo, "shop.go", shop)
+    memory_id = add(brain, "`IsOpen` is false on holidays.")
+    edit(repo, "shop.go", "bool\n", "bool\n Staff int\n")
+    assert anchor_of(brain, memory_id).state == "fresh"
+    edit(repo, "shop.go", "IsOpen", "Serving")
+    anchor = anchor_of(brain, memory_id)
+    assert (anchor.state, anchor.symbol) == ("moved", "Shop.Serving")

@@ -132,7 +132,11 @@ def test_a_question_may_use_a_symbols_new_name(brain, repo):
     ("file", "content", "name", "symbol"),
     [
         ("a.ts", "const retryPolicy = { attempts: 3 }", "retryPolicy.attempts", "retryPolicy"),
-        ("a.rs", "enum LedgerError { Overdrawn }", "LedgerError::Overdrawn", "LedgerError"),
+        ("a.rs", "enum Fault { Overdrawn }", "Fault::Overdrawn", "Fault.Overdrawn"),
+        ("a.rs", "enum Fault { BadRow(BadRow) }\nstruct BadRow;", "BadRow", "BadRow"),
+        ("a.go", "package a\ntype Shop struct { IsOpen bool }", "IsOpen", "Shop.IsOpen"),
+        ("a_test.go", "package a\ntype row struct { wantErr bool }", "wantErr", None),
+        ("a.c", "static struct { int hit_count; } stats;", "hit_count", None),
         ("a.rs", "fn round_fee() {}", "crate::round_fee", "round_fee"),
         ("a.go", "package api\nfunc parseToken() {}", "api.parseToken", "parseToken"),
         ("a.go", "package api\nfunc parseToken() {}", "jwt.parseToken", None),

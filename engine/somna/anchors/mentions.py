@@ -105,12 +105,12 @@ def _symbol(ws: Workspace, mention: Mention, files: list[str]) -> Place | None:
 
 
 def _meant(ws: Workspace, name: str) -> list[Place]:
-    """What a function defines for itself counts only if nothing else has the name, and no test."""
+    """A field, or a function's own definition, counts only outside tests and as a last resort."""
     found = [p for end in ("", "?", "!") for p in targets.symbols_named(ws, name + end)]
     if len(found) > MOST_PLACES:
         return found
     outlines = ((p, s.outline) for p in found if (s := ws.checkout.source(p.path)) and s.outline)
-    outer = [place for place, outline in outlines if not outline.is_local(place.symbol or "")]
+    outer = [place for place, outline in outlines if not outline.is_minor(place.symbol or "")]
     return outer or [place for place in found if not _TEST_PATH.search(place.path)]
 
 
@@ -135,7 +135,7 @@ def _declares(ws: Workspace, path: str, package: str) -> bool:
 
 
 def _by_owner(ws: Workspace, name: str) -> list[Place]:
-    """A field or a variant is no symbol, so what holds it stands in."""
+    """For a member that is no symbol, such as `self.size`, what holds it stands in."""
     if not re.search(r"[A-Z_]", owner(name)):
         return []
     return [

@@ -1,8 +1,8 @@
 """Load a language's grammar and queries. Importing this module loads tree-sitter.
 
 A query file has two parts. The first finds definitions: `@name` with one of `@function`,
-`@class`, `@type`, `@variable`, `@key` or `@scope`, and perhaps an `@owner`. The second, after
-`;; layout`, tells `shape.py` what a formatter may change.
+`@class`, `@type`, `@variable`, `@field`, `@key` or `@scope`, and perhaps an `@owner`. The second,
+after `;; layout`, tells `shape.py` what a formatter may change.
 """
 
 from bisect import bisect_left

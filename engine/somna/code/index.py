@@ -20,7 +20,7 @@ from somna.errors import SomnaError
 from somna.store.connection import Connection
 from somna.text.places import Place, leaf
 
-FILE_NAME = "code-1.db"  # Renumber it with any change to its tables, or to what a scan finds.
+FILE_NAME = "code-2.db"  # Renumber it with any change to its tables, or to what a scan finds.
 SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
 SPARE_CONTENTS = 2000  # Kept beyond those in use, for the branches that are not checked out.
 FILES_PER_COMMIT = 1000

@@ -15,7 +15,7 @@ from somna.code.words import mark, words_in
 from somna.text.places import leaf
 
 # Where two patterns capture one node, the earlier kind wins.
-_KINDS = ("function", "class", "type", "variable", "key", "scope")
+_KINDS = ("function", "class", "type", "variable", "field", "key", "scope")
 _DECORATION = re.compile(r"<.*>|\[.*\]|^[*&]+(?:'\w+\s+)?(?:mut\s)?|^dyn\s|\s", re.S)
 
 
@@ -55,11 +55,15 @@ class Outline:
             outer_kind, outer = enclosing[-1][1:] if enclosing else ("", "")
             if kind == "variable" and outer_kind == "function":
                 continue
+            if kind == "field" and outer_kind not in ("class", "type", "field"):
+                continue  # Of a struct that has no name.
             if kind == "variable" and outer_kind == "variable":  # a = b = 1
                 outer = outer.rpartition(".")[0]
             if outer and (outer, outer_kind) != (name, "type"):  # typedef struct A {...} A
                 name = f"{outer}.{name}"
             enclosing.append((node, kind, name))
+            if kind == "function" and name in found and found[name].kind == "field":
+                found[name] = found[name]._replace(kind=kind)  # Its accessor.
             if kind != "scope":
                 nodes = found.setdefault(name, Definition(name, kind, [], label)).nodes
                 if not nodes or nodes[-1].end_byte < node.end_byte:
@@ -130,8 +134,10 @@ class Outline:
         ]
         return min(spans)[2] if spans else None
 
-    def is_local(self, symbol: str) -> bool:
-        """Whether it is defined inside a function."""
+    def is_minor(self, symbol: str) -> bool:
+        """Whether it is a field, or is defined inside a function."""
+        if symbol in self.definitions and self.definitions[symbol].kind == "field":
+            return True
         owners = (symbol[:at] for at, character in enumerate(symbol) if character == ".")
         return any(o in self.definitions and self.definitions[o].kind == "function" for o in owners)
 

@@ -14,6 +14,12 @@
   (declaration . (_) @first declarator: (identifier) @name) @variable
   (#not-eq? @first "extern"))
 (translation_unit (declaration . type: (_) declarator: (identifier) @name) @variable)
+(field_declaration
+  declarator: [
+    (field_identifier) @name
+    (pointer_declarator declarator: (field_identifier) @name)
+    (array_declarator declarator: (field_identifier) @name)
+  ]) @field
 
 ;; layout
 (parenthesized_expression ["(" ")"] @ignore)

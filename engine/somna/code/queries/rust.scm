@@ -6,6 +6,7 @@
 [(struct_item name: (_) @name) (trait_item name: (_) @name) (union_item name: (_) @name)] @class
 [(enum_item name: (_) @name) (type_item name: (_) @name)] @type
 [(const_item name: (_) @name) (static_item name: (_) @name)] @variable
+[(field_declaration name: (_) @name) (enum_variant name: (_) @name)] @field
 (impl_item type: (_) @name) @scope
 (mod_item name: (_) @name body: (_)) @scope
 

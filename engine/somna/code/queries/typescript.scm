@@ -11,6 +11,11 @@
   (enum_declaration name: (_) @name)
 ] @type
 (public_field_definition name: (_) @name) @variable
+(interface_body
+  (property_signature name: [(property_identifier) @name (string (string_fragment) @name)]) @field)
+(type_alias_declaration value: (object_type
+  (property_signature name: [(property_identifier) @name (string (string_fragment) @name)]) @field))
+(enum_body [(enum_assignment name: (property_identifier) @name) (property_identifier) @name] @field)
 
 ;; layout
 (parenthesized_type ["(" ")"] @ignore)
