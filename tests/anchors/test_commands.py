@@ -127,3 +127,13 @@ def test_anchor_and_unanchor(somna, brain, repo, ids):
     assert (places(memory), memory.stale) == (["pyproject.toml"], False)
     with fails("not_found", "It has: pyproject.toml"):
         brain.unanchor(ids[FARE], [CLIENT])
+
+
+def test_verifying_a_value_that_the_code_has_lost_is_allowed_with_a_warning(somna, repo):
+    wrong = somna.add("`MAX_RETRIES` is 3.")
+    right = somna.add("`MAX_RETRIES` guards against throttling.")
+    edit(repo, "locks/client.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5")
+    warnings = somna("verify", wrong, right).stderr
+    assert f"{wrong}: The memory says `3`" in warnings
+    assert right not in warnings
+    somna("check", "--strict")

@@ -64,6 +64,20 @@ def test_what_is_true_only_on_a_branch_is_marked_elsewhere(brain, repo):
     assert not brain.recall("add_tip").hits[0].memory.stale
 
 
+def test_a_correction_made_on_a_branch_names_the_version_that_fits_main(brain, repo):
+    old = add(brain, "`MAX_RETRIES` is 3.")
+    git(repo, "switch", "-c", "patience")
+    edit(repo, "locks/client.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5")
+    commit(repo)
+    new = brain.correct(old, "`MAX_RETRIES` is 5.").memory.id
+    git(repo, "switch", "main")
+    assert f"The version before, {old}, fits this code" in anchor_of(brain, new).reason
+    git(repo, "merge", "patience")
+    assert anchor_of(brain, new).state == "fresh"
+    edit(repo, "locks/client.py", "MAX_RETRIES = 5", "MAX_RETRIES = 7")
+    assert old not in anchor_of(brain, new).reason
+
+
 def test_each_worktree_is_judged_by_its_own_files(brain, repo, tmp_path):
     memory_id = add(brain, "`MAX_RETRIES` is 3.")
     git(repo, "worktree", "add", "-q", tmp_path / "other")

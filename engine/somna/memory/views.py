@@ -40,7 +40,21 @@ def with_anchors(ws: Workspace, memory: Memory, record: Record) -> Memory:
 
     anchors = [describe(ws.checkout, drift(ws.checkout, s)) for s in record.sightings.values()]
     anchors.sort(key=lambda anchor: (not anchor.contradicted, -STATES.index(anchor.state)))
-    return replace(memory, anchors=anchors, stale=any(a.state in STALE for a in anchors))
+    stale = any(anchor.state in STALE for anchor in anchors)
+    if stale and (earlier := _version_that_fits(ws, memory)):
+        hint = f"The version before, {earlier}, fits this code; if a merge is due, change neither."
+        anchors[0] = replace(anchors[0], reason=f"{anchors[0].reason} {hint}")
+    return replace(memory, anchors=anchors, stale=stale)
+
+
+def _version_that_fits(ws: Workspace, memory: Memory) -> str | None:
+    """A correction that was made for one branch reaches every checkout at once."""
+    from somna.anchors.drift import drift
+
+    for _, record in lookup.with_ids(ws, memory.supersedes).values():
+        if {drift(ws.checkout, each).state for each in record.sightings.values()} == {"fresh"}:
+            return record.id
+    return None
 
 
 def present_unchecked(ws: Workspace, memories: Sequence[Located], now: int | None) -> list[Memory]:

@@ -55,12 +55,15 @@ def unanchor(ws: Workspace, request: Anchoring) -> MemoryResult:
 def verify(ws: Workspace, request: Verify) -> MemoriesResult:
     memories = lookup.resolve_all(ws, request.ids)
     held = [_verified(ws, memory) for memory in memories]
+    doubts = [(m.id, a.reason) for m in present(ws, memories) for a in m.anchors if a.contradicted]
     with ws.writing(*(memory.store for memory in memories)) as writers:
         for memory, anchors in zip(memories, held, strict=True):
             lookup.require_current(ws, memory := memory.reread())
             hold(writers[memory.store], memory.record.id, anchors)
             writers[memory.store].emit(events.MemoryConfirmed(), memory.record.id)
         memories = [memory.reread() for memory in memories]
+    for memory_id, reason in doubts:
+        ws.notice(f"Mind {memory_id}: {reason} `somna undo` takes the verifying back.")
     return MemoriesResult(memories=present(ws, memories))
 
 
