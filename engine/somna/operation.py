@@ -63,6 +63,10 @@ class Operation(Generic[P, R]):
                     gate.admit(ws.author(), stored=True, path="author.")
                 if self.decides:
                     ws.require_authority()
+                if self.opens and not self.writes and not ws.stores("project"):
+                    from somna.snapshots import tell_if_lost
+
+                    tell_if_lost(ws)
                 result = self.function()(ws, request)
                 if ws.written:
                     from somna.dream.schedule import after_write

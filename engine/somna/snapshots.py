@@ -18,6 +18,7 @@ from somna.workspace import Workspace
 
 FOLDER = "snapshots"
 KEPT = 5
+LOST = "This project's store is gone. `somna recover` brings back its last snapshot."
 GROWTH = 1.1  # Within a day, a snapshot is worth its cost once the log has grown so much.
 
 _LABEL = "source.json"
@@ -97,6 +98,13 @@ def to_recover_from(ws: Workspace, scope: Scope) -> list[Path]:
 def is_lost(ws: Workspace, scope: Scope) -> bool:
     """Whether a store has gone from its place, and left a snapshot."""
     return not database.exists(ws.store_file(scope)) and bool(to_recover_from(ws, scope))
+
+
+def tell_if_lost(ws: Workspace) -> None:
+    """So that a read does not pass for that of an empty store. Once, since servers poll."""
+    if not ws.has_looked_for_snapshots and is_lost(ws, "project"):
+        ws.notice(LOST)
+    ws.has_looked_for_snapshots = True
 
 
 def with_more_than(ws: Workspace, store: Store) -> list[Path]:

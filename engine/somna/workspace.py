@@ -53,6 +53,7 @@ class Workspace:
         self._model_fault = ""
         self._neighbours: dict[Path, Workspace] = {}
         self._has_user_store = True
+        self.has_looked_for_snapshots = False
 
     @contextmanager
     def operation(self, *, writes: bool, opens: bool = True) -> Iterator[None]:

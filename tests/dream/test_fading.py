@@ -24,6 +24,17 @@ def test_what_nobody_confirms_fades_when_its_grace_ends(brain, days, kind):
     assert state_of(brain, memory_id) == "dormant"
 
 
+def test_agents_are_told_that_there_is_more_than_what_has_not_faded(brain, repo, days):
+    add(brain, "Never deploy on Fridays.", pinned=True)
+    add(brain, "The cache is flushed on deploys.")
+    add(brain, "My token is in the keychain.", private=True)
+    days.work(45)
+    brain.dream()
+    brain.export()
+    assert "Left out: 2 more" in brain.brief().markdown
+    assert "(1 more is in the memory.)" in (repo / "AGENTS.md").read_text()
+
+
 def test_pins_documents_and_what_matters_last(brain, days):
     add(brain, "Pinned", pinned=True)
     add(brain, "A design", kind="rfc")

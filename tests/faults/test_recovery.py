@@ -183,3 +183,11 @@ def test_two_rows_with_one_key_are_damage(brain, file):
     file.write_bytes(content)
     brain.recover()
     assert brain.list().total >= 119
+
+
+def test_no_read_shows_a_deleted_store_as_an_empty_one(brain, file, somna):
+    shutil.rmtree(file.parent)
+    for command in ("check", "ready", "review", "recall host7"):
+        assert somna(*command.split()).stderr.count("somna recover") == 1
+    assert "somna recover" in somna("hook", "SessionStart", stdin="{}").stdout
+    assert not file.parent.exists()

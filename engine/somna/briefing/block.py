@@ -16,7 +16,7 @@ MOST_LINES = 500_000
 
 _MARKER = re.compile(r" {0,3}<!-- somna:(?:begin\b.*|(end)) -->\s*$")
 _FACT = re.compile(FACT_LINE)
-_OMITTED = re.compile(r"\(([\d,]{1,12}) more are in the memory\.\)\s*$")
+_OMITTED = re.compile(r"\(([\d,]{1,12}) more (?:is|are) in the memory\.\)\s*$")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7}|={7})(?: .*)?\s*$")
 _SPAN = r"`[^`\n]+`"
 _FENCE = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
@@ -166,7 +166,7 @@ class Page:
 
 
 def omission(count: int) -> str:
-    return f"({count:,} more are in the memory.)"
+    return f"({count:,} more {'is' if count == 1 else 'are'} in the memory.)"
 
 
 def _words(line: str) -> str:

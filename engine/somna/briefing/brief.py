@@ -22,7 +22,7 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
     room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
-    for line in filter(None, (_last_session(ws), _tasks(ws), _themes(ws))):
+    for line in filter(None, (_loss(ws), _last_session(ws), _tasks(ws), _themes(ws))):
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
@@ -39,6 +39,14 @@ def _line(memory: Memory) -> str:
 
 def _left_out(count: int) -> str:
     return f"Left out: {count:,} more, which recall finds." if count else ""
+
+
+def _loss(ws: Workspace) -> str:
+    if ws.stores("project"):
+        return ""
+    from somna import snapshots
+
+    return f"Tell the user: {snapshots.LOST}" if snapshots.is_lost(ws, "project") else ""
 
 
 def _themes(ws: Workspace) -> str:

@@ -60,7 +60,8 @@ def choose(
             else:
                 misfits += 1
     taken.sort(key=lambda each: (not each[0].record.pinned, each[0].record.place_in_log))
-    total = sum(catalog.count_live(store.db, ws.now, shared=shared) for store in stores)
+    counts = (catalog.count_live, catalog.count_dormant)
+    total = sum(each(store.db, ws.now, shared=shared) for store in stores for each in counts)
     return Choice({m.record.id: line for m, line in taken}, total - len(taken), tokens)
 
 

@@ -30,6 +30,8 @@ SCHEMA = """
     CREATE TABLE mentions (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID;
     CREATE INDEX memories_by_rank ON memories (pinned, worth, woken_at, counter, valid_to, private)
         WHERE standing = 'live' AND NOT dormant AND status IS NULL;
+    CREATE INDEX dormant_memories ON memories (valid_to, private)
+        WHERE standing = 'live' AND dormant AND status IS NULL;
     CREATE INDEX memories_in_order ON memories (counter, id);
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
@@ -45,6 +47,8 @@ SCHEMA = """
 
 _LIVE = """INDEXED BY memories_by_rank WHERE standing = 'live' AND NOT dormant
            AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
+_DORMANT = """INDEXED BY dormant_memories WHERE standing = 'live' AND dormant
+              AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
 _OPEN = """INDEXED BY open_tasks WHERE standing = 'live' AND status IN ('todo', 'doing')
            AND coalesce(valid_to > ?, 1)"""
 _decoder = msgspec.msgpack.Decoder(Record)
@@ -197,6 +201,10 @@ def worthiest(db: Connection, now: int, limit: int, *, shared: bool) -> list[Rec
 
 def count_live(db: Connection, now: int, *, shared: bool) -> int:
     return int(db.value(f"SELECT count(*) FROM memories {_LIVE}", [now, shared]))
+
+
+def count_dormant(db: Connection, now: int, *, shared: bool) -> int:
+    return int(db.value(f"SELECT count(*) FROM memories {_DORMANT}", [now, shared]))
 
 
 def near_copies(db: Connection) -> list[list[Record]]:

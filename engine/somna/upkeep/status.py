@@ -1,6 +1,5 @@
 """Report on the stores and the encoder, without loading the encoder."""
 
-from somna import snapshots
 from somna.api.results import RevisionResult, StatusResult, StoreStatus
 from somna.api.writes import Nothing
 from somna.encoder import files
@@ -13,8 +12,6 @@ from somna.workspace import Workspace
 
 def status(ws: Workspace, request: Nothing) -> StatusResult:
     model, note = model_status(ws)
-    if snapshots.is_lost(ws, "project"):
-        ws.notice("This project's store is gone. `somna recover` brings back its last snapshot.")
     if outer := location.hidden_by(ws.project):
         ws.notice(f"This folder has a store of its own, so that of {outer.root} is not used here.")
     return StatusResult(
