@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import random
+import re
 import signal
 import sys
 import tempfile
@@ -212,6 +213,13 @@ class Sync(Work):
 
     def check(self, brain: Brain, tag: str) -> Iterator[str]:
         yield from super().check(brain, tag)
+        try:
+            self.act(brain, tag)
+        except SomnaError as error:  # The remote's git died too, and may have held a lock.
+            if not (lock := re.search(r"delete (\S+\.lock)", error.message)):
+                raise
+            (self.folder / "remote" / lock[1]).unlink()
+            print("  A lock on the remote was deleted, as its error said.")
         with self._other() as other:
             for each in (other, brain, other):
                 self.act(each, tag)

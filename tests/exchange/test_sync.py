@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from somna.exchange.sharing import sync
 from support import (
     SOMNA,
     Cli,
@@ -383,3 +384,15 @@ def test_on_a_terminal_only_a_first_sync_asks(team):
     assert "sent 1" in somna.on_terminal("sync", typed="y\n")
     add(ann, "Later")
     assert "[Y/n]" not in somna.on_terminal("sync")
+
+
+def test_a_lock_that_a_killed_push_left_is_named_and_not_broken(team, ann, monkeypatch):
+    monkeypatch.setattr(sync, "MOST_ATTEMPTS", 2)
+    add(ann, "First")
+    ann.sync()
+    (lock := team.remote / f"{REF}.lock").touch()
+    add(ann, "Second")
+    with fails("remote_failed", f"delete {REF}.lock"):
+        ann.sync()
+    lock.unlink()
+    assert ann.sync().sent == 1

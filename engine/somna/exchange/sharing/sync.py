@@ -142,6 +142,12 @@ class _Exchange:
             self.receive()
             if self._tip == over and ".lock" not in failure.message:  # No race was lost.
                 raise failure
+        if self._tip == over:  # The lock may be in use, and is not ours to break.
+            raise SomnaError(
+                "remote_failed",
+                f"{self._mirror.ref} stays locked on {self._target.name}, as after a push that was "
+                f"killed. If nobody is pushing, delete {self._mirror.ref}.lock in that repository.",
+            )
         raise SomnaError("remote_failed", f"Others pushed first {MOST_ATTEMPTS} times. Try again.")
 
     def outcome(self) -> str:
