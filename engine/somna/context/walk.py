@@ -78,6 +78,8 @@ def walk(ws: Workspace, wiki: Wiki, seeds: Sequence[Located], how: str) -> Walk:
             elif edge.made and hops == 1 and _is_gone(ws, memory):
                 state = memory.record.state(ws.now) if memory else "gone"
                 broken.append((near, edge.relation, state))
+        if len(members) == MOST_MEMBERS and beyond:  # It is plain by now that there is more.
+            break
     left = [member for memory_id, member in beyond.items() if memory_id not in members]
     return Walk(list(members.values()), left, broken)
 
