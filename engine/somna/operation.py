@@ -63,7 +63,8 @@ class Operation(Generic[P, R]):
                     gate.admit(ws.author(), stored=True, path="author.")
                 if self.decides:
                     ws.require_authority()
-                if self.opens and not self.writes and not ws.stores("project"):
+                is_read = self.opens and not self.writes
+                if is_read and ws.awaits_word_of_loss and not ws.stores("project"):
                     from somna.snapshots import tell_if_lost
 
                     tell_if_lost(ws)

@@ -101,10 +101,10 @@ def is_lost(ws: Workspace, scope: Scope) -> bool:
 
 
 def tell_if_lost(ws: Workspace) -> None:
-    """So that a read does not pass for that of an empty store. Once, since servers poll."""
-    if not ws.has_looked_for_snapshots and is_lost(ws, "project"):
+    """So that a read does not pass for that of an empty store."""
+    if is_lost(ws, "project"):
         ws.notice(LOST)
-    ws.has_looked_for_snapshots = True
+    ws.awaits_word_of_loss = False
 
 
 def with_more_than(ws: Workspace, store: Store) -> list[Path]:

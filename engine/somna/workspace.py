@@ -53,7 +53,7 @@ class Workspace:
         self._model_fault = ""
         self._neighbours: dict[Path, Workspace] = {}
         self._has_user_store = True
-        self.has_looked_for_snapshots = False
+        self.awaits_word_of_loss = on_notice is not None  # Once, since servers poll.
 
     @contextmanager
     def operation(self, *, writes: bool, opens: bool = True) -> Iterator[None]:

@@ -39,6 +39,10 @@ class Event(msgspec.Struct, frozen=True):
     other: str | None  # The second memory, for an event about two.
     payload: bytes  # Empty once purged.
 
+    @property
+    def is_link(self) -> bool:
+        return self.type.startswith("edge.")
+
 
 class Payload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     type: ClassVar[str]

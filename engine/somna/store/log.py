@@ -204,4 +204,4 @@ def _goes_with(event: Event, purged: set[str]) -> bool:
     Another's record of having been superseded by it stays: that holds no text, and without it
     the outdated fact would come back.
     """
-    return event.subject in purged or (event.other in purged and event.type.startswith("edge."))
+    return event.subject in purged or (event.other in purged and event.is_link)

@@ -27,7 +27,7 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
             bystanders = _bystanders(logged)
             for group in _lineages([event for event in logged if event.subject not in bystanders]):
                 subjects = list(dict.fromkeys(event.subject for event in group))
-                own = [event for event in group if not _is_link(event)]
+                own = [event for event in group if not event.is_link]
                 if reason := obstacle_to(store, own or group, done):
                     kept |= dict.fromkeys(subjects, reason)
                     continue
@@ -61,16 +61,12 @@ def _run(ws: Workspace, given: str | None) -> str:
     return max(latest.values(), key=lambda event: clock.recency(event.time, ws.now)).change
 
 
-def _is_link(event: Event) -> bool:
-    return event.type.startswith("edge.")
-
-
 def _bystanders(logged: list[Event]) -> set[str]:
     """A link is filed under one of its ends, which can be a memory that the import left alone.
 
     Such a link stays or goes with the imported memory at its other end.
     """
-    written = {event.subject for event in logged if not _is_link(event)}
+    written = {event.subject for event in logged if not event.is_link}
     linked = {event.subject for event in logged} - written
     return linked - {event.subject for event in logged if event.other not in written}
 
