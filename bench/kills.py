@@ -219,7 +219,7 @@ class Sync(Work):
             if not (lock := re.search(r"delete (\S+\.lock)", error.message)):
                 raise
             (self.folder / "remote" / lock[1]).unlink()
-            print("  A lock on the remote was deleted, as its error said.")
+            print("A lock on the remote was deleted, as its error said.", file=sys.stderr)
         with self._other() as other:
             for each in (other, brain, other):
                 self.act(each, tag)

@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
-from kills import WORKS
+from kills import WORKS, Sync
+from somna.exchange.sharing import sync
 from support import ROOT
+from team import REF
 
 
 def trial(script, *arguments):
@@ -25,3 +27,17 @@ def test_sixteen_processes_lose_no_write_and_meet_no_lock():
 def test_a_kill_in_the_middle_leaves_a_sound_store(work):
     _, (name, landed, _, faults) = trial("kills.py", "3", "--only", work)
     assert (name, landed, faults) == (work, "3", "0")
+
+
+def test_the_trial_follows_the_advice_on_a_lock_and_keeps_that_out_of_its_table(
+    tmp_path, monkeypatch, capsys
+):
+    """Few kills leave one, so here it is put in place."""
+    monkeypatch.setattr(sync, "MOST_ATTEMPTS", 2)
+    work = Sync(tmp_path)
+    with work.open() as brain:
+        work.prepare(brain, "locked")
+        (tmp_path / "remote" / f"{REF}.lock").touch()
+        assert list(work.check(brain, "locked")) == []
+    table, remarks = capsys.readouterr()
+    assert (table, "was deleted" in remarks) == ("", True)
