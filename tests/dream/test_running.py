@@ -159,3 +159,16 @@ def test_an_automatic_dream_does_not_merge_what_was_just_written(brain, days, mo
 def test_cron_is_told_if_it_looks_in_a_home_without_projects(brain):
     with fails("not_found", "SOMNA_HOME"):
         brain.dream(all_projects=True)
+
+
+def test_a_dream_everywhere_tells_of_a_store_that_is_gone(repo, tmp_path):
+    with Brain(emptied := make_repo(tmp_path / "emptied")) as other:
+        fill(other, 1)
+    shutil.rmtree(store_file(emptied).parent)
+    notices = []
+    with Brain(repo, on_notice=notices.append) as brain:
+        assert not brain.dream(all_projects=True).failures
+    assert [notice.partition(" `")[0] for notice in notices] == [
+        f"Skipped {emptied}: Its store is gone."
+    ]
+    assert not store_file(emptied).exists()

@@ -3,8 +3,6 @@
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
-from contextlib import closing
-from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
@@ -17,6 +15,7 @@ from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
 from somna.errors import SomnaError
+from somna.memory.projects import ABSENCES, visit_each
 from somna.memory.themes import largest_names
 from somna.store import dreams, events, registry, themes, vectors
 from somna.store.database import Author, Store
@@ -110,25 +109,24 @@ def _is_done(store: Store, planned: Plan) -> bool:
 
 def _everywhere(ws: Workspace, request: Dream) -> DreamResult:
     """One project's failure does not keep the others from their dream."""
-    own = dream_in(ws, ws.stores("user"), request)
-    actions, stock, failures = own.actions, Counter(asdict(own.stock)), []
+
+    def dream_there(there: Workspace) -> DreamResult:
+        return dream_in(there, there.stores("project"), request)
+
     here = [ws.project.root] if ws.stores("project") else []
-    seen: set[Path] = set()
-    if not (here or ws.stores("user") or registry.roots(ws.home)):
+    roots = dict.fromkeys([*registry.roots(ws.home), *here])
+    if not (roots or ws.stores("user")):
         message = f"{ws.home} lists no project. If yours are under another SOMNA_HOME, set that."
         raise SomnaError("not_found", message)
-    for root in dict.fromkeys([*registry.roots(ws.home), *here]):
-        try:
-            if not root.is_dir():
-                ws.notice(f"Skipped {root}, which is gone. `somna projects prune` unlists it.")
-                continue
-            with closing(ws.elsewhere(root)) as other, other.operation(writes=True):
-                stores = [store for store in other.stores("project") if store.path not in seen]
-                seen.update(store.path for store in stores)
-                result = dream_in(other, stores, request)
-        except (SomnaError, OSError) as error:
-            failures.append(f"{root}: {error}")
-            continue
-        actions += [replace(action, project=str(root)) for action in result.actions]
-        stock.update(asdict(result.stock))
+    own = dream_in(ws, ws.stores("user"), request)
+    actions, stock, failures = own.actions, Counter(asdict(own.stock)), []
+    visits, skipped = visit_each(ws, roots, dream_there, writes=True)
+    for visit in visits:
+        actions += [replace(action, project=str(visit.root)) for action in visit.result.actions]
+        stock.update(asdict(visit.result.stock))
+    for root, cause in skipped.items():
+        if cause in ABSENCES:
+            ws.notice(f"Skipped {root}: {cause} `somna projects prune` unlists it.")
+        else:
+            failures.append(f"{root}: {cause}")
     return DreamResult(actions=actions, id=None, stock=Tally(**stock), failures=tuple(failures))

@@ -1,6 +1,7 @@
-"""Read in all of a user's projects. Nothing does so unless it is asked to."""
+"""Work in all of a user's projects. Nothing does so unless it is asked to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from somna.workspace import Workspace
 T = TypeVar("T")
 
 _GONE, _STORE_GONE = "It is gone.", "Its store is gone."
+ABSENCES = (_GONE, _STORE_GONE)  # Of the causes for which a project is skipped.
 
 
 class Visit(NamedTuple, Generic[T]):
@@ -63,28 +65,36 @@ def list_projects(ws: Workspace, request: Nothing) -> ProjectsResult:
 def prune_projects(ws: Workspace, request: Nothing) -> PrunedResult:
     """One that is only damaged stays, since it can be recovered."""
     _, failures = _elsewhere(ws, lambda there: None)
-    gone = [root for root, cause in failures.items() if cause in (_GONE, _STORE_GONE)]
+    gone = [root for root, cause in failures.items() if cause in ABSENCES]
     for root in gone:
         registry.remove(ws.home, root)
     return PrunedResult(removed=[str(root) for root in gone])
 
 
-def _elsewhere(
-    ws: Workspace, read: Callable[[Workspace], T]
+def visit_each(
+    ws: Workspace, roots: Iterable[Path], work: Callable[[Workspace], T], *, writes: bool
 ) -> tuple[list[Visit[T]], dict[Path, str]]:
+    """Each store once; and why any root was skipped. A read leaves out the project at hand."""
     visits, failures = [], {}
-    seen = {ws.project.folder}
-    for root in registry.roots(ws.home):
+    seen = set() if writes else {ws.project.folder}
+    for root in roots:
         try:
             if not root.is_dir():
                 failures[root] = _GONE
                 continue
-            with (there := ws.neighbour(root)).operation(writes=False):
+            opened = closing(ws.elsewhere(root)) if writes else nullcontext(ws.neighbour(root))
+            with opened as there, there.operation(writes=writes):
                 if not there.stores("project"):
                     failures[root] = _STORE_GONE
                 elif there.project.folder not in seen:
                     seen.add(there.project.folder)
-                    visits.append(Visit(root, read(there)))
+                    visits.append(Visit(root, work(there)))
         except (SomnaError, OSError) as error:
             failures[root] = str(error)
     return visits, failures
+
+
+def _elsewhere(
+    ws: Workspace, read: Callable[[Workspace], T]
+) -> tuple[list[Visit[T]], dict[Path, str]]:
+    return visit_each(ws, registry.roots(ws.home), read, writes=False)
