@@ -42,6 +42,24 @@ def test_update_changes_only_what_is_given(brain):
         brain.update(memory_id)
 
 
+def test_update_says_when_a_list_keeps_nothing_of_the_old_one(repo):
+    notices = []
+    with Brain(repo, on_notice=notices.append) as brain:
+        memory_id = add(brain, "x", tags=["a", "b"], aliases=["old"])
+        notices.clear()
+        brain.update(memory_id, tags=["c"], aliases=["new"])
+        assert [notice.partition(".")[0] for notice in notices] == [
+            "That replaced all its aliases (old)",
+            "That replaced all its tags (a, b)",
+        ]
+        brain.undo()
+        memory = brain.show(memory_id).memory
+        assert (memory.tags, memory.aliases) == (["a", "b"], ["old"])
+        notices.clear()
+        brain.update(memory_id, tags=["A", "c"], aliases=[])
+        assert notices == []
+
+
 def test_forgetting_is_undone_by_restoring(brain):
     memory_id = add(brain, "Builds use Bazel")
     assert brain.forget(memory_id).memory.state == "forgotten"

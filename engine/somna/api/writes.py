@@ -61,7 +61,9 @@ class Update(Request, frozen=True):
     importance: Annotated[Share | None, doc("How much it matters, 0 to 1.")] = None
     valid_from: Annotated[str | None, doc("When it became true.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
-    tags: Annotated[Sequence[str] | None, doc("The whole new list; `tag` adds to it.")] = None
+    tags: Annotated[Sequence[str] | None, doc("All its tags. To add one, use `tag` instead.")] = (
+        None
+    )
 
 
 class OneMemory(Request, frozen=True):

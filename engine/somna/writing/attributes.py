@@ -1,6 +1,6 @@
 """Change what is said about a memory. Its text never changes: a correction is a new memory."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from somna import clock
@@ -33,6 +33,7 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         changes["expires_at"] = clock.parse(expiry, "end", "expires_at", ws.now)
     if not changes and request.tags is None:
         raise SomnaError("invalid_params", "Nothing to update. Give a field, such as the kind.")
+    replaced: dict[str, str] = {}
 
     def apply(writer: Writer, record: Record) -> None:
         if changes:
@@ -41,6 +42,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         ends = [changes.get("expires_at", record.expires_at), *record.successors.values()]
         if any(end is not None and end < start for end in ends):
             raise SomnaError("refused", "That would have the memory end before it began.")
+        replaced["aliases"] = _all_lost(record.aliases, changes.get("aliases", ()))
+        replaced["tags"] = _all_lost(record.tags, tag_names(request.tags or ()))
         change(writer, record, changes)
         if request.tags is not None:
             _set_tags(writer, record, tag_names(request.tags))
@@ -48,6 +51,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
             _move_handover(writer, record, start)
 
     memory = _amend(ws, request.id, apply)
+    for name in filter(replaced.get, replaced):
+        ws.notice(f"That replaced all its {name} ({replaced[name]}). `somna undo` puts them back.")
     if request.private and (holders := remotes.holding(memory.store.db, memory.record.id)):
         ws.notice(f"It was sent to {holders[0].name} already, and stays there unless you purge it.")
     if "title" in changes:
@@ -146,6 +151,12 @@ def _rescue(ws: Workspace, given: str) -> Located | None:
                 log.erase(store.db, old.id)
                 return Located.read(store, new_id)
     return None
+
+
+def _all_lost(old: Sequence[str], new: Sequence[str]) -> str:
+    """A new list that keeps nothing of the old one was often meant to add to it."""
+    keeps_some = len(distinct([*old, *new])) < len(old) + len(new)
+    return "" if keeps_some or not new else ", ".join(old)
 
 
 def _set_tags(writer: Writer, record: Record, tags: tuple[str, ...]) -> None:
