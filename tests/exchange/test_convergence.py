@@ -70,6 +70,7 @@ def test_three_clones_converge(steps, skews, order):
                 brains[who].sync()
         assert [brains[who].sync().sent for who in order[:2]] == [0, 0]
 
+        assert "failure" not in {check.state for check in brains[0].doctor().checks}
         team.clone("new").sync()
         brains[0].rebuild()
         assert team.state("ann") == team.state("bob") == team.state("cat") == team.state("new")

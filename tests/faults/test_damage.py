@@ -149,6 +149,28 @@ def test_a_damaged_table_costs_nothing(brain, file, statement, way_back):
     assert (failures(brain), numbers(brain)) == ([], set(range(120)))
 
 
+@pytest.mark.parametrize(
+    ("table", "damage"),
+    [
+        ("edges", "UPDATE edges SET relation = 'conflicts_with'"),
+        ("members", "INSERT INTO members VALUES ('a', 'b', 1)"),
+        ("days", "DELETE FROM days"),
+        ("tags", "UPDATE tags SET key = key + 1"),
+        ("places", "DELETE FROM places"),
+        ("titles", "UPDATE titles SET slug = 'fines'"),
+        ("mentions", "DELETE FROM mentions"),
+    ],
+)
+def test_the_doctor_checks_the_tables_that_lead_to_memories(brain, repo, fares, table, damage):
+    first = add(brain, "`ride_fare` is in cents", title="Fares", tags=["billing"])
+    brain.link(add(brain, "Refunds follow [[Fares]]"), first, "context_for")
+    assert failures(brain) == []
+    run_sql(store_file(repo), damage)
+    assert f"its {table} are not as the log has them" in failures(brain)[0]
+    brain.rebuild()
+    assert failures(brain) == []
+
+
 def test_a_snapshot_outlives_the_clone_and_follows_a_rename(brain, file, repo, tmp_path):
     shutil.rmtree(file.parent)
     assert brain.doctor().checks[0].fix == "somna recover"

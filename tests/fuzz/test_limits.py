@@ -12,6 +12,7 @@ import pytest
 
 from somna.api import limits
 from support import SOMNA, add, texts, write
+from wire import Client
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The cap is Linux's.")
 
@@ -94,6 +95,30 @@ def test_a_batch(capped, brain, start, unit, count, message):
 def test_a_field_of_a_batch(capped):
     line = json.dumps({"text": "a", "tags": ["a"] * MIB}).encode()
     assert "the limit is 1,000" in capped("remember", "--batch", stdin=line)
+
+
+def test_each_field_of_a_request(brain, repo):
+    memory_id, huge = add(brain, "Prices are in cents"), "a " * 2 * MIB
+    labels = ({"title": huge}, {"aliases": [huge]}, {"tags": [huge]}, {"session": huge})
+    requests = [
+        ("recall", {"query": huge}, limits.QUESTION_CHARACTERS),
+        ("context", {"topic": huge}, limits.QUESTION_CHARACTERS),
+        ("correct", {"id": memory_id, "text": huge}, limits.TEXT_CHARACTERS),
+        ("forget", {"id": memory_id, "reason": huge}, limits.REASON_CHARACTERS),
+        ("confirm", {"ids": [memory_id] * 100_000}, limits.LIST_ITEMS),
+        ("link", {"source": "a", "target": "b", "relation": huge}, limits.LABEL_CHARACTERS),
+        *(("remember", {"text": "a", **label}, limits.LABEL_CHARACTERS) for label in labels),
+    ]
+    server = Client(repo)
+    try:
+        resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (CAP, CAP))
+        server.call("initialize", rootUri=repo.as_uri(), capabilities={})
+        for name, params, limit in requests:
+            refusal = server.answer(server.ask(f"memory/{name}", **params))["error"]
+            assert f"the limit is {limit:,}." in refusal["message"]
+    finally:
+        server.close()
+    assert texts(brain.list().memories) == ["Prices are in cents"]
 
 
 def test_huge_files_to_import(capped, tmp_path):

@@ -409,6 +409,7 @@ class Clones(RuleBasedStateMachine):
             self.exchange("load")
             self.switch()
         self.exchange("load")
+        assert "failure" not in {check.state for check in self.call("doctor").checks}
         self.call("rebuild")
         with self.open("ann") as first, self.open("bob") as second:
             assert store_state(first) == store_state(second)

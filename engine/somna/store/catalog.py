@@ -13,6 +13,7 @@ from somna.store.records import Record
 from somna.text.labels import slug
 from somna.text.places import Place
 from somna.text.spelling import END_PUNCTUATION
+from somna.text.wikilinks import names_in
 
 SCHEMA = """
     CREATE TABLE memories (
@@ -76,6 +77,15 @@ def put(db: Connection, key: int | None, record: Record) -> int:
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
 
 
+def label(db: Connection, key: int, record: Record) -> None:
+    """Add the rows by which a new memory is found, other than by its words."""
+    retag(db, key, (), record.tags)
+    relocate(db, key, (), record.places)
+    retitle(db, key, (), record.all_names)
+    mentions = [(slug(name), key) for name in names_in(record.text)]
+    db.each("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
+
+
 def remove(db: Connection, key: int, record: Record) -> None:
     retag(db, key, record.tags, ())
     relocate(db, key, record.places, ())
@@ -99,10 +109,6 @@ def relocate(db: Connection, key: int, before: Iterable[Place], after: Iterable[
 def retitle(db: Connection, key: int, before: Iterable[str], after: Iterable[str]) -> None:
     db.each("DELETE FROM titles WHERE slug = ? AND key = ?", [(slug(t), key) for t in before])
     db.each("INSERT OR IGNORE INTO titles VALUES (?, ?)", [(slug(t), key) for t in after])
-
-
-def note_mentions(db: Connection, key: int, names: Iterable[str]) -> None:
-    db.each("INSERT OR IGNORE INTO mentions VALUES (?, ?)", [(slug(name), key) for name in names])
 
 
 def has_mentions(db: Connection) -> bool:

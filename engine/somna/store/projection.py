@@ -5,7 +5,7 @@ its history. That is why the order in which events arrive cannot matter.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import astuple
 
@@ -15,7 +15,6 @@ from somna.store.connection import Connection
 from somna.store.edges import fold_edges
 from somna.store.events import Event, MemoryPurged
 from somna.store.records import Record, fold_record
-from somna.text.wikilinks import names_in
 
 TABLES = (
     "memories",
@@ -49,20 +48,27 @@ _USING_ACTORS = ("person", "agent")
 
 def project(db: Connection, subject: str) -> None:
     """Bring one subject's rows up to date with its events."""
-    history = log.history(db, subject)
-    if any(event.other for event in history):
-        history = log.as_erased(db, history)
+    history = as_folded(db, log.history(db, subject))
+    project_graph(db, subject, history)
+    record = fold_record(history)
+    if record is not None:
+        _replace(db, record)
+    elif any(event.type == MemoryPurged.type for event in history):
+        _remove(db, subject)
+
+
+def as_folded(db: Connection, history: list[Event]) -> list[Event]:
+    """One subject's events, less what they say of a memory that is purged."""
+    return log.as_erased(db, history) if any(event.other for event in history) else history
+
+
+def project_graph(db: Connection, subject: str, history: Sequence[Event]) -> None:
     themes.project(db, subject, history)
     db.rows("DELETE FROM edges WHERE owner = ?", [subject])
     db.each(
         "INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?)",
         [(subject, *astuple(edge)) for edge in fold_edges(history)],
     )
-    record = fold_record(history)
-    if record is not None:
-        _replace(db, record)
-    elif any(event.type == MemoryPurged.type for event in history):
-        _remove(db, subject)
 
 
 def rebuild(db: Connection, advance: Callable[[int, int], None] | None = None) -> None:
@@ -132,16 +138,17 @@ def _replace(db: Connection, record: Record) -> None:
     found = catalog.select(db, "WHERE id = ?", [record.id])
     old_key, old = found.popitem() if found else (None, None)
     key = catalog.put(db, old_key, record)
-    if old is None:  # Its text never changes.
-        catalog.note_mentions(db, key, names_in(record.text))
-    if old is None or old.all_names != record.all_names:
-        catalog.retitle(db, key, old.all_names if old else (), record.all_names)
-    if old is not None:
-        if word_index.indexed_fields(old) == word_index.indexed_fields(record):
-            return
-        word_index.remove(db, key, old)
-        if (old.title, old.text) != (record.title, record.text):
-            vectors.discard(db, record.id)
+    if old is None:
+        catalog.label(db, key, record)
+        word_index.add(db, key, record)
+        return
+    if old.all_names != record.all_names:
+        catalog.retitle(db, key, old.all_names, record.all_names)
+    if word_index.indexed_fields(old) == word_index.indexed_fields(record):
+        return
+    word_index.remove(db, key, old)
+    if (old.title, old.text) != (record.title, record.text):
+        vectors.discard(db, record.id)
     word_index.add(db, key, record)
-    catalog.retag(db, key, old.tags if old else (), record.tags)
-    catalog.relocate(db, key, old.places if old else (), record.places)
+    catalog.retag(db, key, old.tags, record.tags)
+    catalog.relocate(db, key, old.places, record.places)

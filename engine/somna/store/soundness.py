@@ -12,6 +12,7 @@ from somna.store.connection import Connection, damaged, damaged_index
 from somna.store.records import fold_record
 
 _SLICE = 5000
+_COMPARED = ("edges", "members", "days", "tags", "places", "titles", "mentions")
 
 
 @contextmanager
@@ -44,11 +45,23 @@ def check_file(db: Connection) -> None:
 
 
 def check_tables(db: Connection) -> None:
-    """That the derived tables are there, and that each memory is what its events make of it."""
-    with closing(Connection(None)) as blank:
-        blank.script(projection.SCHEMA)
-        if lacking := _definitions(blank) - _definitions(db):
+    """That the derived tables are there, and hold what the events make of them.
+
+    Spellings and entities are left out: to read every text again would take as long as a rebuild.
+    """
+    with closing(Connection(None)) as expected:
+        expected.script(projection.SCHEMA)
+        if lacking := _definitions(expected) - _definitions(db):
             raise damaged_index(db.path, f"{min(lacking)[0]} is missing, or has changed")
+        with expected.transaction(write=True):
+            _check_memories(db, expected)
+        for table in _COMPARED:
+            if set(db.rows(sql := f"SELECT * FROM {table}")) != set(expected.rows(sql)):
+                raise damaged_index(db.path, f"its {table} are not as the log has them")
+
+
+def _check_memories(db: Connection, expected: Connection) -> None:
+    """And their words. On the way it fills the tables that are to be compared."""
     subjects, sound = sorted(log.subjects(db)), 0
     fingerprints: dict[str, float] = defaultdict(float)
     for start in range(0, len(subjects), _SLICE):
@@ -61,10 +74,15 @@ def check_tables(db: Connection) -> None:
             for term, weight in bag.weights.items():
                 fingerprints[term] += key * weight
         clauses = "WHERE subject BETWEEN ? AND ? ORDER BY subject, counter, id"
-        logged = log.as_erased(db, log.select(db, clauses, some[0], some[-1]))
-        for subject, history in groupby(logged, attrgetter("subject")):
-            if fold_record(list(history)) != listed.get(subject):
+        logged = log.select(db, clauses, some[0], some[-1])
+        projection.mark_days(expected, logged)
+        for subject, its_own in groupby(logged, attrgetter("subject")):
+            history = projection.as_folded(db, list(its_own))
+            if fold_record(history) != listed.get(subject):
                 raise damaged_index(db.path, f"memory {subject} is not as the log has it")
+            projection.project_graph(expected, subject, history)
+        for key, record in by_key.items():
+            catalog.label(expected, key, record)
         sound += len(listed)
     if sound != catalog.size(db):
         raise damaged_index(db.path, "it lists memories that the log lacks")
