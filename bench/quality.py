@@ -20,7 +20,7 @@ from somna import NewMemory
 from somna.encoder import files, packing
 from somna.recall import relevance, search, spelling, spreading, synonyms, words
 from somna.store import vectors
-from somna.text import thesaurus
+from somna.text import terms, thesaurus
 from somna.text.thesaurus import built_in
 
 DEPTH = peers.DEPTH
@@ -41,6 +41,7 @@ ABLATIONS: dict[str, Change] = {
     "no script weighting": lambda: patch.object(relevance, "FOREIGN_TRUST", 1),
     "no dates": lambda: patch.object(relevance, "PERIOD_GAIN", 0),
     "no subjects": lambda: patch.object(search, "SUBJECT_GAIN", 0),
+    "no runners-up": lambda: patch.object(relevance, "RUNNERS_UP", 0),
     "no entity hops": lambda: patch.object(spreading, "ENTITY_SHARE", 0),
     "no spreading": lambda: patch.object(spreading, "SEEDS", 0),
     "all postings read": lambda: patch.object(words, "POSTINGS_READ", inf),
@@ -48,6 +49,7 @@ ABLATIONS: dict[str, Change] = {
 # These need a store of their own.
 REMAKES: dict[str, Change] = {
     "no labels in vectors": lambda: patch.object(thesaurus, "labels_for", lambda text: []),
+    "no names split": lambda: patch.object(terms, "with_names_split", str),
     "exact vectors": lambda: _exact_vectors(),
 }
 
@@ -118,6 +120,9 @@ def figures(given: Sequence[Answer]) -> dict[str, float | None]:
         "recall@10": [answer.recall(DEPTH) for answer in answerable],
         "confident": [bool(answer.confident) for answer in judged if answer.query["relevant"]],
         "declines": [not answer.confident for answer in judged if not answer.query["relevant"]],
+        "silent": [
+            not answer.ranks for answer in judged if answer.query.get("type") == "unrelated"
+        ],
     }
     return {name: fmean(values) if values else None for name, values in shares.items()}
 

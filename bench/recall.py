@@ -14,7 +14,8 @@ import speed
 from scratch import installed_sentences
 from somna.encoder.files import DEFAULT_MODEL
 
-OWN_SETS = [Path(__file__).parent / "data" / name for name in ("devmem", "fleet", "httpx")]
+DATA = Path(__file__).parent / "data"
+OWN_SETS = [DATA / name for name in ("devmem", "fleet", "cobra", "gson", "httpx", "fastify")]
 
 
 def main() -> None:

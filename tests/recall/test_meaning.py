@@ -1,9 +1,11 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
 from somna import Brain
 from somna.encoder import files
+from somna.text.terms import with_names_split
 from support import ROOT, add, recalled
 
 GPS = "GPS traces are deleted 30 days after a ride ends"
@@ -78,3 +80,35 @@ def test_recall_on_the_sample_set_keeps_its_level(encoder):
     reached = figures(answers[SOMNA])
     assert {name: reached[name] for name in floors if reached[name] < floors[name]} == {}
     assert figures(answers[WORDS_ONLY])["recall@5"] >= 0.7
+
+
+def test_names_are_split_for_the_encoder_and_nothing_else_is_touched():
+    assert with_names_split("`parseHTTPHeader` reads MAX_AGE__s, via __init__, on S3 URLs") == (
+        "`parse HTTP Header` reads MAX AGE s, via __init__, on S3 URLs"
+    )
+
+
+def test_the_meaning_of_a_name_counts_in_a_memory_and_in_a_question(with_encoder, brain):
+    def meaning(question, text):
+        hits = brain.recall(question, explain=True).hits
+        return next(hit.explanation.signals["meaning"] for hit in hits if hit.memory.text == text)
+
+    add(brain, name := "MarkFlagsMutuallyExclusive")
+    add(brain, words := "rotate expired passwords")
+    assert meaning("mark flags mutually exclusive", name) > 0.9
+    assert meaning("rotateExpiredPasswords", words) > 0.9
+
+
+def test_a_vague_question_on_the_stores_topic_gets_weak_hits(encoder):
+    from quality import ABLATIONS, somna
+    from scratch import rows
+
+    data = ROOT / "bench" / "data"
+    vague = [row["query"] for row in rows(data / "gson" / "queries.jsonl") if row["relevant"]]
+    with ExitStack() as resources:
+        ask = somna(rows(data / "gson" / "memories.jsonl"), encoder, resources)
+        with ABLATIONS["no runners-up"]():
+            silenced = [question for question in vague if not ask(question)[0]]
+        rescued = [confident for hits, confident in map(ask, silenced) if hits]
+        assert (len(rescued) >= 3, any(rescued)) == (True, False)
+        assert ask("recipe for banana bread") == ask("how do I prune roses?") == ([], False)

@@ -9,6 +9,7 @@ from math import log10
 from somna.recall.corpus import Corpus
 from somna.recall.periods import period_in
 from somna.recall.words import WordSignal
+from somna.text import terms
 from somna.text.scripts import latin_share
 from somna.text.thesaurus import Table
 from somna.workspace import Workspace
@@ -26,6 +27,7 @@ CHANCE_WORDS = 0.08
 CHANCE_COSINE = 0.08
 CHANCE_COSINE_PER_DECADE = 0.06
 CHANCE_DECADES = 3
+RUNNERS_UP = 4  # Chance brings one memory near a question, and seldom several.
 # How far above chance an answer lies. One word in common is much of a short question, so the
 # margin shrinks with its length; and it grows with a large store, in which chance keeps rising.
 MARGIN_TIMES_TERMS = 0.63
@@ -61,11 +63,19 @@ class Relevance:
                 ws.notice(f"{left:,} memories are found by words alone until `somna model pull`.")
         self._words_weight = WORDS_WEIGHT_ALONE - self._trust * (WORDS_WEIGHT_ALONE - WORDS_WEIGHT)
         decades = log10(corpus.size)
-        chance_cosine = CHANCE_COSINE + CHANCE_COSINE_PER_DECADE * min(decades, CHANCE_DECADES)
-        self.chance = CHANCE_WORDS + self._trust * chance_cosine
+        growth = CHANCE_COSINE_PER_DECADE * min(decades, CHANCE_DECADES)
+        self._chance_cosine = CHANCE_COSINE + growth
+        self.chance = CHANCE_WORDS + self._trust * self._chance_cosine
         self.likely = self.chance + self._margin(max(decades - CHANCE_DECADES, 0))
         scored = sorted([(self.of(doc), doc) for doc in set(docs)], reverse=True)[:count]
         self.candidates = {doc: score for score, doc in scored if score}
+
+    def is_on_topic(self) -> bool:
+        """Whether the best candidate beats chance, or those behind it do in meaning."""
+        if max(self.candidates.values(), default=0.0) >= self.chance:
+            return True
+        behind = sorted(map(self.by_meaning, self.candidates), reverse=True)[1 : 1 + RUNNERS_UP]
+        return sum(behind) > RUNNERS_UP * self._chance_cosine
 
     def load(self, docs: Collection[int]) -> None:
         """Ahead of asking about them one by one."""
@@ -90,8 +100,8 @@ class Relevance:
         return self._scores[doc]
 
     def _as_read(self, question: str) -> tuple[str, dict[str, float]]:
-        """For the encoder: with its typos put right, and with weight on its rare words."""
-        respelled = self.words.respelled(question)
+        """For the encoder: with its typos put right, names split, and weight on its rare words."""
+        respelled = terms.with_names_split(self.words.respelled(question))
         return respelled, {word: RARITY_EMPHASIS * rare for word, rare in self.words.rarity.items()}
 
     def _margin(self, further_decades: float) -> float:

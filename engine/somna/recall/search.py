@@ -115,10 +115,8 @@ class _Search:
         count = max(CANDIDATES, request.limit + SPARE_FINALISTS)
         self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query), tables, count)
         self._calendars = {s: Calendar(s.db, self._known_at or ws.now) for s, _ in corpus.parts}
-        candidates = self._relevance.candidates
+        candidates = self._relevance.candidates if self._relevance.is_on_topic() else {}
         self._best = max(candidates.values(), default=0.0)
-        if self._best < self._relevance.chance:
-            candidates = {}
         self._activation = Activation(corpus, self._relevance, candidates)
         situation = f"{request.task or ''} {request.file or ''}".strip()
         self._context = WordSignal(corpus, situation, lambda word: True) if situation else None

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from somna.store import catalog
 from somna.store.connection import Connection, as_json
 from somna.store.records import Record
+from somna.text import terms
 
 BLOCK = 256
 TABLES = ("vectors", "vector_blocks")
@@ -20,7 +21,7 @@ def passage(title: str | None, text: str) -> str:
 
     whole = f"{title}\n{text}" if title else text
     labels = labels_for(whole)
-    return f"{whole} ({', '.join(labels)})" if labels else whole
+    return terms.with_names_split(f"{whole} ({', '.join(labels)})" if labels else whole)
 
 
 def put(db: Connection, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:

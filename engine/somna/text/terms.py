@@ -23,7 +23,9 @@ _HEAPED_MARKS = r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){64}"
 _JOINT = r"[_.:/\\-]+"
 _SEGMENT = r"[/\\:]+"
 _NUMBER = r"v?(\d+(?:[.:-]\d+)*)"
-_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)"
+_CASE_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_HUMP = rf"{_CASE_HUMP}|(?<=\d)(?=[A-Za-z])|(?<=[A-Za-z])(?=\d)"
+_WORD_BREAK = rf"{_CASE_HUMP}|(?<=[^\W_])_++(?=\w)"
 
 
 class Term(NamedTuple):
@@ -49,6 +51,11 @@ def terms(text: str) -> Iterator[Term]:
             yield from _bigrams(match[0])
         elif token := match[0].strip("_"):
             yield from _kept_terms(token)
+
+
+def with_names_split(text: str) -> str:
+    """For an encoder, which reads `Mark Flags Required` but not `MarkFlagsRequired`."""
+    return re.sub(_WORD_BREAK, " ", text)
 
 
 def identifier_key(name: str) -> str:
