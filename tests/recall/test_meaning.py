@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from somna import Brain
+from somna import Brain, NewMemory
 from somna.encoder import files
 from somna.text.terms import with_names_split
 from support import ROOT, add, recalled
@@ -112,3 +112,13 @@ def test_a_vague_question_on_the_stores_topic_gets_weak_hits(encoder):
         rescued = [confident for hits, confident in map(ask, silenced) if hits]
         assert (len(rescued) >= 3, any(rescued)) == (True, False)
         assert ask("recipe for banana bread") == ask("how do I prune roses?") == ([], False)
+
+
+def test_neither_nonsense_nor_many_rows_of_one_form_put_a_question_on_topic(with_encoder, brain):
+    from scratch import rows
+
+    brain.remember_many([NewMemory(f"Job {n} runs on host {n}") for n in range(40)])
+    assert recalled(brain, "who will cook dinner for the guests?") == []
+    memories = rows(ROOT / "bench" / "data" / "devmem" / "memories.jsonl")
+    brain.remember_many([NewMemory(row["text"]) for row in memories])
+    assert recalled(brain, "eupel") == []

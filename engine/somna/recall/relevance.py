@@ -4,6 +4,7 @@ Scores are added, and not ranks, because a sum keeps a scale on which "I don't k
 """
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 from math import log10
 
 from somna.recall.corpus import Corpus
@@ -27,7 +28,8 @@ CHANCE_WORDS = 0.08
 CHANCE_COSINE = 0.08
 CHANCE_COSINE_PER_DECADE = 0.06
 CHANCE_DECADES = 3
-RUNNERS_UP = 4  # Chance brings one memory near a question, and seldom several.
+RUNNERS_UP = 4  # Chance brings one memory near a question, and seldom several unlike ones.
+FEWEST_WORDS = 3  # For those to count. Nonsense lies a little near to everything.
 # How far above chance an answer lies. One word in common is much of a short question, so the
 # margin shrinks with its length; and it grows with a large store, in which chance keeps rising.
 MARGIN_TIMES_TERMS = 0.63
@@ -43,8 +45,8 @@ class Relevance:
         """`count` is how many `candidates` it finds: the most relevant memories, best first."""
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
         encoder = ws.encoder() if any(map(str.isalnum, question)) else None
-        is_word = encoder.knows if encoder else lambda word: False
-        self.words = WordSignal(corpus, question, is_word, tables)
+        self._is_word = encoder.knows if encoder else lambda word: False
+        self.words = WordSignal(corpus, question, self._is_word, tables)
         self._corpus, self._period = corpus, period_in(question, ws.now)
         self._scores: dict[int, float] = {}
         self._meaning = None
@@ -74,7 +76,11 @@ class Relevance:
         """Whether the best candidate beats chance, or those behind it do in meaning."""
         if max(self.candidates.values(), default=0.0) >= self.chance:
             return True
-        behind = sorted(map(self.by_meaning, self.candidates), reverse=True)[1 : 1 + RUNNERS_UP]
+        words = (term.source for term in self.words.asked if term.source.isalpha())
+        if sum(len(word) > 2 and self._is_word(word) for word in words) < FEWEST_WORDS:
+            return False
+        nearest = self.words.unlike(sorted(self.candidates, key=self.by_meaning, reverse=True))
+        behind = map(self.by_meaning, islice(nearest, 1, 1 + RUNNERS_UP))
         return sum(behind) > RUNNERS_UP * self._chance_cosine
 
     def load(self, docs: Collection[int]) -> None:

@@ -6,7 +6,7 @@ scored exactly, from their own bags of terms. So the work hardly grows with the 
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ WEIGHTS |= {"prefix": 0.6, "variant": 0.6}
 _SPELLINGS = ("exact", "typo", "prefix", "variant")
 MOST_TERMS = 128
 LITERAL_COVERAGE = 0.7
+ALIKE = 1 / 3  # The share of its terms that the shorter of two memories has in the other.
 # In a store of one memory every word is in all of them, and would count for next to nothing.
 SMALLEST_SAMPLE = 50
 POSTINGS_READ = 1200
@@ -96,6 +97,16 @@ class WordSignal:
     def names_subject_of(self, doc: int) -> bool:
         subject = self._bags[doc].subject if doc in self._bags else ()
         return bool(subject) and self.keys.issuperset(subject)
+
+    def unlike(self, docs: Sequence[int]) -> Iterator[int]:
+        """Those that are not worded much like an earlier one, as the rows of a table would be."""
+        self.load(docs)
+        kept: list[set[str]] = []
+        for doc in docs:
+            own = set(self._bags[doc].weights)
+            if all(len(own & other) < ALIKE * min(len(own), len(other)) for other in kept):
+                kept.append(own)
+                yield doc
 
     def matches(self, doc: int) -> list[Match]:
         """A spelling of the word that was asked for is shown, even if another word scored."""
