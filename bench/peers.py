@@ -33,7 +33,7 @@ def index(
 
 
 def _by_cosine(encoder: Encoder, encoded: Sequence[bytes]) -> Peer:
-    size = 4 * encoder.dimensions
+    size = 4 * encoder.files.profile.dimensions
     matrix = np.frombuffer(b"".join(data[:size] for data in encoded), "<f4").reshape(
         len(encoded), -1
     )

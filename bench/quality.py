@@ -17,7 +17,8 @@ import numpy as np
 import peers
 from scratch import line, rows, scratch_brain
 from somna import NewMemory
-from somna.encoder import files, packing
+from somna.encoder import packing
+from somna.encoder.profiles import DEFAULT_MODEL
 from somna.recall import relevance, search, spelling, spreading, synonyms, words
 from somna.store import vectors
 from somna.text import terms, thesaurus
@@ -89,7 +90,7 @@ def answer_all(
 ) -> Answers:
     """Put every question below a folder to every method."""
     answers: Answers = {}
-    model = model or files.DEFAULT_MODEL
+    model = model or DEFAULT_MODEL
     for file in sorted(folder.rglob("memories.jsonl")):
         memories = [{"id": "", "text": text} for text in distractors] + rows(file)
         queries = rows(file.with_name("queries.jsonl"))

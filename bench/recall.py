@@ -12,7 +12,7 @@ from pathlib import Path
 import quality
 import speed
 from scratch import installed_sentences
-from somna.encoder.files import DEFAULT_MODEL
+from somna.encoder.profiles import DEFAULT_MODEL
 
 DATA = Path(__file__).parent / "data"
 OWN_SETS = [DATA / name for name in ("devmem", "fleet", "cobra", "gson", "httpx", "fastify")]

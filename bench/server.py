@@ -24,6 +24,7 @@ from somna.code.grammar import grammar_for
 from somna.code.languages import language_of
 from somna.encoder import files
 from somna.encoder.model import load
+from somna.encoder.profiles import DEFAULT_MODEL
 from somna.text.secrets import find_secret
 from wire import Client
 
@@ -34,7 +35,7 @@ EDITS = 60
 
 
 def time_recall(brain: Brain, client: Client) -> None:
-    found = files.find(files.DEFAULT_MODEL)
+    found = files.find(DEFAULT_MODEL)
     assert found
     encoder = load(found)
     asked = [row["query"] for row in rows(Path(__file__).parent / "data/devmem/queries.jsonl")] * 3

@@ -18,6 +18,7 @@ from somna import Brain, NewMemory
 from somna.api.base import Status
 from somna.encoder import files
 from somna.encoder.model import load
+from somna.encoder.profiles import DEFAULT_MODEL
 from somna.text.secrets import find_secret
 
 NODES = 10_000
@@ -46,7 +47,7 @@ def build(brain: Brain, texts: list[str], tasks: int, dependencies: int) -> list
 
 
 def time_graph(brain: Brain, tasks: list[str]) -> None:
-    found = files.find(files.DEFAULT_MODEL)
+    found = files.find(DEFAULT_MODEL)
     assert found
     encoder = load(found)
     asked = [row["query"] for row in rows(Path(__file__).parent / "data/devmem/queries.jsonl")]

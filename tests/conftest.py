@@ -10,7 +10,7 @@ import time
 import pytest
 
 from somna import Brain, SomnaError
-from somna.encoder.files import DEFAULT_MODEL
+from somna.encoder.profiles import DEFAULT_MODEL
 from somna_cli.main import YOUNG_OBJECTS
 from support import Cli, make_repo, write
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from somna import Brain, NewMemory
-from somna.encoder.files import DEFAULT_MODEL
+from somna.encoder.profiles import DEFAULT_MODEL
 from somna.store import migrations
 from somna.store.events import PAYLOADS
 

@@ -6,11 +6,9 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
-from somna import clock
 from somna.api.base import Request, Result
 from somna.api.parsing import parse
 from somna.errors import refusal_by_system
-from somna.store import log
 from somna.workspace import Workspace
 from somna.writing import gate
 
@@ -21,6 +19,8 @@ OPERATIONS: dict[str, Operation[..., Any]] = {}
 
 
 class Operation(Generic[P, R]):
+    writes = True
+
     def __init__(
         self,
         name: str,
@@ -29,30 +29,27 @@ class Operation(Generic[P, R]):
         function: str,
         summary: str,
         *,
-        writes: bool = True,
         decides: bool = False,
         opens: bool = True,
+        tidies: bool = True,
     ) -> None:
         """`function` is `module:name`. It is imported on first use, to keep start-up short.
+        It takes a `ws` or, if it needs no more than that, a `view`; and then the request.
 
-        One that `decides` changes what is recalled, in a way that cannot wait for approval.
-        Unless it `opens` the settings and the stores first, it meets their faults itself.
+        `decides`: it changes what is recalled at once, so an agent under review may not run it.
+        `opens`: the settings and stores are opened first. If not, it handles their faults itself.
+        `tidies`: `after_write` follows it. If not, it tidies by itself.
         """
-        self.opens = opens
-        self.decides = decides
-        self.name = name
+        self.name, self.summary = name, summary
+        self.decides, self.opens, self.tidies = decides, opens, tidies
         self.request = cast("type[Request]", request)
         self.result = result
-        self.summary = summary
-        self.writes = writes
         self._function = function
         OPERATIONS[name] = self
 
-    def function(self) -> Callable[[Workspace, Any], R]:
+    def function(self) -> Callable[[Any, Any], R]:
         module, name = self._function.split(":")
-        return cast(
-            "Callable[[Workspace, Any], R]", getattr(import_module(f"somna.{module}"), name)
-        )
+        return cast("Callable[[Any, Any], R]", getattr(import_module(f"somna.{module}"), name))
 
     def run(self, ws: Workspace, params: Mapping[str, object]) -> R:
         request = parse(params, self.request)
@@ -63,28 +60,21 @@ class Operation(Generic[P, R]):
                     gate.admit(ws.author(), stored=True, path="author.")
                 if self.decides:
                     ws.require_authority()
-                is_read = self.opens and not self.writes
-                if is_read and ws.awaits_word_of_loss and not ws.stores("project"):
+                if self.opens and not self.writes and ws.is_first_read_without_store():
                     from somna.snapshots import tell_if_lost
 
                     tell_if_lost(ws)
-                result = self.function()(ws, request)
-                if ws.written:
-                    from somna.dream.schedule import after_write
+                function = self.function()
+                takes_view = "view" in function.__annotations__
+                result = function(ws.view if takes_view else ws, request)
+                if ws.written and self.tidies:
+                    from somna.aftermath import after_write
 
-                    _mind_the_clock(ws)
                     after_write(ws)
                 return result
         except OSError as error:
             raise refusal_by_system(error) from error
 
 
-def _mind_the_clock(ws: Workspace) -> None:
-    """A clock that leaps ahead cannot be told from a holiday, so this shows when it comes back."""
-    before = max(log.time_before(store.db, ws.change) or ws.now for store in ws.written)
-    if before > ws.now + clock.DAY:
-        now, then = (f"{clock.to_datetime(t).astimezone():%Y-%m-%d}" for t in (ws.now, before))
-        ws.notice(
-            f"The clock says {now}, and said {then} at the write before. Nothing is lost; "
-            "`somna update ID --valid-from DATE` dates a memory anew."
-        )
+class Read(Operation[P, R]):
+    writes = False

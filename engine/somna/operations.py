@@ -6,6 +6,7 @@ The library's methods, the command line and the reference pages all come from th
 from somna.api import agents, exchange, reads, results, synonyms, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
+from somna.operation import Read
 
 REMEMBER = Operation(
     "remember",
@@ -21,13 +22,12 @@ REMEMBER_MANY = Operation(
     "writing.remember:remember_many",
     "Store many memories: all of them, or none.",
 )
-RECALL = Operation(
+RECALL = Read(
     "recall",
     reads.Recall,
     results.RecallResult,
     "recall.search:recall",
     "Find the memories that answer a question, by words, meaning and links.",
-    writes=False,
 )
 CONFIRM = Operation(
     "confirm",
@@ -43,21 +43,19 @@ CORRECT = Operation(
     "writing.correct:correct",
     "Replace a fact with what is true now. The old one stays as history.",
 )
-SHOW = Operation(
+SHOW = Read(
     "show",
     writes.OneMemory,
     results.MemoryResult,
-    "memory.browse:show",
+    "browsing.listing:show",
     "Show one memory in full.",
-    writes=False,
 )
-LIST = Operation(
+LIST = Read(
     "list",
     reads.ListMemories,
     results.ListResult,
-    "memory.browse:list_memories",
+    "browsing.listing:list_memories",
     "List the project's live memories, newest first.",
-    writes=False,
 )
 UPDATE = Operation(
     "update",
@@ -129,40 +127,37 @@ PURGE = Operation(
     "purge",
     writes.OneMemory,
     results.PurgeResult,
-    "upkeep.purge:purge",
+    "purge:purge",
     "Erase a memory from the store, and from the backups that Somna keeps. This cannot be undone.",
     decides=True,
 )
-ABOUT = Operation(
+ABOUT = Read(
     "about",
     reads.About,
     results.MemoriesResult,
-    "memory.anchored:about",
+    "places.reports:about",
     "List the memories of a folder, a file or a symbol.",
-    writes=False,
 )
-CHECK = Operation(
+CHECK = Read(
     "check",
     writes.Nothing,
     results.CheckResult,
-    "memory.anchored:check",
+    "places.reports:check",
     "List the memories whose code has changed or gone.",
-    writes=False,
 )
-AFFECTED = Operation(
+AFFECTED = Read(
     "affected",
     reads.Affected,
     results.MemoriesResult,
-    "memory.anchored:affected",
+    "places.reports:affected",
     "List the memories whose code a git diff touches.",
-    writes=False,
 )
 VERIFY = Operation(
     "verify",
     writes.Verify,
     results.MemoriesResult,
     "writing.anchoring:verify",
-    "Say that memories are true of the code as it is now, too.",
+    "Say that memories are still true of the code as it is now.",
 )
 ANCHOR = Operation(
     "anchor",
@@ -182,16 +177,15 @@ INGEST = Operation(
     "ingest",
     writes.Ingest,
     results.IngestResult,
-    "upkeep.ingest:ingest",
+    "exchange.manifests.ingest:ingest",
     "Propose starter facts from the project's manifests.",
 )
-INDEX = Operation(
+INDEX = Read(
     "index",
     writes.Nothing,
     results.IndexResult,
-    "upkeep.rebuild:index",
+    "health.rebuild:index",
     "Bring the code index up to date. Other commands do so when they need it.",
-    writes=False,
 )
 DREAM = Operation(
     "dream",
@@ -200,13 +194,12 @@ DREAM = Operation(
     "dream.night:dream",
     "Tidy the memory: let the unused fade, find themes, duplicates and contradictions.",
 )
-REVIEW = Operation(
+REVIEW = Read(
     "review",
     reads.Review,
     results.ReviewResult,
     "review.queue:review",
     "List what waits for a decision, the most urgent first.",
-    writes=False,
 )
 DECIDE = Operation(
     "decide",
@@ -216,13 +209,12 @@ DECIDE = Operation(
     "Settle a question of the review.",
     decides=True,
 )
-JOURNAL = Operation(
+JOURNAL = Read(
     "journal",
     reads.Journal,
     results.JournalResult,
     "dream.journal:journal",
     "Show what a dream did, and why.",
-    writes=False,
 )
 UNDO = Operation(
     "undo",
@@ -231,101 +223,89 @@ UNDO = Operation(
     "writing.undo:undo",
     "Take back your last write, an action of a dream, or a whole dream.",
 )
-THEMES = Operation(
+THEMES = Read(
     "themes",
     reads.Themes,
     results.ThemesResult,
-    "memory.themes:list_themes",
+    "graph.themes:list_themes",
     "List the themes that dreams have found, or show one as a Markdown page.",
-    writes=False,
 )
-GROWTH = Operation(
+GROWTH = Read(
     "growth",
     reads.Growth,
     results.GrowthResult,
-    "memory.growth:growth",
+    "browsing.growth:growth",
     "Count what was learned, confirmed, corrected and let go.",
-    writes=False,
 )
-ANNOTATE = Operation(
+ANNOTATE = Read(
     "annotate",
     reads.Annotate,
     results.NotesResult,
-    "memory.notes:annotate",
+    "places.notes:annotate",
     "List a file's memories, each at its line.",
-    writes=False,
 )
-HOVER = Operation(
+HOVER = Read(
     "hover",
     reads.Hover,
     results.NotesResult,
-    "memory.notes:hover",
+    "places.notes:hover",
     "List the memories of the symbol that is defined or used at a position.",
-    writes=False,
 )
-TITLES = Operation(
+TITLES = Read(
     "titles",
     reads.Titles,
     results.TitlesResult,
-    "memory.browse:titles",
+    "browsing.listing:titles",
     "Find current memories by title or alias.",
-    writes=False,
 )
-REVISION = Operation(
+REVISION = Read(
     "revision",
     writes.Nothing,
     results.RevisionResult,
-    "upkeep.status:revision",
-    "Get a mark that changes with the stores. It is cheap enough to poll.",
-    writes=False,
+    "health.status:revision",
+    "Get a value that changes whenever a store does. It is cheap enough to poll.",
 )
-WHY = Operation(
+WHY = Read(
     "why",
     writes.OneMemory,
     results.WhyResult,
-    "memory.history:why",
+    "browsing.history:why",
     "Show a memory's origin, versions, links and every event.",
-    writes=False,
 )
-NEIGHBOURS = Operation(
+NEIGHBOURS = Read(
     "neighbours",
     writes.OneMemory,
     results.NeighboursResult,
-    "memory.graph:neighbours",
+    "graph.neighbours:neighbours",
     "List a memory's edges, and the code, names, session and theme that it shares with others.",
-    writes=False,
 )
-GROUPS = Operation(
+GROUPS = Read(
     "groups",
     reads.Groups,
     results.GroupsResult,
-    "memory.groups:groups",
+    "browsing.groups:groups",
     "Group the current memories by theme, by the folder of their code, or by project.",
-    writes=False,
 )
-ENTITY = Operation(
+ENTITY = Read(
     "entity",
     reads.Entity,
     results.EntityResult,
-    "memory.history:entity",
+    "browsing.history:entity",
     "List what is and was true of one thing, with dates.",
-    writes=False,
 )
-AS_OF = Operation(
+AS_OF = Read(
     "asOf",
     reads.AsOf,
     results.AsOfResult,
-    "memory.history:as_of",
+    "browsing.history:as_of",
     "List what was true at a date, or what changed between two.",
-    writes=False,
 )
-LOG = Operation(
+LOG = Read(
     "log",
     reads.Log,
     results.LogResult,
-    "memory.history:read_log",
+    "browsing.history:read_log",
     "Show the latest events.",
-    writes=False,
 )
 APPEND = Operation(
     "append",
@@ -347,7 +327,7 @@ TASK = Operation(
     work.SetTask,
     results.MemoryResult,
     "writing.tasks:task",
-    "Set a task's status, due date or assignee. Any memory becomes a task by it.",
+    "Set a task's status, due date or assignee. This makes any memory a task.",
 )
 ARCHIVE = Operation(
     "archive",
@@ -357,60 +337,54 @@ ARCHIVE = Operation(
     "Put a memory away. It keeps its links, status and time, and blocks nothing.",
     decides=True,
 )
-READY = Operation(
+READY = Read(
     "ready",
     work.Ready,
     results.ReadyResult,
     "work.board:ready",
     "List the tasks that nothing blocks: the overdue, then those that unblock most.",
-    writes=False,
 )
-TASKS = Operation(
+TASKS = Read(
     "tasks",
     work.Tasks,
     results.TasksResult,
     "work.board:tasks",
     "List the open tasks: under way, ready, and blocked.",
-    writes=False,
 )
-WORK = Operation(
+WORK = Read(
     "work",
     work.Work,
     results.WorkResult,
     "work.totals:work",
     "Total the time spent, by task and by worker.",
-    writes=False,
 )
-CONTEXT = Operation(
+CONTEXT = Read(
     "context",
     work.Context,
     results.ContextResult,
     "context.bundle:context",
     "Gather what bears on a topic into one Markdown document, within a budget.",
-    writes=False,
 )
-PROJECTS = Operation(
+PROJECTS = Read(
     "projects",
     writes.Nothing,
     results.ProjectsResult,
-    "memory.projects:list_projects",
+    "projects:list_projects",
     "List the projects that you have written to.",
-    writes=False,
 )
 PRUNE_PROJECTS = Operation(
     "pruneProjects",
     writes.Nothing,
     results.PrunedResult,
-    "memory.projects:prune_projects",
+    "projects:prune_projects",
     "Take the projects that are gone off your list. Their snapshots stay.",
 )
-BRIEF = Operation(
+BRIEF = Read(
     "brief",
     agents.Brief,
     results.Briefing,
     "briefing.brief:brief",
     "Give an agent's working memory: the pinned and the most valuable, within a budget.",
-    writes=False,
 )
 EXPORT = Operation(
     "export",
@@ -419,21 +393,19 @@ EXPORT = Operation(
     "briefing.rules:export",
     "Bring Somna's block in AGENTS.md and the other rule files up to date.",
 )
-BEGIN_SESSION = Operation(
+BEGIN_SESSION = Read(
     "beginSession",
     agents.BeginSession,
     results.Briefing,
     "sessions.advice:begin_session",
     "Give the brief to an agent whose context is new, and count the day as used.",
-    writes=False,
 )
-ADVISE = Operation(
+ADVISE = Read(
     "advise",
     agents.Advise,
     results.Briefing,
     "sessions.advice:advise",
     "Give what bears on a prompt or on files, and has not been said in this session.",
-    writes=False,
 )
 END_SESSION = Operation(
     "endSession",
@@ -441,14 +413,14 @@ END_SESSION = Operation(
     results.EndSessionResult,
     "sessions.ending:end_session",
     "Summarise a session, propose the user's standing instructions, and dream if it is due.",
+    tidies=False,
 )
-SESSIONS = Operation(
+SESSIONS = Read(
     "sessions",
     writes.Nothing,
     results.SessionsResult,
     "sessions.ending:sessions",
     "List the summaries of agents' last sessions on this machine.",
-    writes=False,
 )
 IMPORT = Operation(
     "import",
@@ -481,13 +453,12 @@ SYNC = Operation(
     "exchange.sharing.sync:sync",
     "Share the memory with other machines and teammates, over a git remote.",
 )
-DUMP = Operation(
+DUMP = Read(
     "dump",
     exchange.Dump,
     results.Snapshot,
     "exchange.sharing.dumps:dump",
     "Write the whole log as JSON Lines.",
-    writes=False,
 )
 LOAD = Operation(
     "load",
@@ -504,80 +475,75 @@ BACKUP = Operation(
     "exchange.sharing.dumps:backup",
     "Take a verified snapshot of each store, while others go on writing.",
 )
-SYNONYMS = Operation(
+SYNONYMS = Read(
     "synonyms",
     writes.Nothing,
     results.SynonymsResult,
-    "upkeep.synonyms:list_synonyms",
+    "synonyms.editing:list_synonyms",
     "List your own synonyms, and the files to edit them in.",
-    writes=False,
 )
 ADD_SYNONYMS = Operation(
     "addSynonyms",
     synonyms.AddSynonyms,
     results.SynonymsResult,
-    "upkeep.synonyms:add_synonyms",
-    "Have recall take some words for one another.",
+    "synonyms.editing:add_synonyms",
+    "Make recall treat some words as synonyms.",
 )
-SUGGEST_SYNONYMS = Operation(
+SUGGEST_SYNONYMS = Read(
     "suggestSynonyms",
     synonyms.SuggestSynonyms,
     results.SuggestionsResult,
-    "upkeep.suggestions:suggest_synonyms",
+    "synonyms.suggestions:suggest_synonyms",
     "Propose synonyms from the store's own words.",
-    writes=False,
 )
-CHECK_SYNONYMS = Operation(
+CHECK_SYNONYMS = Read(
     "checkSynonyms",
     synonyms.CheckSynonyms,
     results.SynonymCheckResult,
-    "upkeep.synonyms:check_synonyms",
+    "synonyms.editing:check_synonyms",
     "Show how your synonyms move the answers to confirmed questions.",
-    writes=False,
 )
-DOCTOR = Operation(
+DOCTOR = Read(
     "doctor",
     writes.Nothing,
     results.DoctorResult,
-    "upkeep.doctor:doctor",
+    "health.doctor:doctor",
     "Check the stores, the encoder and the rule files, and name the fixes.",
-    writes=False,
     opens=False,
 )
 INIT = Operation(
     "init",
     writes.Init,
     results.InitResult,
-    "upkeep.setup:init",
+    "setup.project:init",
     "Make the project's store and rule files, and download the encoder. It is safe to repeat.",
 )
-STATUS = Operation(
+STATUS = Read(
     "status",
     writes.Nothing,
     results.StatusResult,
-    "upkeep.status:status",
+    "health.status:status",
     "Report on the stores and the encoder.",
-    writes=False,
 )
 PULL_MODEL = Operation(
     "pullModel",
     writes.PullModel,
     results.ModelResult,
-    "upkeep.model:pull_model",
+    "setup.model:pull_model",
     "Download the encoder, turn it on, and encode the memories that lack a vector.",
 )
 REBUILD = Operation(
     "rebuild",
     writes.Nothing,
     results.RebuildResult,
-    "upkeep.rebuild:rebuild",
+    "health.rebuild:rebuild",
     "Remake the graph and indexes from the event log.",
 )
 RECOVER = Operation(
     "recover",
     writes.Nothing,
     results.RecoverResult,
-    "upkeep.recovery:recover",
+    "health.recovery:recover",
     "Bring back a store that is damaged or gone. It uses the snapshots that dreams keep in "
     "`SOMNA_HOME`, and leaves a sound store alone.",
     opens=False,

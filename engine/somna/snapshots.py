@@ -104,7 +104,6 @@ def tell_if_lost(ws: Workspace) -> None:
     """So that a read does not pass for that of an empty store."""
     if is_lost(ws, "project"):
         ws.notice(LOST)
-    ws.awaits_word_of_loss = False
 
 
 def with_more_than(ws: Workspace, store: Store) -> list[Path]:

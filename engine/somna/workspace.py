@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING
 from somna import clock, settings
 from somna.api.base import Actor, Scope
 from somna.code import git
-from somna.encoder import files
+from somna.encoder.choice import Choice
 from somna.errors import SomnaError, bad_field
+from somna.reading.view import View
 from somna.store import database, location
 from somna.store.database import Author, Store, Writer
 from somna.store.events import new_id
 
 if TYPE_CHECKING:
     from somna.code.checkout import Checkout
-    from somna.encoder.model import Encoder
 
 
 class Workspace:
@@ -42,7 +42,7 @@ class Workspace:
     ) -> None:
         self.start = start
         self.home = home or settings.user_folder()
-        self.model_override = model
+        self._model_override = model
         self._by, self._actor, self._session, self.surface = by, actor, session, surface
         self._on_progress = on_progress or (lambda activity, done, total: None)
         self.notice = on_notice or (lambda message: None)
@@ -50,15 +50,16 @@ class Workspace:
         self._open: dict[Path, Store] = {}
         self._in_reach: list[Store] | None = None
         self._checkout: Checkout | None = None
-        self._model_fault = ""
+        self._last_fault = ""
         self._neighbours: dict[Path, Workspace] = {}
         self._has_user_store = True
-        self.awaits_word_of_loss = on_notice is not None  # Once, since servers poll.
+        self._may_tell_of_loss = on_notice is not None
 
     @contextmanager
     def operation(self, *, writes: bool, opens: bool = True) -> Iterator[None]:
-        """Take a fresh look at the world. A read then sees one snapshot of each store."""
+        """Read the clock and the settings anew. A read sees one snapshot of each store."""
         self.now = clock.now()
+        self.view = View(self.now, self.stores, self._open_checkout)
         self.change = new_id()
         self.written: set[Store] = set()
         self.withdrawn_from: set[Store] = set()
@@ -83,6 +84,7 @@ class Workspace:
         self.project = location.locate(self.start)
         location.require_no_links(self.project.folder)
         self.settings = settings.load(self.home, self.project.folder)
+        self.model = Choice(self._model_override, self.settings.model, self._report_fault)
         for path, store in list(self._open.items()):
             if store.is_outdated():
                 self._open.pop(path).close()
@@ -104,6 +106,12 @@ class Workspace:
             return [store for store in self._in_reach if scope in (None, store.scope)]
         wanted = [each for each in self.scopes if scope in (None, each)]
         return [self._store(each) for each in wanted if database.exists(self.store_file(each))]
+
+    def is_first_read_without_store(self) -> bool:
+        """True only once, so that a server that polls does not keep looking for a lost store."""
+        is_first = self._may_tell_of_loss and not self.stores("project")
+        self._may_tell_of_loss &= not is_first
+        return is_first
 
     def store_file(self, scope: Scope) -> Path:
         return self.project.file if scope == "project" else database.file_in(self.home, scope)
@@ -194,7 +202,7 @@ class Workspace:
         return other
 
     def neighbour(self, root: Path) -> Workspace:
-        """Another project alone, to read in. It stays open, for its caches."""
+        """Another project, without the user's store, for reading. It stays open, for its caches."""
         if root not in self._neighbours:
             self._neighbours[root] = self.elsewhere(root)
             self._neighbours[root]._has_user_store = False
@@ -204,12 +212,13 @@ class Workspace:
         self._by = self._by or _user_name(self.project.root)
         return Author(name=self._by, actor=self._actor, session=self._session, surface=self.surface)
 
-    @property
-    def checkout(self) -> Checkout:
+    def _open_checkout(self) -> Checkout:
         if self._checkout is None:
             from somna.code.checkout import Checkout
 
-            self._checkout = Checkout(self.project, self.progress("Indexing code"), self._unsaved)
+            self._checkout = Checkout(
+                self.project, self.start, self.progress("Indexing code"), self._unsaved
+            )
         return self._checkout
 
     @contextmanager
@@ -223,33 +232,10 @@ class Workspace:
     def progress(self, activity: str) -> Callable[[int, int], None]:
         return partial(self._on_progress, activity)
 
-    @property
-    def model_name(self) -> str | None:
-        name = self.model_override or self.settings.model or files.DEFAULT_MODEL
-        return None if name.lower() == files.NO_MODEL else name
-
-    def model_files(self) -> files.ModelFiles | None:
-        """The encoder's files, if they are there. A fault costs a notice, and never a write."""
-        with self._noting_model_fault():
-            return files.find(self.model_name) if self.model_name else None
-        return None
-
-    def encoder(self) -> Encoder | None:
-        if found := self.model_files():
-            from somna.encoder.model import load
-
-            with self._noting_model_fault():
-                return load(found)
-        return None
-
-    @contextmanager
-    def _noting_model_fault(self) -> Iterator[None]:
-        try:
-            yield
-        except SomnaError as error:
-            if error.message != self._model_fault:
-                self._model_fault = error.message
-                self.notice(f"{error.message} Going on with words alone.")
+    def _report_fault(self, message: str) -> None:
+        if message != self._last_fault:
+            self.notice(message)
+        self._last_fault = message
 
     def _leave_checkout(self) -> None:
         if self._checkout:

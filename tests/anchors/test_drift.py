@@ -71,7 +71,7 @@ def test_a_correction_made_on_a_branch_names_the_version_that_fits_main(brain, r
     commit(repo)
     new = brain.correct(old, "`MAX_RETRIES` is 5.").memory.id
     git(repo, "switch", "main")
-    assert f"The version before, {old}, fits this code" in anchor_of(brain, new).reason
+    assert f"The earlier version, {old}, fits this code" in anchor_of(brain, new).reason
     git(repo, "merge", "patience")
     assert anchor_of(brain, new).state == "fresh"
     edit(repo, "locks/client.py", "MAX_RETRIES = 5", "MAX_RETRIES = 7")

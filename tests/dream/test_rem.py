@@ -7,7 +7,8 @@ import pytest
 
 import scratch
 from somna import Brain, NewMemory
-from somna.dream import nearest
+from somna.encoder import nearest
+from somna.encoder.profiles import Profile
 from support import ROOT, actions, add, commit, edit, fails, files_holding, state_of, write
 
 WEBHOOKS = [
@@ -171,8 +172,9 @@ def test_cells_find_nearly_all_that_an_exact_search_finds(monkeypatch):
     random = np.random.default_rng(1)
     matrix = np.repeat(random.normal(size=(500, 64)), 4, axis=0) + random.normal(0, 0.6, (2000, 64))
     matrix = (matrix / np.linalg.norm(matrix, axis=1, keepdims=True)).astype(np.float32)
-    exact = nearest.nearest(matrix, range(2000), 2, 0.6)
+    profile, encoded = Profile(dimensions=64), [row.tobytes() for row in matrix]
+    exact = nearest.nearest(profile, encoded, range(2000), 2, 0.6)
     assert exact[0][0][0] == np.argsort(matrix @ matrix[0])[-2]
     monkeypatch.setattr(nearest, "MOST_EXACT_PAIRS", 0)
-    found = nearest.nearest(matrix, range(2000), 2, 0.6)
+    found = nearest.nearest(profile, encoded, range(2000), 2, 0.6)
     assert sum(found[row] == exact[row] for row in exact) > 0.9 * len(exact)

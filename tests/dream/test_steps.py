@@ -6,6 +6,7 @@ import pytest
 
 from somna.clock import DAY
 from somna.dream.steps import Step, take
+from somna.reading.view import View
 from somna.store import log
 from somna.store.database import Author, Store
 from support import actions, add, fails, state_of, store_file
@@ -18,7 +19,7 @@ def taken(repo, action, *ids, occasion=None, now=20_500 * DAY):
     step = Step(action, ids, {"uses": 0}, occasion)
     with closing(Store(store_file(repo), "project")) as store:
         with store.writing(DREAMER, now, "night") as writer:
-            assert take(writer, step) == writer.has_written
+            assert take(View(now, lambda: [store], None), writer, step) == writer.has_written
         return (
             [e.type for e in log.of_change(store.db, step.key)[1:]] if writer.has_written else None
         )

@@ -13,7 +13,8 @@ import pytest
 from somna import Brain
 from somna.encoder import files
 from somna.encoder.download import download
-from somna.upkeep import setup
+from somna.encoder.profiles import DEFAULT_MODEL, KNOWN
+from somna.setup import project as setup
 from support import add, fails, recalled, unprivileged
 
 GPS = "GPS traces are deleted 30 days after a ride ends"
@@ -32,7 +33,9 @@ class Hub(BaseHTTPRequestHandler):
     """Serves the default model, in the manner that its server's `mood` names."""
 
     def do_HEAD(self):
-        self.content = self.server.contents.get(self.path.partition(files.DEFAULT_REVISION)[2][1:])
+        self.content = self.server.contents.get(
+            self.path.partition(KNOWN[DEFAULT_MODEL].revision)[2][1:]
+        )
         if self.content is None:
             self.send_error(404)
         elif self.server.mood == "mute":
@@ -41,7 +44,7 @@ class Hub(BaseHTTPRequestHandler):
             self.send_response(200)
             self.send_header("Content-Length", str(len(self.content)))
             self.send_header("ETag", hashlib.sha256(self.content[:9999]).hexdigest())
-            self.send_header("X-Repo-Commit", files.DEFAULT_REVISION)
+            self.send_header("X-Repo-Commit", KNOWN[DEFAULT_MODEL].revision)
             self.end_headers()
 
     def do_GET(self):
@@ -100,7 +103,7 @@ def lay_out(contents, folder):
 
 
 def snapshot():
-    return files.cache_folder(files.DEFAULT_MODEL) / "snapshots" / files.DEFAULT_REVISION
+    return files.cache_folder(DEFAULT_MODEL) / "snapshots" / KNOWN[DEFAULT_MODEL].revision
 
 
 def check_it_goes_on_and_names_the_fix(repo, model, culprit):
@@ -153,11 +156,11 @@ def test_a_slow_download_is_waited_for_and_so_is_another_process_at_it(hub):
         shares.append(done / total)
 
     def fetch(_):
-        download(files.DEFAULT_MODEL, advance, again=False, patience=1.5)
+        download(DEFAULT_MODEL, advance, again=False, patience=1.5)
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(fetch, range(2)))
-    assert files.find(files.DEFAULT_MODEL).english_only
+    assert files.find(DEFAULT_MODEL).profile.english_only
     assert min(shares) < 0.01
     assert max(shares) == 1
 
@@ -166,7 +169,7 @@ def test_a_slow_download_is_waited_for_and_so_is_another_process_at_it(hub):
 @pytest.mark.parametrize("file", [GRAPH, files.TOKENIZER])
 def test_damage_in_the_cache_costs_a_notice(contents, cache, repo, file, damage):
     DAMAGES[damage](lay_out(contents, snapshot()) / file)
-    check_it_goes_on_and_names_the_fix(repo, files.DEFAULT_MODEL, file)
+    check_it_goes_on_and_names_the_fix(repo, DEFAULT_MODEL, file)
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
@@ -204,8 +207,8 @@ def test_both_ways_back_from_a_broken_folder(folder, contents, repo):
         lay_out(contents, folder)
         check_a_pull_catches_up(brain)
         DAMAGES["missing"](folder / GRAPH)
-        brain.pull_model(files.DEFAULT_MODEL)
-        assert brain.status().model == files.DEFAULT_MODEL
+        brain.pull_model(DEFAULT_MODEL)
+        assert brain.status().model == DEFAULT_MODEL
 
 
 def test_a_whole_file_that_does_not_load_costs_a_notice(folder, repo):

@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fuzz.fuzzing import DATES, WORDS, awkward, fuzz, scratch_brain, spliced
-from somna import SomnaError, clock
+from somna import SomnaError, clock, dates
 from somna.clash.claims import claims_in
 from somna.clash.judge import find_clash
 from somna.clash.sameness import say_the_same
@@ -57,7 +57,7 @@ def test_a_date_is_refused_or_can_be_shown_and_read_back(text, edge, order):
     assert clock.is_instant(instant)
     shown = clock.to_datetime(instant)
     if 1900 <= shown.year < 9999:
-        assert clock.parse(shown.isoformat(), edge, "date", NOW) == instant
+        assert dates.parse(shown.isoformat(), edge, "date", NOW) == instant
 
 
 @fuzz(40)

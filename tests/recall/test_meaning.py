@@ -1,10 +1,12 @@
 import shutil
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 
 from somna import Brain, NewMemory
-from somna.encoder import files
+from somna.encoder import files, model, passages
+from somna.text import terms
 from somna.text.terms import with_names_split
 from support import ROOT, add, recalled
 
@@ -122,3 +124,59 @@ def test_neither_nonsense_nor_many_rows_of_one_form_put_a_question_on_topic(with
     memories = rows(ROOT / "bench" / "data" / "devmem" / "memories.jsonl")
     brain.remember_many([NewMemory(row["text"]) for row in memories])
     assert recalled(brain, "eupel") == []
+
+
+def test_a_new_recipe_makes_every_reader_drop_the_old_vectors(
+    with_encoder, brain, repo, monkeypatch
+):
+    for number in range(3):
+        add(brain, f"{GPS} in zone {number}")
+    brain.dream()
+    assert recalled(brain, REWORDED)
+    monkeypatch.setattr(passages, "RECIPE", passages.RECIPE + 1)
+    monkeypatch.setattr(
+        terms, "with_names_split", lambda text: "banana bread" if GPS in text else text
+    )
+    assert brain.status().stores[0].unencoded == 3
+    assert "without a vector" in repr(brain.doctor())
+    assert recalled(brain, REWORDED) == []
+    assert brain.dream().id  # It compares them all anew.
+    assert (brain.status().stores[0].unencoded, recalled(brain, REWORDED)) == (0, [])
+
+
+def test_the_recipe_changes_only_with_its_number():
+    read = passages.passage("Errors", "`sendReport` to Sentry")
+    assert (passages.RECIPE, passages.CHUNK_TOKENS, passages.CHUNK_OVERLAP, read) == (
+        1,
+        126,
+        24,
+        "Errors\n`send Report` to Sentry (error tracking, crash reporting, exception monitoring)",
+    )
+
+
+def test_a_known_models_profile_is_what_it_measures(encoder):
+    loaded = model.load(files.find(encoder))
+    stated, measured = loaded.files.profile, loaded.measure()
+    assert stated.dimensions == measured.dimensions
+    assert stated.calibration == pytest.approx(measured.calibration, abs=0.02)
+
+
+def test_a_model_with_bunched_cosines_is_put_on_the_same_scale(
+    encoder, model_folder, repo, monkeypatch
+):
+    run = model.Encoder._run
+
+    def bunched(self, *arguments):
+        return np.append(0.5 * run(self, *arguments), 0.75**0.5).astype("f4")
+
+    monkeypatch.setattr(model.Encoder, "_run", bunched)
+    with (model_folder / "tokenizer.json").open("a") as tokenizer:
+        tokenizer.write("\n")
+    with Brain(repo, model=str(model_folder)) as brain:
+        for text in (GPS, "Fares are stored in cents", "The linter checks import order"):
+            add(brain, text)
+        assert (recalled(brain, REWORDED)[0], recalled(brain, "recipe for banana bread")) == (
+            GPS,
+            [],
+        )
+        assert brain.dream().actions == []

@@ -1,7 +1,11 @@
 """Categories, synonyms, dates and subjects."""
 
+from datetime import date
+
 import pytest
 
+from somna import clock, dates
+from somna.recall.periods import period_in
 from support import add, fails, recalled, write
 
 
@@ -93,3 +97,30 @@ def test_synonyms_are_suggested_from_the_store(with_encoder, brain):
     assert {"cars", "automobile"} in suggested
     brain.add_synonyms(["car", "automobile"])
     assert len(brain.suggest_synonyms().suggestions) == len(suggested) - 1
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what does getTodaysRides return?",
+        "yesterdays_total",
+        "the blast weekly job",
+        "outlast monthly limits",
+        "dismay 12 times",
+        "in marching order",
+        "plugin 2024",
+        "build x2026-09-01",
+        "in 20260",
+    ],
+)
+def test_a_date_is_never_read_from_inside_a_word(question):
+    assert period_in(question, 1_790_000_000 * 10**6) is None
+
+
+@pytest.mark.parametrize(
+    "day", ["2026-03-03", "3 March 2026", "March 3rd, 2026", "3rd of march, 2026", "yesterday"]
+)
+def test_a_question_and_a_flag_read_a_date_alike(day):
+    now = dates.parse("2026-03-04T12:00Z", "start", "now", 0)
+    flagged = clock.to_datetime(dates.parse(day, "start", "at", now)).date()
+    assert period_in(f"what broke {day}?", now)[:2] == (flagged, flagged) == (date(2026, 3, 3),) * 2

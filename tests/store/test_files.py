@@ -33,7 +33,8 @@ def store(open_store):
 def grow(store, count=1):
     with store.writing(ANN, 0, "change") as writer:
         for _ in range(count):
-            writer.emit(events.MemoryRecorded(text="x", kind="fact", valid_from=0), events.new_id())
+            event = events.MemoryRecorded(text="x", kind="fact", valid_from=0)
+            writer.emit_admitted(event, events.new_id(), None, None)
 
 
 def test_a_backup_holds_the_log_and_nothing_that_is_derived(store, tmp_path):

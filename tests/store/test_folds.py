@@ -5,6 +5,7 @@ from math import log
 import msgspec
 import pytest
 
+from somna.reading.view import View
 from somna.store import events as e
 from somna.store.edges import Edge, fold_edges
 from somna.store.records import MOST_SIGHTINGS, Stint, fold_record
@@ -20,6 +21,10 @@ def history(*steps):
         what = {"format": 1, "type": payload.type, "subject": "a", "other": "b"}
         made.append(e.Event(**who | where | what | given, payload=msgspec.json.encode(payload)))
     return made
+
+
+def state_at(now, memory):
+    return View(now, list, None).state(memory)
 
 
 def record(*steps, **fields):
@@ -69,7 +74,7 @@ def test_a_dreams_journal_is_no_change():
 )
 def test_interest_wakes_a_memory_whether_or_not_the_dream_saw_it(payload, state):
     fade = e.MemoryFaded(wakings=0)
-    assert record(fade, payload).state(0) == record(payload, fade).state(0) == state
+    assert state_at(0, record(fade, payload)) == state_at(0, record(payload, fade)) == state
 
 
 def test_disputes_halve_trust_until_a_confirmation():
@@ -98,7 +103,7 @@ def test_a_memory_ends_at_the_earliest_of_its_successors_and_its_expiry():
     steps = e.MemorySuperseded(valid_to=70), (e.MemorySuperseded(valid_to=80), {"other": "c"})
     assert record(*steps, expires_at=90).valid_to == 70
     assert record(*steps, e.MemoryReinstated(), e.MemoryReinstated()).successors == {"c": 80}
-    assert [record(expires_at=90).state(now) for now in (89, 90)] == ["live", "expired"]
+    assert [state_at(now, record(expires_at=90)) for now in (89, 90)] == ["live", "expired"]
 
 
 def test_earlier_titles_stay_as_names():

@@ -5,9 +5,11 @@ from contextlib import closing
 import pytest
 
 from somna.clock import DAY
+from somna.reading import current
+from somna.reading.selection import Selection
+from somna.reading.view import View
 from somna.store import catalog, database, edges, events, log, merging, projection
 from somna.store.database import Author, Store
-from somna.store.selection import Selection, count_by_state
 from somna.text.places import Place
 from somna.writing import succession
 from support import fails, store_state
@@ -23,13 +25,17 @@ def store(tmp_path):
 def emit(store, payload, subject, other=None, at=10, by="ann", actor="person", session=None):
     author = Author(name=by, actor=actor, session=session, surface="library")
     with store.writing(author, at, events.new_id()) as writer:
-        writer.emit(payload, subject, other)
+        writer.emit_admitted(payload, subject, other, None)
     return log.last(store.db)
 
 
 def put(store, memory_id, at=10, session=None, **fields):
     given = {"text": memory_id, "kind": "fact", "valid_from": at} | fields
     return emit(store, events.MemoryRecorded(**given), memory_id, at=at, session=session)
+
+
+def view_at(store, now):
+    return View(now, lambda: [store], None)
 
 
 def ids(records):
@@ -63,12 +69,17 @@ def test_each_condition_of_a_selection_and_its_bounds(store):
         ({"tags": ("x", "Y")}, "b"),
         ({"states": ("expired", "dormant")}, "cb"),
     ]:
-        chosen = Selection(**{"now": 30} | conditions)
+        chosen = Selection(view_at(store, conditions.pop("now", 30)), **conditions)
         keys = chosen.keys(store.db)
         assert ("".join(keys), ids(chosen.newest(store.db))) == (expected, expected[::-1])
         assert chosen.count(store.db) == len(expected)
         assert chosen.hidden(store.db) == ({1, 2, 3, 4} - {*keys.values()}, {})
-    assert count_by_state(store.db, 30) == {"expired": 1, "dormant": 1, "live": 1, "pending": 1}
+    assert current.count_by_state(view_at(store, 30), store) == {
+        "expired": 1,
+        "dormant": 1,
+        "live": 1,
+        "pending": 1,
+    }
 
 
 def test_what_was_known_at_a_time_includes_that_instant(store):
@@ -78,7 +89,9 @@ def test_what_was_known_at_a_time_includes_that_instant(store):
     emit(store, events.MemoryForgotten(), "a", at=30)
 
     def known(time, **conditions):
-        hidden, earlier = Selection(now=99, known_at=time, **conditions).hidden(store.db)
+        hidden, earlier = Selection(view_at(store, 99), known_at=time, **conditions).hidden(
+            store.db
+        )
         return hidden, {key: record.tags for key, record in earlier.items()}
 
     assert [known(9), known(10), known(30)] == [({1, 2}, {}), (set(), {1: ("t",)}), ({1, 2}, {})]
@@ -103,10 +116,23 @@ def test_the_worthiest_are_live_and_shared_only_if_not_private(store):
     put(store, "c", at=11)
     put(store, "d", expires_at=20)
     put(store, "e")
-    assert ids(catalog.worthiest(store.db, 20, 3, shared=False)) == "bac"
-    assert ids(catalog.worthiest(store.db, 19, 9, shared=True)) == "bced"
-    assert [catalog.count_live(store.db, 20, shared=each) for each in (False, True)] == [4, 3]
-    assert [catalog.next_ending(store.db, now) for now in (19, 20, 30)] == [20, 30, 1 << 62]
+    assert (
+        ids(m.record for m in current.worthiest(view_at(store, 20), store, 3, shared=False))
+        == "bac"
+    )
+    assert (
+        ids(m.record for m in current.worthiest(view_at(store, 19), store, 9, shared=True))
+        == "bced"
+    )
+    assert [current.count(view_at(store, 20), store, shared=each) for each in (False, True)] == [
+        4,
+        3,
+    ]
+    assert [current.next_expiry(view_at(store, now), store) for now in (19, 20, 30)] == [
+        20,
+        30,
+        1 << 62,
+    ]
     assert ids(catalog.misdated(store.db, 10)) == "c"
 
 

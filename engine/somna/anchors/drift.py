@@ -6,7 +6,7 @@ from typing import NamedTuple
 from somna.anchors import following, quotes
 from somna.code.checkout import Checkout
 from somna.code.source import Source
-from somna.code.words import mark, share_held
+from somna.code.words import share_held
 from somna.store.events import Sighting
 from somna.text.places import Place, leaf
 
@@ -82,4 +82,4 @@ def _file_holds(sighting: Sighting, source: Source) -> bool:
     """A memory of a whole file rests on what it quotes or, failing that, on the file's gist."""
     if sighting.quotes:
         return not quotes.lost(sighting.quotes, source.code(None))
-    return share_held(sighting.landmarks, set(map(mark, source.words))) >= REWRITTEN
+    return share_held(sighting.landmarks, source.marks) >= REWRITTEN

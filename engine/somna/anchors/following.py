@@ -48,6 +48,23 @@ def follow(checkout: Checkout, sighting: Sighting) -> Lead | None:
     return max(found, key=lambda lead: (lead.same, lead.closeness), default=None)
 
 
+def may_have_moved_to(checkout: Checkout, sighting: Sighting, path: str) -> bool:
+    """Whether `follow` could lead to this path. It needs no index, and seldom parses."""
+    if sighting.kind == "folder":
+        return any(_folder(checkout, sighting, path))
+    home, source = checkout.source(sighting.path), checkout.source(path)
+    was_there = mark(str(Place(path, sighting.symbol))) in sighting.look_alikes
+    if source is None or was_there or (home and home.digest == sighting.digest):
+        return False
+    if sighting.symbol is None:
+        return any(_file(checkout, sighting, path))
+    has_words = (
+        leaf(sighting.symbol) in source.words
+        or share_held(sighting.landmarks, source.marks) >= SIMILAR
+    )
+    return has_words and any(_symbols_in(checkout, sighting, path))
+
+
 def look_alikes(checkout: Checkout, sighting: Sighting) -> tuple[int, ...]:
     searches = (_in_own_file, _twins, _elsewhere)
     found = (lead for search in searches for lead in search(checkout, sighting))
@@ -114,7 +131,8 @@ def _in_own_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
 
 def _elsewhere(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     if sighting.kind == "folder":
-        yield from _folders(checkout, sighting)
+        for path in sorted(checkout.folders - {sighting.path}):
+            yield from _folder(checkout, sighting, path)
         return
     paths = checkout.ending_with(Place(sighting.path).name)[:MOST_NAMESAKES]
     if sighting.symbol is None or sighting.weight >= SUBSTANTIAL:
@@ -170,9 +188,8 @@ def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
             yield Lead(Place(path), same, namesake + similarity)
 
 
-def _folders(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
-    for path in sorted(checkout.folders - {sighting.path}):
-        namesake = Place(path).name == Place(sighting.path).name
-        similarity = likeness(sighting.landmarks, landmarks(checkout.entries(path) or ()))
-        if similarity >= SIMILAR_SURROUNDINGS and (namesake or len(sighting.landmarks) > 1):
-            yield Lead(Place(path), True, namesake + similarity)
+def _folder(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
+    namesake = Place(path).name == Place(sighting.path).name
+    similarity = likeness(sighting.landmarks, landmarks(checkout.entries(path) or ()))
+    if similarity >= SIMILAR_SURROUNDINGS and (namesake or len(sighting.landmarks) > 1):
+        yield Lead(Place(path), True, namesake + similarity)

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from somna.anchors import targets
+from somna.code.checkout import Checkout
 from somna.code.words import words_in
 from somna.text.places import Place, leaf, owner
 from somna.text.stopwords import STOPWORDS
-from somna.workspace import Workspace
 
 MOST_PLACES = 12
 MOST_MENTIONS = 200
@@ -66,12 +66,12 @@ def mentions_in(text: str) -> list[Mention]:
     return [mention for mention in dict.fromkeys(found) if not mention.name[0].isdigit()]
 
 
-def places_in(ws: Workspace, text: str) -> list[Place]:
+def places_in(checkout: Checkout, text: str) -> list[Place]:
     mentions = mentions_in(text)
-    paths = dict(islice(_paths(ws, mentions), MOST_MENTIONS))
-    files = [place.path for place in paths.values() if ws.checkout.source(place.path)]
+    paths = dict(islice(_paths(checkout, mentions), MOST_MENTIONS))
+    files = [place.path for place in paths.values() if checkout.source(place.path)]
     names = [m for m in mentions if m not in paths and (m.is_code or (files and m.quoted))]
-    symbols = (_symbol(ws, mention, files) for mention in names[:MOST_MENTIONS])
+    symbols = (_symbol(checkout, mention, files) for mention in names[:MOST_MENTIONS])
     return innermost([*filter(None, symbols), *paths.values()])[:MOST_PLACES]
 
 
@@ -81,8 +81,7 @@ def innermost(places: list[Place]) -> list[Place]:
     return [p for p in distinct if not any(o != p and p.holds(o) for o in distinct)]
 
 
-def _paths(ws: Workspace, mentions: list[Mention]) -> Iterator[tuple[Mention, Place]]:
-    checkout = ws.checkout
+def _paths(checkout: Checkout, mentions: list[Mention]) -> Iterator[tuple[Mention, Place]]:
     for mention in mentions:
         written, _, symbol = mention.name.partition("::")
         written = re.sub(r"(:\d+){1,2}(-\d+)?$|#L\d.*$", "", written)
@@ -92,64 +91,64 @@ def _paths(ws: Workspace, mentions: list[Mention]) -> Iterator[tuple[Mention, Pl
         found = [path] if checkout.exists(path) else checkout.ending_with(path)
         # What git ignores, such as `.env` or `dist/`, comes and goes, and is not in other clones.
         if len(found) == 1 and found[0] in checkout.ending_with(path):
-            inside = _defined_in(ws, found, targets.dotted(symbol)) if symbol else []
+            inside = _defined_in(checkout, found, targets.dotted(symbol)) if symbol else []
             yield mention, inside[0] if len(inside) == 1 else Place(found[0])
 
 
-def _symbol(ws: Workspace, mention: Mention, files: list[str]) -> Place | None:
+def _symbol(checkout: Checkout, mention: Mention, files: list[str]) -> Place | None:
     name = targets.dotted(mention.name)
-    found = _defined_in(ws, files, name)
+    found = _defined_in(checkout, files, name)
     if not found and mention.is_code and "/" not in name:
-        found = _meant(ws, name) or _by_last_name(ws, name) or _by_owner(ws, name)
+        found = _meant(checkout, name) or _by_last_name(checkout, name) or _by_owner(checkout, name)
     return found[0] if len(found) == 1 else None
 
 
-def _meant(ws: Workspace, name: str) -> list[Place]:
+def _meant(checkout: Checkout, name: str) -> list[Place]:
     """A field, or a function's own definition, counts only outside tests and as a last resort."""
-    found = [p for end in ("", "?", "!") for p in targets.symbols_named(ws, name + end)]
+    found = [p for end in ("", "?", "!") for p in targets.symbols_named(checkout, name + end)]
     if len(found) > MOST_PLACES:
         return found
-    outlines = ((p, s.outline) for p in found if (s := ws.checkout.source(p.path)) and s.outline)
+    outlines = ((p, s.outline) for p in found if (s := checkout.source(p.path)) and s.outline)
     outer = [place for place, outline in outlines if not outline.is_minor(place.symbol or "")]
     return outer or [place for place in found if not _TEST_PATH.search(place.path)]
 
 
-def _by_last_name(ws: Workspace, name: str) -> list[Place]:
+def _by_last_name(checkout: Checkout, name: str) -> list[Place]:
     """In `client.release_bike` the first word is some variable, in `api.parseToken` a package."""
     qualifier, last = owner(name), leaf(name)
     if not qualifier or not _CODE_SHAPE.search(last):
         return []
     return [
         place
-        for place in _meant(ws, last)
+        for place in _meant(checkout, last)
         if (name[0].islower() and place.symbol != last)
         or leaf(qualifier) in ("crate", *words_in(place.path))
-        or _declares(ws, place.path, leaf(qualifier))
+        or _declares(checkout, place.path, leaf(qualifier))
     ]
 
 
-def _declares(ws: Workspace, path: str, package: str) -> bool:
-    source = ws.checkout.source(path)
+def _declares(checkout: Checkout, path: str, package: str) -> bool:
+    source = checkout.source(path)
     pattern = rf"^[ \t]*(?:package|namespace|module)\s+[\w.\\]*\b{re.escape(package)}\b"
     return bool(source and re.search(pattern, source.text, re.M))
 
 
-def _by_owner(ws: Workspace, name: str) -> list[Place]:
+def _by_owner(checkout: Checkout, name: str) -> list[Place]:
     """For a member that is no symbol, such as `self.size`, what holds it stands in."""
     if not re.search(r"[A-Z_]", owner(name)):
         return []
     return [
         place
-        for place in _meant(ws, owner(name))[: MOST_PLACES + 1]
-        if (source := ws.checkout.source(place.path)) and source.outline and place.symbol
+        for place in _meant(checkout, owner(name))[: MOST_PLACES + 1]
+        if (source := checkout.source(place.path)) and source.outline and place.symbol
         if leaf(name) in source.outline.words(place.symbol)
     ]
 
 
-def _defined_in(ws: Workspace, files: list[str], name: str) -> list[Place]:
+def _defined_in(checkout: Checkout, files: list[str], name: str) -> list[Place]:
     return [
         Place(path, symbol)
         for path in files
-        if (source := ws.checkout.source(path)) and source.outline
+        if (source := checkout.source(path)) and source.outline
         for symbol in targets.named(source.outline.definitions, name)
     ]

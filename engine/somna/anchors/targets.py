@@ -5,42 +5,43 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from somna.code.checkout import Checkout
 from somna.errors import ErrorCode, SomnaError, bad_field
 from somna.text.inert import excerpt
 from somna.text.places import Place, ends_with, leaf
-from somna.workspace import Workspace
 
 MOST_SUGGESTIONS = 5
 
 
-def read(ws: Workspace, given: str, field: str) -> Place:
+def read(checkout: Checkout, given: str, field: str) -> Place:
     """The place as it is written, with its path from the project's root. It may not exist."""
     path, joint, symbol = given.strip().partition("::")
     if not path or (joint and not symbol) or re.search(r":\d+-\d+$", path):
         complaint = "needs a path, then perhaps a symbol or one line, as in src/app.py::App.run."
         raise bad_field("invalid_params", field, complaint)
     numbered = None if symbol else re.fullmatch(r"(.+):(\d{1,9})", path)
-    path = from_root(ws, numbered[1] if numbered else path)
+    path = from_root(checkout, numbered[1] if numbered else path)
     if numbered:
-        source, line = ws.checkout.source(path), int(numbered[2])
+        source, line = checkout.source(path), int(numbered[2])
         if source and not 0 < line <= source.text.count("\n") + 1:
             raise SomnaError("not_found", f"{path} has no line {line}.")
         return Place(path, source.outline.at_line(line) if source and source.outline else None)
-    source = ws.checkout.source(path) if symbol else None
+    source = checkout.source(path) if symbol else None
     return Place(path, symbol if source and source.defines(symbol) else dotted(symbol) or None)
 
 
-def resolve(ws: Workspace, given: str, field: str) -> Place:
+def resolve(checkout: Checkout, given: str, field: str) -> Place:
     """The one place that exists and is meant, or an error that lists the near matches."""
-    checkout = ws.checkout
-    path, symbol = read(ws, given, field)
+    path, symbol = read(checkout, given, field)
     if not checkout.exists(path):
         found = [Place(each) for each in checkout.ending_with(path)]
-        if not found and "/" not in path and (found := symbols_named(ws, dotted(given))):
+        if not found and "/" not in path and (found := symbols_named(checkout, dotted(given))):
             return _only(found, given)
         if not found:
             absent = _shown(path if "." in path or "/" in path else given)
-            raise _refusal("not_found", f"There is no {absent} in the project.", _near(ws, path))
+            raise _refusal(
+                "not_found", f"There is no {absent} in the project.", _near(checkout, path)
+            )
         path = _only(found, given).path
     if symbol is None:
         return Place(path)
@@ -52,7 +53,7 @@ def resolve(ws: Workspace, given: str, field: str) -> Place:
     if found := [Place(path, name) for name in named(names, symbol)]:
         return _only(found, given)
     near = [Place(path, name) for name in _closest(symbol, names)]
-    elsewhere = symbols_named(ws, symbol)
+    elsewhere = symbols_named(checkout, symbol)
     raise _refusal("not_found", f"{path} does not define {_shown(symbol)}.", near + elsewhere)
 
 
@@ -62,10 +63,10 @@ def named(names: Iterable[str], symbol: str) -> list[str]:
     return [symbol] if symbol in matching else matching
 
 
-def symbols_named(ws: Workspace, name: str) -> list[Place]:
+def symbols_named(checkout: Checkout, name: str) -> list[Place]:
     """The symbols that a name may mean. It may begin with a module, as in `shop.cart.total`."""
     found = []
-    for place in ws.checkout.index.places_named(leaf(name)):
+    for place in checkout.index.places_named(leaf(name)):
         module = re.sub(r"(/(__init__|index|mod))?\.\w+$", "", place.path).replace("/", ".")
         if ends_with(f"{module}.{place.symbol}", name):
             found.append(place)
@@ -77,16 +78,16 @@ def dotted(symbol: str) -> str:
     return re.sub(r"::|#|->", ".", symbol.strip().removesuffix("()"))
 
 
-def from_root(ws: Workspace, path: str) -> str:
+def from_root(checkout: Checkout, path: str) -> str:
     """A path is from the root or, if there is nothing there, from the current folder."""
-    root, written = ws.project.root, Path(path.replace("\\", "/"))
+    root, written = checkout.root, Path(path.replace("\\", "/"))
     base = (
-        ws.start
-        if not os.path.exists(root / written) and os.path.exists(ws.start / written)
+        checkout.start
+        if not os.path.exists(root / written) and os.path.exists(checkout.start / written)
         else root
     )
     if written == Path():
-        base = ws.start
+        base = checkout.start
     full = Path(os.path.realpath(base / written))
     if not full.is_relative_to(root):
         raise SomnaError("refused", f"{_shown(path)} is outside the project, {root}.")
@@ -99,11 +100,11 @@ def _only(found: list[Place], given: str) -> Place:
     return found[0]
 
 
-def _near(ws: Workspace, path: str) -> list[Place]:
-    paths = [Place(each) for each in _closest(path, ws.checkout.files, "/")]
+def _near(checkout: Checkout, path: str) -> list[Place]:
+    paths = [Place(each) for each in _closest(path, checkout.files, "/")]
     if paths or "/" in path:
         return paths
-    index = ws.checkout.index
+    index = checkout.index
     return [p for name in _closest(leaf(path), index.names()) for p in index.places_named(name)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from somna.api.base import Request, doc
-from somna.clock import DateOrder
+from somna.dates import DateOrder
 
 Own = Annotated[bool, doc("Your own store, and not the project's.")]
 

@@ -8,7 +8,7 @@ import msgspec
 
 from somna.api.base import Decision, Kind, Scope, State, Status
 from somna.api.limits import PARSED_VALUES
-from somna.clock import DateOrder
+from somna.dates import DateOrder
 from somna.errors import SomnaError, bad_field
 from somna.text.inert import excerpt
 

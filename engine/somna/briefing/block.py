@@ -79,7 +79,7 @@ class Page:
             text = "".join(self._lines)
             if text and not text.endswith("\n"):  # So that taking it out again leaves it so.
                 return text + 2 * newline + block
-            return text + newline * bool(text) + block + newline
+            return text + (newline if text else "") + block + newline
         first, *repeats = self._blocks
         lines, theirs = self._without(repeats), self._theirs(first)
         ending = newline * (2 if theirs else self._lines[first[-1]].endswith("\n"))

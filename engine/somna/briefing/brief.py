@@ -6,7 +6,9 @@ from somna.api.agents import Brief
 from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.briefing.choosing import choose
-from somna.store import catalog, themes
+from somna.reading import current
+from somna.reading.view import View
+from somna.store import themes
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
 from somna.text.tokens import estimate_tokens
@@ -22,11 +24,13 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
     room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
-    for line in filter(None, (_loss(ws), _last_session(ws), _tasks(ws), _themes(ws))):
+    for line in filter(
+        None, (_loss(ws), _last_session(ws.view), _tasks(ws.view), _themes(ws.view))
+    ):
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
-    choice = choose(ws, ws.stores(), max(room, 0), _line)
+    choice = choose(ws.view, ws.stores(), max(room, 0), _line)
     # What changes most often comes last, so that a prompt cache keeps the start.
     lines = [*choice.lines.values(), *filter(None, [_left_out(choice.omitted)]), *extras]
     markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""
@@ -34,7 +38,7 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
 
 
 def _line(memory: Memory) -> str:
-    return memory_line(memory) + " (pinned)" * memory.pinned
+    return f"{memory_line(memory)} (pinned)" if memory.pinned else memory_line(memory)
 
 
 def _left_out(count: int) -> str:
@@ -49,24 +53,22 @@ def _loss(ws: Workspace) -> str:
     return f"Tell the user: {snapshots.LOST}" if snapshots.is_lost(ws, "project") else ""
 
 
-def _themes(ws: Workspace) -> str:
+def _themes(view: View) -> str:
     names: list[str] | None = None
-    for store in ws.stores()[:1]:
+    for store in view.stores()[:1]:
         if (names := themes.noted_names(store.db)) is None:
-            from somna.memory.themes import largest_names
+            from somna.graph.themes import largest_names
 
-            names = largest_names(ws, store)
+            names = largest_names(view, store)
     return f"Themes: {for_agents('; '.join(names), THEMES_CHARACTERS)}" if names else ""
 
 
-def _tasks(ws: Workspace) -> str:
-    counts = Counter(
-        t.status for store in ws.stores() for t in catalog.open_tasks(store.db, ws.now)
-    )
+def _tasks(view: View) -> str:
+    counts = Counter(t.status for store in view.stores() for t in current.open_tasks(view, store))
     return f"Tasks: {counts['todo']:,} to do, {counts['doing']:,} under way." if counts else ""
 
 
-def _last_session(ws: Workspace) -> str:
-    with Notebook.beside(ws.stores("project"), create=False) as notebook:
+def _last_session(view: View) -> str:
+    with Notebook.beside(view.stores("project"), create=False) as notebook:
         summaries = [summary for *_, summary in notebook.summaries()]
     return f"Last session: {for_agents(summaries[0], SUMMARY_CHARACTERS)}" if summaries else ""

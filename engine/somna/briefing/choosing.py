@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from somna.api.results import Memory
-from somna.memory.lookup import Located
-from somna.memory.views import present_unchecked, with_anchors
-from somna.store import catalog, themes
+from somna.reading import current
+from somna.reading.presenting import present_one
+from somna.reading.view import Located, View
+from somna.store import themes
 from somna.store.database import Store
 from somna.text.tokens import estimate_tokens
-from somna.workspace import Workspace
 
 SHORTEST_LINE_TOKENS = 8
 SPARE_CANDIDATES = 40
 MOST_MISFITS = 5  # After so many lines that are too long, the budget counts as spent.
-ALIKE = 0.6  # Of two texts that share more of their words than this, one waits for spare room.
+ALIKE = 0.6  # Of two texts that share more of their words than this, one goes last.
 MOST_OF_A_THEME = 2
 
 
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
 
 
 def choose(
-    ws: Workspace,
+    view: View,
     stores: Sequence[Store],
     budget: int,
     line_of: Callable[[Memory], str | None],
@@ -39,20 +39,16 @@ def choose(
     shared: bool = False,
     only_pinned: bool = False,
 ) -> Choice:
-    """`line_of` may turn a memory down. What is to be `shared` holds no private one."""
+    """`line_of` returns `None` to skip a memory. With `shared`, private ones are left out."""
     count = budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
-    ranked = [
-        [Located(store, r) for r in catalog.worthiest(store.db, ws.now, count, shared=shared)]
-        for store in stores
-    ]
+    ranked = [current.worthiest(view, store, count, shared=shared) for store in stores]
     candidates = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
     for memory in _varied([m for m in candidates if m.record.pinned or not only_pinned], stores):
         if misfits == MOST_MISFITS or budget - tokens < SHORTEST_LINE_TOKENS:
             break
-        [shown] = present_unchecked(ws, [memory], None)
-        if line := line_of(with_anchors(ws, shown, memory.record)):
+        if line := line_of(present_one(view, memory)):
             cost = estimate_tokens(f"{line}\n")
             if tokens + cost <= budget:
                 taken.append((memory, line))
@@ -60,8 +56,9 @@ def choose(
             else:
                 misfits += 1
     taken.sort(key=lambda each: (not each[0].record.pinned, each[0].record.place_in_log))
-    counts = (catalog.count_live, catalog.count_dormant)
-    total = sum(each(store.db, ws.now, shared=shared) for store in stores for each in counts)
+    total = sum(
+        current.count(view, s, dormant=d, shared=shared) for s in stores for d in (False, True)
+    )
     return Choice({m.record.id: line for m, line in taken}, total - len(taken), tokens)
 
 

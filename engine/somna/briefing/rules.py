@@ -1,4 +1,4 @@
-"""Keep the block in a project's rule files. One that git tracks changes only when it must."""
+"""Keep Somna's block in the rule files up to date. Tracked files change only when they must."""
 
 import os
 import re
@@ -17,7 +17,9 @@ from somna.briefing.hosts import Target
 from somna.code import git
 from somna.documents import Document, sweep_drafts
 from somna.errors import SomnaError, cause_of
-from somna.memory import lookup
+from somna.reading import lookup
+from somna.reading.versions import later_versions
+from somna.reading.view import View
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
 from somna.text.markdown import for_agents
@@ -46,7 +48,7 @@ def outside_block(text: str) -> str:
 
 
 def refresh_untracked(ws: Workspace) -> None:
-    """After a dream. It puts no block where there is none."""
+    """Update the block in each rule file that has one, unless git tracks the file."""
 
     def edit(target: Target, document: Document) -> str:
         if target.imports or not _page(document).has_block:
@@ -58,14 +60,14 @@ def refresh_untracked(ws: Workspace) -> None:
 
 
 def withdraw(ws: Workspace, *, earlier_too: bool = False) -> None:
-    """Take out the facts that someone has ended or made private, if this write ended one.
+    """Remove the facts that were corrected, forgotten or made private, also on another branch.
 
-    Those that were ended from another worktree or branch go then as well.
+    A file is touched only if this write ended one of its facts, or with `earlier_too`.
     """
 
     def edit(target: Target, document: Document) -> str:
         page = _page(document)
-        ended = {each: found for each in page.facts if (found := _endings(ws, each))}
+        ended = {each: found for each in page.facts if (found := _endings(ws.view, each))}
         is_due = earlier_too or any(ws.change in changes for changes in ended.values())
         return page.without_facts(ended) if is_due else document.text
 
@@ -132,11 +134,8 @@ def _refreshed(ws: Workspace, target: Target, document: Document) -> str:
     if target.imports:
         is_loaded = hosts.loads_main(ws.project.root, target, page.prose)
         return page.without_block() if is_loaded else page.with_block([target.imports])
-    sections = [
-        _OPENING,
-        _facts(ws, target, page),
-        [_POINTER] * _hides_other_rules(ws, target, page),
-    ]
+    pointer = [_POINTER] if _hides_other_rules(ws, target, page) else []
+    sections = [_OPENING, _facts(ws, target, page), pointer]
     return page.with_block([line for part in sections if part for line in (*part, "")][:-1])
 
 
@@ -151,32 +150,32 @@ def _hides_other_rules(ws: Workspace, target: Target, page: Page) -> bool:
 
 
 def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
-    """Facts that this store never held are a teammate's. Only its own pinned ones go before."""
+    """Facts that this store never held are a teammate's. They yield only to pinned memories."""
     if not ws.settings.rule_facts_tokens:
         return []
     stores, line_of = ws.stores("project"), partial(_fact, ws.project.root, _plain(page.outside))
     room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
     room = max(room, 0)
-    known = {*lookup.with_ids(ws, page.facts), *(i for s in stores for i in log.purged(s.db))}
+    known = {*lookup.with_ids(ws.view, page.facts), *(i for s in stores for i in log.purged(s.db))}
     known -= {i for store in stores for i in _unvetted_facts(ws, store, target, page)}
-    pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
+    pinned = choose(ws.view, stores, room, line_of, shared=True, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
         cost = estimate_tokens(f"{line}\n")
         if not pinned or cost <= room - pinned:
             theirs.append(line)
             room -= cost
-    own = choose(ws, stores, max(room, 0), line_of, shared=True)
-    omitted = max(own.omitted, page.omitted * bool(theirs))
-    lines = [*theirs, *own.lines.values(), *["", omission(omitted)] * bool(omitted)]
+    own = choose(ws.view, stores, max(room, 0), line_of, shared=True)
+    omitted = max(own.omitted, page.omitted) if theirs else own.omitted
+    lines = [*theirs, *own.lines.values(), *(["", omission(omitted)] if omitted else [])]
     return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
 
 
 def _unvetted_facts(ws: Workspace, store: Store, target: Target, page: Page) -> list[str]:
-    """Those whose lines are committed came through code review, and stay while they are current."""
+    """The unvetted facts that may stay, because their lines were committed, and so reviewed."""
     records = catalog.by_ids(store.db, arrivals.unvetted_among(store.db, page.facts)).values()
     committed = records and git.run(ws.project.root, "show", f"HEAD:./{target.path}")
-    return [r.id for r in records if r.is_current(ws.now) and r.id.encode() in (committed or b"")]
+    return [r.id for r in records if ws.view.shows(r) and r.id.encode() in (committed or b"")]
 
 
 def _plain(text: str) -> str:
@@ -184,23 +183,24 @@ def _plain(text: str) -> str:
 
 
 def _fact(root: Path, said: str, memory: Memory) -> str | None:
-    """What the file has `said` itself is not repeated. This machine's paths are shortened."""
+    """A fact's line, with local paths shortened. `None` if the file has `said` it already."""
     if memory.stale or memory.conflicts or memory.disputed or _plain(memory.text) in said:
         return None
     text = memory.text
     for folder, short in ((str(root), ""), (os.path.expanduser("~"), "~/")):
         text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
     moved = for_agents(move_note(memory), NOTE_CHARACTERS)
-    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS) + f" ({moved})" * bool(moved)
+    note = f" ({moved})" if moved else ""
+    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS) + note
 
 
-def _endings(ws: Workspace, memory_id: str) -> set[str]:
-    """The writes to a fact that has ended. One that a dream merged ends with what it went into."""
+def _endings(view: View, memory_id: str) -> set[str]:
+    """The writes to a fact, if it has ended. A merged fact ends when the kept one does."""
     versions = [memory_id]
-    for memory in lookup.with_ids(ws, versions).values():
-        versions += (each.record.id for each in lookup.later_versions(ws, memory.record))
+    for memory in lookup.with_ids(view, versions).values():
+        versions += (each.record.id for each in later_versions(view, memory.record))
     changes: set[str] = set()
-    for store in ws.stores("project"):
+    for store in view.stores("project"):
         records = {record.id: record for record in catalog.by_ids(store.db, versions).values()}
         for version in versions:
             written = [e for e in log.history(store.db, version) if e.actor != events.DREAM]
@@ -212,7 +212,7 @@ def _endings(ws: Workspace, memory_id: str) -> set[str]:
 
 
 def _is_tracked(ws: Workspace, document: Document) -> bool:
-    """If git cannot say, it may be."""
+    """True also if git cannot tell."""
     if ws.project.git_dir is None:
         return False
     path = document.path.relative_to(ws.project.root).as_posix()

@@ -27,7 +27,7 @@ ON_TOPIC = 0.33
 WELL_ON_TOPIC = 0.5
 CLOSELY_ON_TOPIC = 0.65
 SUBJECT_SHARE = 0.6
-# The cosine of the two texts.
+# The likeness of the two texts, by the encoder.
 AKIN = 0.45
 NEAR = 0.52
 QUITE_NEAR = 0.62
@@ -35,12 +35,12 @@ VERY_NEAR = 0.67
 
 
 def find_clash(
-    first: Sequence[Claim], second: Sequence[Claim], cosine: float | None
+    first: Sequence[Claim], second: Sequence[Claim], likeness: float | None
 ) -> Clash | None:
-    """The first clash between two texts. Without a cosine, more words must be shared."""
+    """The first clash between two texts. Without a likeness, more words must be shared."""
     for a, b in product(first, second):
         overlap = _overlap(a, b)
-        if overlap >= ON_TOPIC and (clash := _between(a, b, overlap, cosine)):
+        if overlap >= ON_TOPIC and (clash := _between(a, b, overlap, likeness)):
             is_aside = a is not first[0] and b is not second[0]  # Of what the first ones name.
             if _other_settings(first, second) or (
                 is_aside and not _same_subject(first[0], second[0], 1)
@@ -56,15 +56,15 @@ def _overlap(a: Claim, b: Claim) -> float:
     return len(a.keys & b.keys) / min(len(a.keys), len(b.keys))
 
 
-def _between(a: Claim, b: Claim, overlap: float, cosine: float | None) -> Clash | None:
-    likeness = parallelism(a, b)
-    if cosine is None:
-        cosine = NEAR if overlap >= CLOSELY_ON_TOPIC and len(a.keys & b.keys) > 1 else AKIN
-    if a.english != b.english or (likeness < PARALLEL and cosine < AKIN):
+def _between(a: Claim, b: Claim, overlap: float, likeness: float | None) -> Clash | None:
+    alignment = parallelism(a, b)
+    if likeness is None:
+        likeness = NEAR if overlap >= CLOSELY_ON_TOPIC and len(a.keys & b.keys) > 1 else AKIN
+    if a.english != b.english or (alignment < PARALLEL and likeness < AKIN):
         return None
-    gaps = gaps_between(a, b) if likeness >= PARALLEL else []
+    gaps = gaps_between(a, b) if alignment >= PARALLEL else []
     if not a.english:
-        found = _by_order_alone(a, b, gaps) if likeness >= PARALLEL else None
+        found = _by_order_alone(a, b, gaps) if alignment >= PARALLEL else None
         return found or (evidence.replacement(a, b) if overlap >= WELL_ON_TOPIC else None)
     if any(gap.at[0] < a.verb and gap.at[1] < b.verb for gap in gaps):
         is_answer = len(gaps) == 1 and _names_the_one(a, b)
@@ -73,15 +73,15 @@ def _between(a: Claim, b: Claim, overlap: float, cosine: float | None) -> Clash 
         is_answer = a.keys == b.keys and _names_the_one(a, b)
         found = Clash(a.labels[0], b.labels[0]) if is_answer else None
     elif a.announces_change != b.announces_change:
-        found = _after_change(a, b, overlap, cosine) or _reworded(a, b, overlap, cosine)
+        found = _after_change(a, b, overlap, likeness) or _reworded(a, b, overlap, likeness)
     elif (
-        likeness >= CLOSELY_PARALLEL
+        alignment >= CLOSELY_PARALLEL
         or len(a.words) == len(b.words) == 2
         or any(_is_scope(a, b, gap) for gap in gaps)
     ):
         found = _built_alike(a, b, gaps) if _same_subject(a, b) else None
     else:
-        found = _reworded(a, b, overlap, cosine)
+        found = _reworded(a, b, overlap, likeness)
     return None if found and (a.is_past or b.is_past) else found
 
 
@@ -119,19 +119,19 @@ def _built_alike(a: Claim, b: Claim, gaps: list[Gap]) -> Clash | None:
     return evidence.opposite_particles(a, b) or evidence.assignment(a, b) or widened
 
 
-def _after_change(a: Claim, b: Claim, overlap: float, cosine: float) -> Clash | None:
-    found = evidence.retirement(a, b) or (evidence.replacement(a, b) if cosine >= NEAR else None)
-    is_near = overlap >= WELL_ON_TOPIC or cosine >= VERY_NEAR
+def _after_change(a: Claim, b: Claim, overlap: float, likeness: float) -> Clash | None:
+    found = evidence.retirement(a, b) or (evidence.replacement(a, b) if likeness >= NEAR else None)
+    is_near = overlap >= WELL_ON_TOPIC or likeness >= VERY_NEAR
     return found or (evidence.negation(a, b, WELL_ON_TOPIC) if is_near else None)
 
 
-def _reworded(a: Claim, b: Claim, overlap: float, cosine: float) -> Clash | None:
-    if cosine < NEAR or not (a.is_statement and b.is_statement) or _other_conditions(a, b):
+def _reworded(a: Claim, b: Claim, overlap: float, likeness: float) -> Clash | None:
+    if likeness < NEAR or not (a.is_statement and b.is_statement) or _other_conditions(a, b):
         return None
     is_same_subject = _same_subject(a, b)
-    if not is_same_subject and cosine < QUITE_NEAR:
+    if not is_same_subject and likeness < QUITE_NEAR:
         return None
-    share = WELL_ON_TOPIC if cosine >= QUITE_NEAR else CLOSELY_ON_TOPIC
+    share = WELL_ON_TOPIC if likeness >= QUITE_NEAR else CLOSELY_ON_TOPIC
     found = (
         evidence.assignment(a, b)
         or evidence.other_values(a, b)
@@ -139,14 +139,14 @@ def _reworded(a: Claim, b: Claim, overlap: float, cosine: float) -> Clash | None
         or (evidence.negation(a, b, share) if overlap >= WELL_ON_TOPIC else None)
         or evidence.rival_tools(a, b)
     )
-    if found or cosine < QUITE_NEAR or overlap < WELL_ON_TOPIC:
+    if found or likeness < QUITE_NEAR or overlap < WELL_ON_TOPIC:
         return found
-    if cosine >= VERY_NEAR and (found := evidence.extent(a, b)):
+    if likeness >= VERY_NEAR and (found := evidence.extent(a, b)):
         return found
     if not is_same_subject or not (a.subject or b.subject):
         return None
     return evidence.other_names(a, b) or (
-        evidence.lone_denial(a, b) if cosine >= VERY_NEAR else None
+        evidence.lone_denial(a, b) if likeness >= VERY_NEAR else None
     )
 
 

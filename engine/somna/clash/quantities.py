@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from somna.dates import MONTHS
+
 _DAY = 86_400
 _UNITS = {
     name: (dimension, size)
@@ -77,10 +79,9 @@ _NUMBERS = {"zero": 0, "twice": 2, "两": 2} | {
     if word != "-"
 }
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTHS = "January February March April May June July August September October November December"
 _NAMED = {
     **{day + s: ("weekday", n) for n, day in enumerate(_WEEKDAYS.split()) for s in ("", "s")},
-    **{name: ("month", n) for n, m in enumerate(_MONTHS.split(), 1) for name in (m, m[:3])},
+    **{name: ("month", n) for n, m in enumerate(MONTHS.split(), 1) for name in (m, m[:3])},
     "midnight": ("clock", 0),
     "noon": ("clock", 720),
 }
@@ -111,7 +112,7 @@ def read(tokens: Sequence[str], at: int) -> tuple[Quantity, int] | None:
     if named := _NAMED.get(token) or _NAMED.get(low):
         return Quantity(*named), 1
     if token[0].isdigit() and (":" in low or low[-1] == "m") and (time := _CLOCK.fullmatch(low)):
-        hour = int(time[1]) % 12 + 12 * (time[3] == "pm") if time[3] else int(time[1])
+        hour = int(time[1]) % 12 + (12 if time[3] == "pm" else 0) if time[3] else int(time[1])
         return Quantity("clock", 60 * hour + int(time[2] or 0)), 1
     amount = _amount(low)
     if amount is None:

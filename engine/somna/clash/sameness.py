@@ -6,16 +6,20 @@ from somna.clash import lexicon
 from somna.clash.alignment import PARALLEL, gaps_between, own_words, parallelism, unmatched_values
 from somna.clash.claims import Claim
 
-SAME_COSINE = 0.84
+SAME_LIKENESS = 0.84
 SHARED_WORDS = 0.6
-SHARED_WORDS_ALONE = 0.85  # Without a cosine.
+SHARED_WORDS_ALONE = 0.85  # Without a likeness.
 
 
-def say_the_same(first: Sequence[Claim], second: Sequence[Claim], cosine: float | None) -> bool:
+def say_the_same(first: Sequence[Claim], second: Sequence[Claim], likeness: float | None) -> bool:
     """Any name, value or setting of one's own makes it another fact, and so does more detail."""
-    if not first or len(first) != len(second) or (cosine is not None and cosine < SAME_COSINE):
+    if (
+        not first
+        or len(first) != len(second)
+        or (likeness is not None and likeness < SAME_LIKENESS)
+    ):
         return False
-    return all(_is_same(a, b, cosine is None) for a, b in zip(first, second, strict=True))
+    return all(_is_same(a, b, likeness is None) for a, b in zip(first, second, strict=True))
 
 
 def _is_same(a: Claim, b: Claim, by_words_alone: bool) -> bool:

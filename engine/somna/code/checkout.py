@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,10 +22,14 @@ MOST_SOURCES_HELD = 256
 
 class Checkout:
     def __init__(
-        self, project: Project, advance: Callable[[int, int], None], unsaved: Mapping[Path, str]
+        self,
+        project: Project,
+        start: Path,
+        advance: Callable[[int, int], None],
+        unsaved: Mapping[Path, str],
     ) -> None:
-        """`unsaved` has the text of files that an editor has open. It counts over the disk's."""
-        self.root = project.root
+        """`start` is the caller's folder. An editor's `unsaved` texts override the disk."""
+        self.root, self.start = project.root, start
         self._unsaved = {
             file.relative_to(self.root).as_posix(): text
             for file, text in dict(unsaved).items()
@@ -56,6 +60,9 @@ class Checkout:
 
     def exists(self, path: str) -> bool:
         return path in self._unsaved or (self._is_inside(path) and os.path.exists(self.root / path))
+
+    def missing(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if not os.path.lexists(f"{self.root}/{path}")]
 
     @cached_property
     def files(self) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from somna.code.languages import language_of
-from somna.code.words import distinct_words
+from somna.code.words import distinct_words, mark
 from somna.text.decoding import decode_source
 
 try:
@@ -70,6 +70,10 @@ class Source:
     @cached_property
     def words(self) -> set[str]:
         return distinct_words(self._content)
+
+    @cached_property
+    def marks(self) -> set[int]:
+        return set(map(mark, self.words))
 
     def defines(self, symbol: str) -> bool:
         return self.outline is not None and symbol in self.outline.definitions

@@ -10,9 +10,9 @@ from somna.api.work import Context
 from somna.context import gaps, page, topics
 from somna.context.walk import walk
 from somna.errors import bad_field
-from somna.memory.projects import everywhere
-from somna.memory.views import present_unchecked, with_anchors
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.projects import everywhere
+from somna.reading.presenting import present_unchecked, with_anchors
 from somna.text.inert import excerpt
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -59,19 +59,19 @@ def context(ws: Workspace, request: Context) -> ContextResult:
 
 
 def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
-    wiki = Wiki(ws.stores(), ws.now)
+    wiki = Wiki(ws.view)
     topic = topics.find(ws, wiki, given)
     if not topic.seeds:
         return _Gathered(0, [], [])
-    walked = walk(ws, wiki, topic.seeds, topic.how)
+    walked = walk(ws.view, wiki, topic.seeds, topic.how)
     hopeful, room = [], budget
     for place, (memory, _, _) in enumerate(walked.members):
         cost = SECTION_TOKENS + estimate_tokens(memory.record.text)
         if cost <= room or not place:
             hopeful.append(memory)
             room -= cost
-    unchecked = zip(present_unchecked(ws, hopeful, None), hopeful, strict=True)
-    shown = {each.id: with_anchors(ws, each, memory.record) for each, memory in unchecked}
+    unchecked = zip(present_unchecked(ws.view, hopeful), hopeful, strict=True)
+    shown = {each.id: with_anchors(ws.view, each, memory.record) for each, memory in unchecked}
     entries = [
         _Entry(record.id, record.title or record.text, hops, why, shown.get(record.id))
         for (_, record), hops, why in (*walked.members, *walked.beyond)

@@ -7,7 +7,8 @@ from somna.anchors.mentions import mentions_in
 from somna.api.results import Gap, Memory
 from somna.context.topics import ITSELF, MOST_MATCHES, Topic
 from somna.context.walk import Walk
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.reading.view import View
 from somna.recall.search import closest
 from somna.store import catalog
 from somna.text.inert import excerpt
@@ -39,7 +40,7 @@ def unlinked(ws: Workspace, walked: Walk, topic: Topic, given: str) -> Iterator[
     known = {member.memory.record.id for member in (*walked.members, *walked.beyond)}
     words = question or f"{seeds[0].title or ''} {seeds[0].text[:READ_CHARACTERS]}"
     places = [] if question else [place for seed in seeds for place in seed.places]
-    for place, ids in list(_of_symbols(ws, words, places, known).items())[:MOST_OF_A_KIND]:
+    for place, ids in list(_of_symbols(ws.view, words, places, known).items())[:MOST_OF_A_KIND]:
         known.update(ids)
         detail = f"The topic names {place}, and no edge leads to its memories."
         yield Gap(kind="symbol", ids=ids[:MOST_OF_A_KIND], detail=detail)
@@ -51,10 +52,10 @@ def unlinked(ws: Workspace, walked: Walk, topic: Topic, given: str) -> Iterator[
 
 
 def _of_symbols(
-    ws: Workspace, words: str, places: Sequence[Place], known: set[str]
+    view: View, words: str, places: Sequence[Place], known: set[str]
 ) -> dict[Place, list[str]]:
     found: dict[Place, list[str]] = defaultdict(list)
-    for store in (store for store in ws.stores("project") if catalog.has_anchors(store.db)):
+    for store in (store for store in view.stores("project") if catalog.has_anchors(store.db)):
         named = (each.name for each in mentions_in(words) if each.is_code or each.quoted)
         names = {
             part for name in named for part in (name.rpartition("/")[2], name.rpartition(".")[2])
@@ -62,6 +63,6 @@ def _of_symbols(
         for place, key in catalog.anchored_to_names(store.db, names | {p.name for p in places}):
             for record in catalog.by_keys(store.db, [key]).values():
                 is_meant = place in places or place.name in names
-                if is_meant and record.id not in known and record.is_current(ws.now):
+                if is_meant and record.id not in known and view.shows(record):
                     found[place].append(record.id)
     return found

@@ -29,7 +29,7 @@ def section(memory: Memory, why: str, length: int | None = None) -> str:
         f"({for_agents('; '.join(filter(None, facts)), 4 * NOTE_CHARACTERS)})",
         *_notes(memory),
         _body(memory.text[:length]),
-        *["(Cut here, to fit the budget.)"] * (length is not None),
+        *([] if length is None else ["(Cut here, to fit the budget.)"]),
     ]
     return "\n" + "".join(f"{line}\n" for line in lines)
 
@@ -37,17 +37,18 @@ def section(memory: Memory, why: str, length: int | None = None) -> str:
 def left_out(names: Sequence[tuple[str, str]], more: int) -> str:
     """The ids and first words of what did not fit, and how many more there are."""
     lines = [f"- [{memory_id}] {for_agents(words, 48)}" for memory_id, words in names]
-    return _list("Did not fit", lines + [f"- {more:,} more"] * bool(more))
+    return _list("Did not fit", lines, more)
 
 
 def doubts(gaps: Sequence[Gap], more: int) -> str:
     lines = [
         f"- [{', '.join(gap.ids[:5])}] {for_agents(gap.detail, NOTE_CHARACTERS)}" for gap in gaps
     ]
-    return _list("Gaps", lines + [f"- {more:,} more"] * bool(more))
+    return _list("Gaps", lines, more)
 
 
-def _list(title: str, lines: Sequence[str]) -> str:
+def _list(title: str, lines: list[str], more: int) -> str:
+    lines = [*lines, f"- {more:,} more"] if more else lines
     return f"\n## {title}\n" + "".join(f"{line}\n" for line in lines) if lines else ""
 
 

@@ -4,10 +4,14 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from somna.anchors import targets
 from somna.errors import SomnaError
-from somna.memory import lookup
-from somna.memory.lookup import Located, latest_version
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.places.finding import memories_in
+from somna.reading import lookup
+from somna.reading.strength import Calendar
+from somna.reading.versions import latest_version
+from somna.reading.view import Located, View
 from somna.recall.search import closest
 from somna.workspace import Workspace
 
@@ -27,31 +31,23 @@ class Topic(NamedTuple):
 
 def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
     """An id counts before a title, that before a place in the code, and that before a question."""
-    if re.fullmatch(r"\d[0-9a-z]{1,9}", given.lower()) and lookup.with_prefix(ws, given):
-        store, record = lookup.resolve(ws, given)
+    if re.fullmatch(r"\d[0-9a-z]{1,9}", given.lower()) and lookup.with_prefix(ws.view, given):
+        store, record = lookup.resolve(ws.view, given)
         return Topic([Located(store, latest_version(store, record))], NAMED, ITSELF)
     if named := wiki.resolve(given.removeprefix("[[").removesuffix("]]")):
         return Topic([named], NAMED, ITSELF)
-    if ids := _of_place(ws, given):
-        return Topic(lookup.in_order(ws, ids), NAMED, "about that code")
+    if anchored_there := _of_place(ws.view, given):
+        return Topic(anchored_there, NAMED, "about that code")
     found = closest(ws, given, MOST_MATCHES)
     best = found[0][1] if found else 0
     seeds = [memory for memory, score in found[:MOST_ANSWERS] if score >= BEST_SHARE * best]
     return Topic(seeds, best, "answers the question", found)
 
 
-def _of_place(ws: Workspace, given: str) -> list[str]:
+def _of_place(view: View, given: str) -> list[Located]:
     with suppress(SomnaError, OSError, ValueError):
-        if ws.stores("project") and ws.checkout.exists(_path(ws, given)):
-            from somna.api.reads import About
-            from somna.memory.anchored import about
-
-            found = about(ws, About(given)).memories
-            return [memory.id for memory in sorted(found, key=lambda memory: -memory.strength)]
+        for store in view.stores("project"):
+            if view.checkout.exists((place := targets.read(view.checkout, given, "topic")).path):
+                calendar = Calendar(store.db, view.now)
+                return sorted(memories_in(view, place), key=lambda m: -calendar.strength(m.record))
     return []
-
-
-def _path(ws: Workspace, given: str) -> str:
-    from somna.anchors import targets
-
-    return targets.read(ws, given, "topic").path

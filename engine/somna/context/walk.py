@@ -3,9 +3,9 @@
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.reading import lookup
+from somna.reading.view import Located, View
 from somna.store.edges import (
     CONFLICTS_WITH,
     CONTEXT_FOR,
@@ -15,7 +15,6 @@ from somna.store.edges import (
     SYMMETRIC,
     Edge,
 )
-from somna.workspace import Workspace
 
 MOST_HOPS = 3
 MOST_MEMBERS = 100
@@ -60,23 +59,23 @@ class Walk(NamedTuple):
     broken: list[tuple[str, str, str]]  # A member, a relation, and what is at its other end.
 
 
-def walk(ws: Workspace, wiki: Wiki, seeds: Sequence[Located], how: str) -> Walk:
+def walk(view: View, wiki: Wiki, seeds: Sequence[Located], how: str) -> Walk:
     members = {seed.record.id: Member(seed, 0, how) for seed in seeds[:MOST_SEEDS]}
     beyond = {seed.record.id: Member(seed, 0, how) for seed in seeds[MOST_SEEDS:]}
     frontier = list(seeds[:MOST_SEEDS])
     broken: list[tuple[str, str, str]] = []
     for hops in range(1, MOST_HOPS + 1):
-        steps, frontier = _steps(ws, wiki, frontier, members.keys()), []
+        steps, frontier = _steps(view, wiki, frontier, members.keys()), []
         for near, edge, far, memory in steps:
-            if memory and far not in members and _belongs(ws, memory, edge):
+            if memory and far not in members and _belongs(view, memory, edge):
                 member = Member(memory, hops, _why(edge, far, near))
                 if len(members) < MOST_MEMBERS:
                     members[far] = member
                     frontier.append(memory)
                 else:
                     beyond.setdefault(far, member)
-            elif edge.made and hops == 1 and _is_gone(ws, memory):
-                state = memory.record.state(ws.now) if memory else "gone"
+            elif edge.made and hops == 1 and _is_gone(view, memory):
+                state = view.state(memory.record) if memory else "gone"
                 broken.append((near, edge.relation, state))
         if len(members) == MOST_MEMBERS and beyond:  # It is plain by now that there is more.
             break
@@ -84,16 +83,16 @@ def walk(ws: Workspace, wiki: Wiki, seeds: Sequence[Located], how: str) -> Walk:
     return Walk(list(members.values()), left, broken)
 
 
-def _steps(ws: Workspace, wiki: Wiki, frontier: Sequence[Located], known: Set[str]) -> list[_Step]:
+def _steps(view: View, wiki: Wiki, frontier: Sequence[Located], known: Set[str]) -> list[_Step]:
     """By the kind of edge, then in the order of the frontier, then the oldest first."""
     order = {memory.record.id: place for place, memory in enumerate(frontier)}
     ways = [
         (near, edge, far)
-        for edge in (*lookup.edges_touching(ws, order), *wiki.edges_touching(frontier))
+        for edge in (*lookup.edges_touching(view, order), *wiki.edges_touching(frontier))
         for near, far in ((edge.source, edge.target), (edge.target, edge.source))
         if near in order and far not in known and edge.relation != SUPERSEDES
     ]
-    loaded = lookup.with_ids(ws, {far for _, _, far in ways})
+    loaded = lookup.with_ids(view, {far for _, _, far in ways})
 
     def precedence(step: _Step) -> tuple[int, int, int, str]:
         age = step.memory.record.counter if step.memory else 0
@@ -108,14 +107,14 @@ def _rank(edge: Edge, far: str) -> int:
     return _ORDER.index(way) if way in _ORDER else len(_ORDER) + (not edge.made)
 
 
-def _belongs(ws: Workspace, memory: Located, edge: Edge) -> bool:
+def _belongs(view: View, memory: Located, edge: Edge) -> bool:
     """What is archived comes only if someone linked it on purpose."""
     is_archived = memory.record.standing == "archived"
-    return memory.record.is_current(ws.now) or (is_archived and edge.made)
+    return view.shows(memory.record) or (is_archived and edge.made)
 
 
-def _is_gone(ws: Workspace, memory: Located | None) -> bool:
-    return memory is None or memory.record.state(ws.now) in ("forgotten", "expired")
+def _is_gone(view: View, memory: Located | None) -> bool:
+    return memory is None or view.state(memory.record) in ("forgotten", "expired")
 
 
 def _why(edge: Edge, far: str, near: str) -> str:

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from somna.dream.steps import Step
-from somna.memory.strength import GRACE_DAYS, Calendar, Curve
+from somna.reading.selection import Selection
+from somna.reading.strength import GRACE_DAYS, Calendar, Curve
+from somna.reading.view import View
 from somna.store import edges
 from somna.store.connection import Connection
-from somna.store.selection import Selection
 
 
-def deep_sleep(db: Connection, now: int) -> Iterator[Step]:
-    for record in Selection(now=now, states=("expired",)).newest(db)[::-1]:
+def deep_sleep(view: View, db: Connection) -> Iterator[Step]:
+    for record in Selection(view, states=("expired",)).newest(db)[::-1]:
         yield Step("expire", (record.id,), {}, record.expires_at)
-    calendar = Calendar(db, now)
+    calendar = Calendar(db, view.now)
     out_of_grace = calendar.days_ago(GRACE_DAYS)
-    for record in Selection(now=now, states=("live",), idle_since=out_of_grace).newest(db)[::-1]:
+    for record in Selection(view, states=("live",), idle_since=out_of_grace).newest(db)[::-1]:
         if (curve := calendar.curve(record)).days_left <= 0:
             yield Step("fade", (record.id,), _figures(curve), record.wakings)
     for edge in edges.unused_since(db, out_of_grace):

@@ -13,13 +13,13 @@ from somna.api.reads import Journal
 from somna.api.results import Action, JournalResult, PastDream, Tally
 from somna.dream.steps import DEEP_ACTIONS, Step
 from somna.errors import SomnaError
+from somna.reading.view import View
 from somna.store import catalog, dreams, events, log
 from somna.store.database import Store
 from somna.store.events import Event
 from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.markdown import inline
-from somna.workspace import Workspace
 from somna.writing import clashes
 
 EXCERPT_CHARACTERS = 120
@@ -28,16 +28,16 @@ MOST_LISTED = 8  # Of one action's memories.
 _PHASES = {"deep": "Deep sleep", "rem": "REM"}
 
 
-def journal(ws: Workspace, request: Journal) -> JournalResult:
+def journal(view: View, request: Journal) -> JournalResult:
     prefix = (request.id or "").strip().lower()
     eventful = not (request.all or prefix)
-    begun = _beginnings(ws, max(request.limit, 2), prefix, eventful=eventful)
+    begun = _beginnings(view, max(request.limit, 2), prefix, eventful=eventful)
     if prefix and len(begun) != 1:
         if begun:
             raise SomnaError("ambiguous", f"Several ids start with {prefix!r}; give more of one.")
         raise SomnaError("not_found", f"No dream has the id {excerpt(prefix, 40)!r}.")
-    begun = begun or _beginnings(ws, 1, prefix, eventful=False)
-    return JournalResult(dreams=[_dream(ws, event) for event in begun[: request.limit]])
+    begun = begun or _beginnings(view, 1, prefix, eventful=False)
+    return JournalResult(dreams=[_dream(view, event) for event in begun[: request.limit]])
 
 
 def describe(store: Store, steps: Sequence[Step]) -> list[Action]:
@@ -91,15 +91,15 @@ def _reason(step: Step, records: Sequence[Record]) -> str:
     return "What it was about has changed since."
 
 
-def _beginnings(ws: Workspace, limit: int, prefix: str, *, eventful: bool) -> list[Event]:
-    by_store = (dreams.beginnings(s.db, limit, prefix, eventful=eventful) for s in ws.stores())
-    found = heapq.merge(*by_store, key=lambda e: clock.recency(e.time, ws.now), reverse=True)
+def _beginnings(view: View, limit: int, prefix: str, *, eventful: bool) -> list[Event]:
+    by_store = (dreams.beginnings(s.db, limit, prefix, eventful=eventful) for s in view.stores())
+    found = heapq.merge(*by_store, key=lambda e: clock.recency(e.time, view.now), reverse=True)
     return list({event.subject: event for event in found}.values())
 
 
-def _dream(ws: Workspace, began: Event) -> PastDream:
+def _dream(view: View, began: Event) -> PastDream:
     actions, stock = [], asdict(Tally())
-    for store in ws.stores():
+    for store in view.stores():
         for event in log.history(store.db, began.subject):
             if isinstance(payload := events.read_payload(event), events.DreamBegan):
                 stock = {name: count + payload.stock.get(name, 0) for name, count in stock.items()}
@@ -132,7 +132,8 @@ def _page(dream_id: str, time: datetime, stock: Tally, actions: list[Action]) ->
 
 
 def _entry(action: Action) -> Iterator[str]:
-    marks = " *(undone)*" * action.undone + " *(your store)*" * (action.scope == "user")
+    marks = " *(undone)*" if action.undone else ""
+    marks += " *(your store)*" if action.scope == "user" else ""
     yield f"- **{action.action}** `{action.key}`{marks}: {inline(action.reason, 400)}"
     for memory_id, text in list(zip(action.ids, action.excerpts, strict=True))[:MOST_LISTED]:
         yield f"  - `{memory_id}` {inline(text, EXCERPT_CHARACTERS) or '*(not in this store)*'}"

@@ -1,33 +1,34 @@
 """The new memories of a store, each with the current ones that are most like it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from typing import NamedTuple
 
+from somna.encoder.files import ModelFiles
 from somna.recall.alike import WordNeighbours
-from somna.store import catalog
+from somna.store import catalog, vectors
 from somna.store.connection import Connection
 from somna.store.records import Record
 from somna.text.scripts import latin_share
 from somna.text.terms import terms
 from somna.writing.clashes import CANDIDATES, SPARE_CANDIDATES, Judge
 
-NEAR_COSINE = 0.45
+NEAR_LIKENESS = 0.45
 NEAR_SHARE = 0.3  # Of their words, without an encoder.
 READ_CHARACTERS = 400
 
 
 class Near(NamedTuple):
     record: Record
-    likeness: float  # The cosine or, without an encoder, the share of their words in common.
+    likeness: float  # By the encoder or, without one, the share of their words in common.
 
 
 class Neighbourhood:
     def __init__(
-        self, db: Connection, current: dict[str, int], new: Collection[str], model: str | None
+        self, db: Connection, current: dict[str, int], new: Set[str], model: ModelFiles | None
     ) -> None:
         """`current` gives each memory's key, oldest first."""
         self.judge = Judge()
-        self.has_cosines = model is not None
+        self.by_meaning = model is not None
         self._words: dict[str, frozenset[str]] = {}
         self.records: dict[str, Record] = {}
         self.near: dict[str, list[Near]] = {}  # Oldest first, and its neighbours best first.
@@ -45,19 +46,22 @@ class Neighbourhood:
         return self._words[record.id]
 
     def _by_meaning(
-        self, db: Connection, current: dict[str, int], new: Collection[str], model: str
+        self, db: Connection, current: dict[str, int], new: Collection[str], model: ModelFiles
     ) -> None:
-        from somna.dream import nearest
+        from somna.encoder.nearest import nearest
 
         ids = list(current)
         wanted = [row for row, memory_id in enumerate(ids) if memory_id in new]
-        found = nearest.nearest(nearest.load(db, model, ids), wanted, CANDIDATES, NEAR_COSINE)
+        encoded = vectors.in_order(db, model.vector_key, ids)
+        found = nearest(model.profile, encoded, wanted, CANDIDATES, NEAR_LIKENESS)
         rows = {*found, *(row for near in found.values() for row, _ in near)}
         self._load(db, [current[ids[row]] for row in rows])
         for row, near in found.items():
             record = self.records[ids[row]]
-            others = (Near(self.records[ids[other]], cosine) for other, cosine in near)
-            self.near[record.id] = [each for each in others if self._is_real(record, each.record)]
+            others = (Near(self.records[ids[other]], likeness) for other, likeness in near)
+            if model.profile.english_only:
+                others = (each for each in others if self._is_real(record, each.record))
+            self.near[record.id] = list(others)
 
     def _is_real(self, first: Record, second: Record) -> bool:
         """To an English encoder all texts of another language look alike, so words must agree."""

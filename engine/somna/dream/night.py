@@ -14,9 +14,10 @@ from somna.briefing import rules
 from somna.dream import steps
 from somna.dream.journal import describe
 from somna.dream.plan import Plan, plan
+from somna.encoder.files import ModelFiles
 from somna.errors import SomnaError
-from somna.memory.projects import ABSENCES, visit_each
-from somna.memory.themes import largest_names
+from somna.graph.themes import largest_names
+from somna.projects import ABSENCES, visit_each
 from somna.store import dreams, events, registry, themes, vectors
 from somna.store.database import Author, Store
 from somna.workspace import Workspace
@@ -62,13 +63,11 @@ def dream_in(
     return DreamResult(actions=actions, id=dream_id if has_dreamed else None, stock=Tally(**stock))
 
 
-def _model(ws: Workspace, store: Store, most_encoded: int | None) -> str | None:
-    """The vectors to go by, if every memory has one. The encoder is loaded only if some do not."""
-    found = ws.model_files()
-    if found and vectors.count_missing(store.db, found.fingerprint):
-        catch_up(ws, store, most_encoded)
-    is_whole = found and not vectors.count_missing(store.db, found.fingerprint)
-    return found.fingerprint if found and is_whole else None
+def _model(ws: Workspace, store: Store, most_encoded: int | None) -> ModelFiles | None:
+    """The model to compare by, if every memory has a vector. It is loaded only where needed."""
+    catch_up(ws, store, most_encoded)
+    found = ws.model.files()
+    return found if found and not vectors.count_missing(store.db, found.vector_key) else None
 
 
 def _apply(ws: Workspace, store: Store, planned: Plan, dream_id: str) -> set[str] | None:
@@ -89,14 +88,16 @@ def _apply(ws: Workspace, store: Store, planned: Plan, dream_id: str) -> set[str
                 taken = set()
             while waiting:
                 step = waiting.popleft()
-                if not dreams.taken(store.db, [key := step.key]) and steps.take(writer, step):
+                if not dreams.taken(store.db, [key := step.key]) and steps.take(
+                    ws.view, writer, step
+                ):
                     taken.add(key)
                 if time.monotonic() >= deadline:
                     break
             if not waiting:
                 writer.change = dream_id
                 writer.emit(planned.end, dream_id)
-                themes.note_names(store.db, largest_names(ws, store))
+                themes.note_names(store.db, largest_names(ws.view, store))
                 return taken
         advance(len(planned.steps) - len(waiting), len(planned.steps))
         time.sleep(PAUSE_SECONDS)

@@ -6,24 +6,24 @@ from itertools import islice
 
 from somna.dream.neighbourhood import Neighbourhood
 from somna.dream.steps import Step
+from somna.reading.view import View
 from somna.store import catalog, edges
 from somna.store.connection import Connection
 from somna.store.records import Record
 from somna.text.spelling import may_be_a_correction, plain_spelling
-from somna.writing.clashes import age
 
 LINK_LIKENESS = 0.6
 MOST_LINKS = 10  # In one dream.
 _REPORT_EVERY = 200
 
 
-def copies(db: Connection, now: int, settling: int) -> list[Step]:
-    """The only merges that need nobody's word. The oldest is kept."""
+def copies(view: View, db: Connection, settling: int) -> list[Step]:
+    """Merge texts that differ only in spelling, keeping the oldest. No other merge is automatic."""
     groups = defaultdict(list)
     for alike in catalog.near_copies(db):
         for record in sorted(alike, key=lambda record: (record.counter, record.id)):
-            is_settling = now - settling < record.recorded_at <= now
-            if record.is_current(now) and not (is_settling or record.status):
+            is_settling = view.now - settling < record.recorded_at <= view.now
+            if view.shows(record) and not (is_settling or record.status):
                 groups[plain_spelling(record.text)].append(record)
     steps = [
         Step("merge" if _loses_nothing(kept, copy) else "propose_merge", (kept.id, copy.id), {})
@@ -43,9 +43,9 @@ def verdicts(
         if done % _REPORT_EVERY == 0:
             advance(done, len(hood.near))
         record = hood.records[memory_id]
-        candidates = [(n.record, n.likeness if hood.has_cosines else None) for n in near]
+        candidates = [(n.record, n.likeness if hood.by_meaning else None) for n in near]
         found = [("conflict", other) for other, _ in hood.judge.rivals(record, candidates)]
-        same = (other for other, cosine in candidates if hood.judge.is_same(record, other, cosine))
+        same = (other for other, alike in candidates if hood.judge.is_same(record, other, alike))
         found += [("propose_merge", other) for other in islice(same, 1)]
         for action, other in found:
             pair = frozenset((memory_id, other.id))
@@ -84,7 +84,7 @@ def _are_copies(first: Record, second: Record) -> bool:
 
 
 def _in_order(first: Record, second: Record) -> tuple[str, str]:
-    older, newer = sorted((first, second), key=age)
+    older, newer = sorted((first, second), key=lambda record: record.age)
     return older.id, newer.id
 
 

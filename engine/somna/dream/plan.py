@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from somna.api.base import COMPARING, STALE
+from somna.browsing.growth import happenings
 from somna.clock import DAY
 from somna.dream import clustering, pairs
 from somna.dream.fading import deep_sleep
 from somna.dream.neighbourhood import Neighbourhood
 from somna.dream.steps import Step
-from somna.memory.growth import happenings
+from somna.encoder.files import ModelFiles
+from somna.places.finding import anchored
+from somna.reading.selection import Selection
+from somna.reading.view import View
 from somna.store import catalog, dreams, events, log, projection
 from somna.store.connection import Connection
 from somna.store.database import Store
-from somna.store.selection import Selection
 from somna.workspace import Workspace
 
 # A dream that nobody asked for merges no newer copy, whose writer may still be using its id.
@@ -37,22 +40,25 @@ class Plan(NamedTuple):
     has_news: bool
 
 
-def plan(ws: Workspace, store: Store, model: str | None, *, full: bool, unasked: bool) -> Plan:
-    """`model` names the vectors to compare by; without it, memories are compared by words."""
+def plan(
+    ws: Workspace, store: Store, model: ModelFiles | None, *, full: bool, unasked: bool
+) -> Plan:
+    """Without a `model`, memories are compared by words."""
     db = store.db
     last, frontier = dreams.last_end(db), log.frontier(db)
     stock, arrived = _light_sleep(db, last.seen, frontier)
-    is_new_model = model not in (None, last.model)
+    key = model.vector_key if model else None
+    is_new_model = key not in (None, last.model)
     full = full or is_new_model
-    copies = _untaken(db, pairs.copies(db, ws.now, SETTLING * unasked))
+    copies = _untaken(db, pairs.copies(ws.view, db, SETTLING if unasked else 0))
     merged = {memory_id for step in copies if step.action == "merge" for memory_id in step.ids}
-    deep = [s for s in deep_sleep(db, ws.now) if s.action != "fade" or s.ids[0] not in merged]
+    deep = [s for s in deep_sleep(ws.view, db) if s.action != "fade" or s.ids[0] not in merged]
     steps = deep + copies
     if arrived or full:
         steps += _rem(ws, db, None if full else arrived, model, steps)
     if store.scope == "project" and catalog.has_anchors(db):
-        steps += _stale(ws)
-    end = events.DreamEnded(seen=frontier, used_days=len(projection.used_days(db)), model=model)
+        steps += _stale(ws.view)
+    end = events.DreamEnded(seen=frontier, used_days=len(projection.used_days(db)), model=key)
     has_news = stock is not None or is_new_model
     return Plan(stock or {}, _untaken(db, steps), end, has_news)
 
@@ -73,12 +79,16 @@ def _light_sleep(
 
 
 def _rem(
-    ws: Workspace, db: Connection, arrived: set[str] | None, model: str | None, earlier: list[Step]
+    ws: Workspace,
+    db: Connection,
+    arrived: set[str] | None,
+    model: ModelFiles | None,
+    earlier: list[Step],
 ) -> list[Step]:
     """It sees the memories as the earlier steps will leave them."""
     advance = ws.progress(COMPARING)
     advance(0, 1)
-    current = Selection(now=ws.now).keys(db)
+    current = Selection(ws.view).keys(db)
     for step in earlier:
         if step.action == "merge":
             del current[step.ids[1]]
@@ -93,11 +103,9 @@ def _rem(
     return [*judged, *gathered, *pairs.links(db, hood, theme_of, judged)]
 
 
-def _stale(ws: Workspace) -> Iterator[Step]:
-    """Noted once for each way that a memory was held true, however branches come and go."""
-    from somna.memory.anchored import anchored
-
-    for (_, record), drifts in anchored(ws):
+def _stale(view: View) -> Iterator[Step]:
+    """A stale memory is noted once, and again only after it has been verified anew."""
+    for (_, record), drifts in anchored(view):
         if states := Counter(found.state for found in drifts if found.state in STALE):
             held = [each.digest for sightings in record.sightings.values() for each in sightings]
             yield Step("stale", (record.id,), dict(states), held)

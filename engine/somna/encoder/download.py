@@ -40,7 +40,7 @@ def download(
     blobs = files.cache_folder(name) / "blobs"
     others = _partial_files(blobs)
     # -P keeps the current folder, which may be a stranger's project, off the import path.
-    command = [sys.executable, "-P", "-m", "somna.encoder.hub", name, *["again"] * again]
+    command = [sys.executable, "-P", "-m", "somna.encoder.hub", name, "again" if again else "once"]
     quiet = subprocess.DEVNULL
     try:
         client = subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet)

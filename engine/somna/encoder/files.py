@@ -4,33 +4,30 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
+from somna.encoder import passages
+from somna.encoder.profiles import DEFAULT_MODEL, KNOWN, Profile
 from somna.errors import SomnaError
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 NO_MODEL = "none"
 TOKENIZER = "tokenizer.json"
 GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-
-_DEFAULT_HASHES = (
-    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-)
 
 
 class ModelFiles(msgspec.Struct, frozen=True):
     name: str
     graph: Path
     tokenizer: Path
-    fingerprint: str  # Of the files' content. Vectors are stored under it, so models never mix.
+    hashes: tuple[str, ...]
+    profile: Profile
 
     @property
-    def english_only(self) -> bool:
-        return self.fingerprint == _fingerprint(_DEFAULT_HASHES)
+    def vector_key(self) -> str:
+        """What its vectors are stored under, so that those of two models or recipes never mix."""
+        recipe = f".{passages.RECIPE}" if passages.RECIPE > 1 else ""  # The first had no mark.
+        return "".join(digest[:8] for digest in self.hashes) + recipe
 
 
 def is_hub_name(name: str) -> bool:
@@ -39,7 +36,7 @@ def is_hub_name(name: str) -> bool:
 
 def graphs_of(name: str) -> tuple[str, ...]:
     """The files that may hold a model's graph, the best first."""
-    return GRAPHS[:1] if name == DEFAULT_MODEL else GRAPHS
+    return GRAPHS[:1] if name in KNOWN else GRAPHS
 
 
 def find(name: str) -> ModelFiles | None:
@@ -51,7 +48,7 @@ def find(name: str) -> ModelFiles | None:
 
 
 def fault(name: str, state: str) -> SomnaError:
-    """What is wrong with a model that is here, and the way back."""
+    """The error for a broken model, which says how to mend it."""
     remedy = (
         "`somna model pull` downloads it again."
         if is_hub_name(name)
@@ -84,59 +81,18 @@ def _find(name: str) -> ModelFiles | None:
     if not tokenizer.is_file():
         raise fault(name, f"lacks its {TOKENIZER}")
     hashes = (_hash(graph), _hash(tokenizer))
-    for file, digest, known in zip((graph, tokenizer), hashes, _DEFAULT_HASHES, strict=True):
-        if digest != known and (name == DEFAULT_MODEL or not _is_whole(file, digest)):
+    profile = KNOWN.get(name) or next((p for p in KNOWN.values() if p.hashes == hashes), Profile())
+    for file, digest in zip((graph, tokenizer), hashes, strict=True):
+        if name in KNOWN and digest not in profile.hashes:
             raise fault(name, f"has a damaged {file.name}")
-    return ModelFiles(name, graph, tokenizer, _fingerprint(hashes))
+    return ModelFiles(name, graph, tokenizer, hashes, profile)
 
 
 def _snapshot(name: str) -> Path:
-    main, revision = cache_folder(name) / "refs" / "main", DEFAULT_REVISION
-    if name != DEFAULT_MODEL and main.is_file():
+    main, revision = cache_folder(name) / "refs" / "main", KNOWN.get(name, Profile()).revision
+    if revision is None and main.is_file():
         revision = main.read_text("ascii", "replace").strip()
-    return cache_folder(name) / "snapshots" / revision
-
-
-@lru_cache(maxsize=8)
-def _is_whole(file: Path, digest: str) -> bool:
-    """Most damage shows without a runtime. `digest` ties the cached answer to the content."""
-    return _is_whole_json(file) if file.name == TOKENIZER else _is_whole_protobuf(file)
-
-
-def _is_whole_protobuf(file: Path) -> bool:
-    """Whether its outermost fields end where it does. Those of ONNX are numbers or have a size."""
-    size = file.stat().st_size
-    with file.open("rb") as stream:
-        while stream.tell() < size:
-            key, value = _varint(stream), _varint(stream)
-            if key is None or value is None or key < 8 or key & 7 not in (0, 2):
-                return False
-            if key & 7 == 2:
-                stream.seek(min(value, size), os.SEEK_CUR)
-        return stream.tell() == size > 0
-
-
-def _varint(stream: BinaryIO) -> int | None:
-    value = 0
-    for shift in range(0, 70, 7):
-        if not (byte := stream.read(1)):
-            break
-        value |= (byte[0] & 127) << shift
-        if byte[0] < 128:
-            return value
-    return None
-
-
-def _is_whole_json(file: Path) -> bool:
-    try:
-        msgspec.json.decode(file.read_bytes(), type=msgspec.Raw)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def _fingerprint(hashes: tuple[str, str]) -> str:
-    return "".join(digest[:8] for digest in hashes)
+    return cache_folder(name) / "snapshots" / (revision or "main")
 
 
 def _hash(file: Path) -> str:

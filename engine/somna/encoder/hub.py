@@ -15,6 +15,7 @@ from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
 
 from somna.encoder import files
 from somna.encoder.download import Report
+from somna.encoder.profiles import KNOWN, Profile
 
 CHUNK_BYTES = 16 << 10  # The client reports every 10 MB, so a slow line would seem to have stalled.
 
@@ -32,7 +33,7 @@ class _Reporter(tqdm):
 
 
 def _fetch(name: str, *, again: bool) -> None:
-    revision = files.DEFAULT_REVISION if name == files.DEFAULT_MODEL else None
+    revision = KNOWN.get(name, Profile()).revision
     graphs = files.graphs_of(name)
     graph = next((file for file in graphs if _is_offered(name, file, revision)), None)
     if graph is None:

@@ -11,15 +11,16 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from somna.encoder.files import ModelFiles, fault
+from somna.encoder.passages import CHUNK_OVERLAP, CHUNK_TOKENS
+from somna.encoder.profiles import PROBES, Profile
 
 Vectors = NDArray[np.float32]
 
-CHUNK_TOKENS = 126  # With its two markers, the length that small sentence encoders are trained on.
-CHUNK_OVERLAP = 24
 _MOST_WORKERS = 8
 _ERRORS_ONLY = 3
 
@@ -31,23 +32,33 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Texts are short: one to a core beats sharing each out.
         options.log_severity_level = _ERRORS_ONLY
+        file = files.tokenizer
         try:
             tokenizer = Tokenizer.from_file(str(files.tokenizer))
             tokenizer.padding = tokenizer.truncation = None
             self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(
-                str(files.graph), options, providers=["CPUExecutionProvider"]
-            )
+            file, providers = files.graph, ["CPUExecutionProvider"]
+            self._session = onnxruntime.InferenceSession(str(file), options, providers=providers)
             self._inputs = [node.name for node in self._session.get_inputs()]
-            width = self._session.get_outputs()[0].shape[-1]
-            is_known = files.english_only and isinstance(width, int)  # Any other is tried out.
-            self.dimensions: int = width if is_known else len(self.encode_question("probe"))
+            if not files.profile.dimensions:
+                self.files = replace(files, profile=self.measure())
         except Exception as error:  # Both libraries raise bare exceptions from native code.
             cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise fault(files.name, f"does not load ({cause})") from error
+            raise fault(files.name, f"has a {file.name} that does not load ({cause})") from error
+
+    def measure(self) -> Profile:
+        """The profile, with the width and calibration that the model shows on the probes."""
+        first, second = (
+            np.array([*map(self.encode_question, s)]) for s in zip(*PROBES, strict=True)
+        )
+        cosines, is_pair = first @ second.T, np.eye(len(PROBES), dtype=bool)
+        means = float(cosines[~is_pair].mean()), float(cosines[is_pair].mean())
+        if not means[0] < means[1]:
+            raise ValueError("it does not tell unrelated sentences from reworded ones")
+        return replace(self.files.profile, dimensions=first.shape[1], calibration=means)
 
     def encode_question(self, text: str) -> Vectors:
-        return self._run(self._chunks(text)[0])
+        return self._run(*self._weighted(text, {}))
 
     def begin_question(self, text: str, emphasis: Mapping[str, float]) -> Callable[[], Vectors]:
         """Encode on another core, while the caller looks up the words. Call the result to wait."""
@@ -67,7 +78,8 @@ class Encoder:
 
     def encode_passage(self, text: str) -> bytes:
         """One unit vector for each chunk of a text, as little-endian float32."""
-        return b"".join(self._run(chunk).astype("<f4").tobytes() for chunk in self._chunks(text))
+        chunks = self._chunks(self.files.profile.passage_prefix + text)
+        return b"".join(self._run(chunk).astype("<f4").tobytes() for chunk in chunks)
 
     def encode_passages(
         self, texts: Sequence[str], advance: Callable[[int, int], None]
@@ -93,7 +105,7 @@ class Encoder:
 
     def _weighted(self, text: str, emphasis: Mapping[str, float]) -> tuple[list[int], Vectors]:
         """`emphasis` says how much more than the others some of its words count."""
-        ids = self._chunks(text)[0]
+        ids = self._chunks(self.files.profile.question_prefix + text)[0]
         extra = {token: more for word, more in emphasis.items() for token in self._tokens(word)}
         return ids, np.array([1 + extra.get(token, 0) for token in ids], np.float32)
 
@@ -116,7 +128,9 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
-        if output.ndim == 2:
+        if output.ndim == 2 and self.files.profile.pooling == "first":
+            output = output[0]
+        elif output.ndim == 2:
             output = output.sum(axis=0) if weights is None else weights @ output
         vector: Vectors = output
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)

@@ -8,6 +8,7 @@ import simsimd
 from numpy.typing import NDArray
 
 from somna.encoder.model import Vectors
+from somna.encoder.profiles import Profile
 
 Keys = NDArray[np.int64]
 Block = tuple[bytes, bytes, bytes]
@@ -54,14 +55,14 @@ def from_blocks(blocks: Sequence[Block], dimensions: int) -> Packed:
     )
 
 
-def cosines(packed: Packed, question: Vectors) -> Vectors:
-    """numpy has no quick product of bytes."""
-    if not len(packed.keys):
-        return packed.scales
-    scale, row = _quantised(question[None])
-    products = np.asarray(simsimd.cdist(row, packed.rows, "dot"), np.float32)[0]
-    found: Vectors = products * packed.scales * scale[0]
-    return found
+def likenesses(profile: Profile, parts: Sequence[Packed], question: Vectors, size: int) -> Vectors:
+    """By key, the likeness of each memory's closest chunk; zero if it has none, or is unlike."""
+    best, (scale, row) = np.zeros(size, np.float32), _quantised(question[None])
+    for part in (part for part in parts if len(part.keys)):
+        # numpy has no quick product of bytes.
+        products = np.asarray(simsimd.cdist(row, part.rows, "dot"), np.float32)[0]
+        np.maximum.at(best, part.keys, profile.likeness(products * part.scales * scale[0]))
+    return best
 
 
 def _quantised(rows: Vectors) -> tuple[Vectors, NDArray[np.int8]]:

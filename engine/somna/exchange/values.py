@@ -4,10 +4,10 @@ import re
 import unicodedata
 from typing import Any, get_args
 
-from somna import clock
+from somna import clock, dates
 from somna.api.base import Kind
 from somna.api.limits import LABEL_CHARACTERS
-from somna.clock import DateOrder, Edge
+from somna.dates import DateOrder, Edge
 from somna.errors import bad_field
 
 SHORT_TEXT = 400  # Up to here, one paragraph is a fact and not a note.
@@ -83,7 +83,7 @@ def instant(value: Any, edge: Edge, now: int, order: DateOrder | None = None) ->
             while number >= 10**11:
                 number /= 1000
             return round(number * 10**6)
-    return clock.parse(spelled, edge, "date", now, order)
+    return dates.parse(spelled, edge, "date", now, order)
 
 
 def kind(value: Any) -> str:

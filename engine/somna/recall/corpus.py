@@ -4,31 +4,37 @@ A `doc` is a memory's number in that collection: its store's offset plus its key
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, cast
 
-from somna.memory.lookup import Located
+from somna.reading import current
+from somna.reading.selection import Selection
+from somna.reading.view import Located, View
 from somna.store import catalog, log, projection, word_index
 from somna.store.database import Store
-from somna.store.selection import Selection
 
 _STRIDE = 1 << 40
 
 
-class _Kept(NamedTuple):
-    """What holds of a store until its next write, or until a memory's time runs out."""
+class CountCache:
+    """What is known of a store until its next write, or until one of its memories expires."""
 
-    revision: tuple[str | None, int]
-    times: range
-    size: int
-    ended: set[int]
-    holders: dict[str, int]
+    revision: tuple[str | None, int] | None = None
+
+    def refresh(self, view: View, store: Store) -> "CountCache":
+        revision = projection.generation(store.db), log.last_position(store.db)
+        if revision != self.revision or view.now not in self.times:
+            self.ended, _ = Selection(view).hidden(store.db)
+            self.times: range = range(view.now, current.next_expiry(view, store))
+            self.size = catalog.size(store.db)
+            self.holders: dict[str, int] = {}  # How many memories hold each term.
+            self.revision = revision
+        return self
 
 
 class Corpus:
     def __init__(self, stores: Sequence[Store], selection: Selection) -> None:
-        self.now = selection.now
+        self.view = selection.view
         self.parts = [(store, index * _STRIDE) for index, store in enumerate(stores)]
-        self._kept = [_kept(store, self.now) for store in stores]
+        self._kept = [store.cache(CountCache).refresh(self.view, store) for store in stores]
         self.sizes = {
             offset: kept.size for (_, offset), kept in zip(self.parts, self._kept, strict=True)
         }
@@ -36,7 +42,7 @@ class Corpus:
         self.hidden: set[int] = set()
         self.hidden_keys: dict[int, set[int]] = {}
         self._loaded: dict[int, Located] = {}
-        is_plain = selection == Selection(now=self.now)
+        is_plain = selection == Selection(self.view)
         for (store, offset), kept in zip(self.parts, self._kept, strict=True):
             hidden, earlier = (kept.ended, {}) if is_plain else selection.hidden(store.db)
             self.hidden_keys[offset] = hidden
@@ -83,7 +89,7 @@ class Corpus:
         return counts
 
     def best_holders(self, worths: Mapping[str, float], count: int) -> dict[int, float]:
-        """Of each store, so many that are selected, each with the worth of the terms it holds."""
+        """The best `count` selected docs of each store, with the worth of the terms they hold."""
         found: dict[int, float] = {}
         for store, offset in self.parts if worths else ():
             hidden = self.hidden_keys[offset]
@@ -102,14 +108,3 @@ class Corpus:
             for store, offset in self.parts
             for key in word_index.latest_holders(store.db, terms[0], limit, terms[-1])
         ]
-
-
-def _kept(store: Store, now: int) -> _Kept:
-    db = store.db
-    revision = projection.generation(db), log.last_position(db)
-    kept = cast("_Kept | None", store.caches.get(__name__))
-    if kept is None or kept.revision != revision or now not in kept.times:
-        ended, _ = Selection(now=now).hidden(db)
-        times = range(now, catalog.next_ending(db, now))
-        kept = store.caches[__name__] = _Kept(revision, times, catalog.size(db), ended, {})
-    return kept

@@ -1,21 +1,31 @@
 """The day, month or year that a question names, and how near to it a memory began."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from somna import clock
+from somna import clock, dates
+from somna.dates import MONTHS
 
 # What happened is mostly written down a little after it.
 HALF_LIFE_AFTER = 8
 HALF_LIFE_BEFORE = 2
 WHOLE_YEAR = 0.3  # A year says little.
 
-_MONTHS = "january february march april may june july august september october november december"
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"((?:19|20)\d\d)"
-_WRITTEN = rf"\b(?:{_DAY} (?:of )?)?({_MONTHS.replace(' ', '|')})\b(?: {_DAY}\b)?,? ?{_YEAR}?"
-_DAYS_BACK = {"today": (0, 0), "yesterday": (1, 1), "last week": (14, 1), "last month": (60, 7)}
+BLUR = 0.9  # "Last week" is about seven days ago, give or take this share of them.
+
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:19|20)\d\d"
+_MONTH = f"(?:{MONTHS.lower().replace(' ', '|')})"
+_RELATIVE = r"\b(?:today|yesterday|last week|last month)\b"
+# A month or a year alone counts only after a preposition: "may" and "2048" are seldom dates.
+_DATES = (
+    rf"\b{_YEAR}-\d\d(?:-\d\d)?\b",
+    rf"\b(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}\b|{_MONTH}(?=,? {_YEAR}))(?:,? {_YEAR})?\b",
+    rf"\b(?:in|since|during) ({_MONTH})\b",
+    rf"\b(?:in|during|of) ({_YEAR})\b",
+)
 
 
 class Period(NamedTuple):
@@ -26,7 +36,8 @@ class Period(NamedTuple):
 
     def nearness(self, instant: int) -> float:
         day = clock.to_datetime(instant).astimezone().date()
-        shift = timedelta(round((day - self.first).days / 365.25) * 365.25 * self.is_yearly)
+        years = round((day - self.first).days / 365.25) if self.is_yearly else 0
+        shift = timedelta(years * 365.25)
         late, early = (day - shift - self.last).days, (self.first - day + shift).days
         halvings = max(late / HALF_LIFE_AFTER, early / HALF_LIFE_BEFORE, 0)
         return float(self.weight * 0.5**halvings)
@@ -34,26 +45,19 @@ class Period(NamedTuple):
 
 def period_in(question: str, now: int) -> Period | None:
     text, today = question.lower(), clock.to_datetime(now).astimezone().date()
-    for words, (first, last) in _DAYS_BACK.items():
-        if words in text:
-            return Period(today - timedelta(first), today - timedelta(last))
-    has_month = any(month in text for month in _MONTHS.split())
-    if not has_month and "19" not in text and "20" not in text:
-        return None
-    try:
-        if numeric := re.search(rf"\b{_YEAR}-(\d\d)(?:-(\d\d))?\b", text):
-            return _period(*(int(part or 0) for part in numeric.groups()))
-        for before, month, after, year in re.findall(_WRITTEN, text):
-            if before or after or year or re.search(rf"\b(?:in|since|during) {month}", text):
-                number = _MONTHS.split().index(month) + 1
-                found = _period(int(year or today.year), number, int(before or after or 0))
-                return found._replace(is_yearly=not year)
-    except ValueError:
-        return None
-    year = re.search(rf"\b(?:in|during|of) {_YEAR}\b", text)
-    return year and Period(date(int(year[1]), 1, 1), date(int(year[1]), 12, 31), WHOLE_YEAR)
-
-
-def _period(year: int, month: int, day: int) -> Period:
-    first = date(year, month, day or 1)
-    return Period(first, first if day else (first + timedelta(31)).replace(day=1) - timedelta(1))
+    if (phrase := re.search(_RELATIVE, text)) and (day := dates.bare_day(phrase[0], today)):
+        blur = timedelta(int(BLUR * (today - day).days))
+        return Period(day - blur, day + blur)
+    if not re.search(r"\d", text) and not any(month in text for month in MONTHS.lower().split()):
+        return None  # Compiling the patterns would slow every new process.
+    for phrase in filter(None, (re.search(pattern, text) for pattern in _DATES)):
+        with suppress(ValueError, OverflowError):
+            first, second = (
+                each.date() for each in dates.read_twice(phrase[phrase.lastindex or 0])
+            )
+            if first.month != second.month:
+                return Period(first, first.replace(month=12, day=31), WHOLE_YEAR)
+            month_end = (first + timedelta(31)).replace(day=1) - timedelta(1)
+            last = first if first.day == second.day else month_end
+            return Period(first, last, is_yearly=first.year != second.year)
+    return None

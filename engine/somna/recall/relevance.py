@@ -23,10 +23,10 @@ FOREIGN_TRUST = 0.25  # To an English encoder, all texts in one foreign script l
 RARITY_EMPHASIS = 1.6  # How much more the store's rarest word counts in the question's vector.
 PERIOD_GAIN = 0.6
 
-# What an unrelated question scores by chance. The best chance cosine grows with the store.
+# What an unrelated question scores by chance. The best chance likeness grows with the store.
 CHANCE_WORDS = 0.08
-CHANCE_COSINE = 0.08
-CHANCE_COSINE_PER_DECADE = 0.06
+CHANCE_LIKENESS = 0.08
+CHANCE_LIKENESS_PER_DECADE = 0.06
 CHANCE_DECADES = 3
 RUNNERS_UP = 4  # Chance brings one memory near a question, and seldom several unlike ones.
 FEWEST_WORDS = 3  # For those to count. Nonsense lies a little near to everything.
@@ -44,7 +44,7 @@ class Relevance:
     ) -> None:
         """`count` is how many `candidates` it finds: the most relevant memories, best first."""
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
-        encoder = ws.encoder() if any(map(str.isalnum, question)) else None
+        encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
         self._is_word = encoder.knows if encoder else lambda word: False
         self.words = WordSignal(corpus, question, self._is_word, tables)
         self._corpus, self._period = corpus, period_in(question, ws.now)
@@ -59,15 +59,15 @@ class Relevance:
 
             self._meaning = MeaningSignal(corpus, encoder, wait())
             self.load(docs := [*docs, *self._meaning.closest(sought)])
-            readable = latin_share(question) if encoder.files.english_only else 1.0
+            readable = latin_share(question) if encoder.files.profile.english_only else 1.0
             self._trust = max(readable, FOREIGN_TRUST)
             if left := self._meaning.unencoded:
                 ws.notice(f"{left:,} memories are found by words alone until `somna model pull`.")
         self._words_weight = WORDS_WEIGHT_ALONE - self._trust * (WORDS_WEIGHT_ALONE - WORDS_WEIGHT)
         decades = log10(corpus.size)
-        growth = CHANCE_COSINE_PER_DECADE * min(decades, CHANCE_DECADES)
-        self._chance_cosine = CHANCE_COSINE + growth
-        self.chance = CHANCE_WORDS + self._trust * self._chance_cosine
+        growth = CHANCE_LIKENESS_PER_DECADE * min(decades, CHANCE_DECADES)
+        self._chance_likeness = CHANCE_LIKENESS + growth
+        self.chance = CHANCE_WORDS + self._trust * self._chance_likeness
         self.likely = self.chance + self._margin(max(decades - CHANCE_DECADES, 0))
         scored = sorted([(self.of(doc), doc) for doc in set(docs)], reverse=True)[:count]
         self.candidates = {doc: score for score, doc in scored if score}
@@ -81,7 +81,7 @@ class Relevance:
             return False
         nearest = self.words.unlike(sorted(self.candidates, key=self.by_meaning, reverse=True))
         behind = map(self.by_meaning, islice(nearest, 1, 1 + RUNNERS_UP))
-        return sum(behind) > RUNNERS_UP * self._chance_cosine
+        return sum(behind) > RUNNERS_UP * self._chance_likeness
 
     def load(self, docs: Collection[int]) -> None:
         """Ahead of asking about them one by one."""
@@ -93,7 +93,7 @@ class Relevance:
         return float(self._words_weight * self.words.coverage(doc) ** COVERAGE_EXPONENT)
 
     def by_meaning(self, doc: int) -> float:
-        return self._trust * self._meaning.cosine(doc) if self._meaning else 0.0
+        return self._trust * self._meaning.likeness(doc) if self._meaning else 0.0
 
     def of(self, doc: int) -> float:
         if doc not in self._scores:

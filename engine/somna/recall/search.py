@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from somna import clock
+from somna import dates
 from somna.api.reads import Recall
 from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult, Theme
 from somna.errors import bad_field
-from somna.memory.browse import selection_for
-from somna.memory.lookup import Located
-from somna.memory.projects import everywhere
-from somna.memory.strength import Calendar
-from somna.memory.views import present_unchecked, with_anchors
+from somna.projects import everywhere
+from somna.reading.presenting import present_unchecked, with_anchors
+from somna.reading.selection import Selection
+from somna.reading.strength import Calendar
+from somna.reading.view import Located, View
 from somna.recall.corpus import Corpus
 from somna.recall.diversity import Shelf
 from somna.recall.relevance import Relevance
@@ -22,7 +22,6 @@ from somna.recall.spreading import Activation
 from somna.recall.synonyms import all_tables
 from somna.recall.words import WordSignal
 from somna.store import themes
-from somna.store.selection import Selection
 from somna.text.thesaurus import Table
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -62,19 +61,19 @@ def recall(ws: Workspace, request: Recall) -> RecallResult:
 
 def closest(ws: Workspace, question: str, count: int) -> list[tuple[Located, float]]:
     """The memories that are likely to answer by words and meaning, with no edge's help."""
-    corpus = Corpus(ws.stores(), Selection(now=ws.now))
+    corpus = Corpus(ws.stores(), Selection(ws.view))
     if corpus.size == len(corpus.hidden):
         return []
-    relevance = Relevance(ws, corpus, with_old_names(ws, question), all_tables(ws), CANDIDATES)
+    relevance = Relevance(ws, corpus, with_old_names(ws.view, question), all_tables(ws), CANDIDATES)
     scores = list(relevance.candidates.items())[:count]
     return [(corpus[doc], score) for doc, score in scores if score >= relevance.likely]
 
 
 def recall_with(ws: Workspace, request: Recall, tables: Sequence[Table]) -> RecallResult:
     selection = replace(
-        selection_for(ws, request),
-        at=clock.parse(request.at, "end", "at", ws.now),
-        known_at=clock.parse(request.known_at, "end", "known_at", ws.now),
+        Selection.of(ws.view, request),
+        at=dates.parse(request.at, "end", "at", ws.now),
+        known_at=dates.parse(request.known_at, "end", "known_at", ws.now),
     )
     corpus = Corpus(ws.stores(request.scope), selection)
     if corpus.size == len(corpus.hidden):
@@ -87,18 +86,18 @@ def recall_with(ws: Workspace, request: Recall, tables: Sequence[Table]) -> Reca
         hits=fitting,
         confident=confident,
         omitted=len(hits) - len(fitting),
-        themes=_themes(ws, hits) if is_plain else (),
+        themes=_themes(ws.view, hits) if is_plain else (),
     )
 
 
-def _themes(ws: Workspace, hits: Sequence[Hit]) -> tuple[Theme, ...]:
+def _themes(view: View, hits: Sequence[Hit]) -> tuple[Theme, ...]:
     ids = [hit.memory.id for hit in hits]
-    held = [t for store in ws.stores() for t in themes.of_memories(store.db, ids).values() if t]
+    held = [t for store in view.stores() for t in themes.of_memories(store.db, ids).values() if t]
     if len(held) == len(set(held)):
         return ()
-    from somna.memory.themes import behind
+    from somna.graph.themes import behind
 
-    return tuple(behind(ws, hits))
+    return tuple(behind(view, hits))
 
 
 class _Search:
@@ -113,7 +112,9 @@ class _Search:
         self._ws, self._corpus, self._request = ws, corpus, request
         self._known_at = selection.known_at
         count = max(CANDIDATES, request.limit + SPARE_FINALISTS)
-        self._relevance = Relevance(ws, corpus, with_old_names(ws, request.query), tables, count)
+        self._relevance = Relevance(
+            ws, corpus, with_old_names(ws.view, request.query), tables, count
+        )
         self._calendars = {s: Calendar(s.db, self._known_at or ws.now) for s, _ in corpus.parts}
         candidates = self._relevance.candidates if self._relevance.is_on_topic() else {}
         self._best = max(candidates.values(), default=0.0)
@@ -161,13 +162,15 @@ class _Search:
             return {}
         self._corpus.load(docs)
         located = [self._corpus[doc] for doc in docs]
-        return dict(zip(docs, present_unchecked(self._ws, located, self._known_at), strict=True))
+        return dict(
+            zip(docs, present_unchecked(self._ws.view, located, self._known_at), strict=True)
+        )
 
     def _level(self, doc: int) -> float:
         return self._activation.levels.get(doc) or self._relevance.of(doc)
 
     def _by_subject(self, doc: int) -> float:
-        return SUBJECT_GAIN * self._level(doc) * self._relevance.words.names_subject_of(doc)
+        return SUBJECT_GAIN * self._level(doc) if self._relevance.words.names_subject_of(doc) else 0
 
     def _signals(self, doc: int) -> dict[str, float]:
         level, (store, record) = self._level(doc), self._corpus[doc]
@@ -177,6 +180,7 @@ class _Search:
             "confidence": record.trust - 1,
         }
         words, meaning = self._relevance.by_words(doc), self._relevance.by_meaning(doc)
+        is_dormant = self._ws.view.at(self._known_at).state(record) == "dormant"
         return {
             "words": words,
             "meaning": meaning,
@@ -184,14 +188,12 @@ class _Search:
             "subject": self._by_subject(doc),
             "graph": level - self._relevance.of(doc),
             **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
-            "dormant": -DORMANT_PENALTY
-            * level
-            * (record.state(self._known_at or self._ws.now) == "dormant"),
+            "dormant": -DORMANT_PENALTY * level if is_dormant else 0,
         }
 
     def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:
-        """Only now is its code read, so staleness orders the hits but does not choose them."""
-        memory = with_anchors(self._ws, memory, self._corpus[doc].record)
+        """Code is read only for the chosen hits, so staleness affects only their order."""
+        memory = with_anchors(self._ws.view, memory, self._corpus[doc].record)
         if memory.stale:
             signals["stale"] = -TIE_BREAKERS["stale"] * self._level(doc)
         return Hit(

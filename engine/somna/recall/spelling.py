@@ -79,7 +79,8 @@ def _distance(first: str, second: str, most: int) -> int:
     if not (first and second and most):
         return max(len(first), len(second))
     rests = [(first[1:], second[1:]), (first[1:], second), (first, second[1:])]
-    rests += [(first[2:], second[2:])] * (first[:2] == second[1::-1])
+    if first[:2] == second[1::-1]:
+        rests.append((first[2:], second[2:]))
     return 1 + min(_distance(one, other, most - 1) for one, other in rests)
 
 

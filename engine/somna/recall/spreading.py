@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from somna.memory.strength import Calendar
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.reading.strength import Calendar
 from somna.recall.corpus import Corpus
 from somna.recall.relevance import Relevance
 from somna.store import catalog, edges, word_index
@@ -43,7 +43,7 @@ class Activation:
     def __init__(self, corpus: Corpus, relevance: Relevance, candidates: dict[int, float]) -> None:
         self._corpus = corpus
         self._relevance = relevance
-        self._wiki = Wiki([store for store, _ in corpus.parts], corpus.now)
+        self._wiki = Wiki(corpus.view, [store for store, _ in corpus.parts])
         self.levels = dict(candidates)
         self.paths: dict[int, tuple[Step, ...]] = {}
         seeds = list(candidates)[:SEEDS]
@@ -91,7 +91,7 @@ class Activation:
         found = []
         for store, _ in self._corpus.parts if near else ():
             if touching := edges.touching(store.db, near):
-                calendar = Calendar(store.db, self._corpus.now)
+                calendar = Calendar(store.db, self._corpus.view.now)
                 found += [(edge, calendar.weight(edge)) for edge in touching]
         found += [
             (edge, 1.0) for edge in self._wiki.edges_touching([self._corpus[d] for d in docs])

@@ -1,6 +1,5 @@
 """Carry out a decision. It is one write, so `undo` takes it back."""
 
-from collections.abc import Callable
 from functools import partial
 
 from somna import clock
@@ -8,22 +7,24 @@ from somna.api.base import DOCUMENTS
 from somna.api.results import DecideResult
 from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
 from somna.briefing import rules
+from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
-from somna.memory import lookup
-from somna.memory.lookup import Located, latest_version
-from somna.memory.views import present, present_one
+from somna.reading import lookup
+from somna.reading.presenting import present, present_one
+from somna.reading.versions import latest_version, require_current
+from somna.reading.view import Located, View
 from somna.review.queue import CHOICES, Open, find, proposed_against
 from somna.store import arrivals, events, vaults
-from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.text.places import Place
 from somna.workspace import Workspace
 from somna.writing import anchoring, attributes, clashes, ownership, succession
+from somna.writing.admission import Draft, admitting
+from somna.writing.amending import amend
 from somna.writing.attributes import forget
 from somna.writing.confirm import confirm
 from somna.writing.correct import correct
-from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
 from somna.writing.links import unlink
 from somna.writing.remember import remember
 
@@ -34,14 +35,14 @@ _LOCAL = (("incoming", "accept"), ("incoming", "reject"), ("deleted", "reject"))
 def decide(ws: Workspace, request: Decide) -> DecideResult:
     if (request.decision == "edit") != (request.text is not None):
         raise bad_field("invalid_params", "text", "goes with the decision `edit`, which needs it.")
-    question = find(ws, request.id)
+    question = find(ws.view, request.id)
     if request.decision not in CHOICES[question.kind]:
         raise SomnaError("refused", "That question is about one memory: accept, reject or edit.")
-    memories = _kept_last(ws, question, request)
+    memories = _kept_last(ws.view.checkout, question, request)
     ids = [memory.record.id for memory in memories]
-    replaced = filter(None, (proposed_against(ws, memory.record) for memory in memories))
+    replaced = filter(None, (proposed_against(ws.view, memory.record) for memory in memories))
     for memory in (*replaced, *(memories if question.kind != "stale" else ())):
-        ownership.require_right(ws, memory)
+        ownership.require_right(ws, memory.record)
     is_local = request.text is None and (question.kind, request.decision) in _LOCAL
     if question.kind == "incoming" and ws.is_agent:
         raise SomnaError("refused", "Only a person vets what came through a sync.")
@@ -57,11 +58,11 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
     elif request.decision == "keep_both" or question.kind == "merge":
         unlink(ws, Unlink(ids[0], ids[1], SAME_AS if question.kind == "merge" else CONFLICTS_WITH))
     elif question.kind == "fading":
-        _write(ws, memories[0], lambda w, r: w.emit(events.MemoryFaded(wakings=r.wakings), r.id))
+        amend(ws, ids[0], lambda w, r: w.emit(events.MemoryFaded(wakings=r.wakings), r.id))
     else:
         forget(ws, Forget(ids[-1], "Rejected in review."))
-    now = lookup.with_ids(ws, ids)
-    shown = present(ws, [now[i] for i in dict.fromkeys(ids)])
+    now = lookup.with_ids(ws.view, ids)
+    shown = present(ws.view, [now[i] for i in dict.fromkeys(ids)])
     return DecideResult(kind=question.kind, memories=shown, local=is_local)
 
 
@@ -74,7 +75,7 @@ def _note(question: Open, *, accepted: bool) -> None:
             vaults.reprieve(store.db, [record.id])
 
 
-def _kept_last(ws: Workspace, question: Open, request: Decide) -> list[Located]:
+def _kept_last(checkout: Checkout, question: Open, request: Decide) -> list[Located]:
     """To accept or reject one of two by its own id means that one, whichever is newer."""
     memories = question.memories
     if request.keep is not None and (request.decision != "accept" or len(memories) == 1):
@@ -92,12 +93,12 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
     if len(memories) == 2:
         _replace(ws, kind, *memories)
     elif kind == "pending":
-        _require_no_fork(ws, memories[0].record)
+        _require_no_fork(ws.view, memories[0].record)
         _approve(ws, memories[0])
     elif kind == "deleted":
         forget(ws, Forget(memory_id, "Its file was deleted from the vault."))
     elif kind == "stale":
-        anchors = present_one(ws, memories[0]).anchors
+        anchors = present_one(ws.view, memories[0]).anchors
         gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
         if gone:
             anchoring.unanchor(ws, Anchoring(memory_id, gone))
@@ -121,30 +122,29 @@ def _edit(ws: Workspace, kind: str, memories: list[Located], text: str) -> str:
     new_id = correct(ws, Correct(record.id, text)).memory.id
     for other in others:
         if other.record.id != new_id:
-            kept = succession.caution(other.record, record)
-            _write(ws, Located.read(store, new_id), partial(attributes.change, wanted=kept))
+            kept = succession.stricter_terms(other.record, record)
+            amend(ws, new_id, partial(attributes.change, wanted=kept))
             _replace(ws, kind, other, Located.read(store, new_id))
     return new_id
 
 
 def _approve(ws: Workspace, proposal: Located) -> None:
-    """What a hook proposed has neither anchors nor a vector yet."""
+    """It is admitted again, since what a hook proposed has neither anchors nor a vector yet."""
     store, record = proposal
-    held = anchoring.take(ws, record.text, []) if store.scope == "project" else []
-    with ws.writing(store) as writers:
-        succession.approve(writers[store], proposal.reread().record)
-        anchoring.hold(writers[store], record.id, held)
-        clashes.flag(writers[store], [proposal.reread().record], None)
-    catch_up(ws, store, CATCH_UP_PER_WRITE)
+    with admitting(
+        ws, [draft := Draft(record.text, record.title, store.scope)], store
+    ) as admission:
+        succession.approve(admission.writers[store], proposal.reread().record)
+        admission.attach(store, draft, record.id)
 
 
 def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     """The proposal was never true, so it is forgotten and not superseded."""
     store, record = proposal
-    old = proposed_against(ws, record)
+    old = proposed_against(ws.view, record)
     if old and record.kind in DOCUMENTS:
         old = Located(old.store, latest_version(*old))
-    if old and old.record.is_current(ws.now):
+    if old and ws.view.shows(old.record):
         new_id = correct(ws, Correct(old.record.id, text)).memory.id
     else:
         kept = ("kind", "tags", "pinned", "title", "aliases", "private", "confidence", "importance")
@@ -161,11 +161,15 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
 def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
     _require_one_store(old, new)
     is_unanchored = kind == "conflict" and old.record.sightings and not new.record.sightings
-    held = anchoring.retake(ws, old.record, new.record.text, []) if is_unanchored else []
+    held = (
+        anchoring.take(ws.view.checkout, new.record.text, earlier=old.record)
+        if is_unanchored
+        else []
+    )
     with ws.writing(old.store) as writers:
         old, new = old.reread(), new.reread()
         for memory in (old, new):
-            lookup.require_current(ws, memory)
+            require_current(ws.view, memory.record)
             if kind == "merge" and memory.record.disputes:
                 message = f"{memory.record.id} was reported wrong. Settle that first."
                 raise SomnaError("refused", message)
@@ -188,8 +192,8 @@ def _require_no_loss(old: Record, new: Record) -> None:
         )
 
 
-def _require_no_fork(ws: Workspace, proposal: Record) -> None:
-    old = proposed_against(ws, proposal)
+def _require_no_fork(view: View, proposal: Record) -> None:
+    old = proposed_against(view, proposal)
     if old and old.record.successors and old.record.kind in DOCUMENTS:
         raise SomnaError(
             "refused",
@@ -201,8 +205,3 @@ def _require_no_fork(ws: Workspace, proposal: Record) -> None:
 def _require_one_store(first: Located, second: Located) -> None:
     if first.store is not second.store:
         raise SomnaError("refused", "The two are in different stores. Reject one, or keep both.")
-
-
-def _write(ws: Workspace, memory: Located, act: Callable[[Writer, Record], object]) -> None:
-    with ws.writing(memory.store) as writers:
-        act(writers[memory.store], memory.reread().record)

@@ -1,4 +1,4 @@
-"""The questions that wait. They are derived on reading, so one that is settled anyhow is gone."""
+"""The review's open questions. They are derived on reading, so any write can settle one."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from somna.api.reads import Review
 from somna.api.results import Memory, Question, ReviewResult
+from somna.api.writes import Nothing
 from somna.errors import SomnaError, bad_field
-from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.memory.strength import GRACE_DAYS, Calendar
-from somna.memory.views import present
-from somna.store import arrivals, catalog, edges, events, log, vaults
+from somna.places.reports import check
+from somna.reading import current, lookup
+from somna.reading.presenting import present
+from somna.reading.selection import Selection
+from somna.reading.strength import GRACE_DAYS, Calendar
+from somna.reading.versions import chronological, later_versions
+from somna.reading.view import Located, View
+from somna.store import edges, events, log, vaults
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
-from somna.store.selection import Selection
 from somna.text.inert import excerpt
-from somna.workspace import Workspace
 from somna.writing import clashes
 
 WARNING_DAYS = 10
@@ -33,7 +35,7 @@ CHOICES = {
     },
     "disputed": {"accept": "It is right after all.", "reject": "Forget it.", "edit": "Correct it."},
     "stale": {
-        "accept": "It holds of the code as it is. Anchors that are gone are dropped.",
+        "accept": "It is still true of the code. Anchors that are gone are dropped.",
         "reject": "Forget it.",
         "edit": "Correct it.",
     },
@@ -63,22 +65,22 @@ class Open(NamedTuple):
         return events.derived_id(self.kind, sorted(memory.record.id for memory in self.memories))
 
 
-def review(ws: Workspace, request: Review) -> ReviewResult:
-    found = list(_open_questions(ws)) if request.id is None else [find(ws, request.id)]
+def review(view: View, request: Review) -> ReviewResult:
+    found = list(_open_questions(view)) if request.id is None else [find(view, request.id)]
     return ReviewResult(
-        questions=[_ask(ws, question) for question in found[: request.limit]],
+        questions=[_ask(view, question) for question in found[: request.limit]],
         total=len(found),
         counts=dict(Counter(question.kind for question in found)),
     )
 
 
-def find(ws: Workspace, given: str) -> Open:
+def find(view: View, given: str) -> Open:
     prefix = given.strip().lower()
     if not prefix:
         raise bad_field("invalid_params", "id", "is empty.")
     found = [
         question
-        for question in _open_questions(ws)
+        for question in _open_questions(view)
         if any(
             i.startswith(prefix) for i in (question.id, *(m.record.id for m in question.memories))
         )
@@ -96,63 +98,54 @@ def find(ws: Workspace, given: str) -> Open:
     return found[0]
 
 
-def proposed_against(ws: Workspace, proposal: Record) -> Located | None:
+def proposed_against(view: View, proposal: Record) -> Located | None:
     """The memory that a proposal would replace, unless it was purged."""
     if not (proposal.pending and proposal.replaces):
         return None
-    return lookup.with_ids(ws, [proposal.replaces]).get(proposal.replaces)
+    return lookup.with_ids(view, [proposal.replaces]).get(proposal.replaces)
 
 
-def _open_questions(ws: Workspace) -> Iterator[Open]:
+def _open_questions(view: View) -> Iterator[Open]:
     """The most urgent first."""
-    for pair in _pairs(ws, CONFLICTS_WITH):
-        yield Open("conflict", sorted(pair, key=lambda memory: clashes.age(memory.record)))
-    yield from (Open("disputed", [m]) for m in _selected(ws, Selection(now=ws.now, disputed=True)))
-    yield from (Open("stale", [memory]) for memory in _stale(ws))
-    for pair in _pairs(ws, SAME_AS):  # The fuller wording is kept.
+    for pair in _pairs(view, CONFLICTS_WITH):
+        yield Open("conflict", chronological(pair))
+    yield from (Open("disputed", [m]) for m in Selection(view, disputed=True).memories())
+    yield from (Open("stale", [memory]) for memory in _stale(view))
+    for pair in _pairs(view, SAME_AS):  # The fuller wording is kept.
         yield Open("merge", sorted(pair, key=lambda m: (len(m.record.text), -m.record.counter)))
-    pending = _selected(ws, Selection(now=ws.now, states=("pending",)))
+    pending = Selection(view, states=("pending",)).memories()
     yield from (Open("pending", [memory]) for memory in pending[::-1])
-    deleted = lookup.with_ids(ws, [i for store in ws.stores() for i in vaults.deleted(store.db)])
-    yield from (Open("deleted", [m]) for m in deleted.values() if m.record.is_current(ws.now))
-    yield from (Open("fading", [memory]) for memory in _fading(ws))
-    incoming = [i for store in ws.stores() for i in arrivals.undecided(store.db, ws.now)]
-    yield from (Open("incoming", [memory]) for memory in lookup.in_order(ws, incoming))
+    deleted = lookup.with_ids(
+        view, [i for store in view.stores() for i in vaults.deleted(store.db)]
+    )
+    yield from (Open("deleted", [m]) for m in deleted.values() if view.shows(m.record))
+    yield from (Open("fading", [memory]) for memory in _fading(view))
+    incoming = [i for store in view.stores() for i in current.undecided(view, store)]
+    yield from (Open("incoming", [memory]) for memory in lookup.in_order(view, incoming))
 
 
-def _selected(ws: Workspace, selection: Selection) -> list[Located]:
-    return [Located(store, r) for store in ws.stores() for r in selection.newest(store.db)]
-
-
-def _pairs(ws: Workspace, relation: str) -> list[list[Located]]:
+def _pairs(view: View, relation: str) -> list[list[Located]]:
     """The newest first, and the dormant last."""
-    found = [edge for store in ws.stores() for edge in edges.with_relation(store.db, relation)]
-    sides = lookup.with_ids(ws, {end for edge in found for end in (edge.source, edge.target)})
-    current = {memory_id: m for memory_id, m in sides.items() if m.record.is_current(ws.now)}
+    found = [edge for store in view.stores() for edge in edges.with_relation(store.db, relation)]
+    sides = lookup.with_ids(view, {end for edge in found for end in (edge.source, edge.target)})
+    shown = {memory_id: m for memory_id, m in sides.items() if view.shows(m.record)}
     pairs = [
-        [current[edge.source], current[edge.target]]
-        for edge in found
-        if edge.source in current and edge.target in current
+        [shown[e.source], shown[e.target]] for e in found if {e.source, e.target} <= shown.keys()
     ]
     return sorted(pairs, key=lambda pair: min((m.record.dormant, -m.record.counter) for m in pair))
 
 
-def _stale(ws: Workspace) -> list[Located]:
-    if not any(catalog.has_anchors(store.db) for store in ws.stores("project")):
-        return []
-    from somna.api.writes import Nothing
-    from somna.memory.anchored import check
-
-    ids = [memory.id for memory in check(ws, Nothing()).memories if memory.state == "live"]
-    return lookup.in_order(ws, ids)
+def _stale(view: View) -> list[Located]:
+    ids = [memory.id for memory in check(view, Nothing()).memories if memory.state == "live"]
+    return lookup.in_order(view, ids)
 
 
-def _fading(ws: Workspace) -> list[Located]:
+def _fading(view: View) -> list[Located]:
     found = []
-    for store in ws.stores():
-        calendar = Calendar(store.db, ws.now)
+    for store in view.stores():
+        calendar = Calendar(store.db, view.now)
         idle_since = calendar.days_ago(GRACE_DAYS - WARNING_DAYS)
-        idle = Selection(now=ws.now, states=("live",), idle_since=idle_since)
+        idle = Selection(view, states=("live",), idle_since=idle_since)
         found += [
             Located(store, record)
             for record in idle.newest(store.db)
@@ -168,18 +161,18 @@ def _is_valuable(record: Record) -> bool:
     )
 
 
-def _ask(ws: Workspace, question: Open) -> Question:
-    shown = present(ws, question.memories)
+def _ask(view: View, question: Open) -> Question:
+    shown = present(view, question.memories)
     return Question(
         id=question.id,
         kind=question.kind,
-        reason=_reason(ws, question, shown[0]),
+        reason=_reason(view, question, shown[0]),
         memories=shown,
         choices=CHOICES[question.kind],
     )
 
 
-def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
+def _reason(view: View, question: Open, shown: Memory) -> str:
     store, record = question.memories[0]
     match question.kind:
         case "conflict":
@@ -205,10 +198,10 @@ def _reason(ws: Workspace, question: Open, shown: Memory) -> str:
             names = ", ".join(dict.fromkeys(e.author for e in history if e.actor != events.DREAM))
             return f"It came from {shown.remote or 'a dump'}, written by {names}."
         case "pending":
-            old = proposed_against(ws, record)
-            if old and (later := lookup.later_versions(ws, old.record)):
+            old = proposed_against(view, record)
+            if old and (later := later_versions(view, old.record)):
                 since = excerpt(later[-1].record.text)
                 return f'{record.by} corrects {old.record.id}, which has since become "{since}".'
             return f"{record.by} proposes it{f' in place of {old.record.id}' if old else ''}."
-    days = max(Calendar(store.db, ws.now).curve(record).days_left, 0)
+    days = max(Calendar(store.db, view.now).curve(record).days_left, 0)
     return f"Unless it is confirmed, it goes dormant in {days:.0f} more working days."

@@ -1,7 +1,7 @@
 """Tell an agent what bears on its work, and nothing twice."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import PurePosixPath
 
@@ -10,10 +10,12 @@ from somna.api.agents import Advise, BeginSession, Brief, InSession
 from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.clock import DAY
+from somna.code.checkout import Checkout
 from somna.errors import SomnaError
-from somna.memory.lookup import Located
-from somna.memory.views import present
-from somna.store import arrivals, catalog, events, projection
+from somna.places.finding import memories_at
+from somna.reading.presenting import present
+from somna.reading.view import View
+from somna.store import arrivals, events, projection
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
 from somna.workspace import Workspace
@@ -28,7 +30,7 @@ PATIENCE_MILLISECONDS = 300
 _PROMPT_HEADING = "Somna holds notes that may bear on this:"
 _STALE_HEADING = (
     "After this edit, these notes in Somna no longer match the code. "
-    "Its `verify` keeps one that still holds, and `correct` replaces one:"
+    "Use `verify` on a note that is still true, and `correct` on one that is not:"
 )
 
 
@@ -52,25 +54,25 @@ def advise(ws: Workspace, request: Advise) -> Briefing:
     if not ws.stores():
         return NOTHING
     with Notebook.beside(ws.stores()) as notebook:
-        sections = dict(_on_files(ws, notebook, request))
+        sections = dict(_on_files(ws.view, notebook, request))
         if request.typed:
             from somna.sessions import prompts
 
-            prompts.take_notes(ws, notebook, request.session, [request.typed])
+            prompts.take_notes(ws.view, notebook, request.session, [request.typed])
             sections[_PROMPT_HEADING] = prompts.answers(ws, request.typed)
         with notebook.together():
-            return _news(ws, notebook, request, sections)
+            return _news(ws.view, notebook, request, sections)
 
 
-def project_paths(ws: Workspace, paths: Iterable[str]) -> Iterator[str]:
-    """From the root. Those outside the project are left out."""
+def project_paths(checkout: Checkout, paths: Iterable[str]) -> Iterator[str]:
+    """Make paths relative to the project's root, and drop those outside it."""
     for path in paths:
         with suppress(SomnaError, ValueError):
-            yield targets.from_root(ws, path)
+            yield targets.from_root(checkout, path)
 
 
 def _news(
-    ws: Workspace, notebook: Notebook, request: Advise, sections: dict[str, list[Memory]]
+    view: View, notebook: Notebook, request: Advise, sections: dict[str, list[Memory]]
 ) -> Briefing:
     lines, ids, omitted = [], [], 0
     for heading, memories in sections.items():
@@ -78,44 +80,39 @@ def _news(
         new = [memory for memory in memories if _mark(memory) not in told]
         shown = new[:MOST_AT_ONCE]
         for mark in (mark for memory in shown for mark in (memory.id, _mark(memory))):
-            notebook.note(request.session, _told(request), mark, ws.now)
-        lines += [heading, *(memory_line(memory, places=True) for memory in shown)] * bool(shown)
+            notebook.note(request.session, _told(request), mark, view.now)
+        if shown:
+            lines += [heading, *(memory_line(memory, places=True) for memory in shown)]
         ids += [memory.id for memory in shown]
         omitted += len(new) - len(shown)
-    lines += ["Its `about` has more."] * bool(omitted)
+    if omitted:
+        lines.append("Somna's `about` lists more.")
     return Briefing(markdown="".join(f"{line}\n" for line in lines), ids=ids, omitted=omitted)
 
 
 def _on_files(
-    ws: Workspace, notebook: Notebook, request: Advise
+    view: View, notebook: Notebook, request: Advise
 ) -> Iterator[tuple[str, list[Memory]]]:
-    paths = list(project_paths(ws, request.paths[:MOST_FILES])) if ws.stores("project") else []
+    paths = (
+        list(project_paths(view.checkout, request.paths[:MOST_FILES]))
+        if view.stores("project")
+        else []
+    )
     for path in paths if request.edited else ():
-        notebook.note(request.session, "edited", path, ws.now)
-    found = _anchored_in(ws, paths)
+        notebook.note(request.session, "edited", path, view.now)
+    if not paths:
+        return
+    folders = (str(folder) for path in paths for folder in PurePosixPath(path).parents)
+    found = memories_at(view, list(dict.fromkeys([*paths, *folders])))
+    unvetted = arrivals.unvetted_among(view.stores("project")[0].db, [m.record.id for m in found])
+    found = [memory for memory in found if memory.record.id not in unvetted]
     if request.edited:
-        memories = present(ws, found[:MOST_CHECKED])
+        memories = present(view, found[:MOST_CHECKED])
         yield _STALE_HEADING, [memory for memory in memories if memory.stale]
     else:  # No code has changed, so what the agent knows already needs no checking.
         told = set(notebook.notes(request.session, _told(request)))
-        memories = present(ws, [m for m in found if m.record.id not in told][: MOST_AT_ONCE + 1])
+        memories = present(view, [m for m in found if m.record.id not in told][: MOST_AT_ONCE + 1])
     yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
-
-
-def _anchored_in(ws: Workspace, paths: Sequence[str]) -> list[Located]:
-    """Those of the files themselves first, and then those of the folders that hold them."""
-    folders = (str(folder) for path in paths for folder in PurePosixPath(path).parents)
-    found: dict[str, Located] = {}
-    for store in ws.stores("project"):
-        for path in dict.fromkeys([*paths, *folders]):
-            keys = [key for _, key in catalog.anchored_in(store.db, path)]
-            records = catalog.by_keys(store.db, keys).values() if keys else ()
-            for record in sorted(records, key=lambda record: record.rank, reverse=True):
-                if record.is_current(ws.now):
-                    found.setdefault(record.id, Located(store, record))
-        for memory_id in arrivals.unvetted_among(store.db, found) if found else ():
-            del found[memory_id]
-    return list(found.values())
 
 
 def _told(request: InSession) -> str:
@@ -123,16 +120,14 @@ def _told(request: InSession) -> str:
 
 
 def _mark(memory: Memory) -> str:
-    """That a memory has gone stale is news, and is news again after it was verified."""
+    """What to note as told. A memory that goes stale is told again, and again after a `verify`."""
     return f"{memory.id} stale {memory.confirmations}" if memory.stale else memory.id
 
 
 def _count_the_day(ws: Workspace) -> None:
-    """A day with a session is a day of use. That is not worth keeping the agent waiting for."""
-    idle = [
-        s.scope for s in ws.stores() if s.writable and not projection.is_used(s.db, ws.now // DAY)
-    ]
-    if idle:
+    """Count today as a day of use, unless that would keep the agent waiting for the write lock."""
+    today = ws.now // DAY
+    if idle := [s.scope for s in ws.stores() if s.writable and not projection.is_used(s.db, today)]:
         with (
             suppress(SomnaError),
             closing(ws.elsewhere(ws.start)) as other,

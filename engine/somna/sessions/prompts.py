@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from somna.api.reads import Recall
 from somna.api.results import Hit, Memory
+from somna.reading.view import View
 from somna.store.notebook import Notebook
 from somna.text.inert import excerpt
 from somna.text.instructions import own_words, sentences_in
@@ -45,9 +46,9 @@ def answers(ws: Workspace, typed: str) -> list[Memory]:
     return [hit.memory for hit in hits if hit.memory.id in wanted]
 
 
-def take_notes(ws: Workspace, notebook: Notebook, session: str, typed: Iterable[str]) -> None:
+def take_notes(view: View, notebook: Notebook, session: str, typed: Iterable[str]) -> None:
     """An instruction stays out of the topic, which agents are told before anyone approves it."""
-    for prompt in typed if ws.stores("project") else ():
+    for prompt in typed if view.stores("project") else ():
         sentences = list(sentences_in(own_words(prompt)))
         found = [instruction for _, instruction in sentences if instruction]
         rest = " ".join(sentence for sentence, instruction in sentences if not instruction)
@@ -55,9 +56,9 @@ def take_notes(ws: Workspace, notebook: Notebook, session: str, typed: Iterable[
         is_topic = not notebook.notes(session, "topic") and _telling(topic)
         if (found or is_topic) and not (find_secret(prompt) or re.search(_LIKE_A_SECRET, prompt)):
             for instruction in found:
-                notebook.note(session, "instruction", instruction, ws.now)
+                notebook.note(session, "instruction", instruction, view.now)
             if is_topic:
-                notebook.note(session, "topic", topic, ws.now)
+                notebook.note(session, "topic", topic, view.now)
 
 
 def _telling(words: str) -> set[str]:

@@ -33,14 +33,6 @@ def unvetted(db: Connection) -> dict[str, bool]:
     return {memory_id: bool(is_declined) for memory_id, is_declined in rows}
 
 
-def undecided(db: Connection, now: int) -> list[str]:
-    """The current ones that nobody here has accepted or turned down, oldest first."""
-    sql = """SELECT id FROM unvetted CROSS JOIN memories ON id = memory
-             WHERE accepted IS NULL AND standing = 'live' AND coalesce(valid_to > ?, 1)
-             ORDER BY counter, id"""
-    return db.column(sql, [now])
-
-
 def note(db: Connection, ids: Collection[str], remote: int | None, *, trusted: bool) -> None:
     """A trusted remote's change vouches for nothing else. Any other's ends an acceptance."""
     again = "NOTHING" if trusted else "UPDATE SET remote = ?2, accepted = nullif(accepted, 1)"

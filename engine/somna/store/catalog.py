@@ -46,22 +46,7 @@ SCHEMA = """
     CREATE TABLE titles (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID
 """
 
-_LIVE = """INDEXED BY memories_by_rank WHERE standing = 'live' AND NOT dormant
-           AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
-_DORMANT = """INDEXED BY dormant_memories WHERE standing = 'live' AND dormant
-              AND status IS NULL AND coalesce(valid_to > ?1, 1) AND NOT (?2 AND private)"""
-_OPEN = """INDEXED BY open_tasks WHERE standing = 'live' AND status IN ('todo', 'doing')
-           AND coalesce(valid_to > ?, 1)"""
 _decoder = msgspec.msgpack.Decoder(Record)
-
-
-class OpenTask(msgspec.Struct, gc=False):
-    id: str
-    status: str
-    due: int | None
-    assignee: str | None
-    recorded_at: int
-    counter: int
 
 
 def put(db: Connection, key: int | None, record: Record) -> int:
@@ -120,16 +105,6 @@ def mentioning(db: Connection, slugs: Collection[str]) -> list[Record]:
     return list(select(db, f"WHERE key IN ({keys})", [as_json(slugs)]).values())
 
 
-def open_tasks(db: Connection, now: int) -> list[OpenTask]:
-    rows = db.rows(f"SELECT {', '.join(OpenTask.__struct_fields__)} FROM memories {_OPEN}", [now])
-    return [OpenTask(*row) for row in rows]
-
-
-def open_among(db: Connection, now: int, ids: Collection[str]) -> list[str]:
-    sql = f"SELECT id FROM memories {_OPEN} AND id IN (SELECT value FROM json_each(?))"
-    return db.column(sql, [now, as_json(ids)])
-
-
 def timed_tasks(db: Connection) -> list[Record]:
     return list(select(db, "WHERE timed").values())
 
@@ -158,6 +133,15 @@ def anchored_to_names(db: Connection, names: Collection[str]) -> list[tuple[Plac
 
 def has_anchors(db: Connection) -> bool:
     return bool(db.value("SELECT 1 FROM places LIMIT 1"))
+
+
+def anchored_paths(db: Connection) -> list[str]:
+    return db.column("SELECT DISTINCT path FROM places")
+
+
+def anchored_at(db: Connection, paths: Collection[str]) -> list[int]:
+    sql = "SELECT key FROM places WHERE path IN (SELECT value FROM json_each(?))"
+    return db.column(sql, [as_json(paths)])
 
 
 def anchored_in(db: Connection, path: str) -> list[tuple[str, int]]:
@@ -198,21 +182,6 @@ def spelled_like(db: Connection, text: str) -> list[Record]:
     return [record for record in alike.values() if _squeezed(record.text) == _squeezed(text)]
 
 
-def worthiest(db: Connection, now: int, limit: int, *, shared: bool) -> list[Record]:
-    """Live memories that are vetted and no tasks, in the order of `Record.rank`."""
-    vetted = "NOT EXISTS (SELECT 1 FROM unvetted WHERE memory = id)"
-    order = "ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC"
-    return list(select(db, f"{_LIVE} AND {vetted} {order} LIMIT ?3", [now, shared, limit]).values())
-
-
-def count_live(db: Connection, now: int, *, shared: bool) -> int:
-    return int(db.value(f"SELECT count(*) FROM memories {_LIVE}", [now, shared]))
-
-
-def count_dormant(db: Connection, now: int, *, shared: bool) -> int:
-    return int(db.value(f"SELECT count(*) FROM memories {_DORMANT}", [now, shared]))
-
-
 def near_copies(db: Connection) -> list[list[Record]]:
     """Groups of standing memories that may differ in spelling alone."""
     groups = db.column(
@@ -231,13 +200,6 @@ def misdated(db: Connection, after: int) -> list[Record]:
     """Standing memories that were written after an instant, and hold from their writing on."""
     clauses = "WHERE recorded_at > ? AND valid_from >= recorded_at AND standing = 'live'"
     return list(select(db, clauses, [after]).values())
-
-
-def next_ending(db: Connection, now: int) -> int:
-    """When a memory that is current will next expire."""
-    sql = """SELECT min(valid_to) FROM memories WHERE standing = 'live' AND valid_to > ?
-             AND (standing != 'live' OR valid_to IS NOT NULL)"""  # As the partial index has it.
-    return int(db.value(sql, [now]) or 1 << 62)
 
 
 def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple[int, int]]:

@@ -5,23 +5,30 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from somna.api.base import Scope
 from somna.documents import draft_beside, overwrite
-from somna.store import arrivals, backups, log, migrations, projection
+from somna.store import arrivals, backups, edges, log, migrations, projection
 from somna.store.connection import PAGE_BYTES, Connection, busy, damaged, read_only, wal_of
 from somna.store.events import (
     EVENT_FORMAT,
+    EdgeFound,
+    EdgeLinked,
+    EdgeUnlinked,
     Event,
     MemoryConfirmed,
     MemoryPurged,
+    MemoryRecorded,
     MemoryUpdated,
     Payload,
     is_journal,
     new_event_id,
 )
+
+C = TypeVar("C")
 
 _COPY_ATTEMPTS = 5
 
@@ -111,7 +118,7 @@ class Store:
         self.path = path
         self.scope: Scope = scope
         self.writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
-        self.caches: dict[str, object] = {}  # What readers keep from one operation to the next.
+        self._caches: dict[type, Any] = {}
         self._identity = self._identify()
         self._wal: int | None = None
         with ExitStack() as resources:
@@ -126,6 +133,15 @@ class Store:
     @property
     def backup_folder(self) -> Path:
         return self.path.parent / backups.FOLDER
+
+    def cache(self, kind: type[C]) -> C:
+        """The one instance of a class that readers keep from one operation to the next.
+
+        Each checks for itself whether it still holds. docs/architecture.md lists them.
+        """
+        if kind not in self._caches:
+            self._caches[kind] = kind()
+        return cast("C", self._caches[kind])
 
     def is_outdated(self) -> bool:
         """Whether the file was moved or replaced, or changed under the copy that is being read."""
@@ -207,6 +223,12 @@ class Writer:
     def emit(
         self, payload: Payload, subject: str, other: str | None = None, session: str | None = None
     ) -> None:
+        assert not isinstance(payload, MemoryRecorded), "A new memory goes through admission.py."
+        self.emit_admitted(payload, subject, other, session)
+
+    def emit_admitted(
+        self, payload: Payload, subject: str, other: str | None, session: str | None
+    ) -> None:
         self._counter += 1
         event = Event(
             id=new_event_id(),
@@ -234,6 +256,11 @@ class Writer:
             arrivals.judge(self.store.db, subject, accepted=True, change=self.change)
         if not is_journal(event):
             projection.project(self.store.db, subject)
+
+    def emit_edge(
+        self, event: EdgeFound | EdgeLinked | EdgeUnlinked, source: str, target: str
+    ) -> None:
+        self.emit(event, *edges.ends(source, target, event.relation))
 
 
 def _inode(file: Path, *, unless_empty: bool = False) -> int | None:

@@ -119,7 +119,7 @@ class Record(msgspec.Struct, kw_only=True):
 
     @property
     def standing(self) -> str:
-        """The state, apart from expiry and dormancy."""
+        """The state, apart from expiry and dormancy. `View.state` adds those."""
         if self.forgotten:
             return "forgotten"
         if self.successors:
@@ -144,6 +144,11 @@ class Record(msgspec.Struct, kw_only=True):
         return self.pinned, self.worth, self.woken_at, self.counter
 
     @property
+    def age(self) -> tuple[int, int, str]:
+        """Sorts the memory that began earlier first."""
+        return self.valid_from, self.counter, self.id
+
+    @property
     def place_in_log(self) -> tuple[int, int, str]:
         return self.recorded_at, self.counter, self.id
 
@@ -155,14 +160,6 @@ class Record(msgspec.Struct, kw_only=True):
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now
-
-    def state(self, now: int) -> str:
-        if self.standing != "live":
-            return self.standing
-        return "expired" if self.has_expired(now) else "dormant" if self.dormant else "live"
-
-    def is_current(self, now: int) -> bool:
-        return self.state(now) in ("live", "dormant")
 
 
 def fold_record(history: Sequence[Event]) -> Record | None:

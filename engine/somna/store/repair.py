@@ -39,7 +39,7 @@ def repair(path: Path, snapshots: Sequence[Path], advance: Callable[[int, int], 
         existed, opens = database.exists(path), _hold(path, in_use)
         left = _remains(path, raw)
         copies = [*snapshots, *backups.listed(path.with_name(backups.FOLDER))[::-1]]
-        base = _begin(draft, path, [path] * opens + copies, left)
+        base = _begin(draft, path, ([path] if opens else []) + copies, left)
         with closing(Connection(draft, shown_as=path)) as db:
             migrations.run_steps(db, rebuild=False)
             with db.transaction(write=True):

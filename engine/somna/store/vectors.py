@@ -4,24 +4,14 @@ Each full run of positions is also kept as one packed block, so that a new proce
 a large store's vectors in a few rows.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from somna.store import catalog
 from somna.store.connection import Connection, as_json
 from somna.store.records import Record
-from somna.text import terms
 
 BLOCK = 256
 TABLES = ("vectors", "vector_blocks")
-
-
-def passage(title: str | None, text: str) -> str:
-    """What the encoder reads of a memory. It knows few products, so it is told what they are."""
-    from somna.text.thesaurus import labels_for
-
-    whole = f"{title}\n{text}" if title else text
-    labels = labels_for(whole)
-    return terms.with_names_split(f"{whole} ({', '.join(labels)})" if labels else whole)
 
 
 def put(db: Connection, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
@@ -91,9 +81,10 @@ def of_memories(db: Connection, model: str, ids: Collection[str]) -> dict[str, b
     return dict(db.rows(sql, [as_json(ids), model]))
 
 
-def smallest(db: Connection, model: str) -> int:
-    """The bytes of one vector, unless every memory has several chunks."""
-    return int(db.value("SELECT min(length(data)) FROM vectors WHERE model = ?", [model]))
+def in_order(db: Connection, model: str, ids: Sequence[str]) -> Iterator[bytes]:
+    for start in range(0, len(ids), BLOCK):
+        found = of_memories(db, model, some := ids[start : start + BLOCK])
+        yield from (found.get(memory_id, b"") for memory_id in some)
 
 
 def count_missing(db: Connection, model: str) -> int:

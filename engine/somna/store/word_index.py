@@ -64,7 +64,7 @@ def add(db: Connection, key: int, record: Record) -> None:
     named = entities(f"{record.title or ''}\n{record.text}")
     db.each("INSERT INTO entities VALUES (?, ?, ?)", [(e, key, name) for e, name in named.items()])
     lead, colon, _ = record.text[: LONGEST_SUBJECT + 2].partition(": ")
-    subject = record.title or lead * bool(colon)
+    subject = record.title or (lead if colon else "")
     keys = (
         (t.key for t in terms(subject) if not t.whole)
         if 0 < len(subject) <= LONGEST_SUBJECT

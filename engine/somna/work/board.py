@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from somna.api.results import Memory, ReadyResult, Task, TasksResult
 from somna.api.work import Ready, Tasks
-from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.memory.projects import everywhere
-from somna.memory.views import present
-from somna.store import catalog, edges
-from somna.store.catalog import OpenTask
+from somna.projects import everywhere
+from somna.reading import current, lookup
+from somna.reading.current import OpenTask
+from somna.reading.presenting import present
+from somna.reading.view import Located, View
+from somna.store import edges
 from somna.store.edges import DEPENDS_ON
 from somna.work.network import network_of
 from somna.work.timesheet import time_of
@@ -30,7 +30,7 @@ class Board:
     def __init__(self, ws: Workspace) -> None:
         self._now = ws.now
         stores = ws.stores()
-        self.open = {t.id: t for store in stores for t in catalog.open_tasks(store.db, ws.now)}
+        self.open = {t.id: t for store in stores for t in current.open_tasks(ws.view, store)}
         self._network = network_of(stores, self.open.keys())
 
     def unblocks(self, task_id: str) -> int:
@@ -59,7 +59,7 @@ def ready(ws: Workspace, request: Ready) -> ReadyResult:
             if board.stage(task) == "ready"
             and (wanted is None or (task.assignee or wanted).casefold() == wanted)
         )
-        shown = present(there, _located(there, ranks[: request.limit]))
+        shown = present(there.view, _located(there.view, ranks[: request.limit]))
         return list(zip(ranks, shown, strict=False)), len(ranks)
 
     visits, skipped = everywhere(ws, read, request.all_projects)
@@ -75,9 +75,9 @@ def tasks(ws: Workspace, request: Tasks) -> TasksResult:
     def read(there: Workspace) -> tuple[list[tuple[Rank, Task]], Counter[str]]:
         board = Board(there)
         ranks = sorted(map(board.rank, board.open.values()))[: request.limit]
-        shown = describe(there, board, _located(there, ranks))
+        shown = describe(there.view, board, _located(there.view, ranks))
         others = {i for task in shown for i in task.needs} - {task.memory.id for task in shown}
-        shown += describe(there, board, list(lookup.with_ids(there, others).values()))
+        shown += describe(there.view, board, list(lookup.with_ids(there.view, others).values()))
         ranked = list(zip(chain(ranks, repeat(_LAST)), shown, strict=False))
         return ranked, Counter(map(board.stage, board.open.values()))
 
@@ -95,19 +95,19 @@ def tasks(ws: Workspace, request: Tasks) -> TasksResult:
 
 
 def describe(
-    ws: Workspace, board: Board, memories: Sequence[Located], since: int | None = None
+    view: View, board: Board, memories: Sequence[Located], since: int | None = None
 ) -> list[Task]:
     ids = [memory.record.id for memory in memories]
-    found = [edge for store in ws.stores() for edge in edges.leaving(store.db, ids, DEPENDS_ON)]
-    ends = lookup.with_ids(ws, {edge.target for edge in found})
+    found = [edge for store in view.stores() for edge in edges.leaving(store.db, ids, DEPENDS_ON)]
+    ends = lookup.with_ids(view, {edge.target for edge in found})
     needs: dict[str, list[str]] = {memory_id: [] for memory_id in ids}
     for edge in found:
         end = ends.get(edge.target)
         if end and end.record.status and end.record.standing in ("live", "archived"):
             needs[edge.source].append(edge.target)
     described = []
-    for memory, shown in zip(memories, present(ws, memories), strict=True):
-        spent = time_of(ws, memory, since)
+    for memory, shown in zip(memories, present(view, memories), strict=True):
+        spent = time_of(view, memory.record, since)
         ended = "archived" if shown.state == "archived" else shown.status or ""
         described.append(
             Task(
@@ -123,5 +123,5 @@ def describe(
     return described
 
 
-def _located(ws: Workspace, ranks: Sequence[Rank]) -> list[Located]:
-    return lookup.in_order(ws, [rank[-1] for rank in ranks])
+def _located(view: View, ranks: Sequence[Rank]) -> list[Located]:
+    return lookup.in_order(view, [rank[-1] for rank in ranks])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from somna.store import edges, events, log, projection
 from somna.store.database import Store
@@ -21,33 +21,38 @@ class Network(NamedTuple):
         return tasks <= self.needs.keys() and all(tasks.isdisjoint(self.needs[t]) for t in closed)
 
 
-class _Kept(NamedTuple):
-    generations: list[str | None]
-    positions: list[int]
-    network: Network
+class NetworkCache:
+    """The last network, which holds until an edge changes or a task is opened."""
+
+    def __init__(self) -> None:
+        self._generations: list[str | None] = []
+        self._positions: list[int] = []
+        self._network = Network({}, {})
+
+    def get(self, stores: Sequence[Store], tasks: Set[str]) -> Network:
+        generations = [projection.generation(store.db) for store in stores]
+        if (
+            generations != self._generations
+            or self._is_rewired(stores)
+            or not self._network.holds_for(tasks)
+        ):
+            needs: dict[str, list[str]] = {task: [] for task in tasks}
+            for source, target in chain.from_iterable(edges.dependencies(s.db) for s in stores):
+                if source in needs and target in needs:
+                    needs[source].append(target)
+            self._network, self._generations = Network(needs, waiting_for(needs)), generations
+        self._positions = [log.last_position(store.db) for store in stores]
+        return self._network
+
+    def _is_rewired(self, stores: Sequence[Store]) -> bool:
+        return any(
+            _REWIRING.intersection(log.types_after(store.db, position))
+            for store, position in zip(stores, self._positions, strict=True)
+        )
 
 
 def network_of(stores: Sequence[Store], tasks: Set[str]) -> Network:
-    if not tasks:
-        return Network({}, {})
-    generations = [projection.generation(store.db) for store in stores]
-    kept = cast("_Kept | None", stores[0].caches.get(__name__))
-    if (
-        kept
-        and kept.generations == generations
-        and _is_wired_alike(stores, kept)
-        and kept.network.holds_for(tasks)
-    ):
-        network = kept.network
-    else:
-        needs: dict[str, list[str]] = {task: [] for task in tasks}
-        for source, target in chain.from_iterable(edges.dependencies(s.db) for s in stores):
-            if source in needs and target in needs:
-                needs[source].append(target)
-        network = Network(needs, waiting_for(needs))
-    positions = [log.last_position(store.db) for store in stores]
-    stores[0].caches[__name__] = _Kept(generations, positions, network)
-    return network
+    return stores[0].cache(NetworkCache).get(stores, tasks) if tasks else Network({}, {})
 
 
 def waiting_for(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
@@ -67,10 +72,3 @@ def waiting_for(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
                 if not dependants[each]:
                     free.append(each)
     return waiting
-
-
-def _is_wired_alike(stores: Sequence[Store], kept: _Kept) -> bool:
-    return all(
-        _REWIRING.isdisjoint(log.types_after(store.db, position))
-        for store, position in zip(stores, kept.positions, strict=True)
-    )

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from somna.clock import DAY
-from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.workspace import Workspace
+from somna.reading.versions import lineage
+from somna.reading.view import View
+from somna.store.records import Record
 
 SECOND = DAY // 86_400
 # A clock that runs longer than this without being started again was abandoned.
@@ -19,10 +19,10 @@ class Spent(NamedTuple):
     was_cut: bool
 
 
-def time_of(ws: Workspace, memory: Located, since: int | None) -> list[Spent]:
-    """With that of its earlier versions. A clock that a new version took over is one stint."""
+def time_of(view: View, record: Record, since: int | None) -> list[Spent]:
+    """Includes its earlier versions. A clock that ran on into a new version counts as one run."""
     stints = sorted(
-        (stint for version in lookup.lineage(ws, memory) for stint in version.record.stints),
+        (stint for version in lineage(view, record) for stint in version.record.stints),
         key=lambda stint: stint.start,
     )
     spent: list[Spent] = []
@@ -30,7 +30,7 @@ def time_of(ws: Workspace, memory: Located, since: int | None) -> list[Spent]:
     for stint in stints:
         began = began if stint.inherited and spent else stint.start
         limit = began + SECOND * LONGEST_SECONDS.get(stint.actor, LONGEST_SECONDS["agent"])
-        end = ws.now if stint.end is None else stint.end
+        end = view.now if stint.end is None else stint.end
         limit = end if stint.imported else limit
         length = max(min(end, limit) - max(stint.start, since or stint.start), 0)
         spent.append(Spent(stint.worker, stint.actor, round(length / SECOND), end > limit))

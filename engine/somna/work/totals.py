@@ -4,11 +4,12 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from somna import clock
+from somna import dates
 from somna.api.results import Task, Worker, WorkResult
 from somna.api.work import Work
-from somna.memory.lookup import Located, latest_version
-from somna.memory.projects import everywhere
+from somna.projects import everywhere
+from somna.reading.versions import latest_version
+from somna.reading.view import Located
 from somna.store import catalog
 from somna.work.board import Board, describe
 from somna.work.timesheet import time_of
@@ -16,7 +17,7 @@ from somna.workspace import Workspace
 
 
 def work(ws: Workspace, request: Work) -> WorkResult:
-    since = clock.parse(request.since, "start", "since", ws.now)
+    since = dates.parse(request.since, "start", "since", ws.now)
 
     def read(there: Workspace) -> tuple[list[Task], Counter[tuple[str, str]]]:
         timed = {
@@ -30,9 +31,9 @@ def work(ws: Workspace, request: Work) -> WorkResult:
         }
         workers: Counter[tuple[str, str]] = Counter()
         for memory in timed.values():
-            for spent in time_of(there, memory, since):
+            for spent in time_of(there.view, memory.record, since):
                 workers[spent.worker, spent.actor] += spent.seconds
-        return describe(there, Board(there), list(timed.values()), since), workers
+        return describe(there.view, Board(there), list(timed.values()), since), workers
 
     visits, skipped = everywhere(ws, read, request.all_projects)
     tasks = [replace(t, memory=v.label(t.memory)) for v in visits for t in v.result[0]]

@@ -8,10 +8,12 @@ from somna.anchors.reasons import describe
 from somna.anchors.sighting import sight
 from somna.api.results import MemoriesResult, MemoryResult
 from somna.api.writes import Anchoring, Verify
+from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
-from somna.memory import lookup
-from somna.memory.lookup import Located
-from somna.memory.views import present, present_one
+from somna.reading import lookup
+from somna.reading.presenting import present, present_one
+from somna.reading.versions import require_current
+from somna.reading.view import Located, View
 from somna.store import events
 from somna.store.database import Writer
 from somna.store.records import Record
@@ -22,86 +24,75 @@ Held = list[events.AnchorHeld]
 
 
 def anchor(ws: Workspace, request: Anchoring) -> MemoryResult:
-    memory = lookup.resolve(ws, request.id)
-    places = resolve_all(ws, _given(request), memory.store.scope, "targets")
-    drifts = _drifts(ws, memory.record)
-    held = [
-        _held(
-            ws,
-            next((k for k, d in drifts.items() if d.place == place), None),
-            place,
-            memory.record.text,
-        )
-        for place in places
-    ]
+    memory = lookup.resolve(ws.view, request.id)
+    checkout, record = ws.view.checkout, memory.record
+    places = resolve_all(checkout, _given(request), memory.store.scope, "targets")
+    keys = {found.place: key for key, found in reversed(_drifts(checkout, record).items())}
+    held = [_anchor_event(checkout, keys.get(place), place, record.text) for place in places]
     with ws.writing(memory.store) as writers:
-        lookup.require_current(ws, memory := memory.reread())
+        require_current(ws.view, memory.reread().record)
         hold(writers[memory.store], memory.record.id, held)
         memory = memory.reread()
-    return MemoryResult(memory=present_one(ws, memory))
+    return MemoryResult(memory=present_one(ws.view, memory))
 
 
 def unanchor(ws: Workspace, request: Anchoring) -> MemoryResult:
-    memory = lookup.resolve(ws, request.id)
-    drifts = _drifts(ws, memory.record)
-    keys = [key for given in _given(request) for key in _meant(ws, memory.record, drifts, given)]
+    memory = lookup.resolve(ws.view, request.id)
+    keys = [k for each in _given(request) for k in _keys_meant(ws.view, memory.record, each)]
     with ws.writing(memory.store) as writers:
         for key in dict.fromkeys(keys):
             writers[memory.store].emit(events.AnchorRemoved(anchor=key), memory.reread().record.id)
         memory = memory.reread()
-    return MemoryResult(memory=present_one(ws, memory))
+    return MemoryResult(memory=present_one(ws.view, memory))
 
 
 def verify(ws: Workspace, request: Verify) -> MemoriesResult:
-    memories = lookup.resolve_all(ws, request.ids)
-    held = [_verified(ws, memory) for memory in memories]
-    doubts = [(m.id, a.reason) for m in present(ws, memories) for a in m.anchors if a.contradicted]
+    memories = lookup.resolve_all(ws.view, request.ids)
+    held = [_verified(ws.view, memory.record) for memory in memories]
+    before = present(ws.view, memories)
+    doubts = [(m.id, a.reason) for m in before for a in m.anchors if a.contradicted]
     with ws.writing(*(memory.store for memory in memories)) as writers:
         for memory, anchors in zip(memories, held, strict=True):
-            lookup.require_current(ws, memory := memory.reread())
+            require_current(ws.view, memory.reread().record)
             hold(writers[memory.store], memory.record.id, anchors)
             writers[memory.store].emit(events.MemoryConfirmed(), memory.record.id)
         memories = [memory.reread() for memory in memories]
     for memory_id, reason in doubts:
-        ws.notice(f"Mind {memory_id}: {reason} `somna undo` takes the verifying back.")
-    return MemoriesResult(memories=present(ws, memories))
+        ws.notice(f"Mind {memory_id}: {reason} `somna undo` reverts the `verify`.")
+    return MemoriesResult(memories=present(ws.view, memories))
 
 
-def resolve_all(ws: Workspace, given: Sequence[str], scope: str, field: str) -> list[Place]:
+def resolve_all(checkout: Checkout, given: Sequence[str], scope: str, field: str) -> list[Place]:
     if given and scope == "user":
         complaint = "cannot be given for your own store, whose memories belong to no project."
         raise bad_field("refused", field, complaint)
     try:
-        return list(dict.fromkeys(targets.resolve(ws, target, field) for target in given))
+        return list(dict.fromkeys(targets.resolve(checkout, target, field) for target in given))
     except SomnaError as error:
         raise SomnaError(error.code, error.message, field) from error
 
 
-def take(ws: Workspace, text: str, explicit: Sequence[Place]) -> Held:
-    """The anchors of a new text: those asked for, and those that it names."""
-    named = mentions.innermost([*explicit, *mentions.places_in(ws, text)])
-    inferred = [place for place in named if place not in explicit]
-    return [
-        *(_held(ws, None, place, text) for place in explicit),
-        *(_held(ws, None, place, text, inferred=True) for place in inferred),
-    ]
+def take(
+    checkout: Checkout, text: str, given: Sequence[Place] = (), earlier: Record | None = None
+) -> Held:
+    """The anchors of a new text: those given, and those that it names.
 
-
-def retake(ws: Workspace, old: Record, text: str, explicit: Sequence[Place]) -> Held:
-    """The anchors of a correction. Inferred ones carry over only if it names no code itself."""
-    if explicit:
-        return take(ws, text, explicit)
-    found = {key: d for key, d in _drifts(ws, old).items() if d.state not in ("missing", "unknown")}
-    kept = [d.place for key, d in found.items() if not old.anchors[key].inferred]
-    held = take(ws, text, list(dict.fromkeys(kept)))
-    if not any(each.inferred for each in held):
-        inferred = dict.fromkeys(d.place for d in found.values() if d.place not in kept)
-        held += [_held(ws, None, place, text, inferred=True) for place in inferred]
-    return held
+    If none are given, it inherits those of its `earlier` version. It inherits the inferred ones
+    only if it names no code itself.
+    """
+    inherited: list[Place] = []
+    if earlier and not given:
+        drifts = _drifts(checkout, earlier).items()
+        found = {key: d.place for key, d in drifts if d.state not in ("missing", "unknown")}
+        given = list(dict.fromkeys(p for k, p in found.items() if not earlier.anchors[k].inferred))
+        inherited = [place for place in dict.fromkeys(found.values()) if place not in given]
+    named = mentions.innermost([*given, *mentions.places_in(checkout, text)])
+    inferred = [place for place in named if place not in given] or inherited
+    return [_anchor_event(checkout, None, p, text, p in inferred) for p in (*given, *inferred)]
 
 
 def hold(writer: Writer, memory_id: str, anchors: Held) -> None:
-    """Log what is new. Saying a text again verifies nothing, and undoes no `unanchor`."""
+    """Log the anchors that are new. Inferred ones are added only to a memory that never had any."""
     ties = Located.read(writer.store, memory_id).record.anchors if anchors else {}
     for held in anchors:
         known = ties.get(held.anchor)
@@ -109,40 +100,39 @@ def hold(writer: Writer, memory_id: str, anchors: Held) -> None:
             writer.emit(held, memory_id)
 
 
-def _verified(ws: Workspace, memory: Located) -> Held:
-    record = memory.record
-    lookup.require_current(ws, memory)
-    drifts = _drifts(ws, record)
+def _verified(view: View, record: Record) -> Held:
+    require_current(view, record)
+    drifts = _drifts(view.checkout, record)
     if not drifts:
         message = f"Memory {record.id} has no anchor. `somna confirm` says that it is right."
         raise SomnaError("refused", message)
     for found in drifts.values():
         if found.state in ("missing", "unknown"):
             advice = "Use `somna correct`, `somna forget` or `somna unanchor`."
-            reason = describe(ws.checkout, found).reason
+            reason = describe(view.checkout, found).reason
             advice = advice if found.state == "missing" else ""
             raise SomnaError("refused", f"Cannot verify {record.id}: {reason} {advice}".strip())
     return [
-        _held(ws, key, found.place, record.text)
+        _anchor_event(view.checkout, key, found.place, record.text)
         for key, found in drifts.items()
         if found.state != "fresh"
     ]
 
 
-def _held(
-    ws: Workspace, key: str | None, place: Place, text: str, *, inferred: bool = False
+def _anchor_event(
+    checkout: Checkout, key: str | None, place: Place, text: str, inferred: bool = False
 ) -> events.AnchorHeld:
-    sighting = sight(ws.checkout, place, text)
+    sighting = sight(checkout, place, text)
     return events.AnchorHeld(anchor=key or str(place), sighting=sighting, inferred=inferred)
 
 
-def _drifts(ws: Workspace, record: Record) -> dict[str, Drift]:
-    return {key: drift(ws.checkout, sightings) for key, sightings in record.sightings.items()}
+def _drifts(checkout: Checkout, record: Record) -> dict[str, Drift]:
+    return {key: drift(checkout, sightings) for key, sightings in record.sightings.items()}
 
 
-def _meant(ws: Workspace, record: Record, drifts: dict[str, Drift], given: str) -> list[str]:
+def _keys_meant(view: View, record: Record, given: str) -> list[str]:
     """The anchors at a place, as they are now or as they were; failing that, those inside it."""
-    wanted = targets.read(ws, given, "targets")
+    wanted, drifts = targets.read(view.checkout, given, "targets"), _drifts(view.checkout, record)
     places = {
         key: {found.place, *(sighting.place for sighting in record.sightings[key])}
         for key, found in drifts.items()
@@ -150,7 +140,7 @@ def _meant(ws: Workspace, record: Record, drifts: dict[str, Drift], given: str) 
     name = wanted.symbol or targets.dotted(given)
     for matches in (
         lambda place: place == wanted,
-        lambda place: wanted.holds(place),
+        wanted.holds,
         lambda place: ends_with(place.symbol or "", name) and wanted.path in (place.path, given),
     ):
         if keys := [key for key, known in places.items() if any(map(matches, known))]:

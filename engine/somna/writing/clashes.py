@@ -1,29 +1,30 @@
 """Notice that memories contradict each other. Only a decision in the review ever settles it."""
 
-from array import array
 from collections.abc import Iterable, Sequence
-from operator import mul
 
 from somna.api.base import DOCUMENTS
 from somna.clash.claims import Claim, claims_in
 from somna.clash.evidence import Clash
 from somna.clash.judge import find_clash
 from somna.clash.sameness import say_the_same
+from somna.encoder.files import ModelFiles
+from somna.reading.view import View
 from somna.recall.alike import WordNeighbours
 from somna.store import catalog, edges, events, vectors
+from somna.store.connection import Connection
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH
 from somna.store.records import Record
 
 CANDIDATES = 8
 MOST_REWORDED = 2
-SPARE_CANDIDATES = 16  # For those that turn out to be history.
+SPARE_CANDIDATES = 16  # Some of those found are no longer current.
 LARGEST_BATCH = 300  # A larger one is left to the dream, which compares many at once far faster.
 # What clashes with this many others is one of a series ("run 17 took 4 s"), and no contradiction.
 SERIES = 4
 _NO_STATEMENTS = ("episode", *DOCUMENTS)
 
-Candidate = tuple[Record, float | None]  # With its cosine, if there is an encoder.
+Candidate = tuple[Record, float | None]  # With its likeness, if there is an encoder.
 
 
 class Judge:
@@ -39,61 +40,53 @@ class Judge:
             )
         return self._claims[record.id]
 
-    def clash(self, first: Record, second: Record, cosine: float | None) -> Clash | None:
-        older, newer = sorted((first, second), key=age)
+    def clash(self, first: Record, second: Record, likeness: float | None) -> Clash | None:
+        older, newer = sorted((first, second), key=lambda record: record.age)
         if _are_apart(older, newer):
             return None
-        return find_clash(self.claims(older), self.claims(newer), cosine)
+        return find_clash(self.claims(older), self.claims(newer), likeness)
 
     def rivals(self, record: Record, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """Beyond the nearest few, only a sentence that is built alike can be a rival."""
+        """The candidates that contradict a memory. All but the nearest few must be worded alike."""
         ranked = enumerate(sorted(candidates, key=lambda each: -(each[1] or 0)))
         found = [
-            (other, cosine)
-            for rank, (other, cosine) in ranked
-            if self.clash(record, other, cosine if rank < MOST_REWORDED else 0)
+            (other, likeness)
+            for rank, (other, likeness) in ranked
+            if self.clash(record, other, likeness if rank < MOST_REWORDED else 0)
         ]
         return found if len(found) < SERIES else []
 
-    def is_same(self, first: Record, second: Record, cosine: float | None) -> bool:
-        same = say_the_same(self.claims(first), self.claims(second), cosine)
-        return same and not _are_apart(first, second) and not self.clash(first, second, cosine)
-
-
-def age(record: Record) -> tuple[int, int, str]:
-    return record.valid_from, record.counter, record.id
+    def is_same(self, first: Record, second: Record, likeness: float | None) -> bool:
+        same = say_the_same(self.claims(first), self.claims(second), likeness)
+        return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
 
 
 def explain(first: Record, second: Record) -> str:
-    """Worked out anew, because no event but a memory's own may hold its words."""
+    """Say why two memories conflict. It is not stored, since a purge would miss it."""
     judge = Judge()
     clash = judge.clash(first, second, 1.0) or judge.clash(first, second, None)
     return str(clash or "They are marked as contradicting each other.")
 
 
-def flag(writer: Writer, written: Sequence[Record], model: str | None) -> list[str]:
-    """Mark what new memories contradict, and return the ids of those that do."""
+def flag(
+    view: View, writer: Writer, written: Sequence[Record], model: ModelFiles | None
+) -> list[str]:
+    """Mark what new memories contradict, and return the ids of those that contradict any."""
+    written = [each for each in written if view.shows(each) or view.state(each) == "pending"]
     if len(written) > LARGEST_BATCH:
         return []
     db, judge, flagged = writer.store.db, Judge(), []
     neighbours = WordNeighbours(db)
-    for record in written:
-        if record.has_expired(writer.now) or not judge.claims(record):
-            continue
+    for record in (record for record in written if judge.claims(record)):
         keys = neighbours.of(record.text, CANDIDATES + SPARE_CANDIDATES)
         found = catalog.by_keys(db, keys)
-        others = [
-            other
-            for other in (found[key] for key in keys)
-            if other.is_current(writer.now) and other.id not in (record.id, record.replaces)
-        ][:CANDIDATES]
-        stored = vectors.of_memories(db, model, [r.id for r in (record, *others)]) if model else {}
-        candidates = [(o, _cosine(stored.get(record.id), stored.get(o.id))) for o in others]
+        shown = (found[key] for key in keys if view.shows(found[key]))
+        others = [each for each in shown if each.id not in (record.id, record.replaces)]
+        candidates = [(other, _likeness(db, model, record, other)) for other in others[:CANDIDATES]]
         for other, _ in judge.rivals(record, candidates):
             flagged.append(record.id)
             if not edges.is_weighed(db, record.id, other.id):
-                ends = edges.ends(record.id, other.id, CONFLICTS_WITH)
-                writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
+                writer.emit_edge(events.EdgeFound(relation=CONFLICTS_WITH), record.id, other.id)
     return list(dict.fromkeys(flagged))
 
 
@@ -113,7 +106,12 @@ def _are_apart(first: Record, second: Record) -> bool:
     return bool(own and theirs) and own.isdisjoint(theirs)
 
 
-def _cosine(first: bytes | None, second: bytes | None) -> float | None:
-    if not first or not second or len(first) != len(second):
+def _likeness(
+    db: Connection, model: ModelFiles | None, first: Record, second: Record
+) -> float | None:
+    stored = vectors.of_memories(db, model.vector_key, [first.id, second.id]) if model else {}
+    if model is None or len(stored) < 2:
         return None
-    return round(float(sum(map(mul, array("f", first), array("f", second)))), 2)
+    from somna.encoder.comparing import between
+
+    return between(model.profile, stored[first.id], stored[second.id])

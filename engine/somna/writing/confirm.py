@@ -5,8 +5,9 @@ from itertools import combinations
 from somna.api.results import MemoriesResult
 from somna.api.writes import Confirm
 from somna.errors import bad_field
-from somna.memory import lookup
-from somna.memory.views import present
+from somna.reading import lookup
+from somna.reading.presenting import present
+from somna.reading.versions import require_current
 from somna.store import events
 from somna.store.edges import RELATES_TO, Edge
 from somna.text.labels import one_line
@@ -19,7 +20,7 @@ MOST_USED_TOGETHER = 8  # Confirming more at once is housekeeping, and says noth
 def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
     if request.reason is not None and not request.wrong:
         raise bad_field("invalid_params", "reason", "goes with `wrong`.")
-    memories = lookup.resolve_all(ws, request.ids)
+    memories = lookup.resolve_all(ws.view, request.ids)
     verdict = (
         events.MemoryDisputed(reason=request.reason)
         if request.wrong
@@ -27,11 +28,11 @@ def confirm(ws: Workspace, request: Confirm) -> MemoriesResult:
     )
     with ws.writing(*(memory.store for memory in memories)) as writers:
         for memory in memories:
-            lookup.require_current(ws, memory.reread())
+            require_current(ws.view, memory.reread().record)
             writers[memory.store].emit(verdict, memory.record.id)
         if not request.wrong and len(memories) <= MOST_USED_TOGETHER:
             for first, second in combinations(memories, 2):
                 edge = Edge(first.record.id, second.record.id, RELATES_TO, uses=1)
                 write_edge(writers[home_of(first, second)], edge)
         memories = [memory.reread() for memory in memories]
-    return MemoriesResult(memories=present(ws, memories))
+    return MemoriesResult(memories=present(ws.view, memories))

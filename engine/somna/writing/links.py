@@ -5,10 +5,11 @@ import re
 from somna.api.results import LinkResult, UnlinkResult
 from somna.api.writes import MakeLink, Unlink
 from somna.errors import SomnaError, bad_field
-from somna.memory import lookup
-from somna.memory.dependencies import require_no_cycle, require_none_through
-from somna.memory.lookup import Located, latest_version
-from somna.memory.views import present_link
+from somna.graph.dependencies import require_no_cycle, require_none_through
+from somna.reading import lookup
+from somna.reading.presenting import present_link
+from somna.reading.versions import latest_version, require_current
+from somna.reading.view import Located, View
 from somna.store import edges, events
 from somna.store.database import Store, Writer
 from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, SUPERSEDES, SYMMETRIC, Edge
@@ -18,22 +19,23 @@ from somna.writing import ownership, tasks
 
 
 def link(ws: Workspace, request: MakeLink) -> LinkResult:
-    source, target = _two(ws, request.source, request.target)
+    source, target = _two(ws.view, request.source, request.target)
     relation = relation_name(request.relation)
     if relation in (DEPENDS_ON, CONTEXT_FOR):  # On an earlier version, these would do nothing.
-        source, target = _two(ws, *(latest_version(*end).id for end in (source, target)))
+        source, target = _two(ws.view, *(latest_version(*end).id for end in (source, target)))
     edge = Edge(*edges.ends(source.record.id, target.record.id, relation), relation, made=True)
     if relation == SUPERSEDES and source.store is not target.store:
         raise SomnaError("refused", "A memory can supersede only one in the same store.")
     home = home_of(source, target)
     with ws.writing(home) as writers:
-        if not any(old.made and _is(old, edge) for old in _between(home, source, target)):
+        made = {(old.source, old.relation) for old in _between(home, source, target) if old.made}
+        if (edge.source, relation) not in made:
             if relation == SUPERSEDES:
                 ws.require_authority()
-                ownership.require_right(ws, target)
+                ownership.require_right(ws, target.record)
                 source, target = source.reread(), target.reread()
-                lookup.require_current(ws, source)
-                lookup.require_current(ws, target, allow_expired=True)
+                require_current(ws.view, source.record)
+                require_current(ws.view, target.record, allow_expired=True)
                 ended = max(source.record.valid_from, target.record.valid_from)
                 writers[home].emit(
                     events.MemorySuperseded(valid_to=ended), edge.target, edge.source
@@ -43,11 +45,11 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
                 if relation == DEPENDS_ON:
                     require_no_cycle(ws.stores(), edge.source, edge.target)
                 write_edge(writers[home], edge)
-    return LinkResult(link=present_link(ws, home, edge))
+    return LinkResult(link=present_link(ws.view, home, edge))
 
 
 def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
-    source, target = _two(ws, request.source, request.target)
+    source, target = _two(ws.view, request.source, request.target)
     relation = None if request.relation is None else relation_name(request.relation)
     home = home_of(source, target)
     with ws.writing(home) as writers:
@@ -60,14 +62,14 @@ def unlink(ws: Workspace, request: Unlink) -> UnlinkResult:
         for edge in removed:
             if edge.relation == SUPERSEDES:
                 ws.require_authority()
-                ownership.require_right(ws, target)
+                ownership.require_right(ws, target.record)
                 writers[home].emit(events.MemoryReinstated(), edge.target, edge.source)
                 require_none_through(ws.stores(), [edge.target])
             else:
                 writers[home].emit(
                     events.EdgeUnlinked(relation=edge.relation), edge.source, edge.target
                 )
-    return UnlinkResult(links=[present_link(ws, home, edge) for edge in removed])
+    return UnlinkResult(links=[present_link(ws.view, home, edge) for edge in removed])
 
 
 def home_of(first: Located, second: Located) -> Store:
@@ -76,11 +78,11 @@ def home_of(first: Located, second: Located) -> Store:
 
 
 def write_edge(writer: Writer, edge: Edge) -> None:
-    source, target = edges.ends(edge.source, edge.target, edge.relation)
+    ends = edges.ends(edge.source, edge.target, edge.relation)
     if edge.made:
-        writer.emit(events.EdgeLinked(relation=edge.relation), source, target)
+        writer.emit(events.EdgeLinked(relation=edge.relation), *ends)
     if edge.uses:
-        writer.emit(events.EdgeStrengthened(times=edge.uses), source, target)
+        writer.emit(events.EdgeStrengthened(times=edge.uses), *ends)
 
 
 def _hand_over(writer: Writer, old: Record, new: Record) -> None:
@@ -92,8 +94,8 @@ def _hand_over(writer: Writer, old: Record, new: Record) -> None:
         carry_links([writer], old.id, new.id)
 
 
-def _two(ws: Workspace, source: str, target: str) -> tuple[Located, Located]:
-    first, second = lookup.resolve(ws, source), lookup.resolve(ws, target)
+def _two(view: View, source: str, target: str) -> tuple[Located, Located]:
+    first, second = lookup.resolve(view, source), lookup.resolve(view, target)
     if first.record.id == second.record.id:
         raise SomnaError("refused", "A link joins two different memories.")
     return first, second
@@ -110,10 +112,6 @@ def relation_name(label: str) -> str:
 def _between(store: Store, first: Located, second: Located) -> list[Edge]:
     near = first.record.id
     return [e for e in edges.touching(store.db, [near]) if e.far_end(near) == second.record.id]
-
-
-def _is(first: Edge, second: Edge) -> bool:
-    return (first.source, first.relation) == (second.source, second.relation)
 
 
 def _is_meant(edge: Edge, source: str, relation: str | None) -> bool:

@@ -1,24 +1,24 @@
-"""A person's document is theirs. An agent may add to its end, and propose anything else."""
+"""An agent may append to a person's document, but only propose any other change to it."""
 
 from somna.api.base import DOCUMENTS
 from somna.errors import SomnaError
-from somna.memory import lookup
-from somna.memory.lookup import Located
+from somna.reading.versions import lineage
+from somna.store.records import Record
 from somna.workspace import Workspace
 
 
-def is_guarded(ws: Workspace, memory: Located) -> bool:
-    """It stays the person's through the versions that agents' additions make."""
-    if not ws.is_agent or memory.record.kind not in DOCUMENTS:
+def is_guarded(ws: Workspace, record: Record) -> bool:
+    """Whether an agent is at a person's document. Agents' additions leave it the person's."""
+    if not ws.is_agent or record.kind not in DOCUMENTS:
         return False
-    return any(version.record.actor == "person" for version in lookup.lineage(ws, memory))
+    return any(version.record.actor == "person" for version in lineage(ws.view, record))
 
 
-def require_right(ws: Workspace, memory: Located) -> None:
-    if is_guarded(ws, memory):
+def require_right(ws: Workspace, record: Record) -> None:
+    if is_guarded(ws, record):
         raise SomnaError(
             "refused",
-            f"{memory.record.id} is a person's document. An agent can append to it, "
+            f"{record.id} is a person's document. An agent can append to it, "
             "link to it, or propose a correction.",
         )
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from somna.memory.dependencies import path_between
-from somna.memory.lookup import Located
+from somna.graph.dependencies import path_between
+from somna.reading.view import Located
 from somna.store import catalog, edges, events
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SAME_AS, SUPERSEDES, Edge
@@ -17,12 +17,11 @@ from somna.writing.links import write_edge
 
 
 def supersede(writer: Writer, old: Record, new: Record) -> None:
-    """For two memories that both exist already, of which the second is right."""
+    """Replace one stored memory with another."""
     ended = max(old.valid_from, new.valid_from)
     if ended > writer.now:  # The first holds until then.
         attributes.change(writer, old, {"expires_at": min(ended, old.expires_at or ended)})
-        ends = edges.ends(old.id, new.id, CONFLICTS_WITH)
-        writer.emit(events.EdgeUnlinked(relation=CONFLICTS_WITH), *ends)
+        writer.emit_edge(events.EdgeUnlinked(relation=CONFLICTS_WITH), old.id, new.id)
         return
     writer.emit(events.MemorySuperseded(valid_to=ended), old.id, new.id)
     tasks.hand_on(writer, old, new)
@@ -31,7 +30,7 @@ def supersede(writer: Writer, old: Record, new: Record) -> None:
 
 
 def merge(writer: Writer, copy: Record, kept: Record) -> None:
-    """For two that say the same. What is kept lasts as long, and is as private, as either."""
+    """Merge a duplicate. The kept memory gets the later expiry, and is private if either is."""
     ended = max(copy.valid_from, writer.now)
     writer.emit(events.MemorySuperseded(valid_to=ended, merged=True), copy.id, kept.id)
     tasks.hand_on(writer, copy, kept)
@@ -39,7 +38,7 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
         "valid_from": copy.valid_from,
         "importance": max(copy.importance, kept.importance),
         "title": kept.title or copy.title,
-        **caution(copy, kept),
+        **stricter_terms(copy, kept),
     }
     reinforce(writer, kept, inheritance(copy, kept) | gained, None, copy.known_since)
     attributes.annotate(writer, kept, copy.fields | kept.fields)
@@ -52,12 +51,11 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
     for edge in edges.touching(writer.store.db, [copy.id]):
         other = edge.far_end(copy.id)
         if edge.relation == CONFLICTS_WITH and other != kept.id:
-            ends = edges.ends(kept.id, other, CONFLICTS_WITH)
-            writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
+            writer.emit_edge(events.EdgeFound(relation=CONFLICTS_WITH), kept.id, other)
     carry_links([writer], copy.id, kept.id)
 
 
-def caution(first: Record, second: Record) -> dict[str, Any]:
+def stricter_terms(first: Record, second: Record) -> dict[str, Any]:
     """The privacy and the expiry of one memory that stands for both."""
     ends = (first.expires_at, second.expires_at)
     expiry = None if None in ends else max(end or 0 for end in ends)
@@ -74,26 +72,26 @@ def approve(writer: Writer, record: Record) -> None:
 
 def reinforce(
     writer: Writer,
-    twin: Record,
+    known: Record,
     stated: dict[str, Any],
     session: str | None,
     known_since: int | None = None,
 ) -> None:
     """Saying a thing again confirms it, and adds whatever new is said about it."""
-    if twin.forgotten:
-        writer.emit(events.MemoryRestored(), twin.id, session=session)
+    if known.forgotten:
+        writer.emit(events.MemoryRestored(), known.id, session=session)
     changes = dict(stated)
-    attributes.add_tags(writer, twin, changes.pop("tags", ()))
-    changes["aliases"] = distinct([*twin.aliases, *stated.get("aliases", ())])
-    changes["valid_from"] = min(twin.valid_from, stated.get("valid_from", twin.valid_from))
-    attributes.change(writer, twin, changes)
-    writer.emit(events.MemoryConfirmed(known_since=known_since), twin.id, session=session)
+    attributes.add_tags(writer, known, changes.pop("tags", ()))
+    changes["aliases"] = distinct([*known.aliases, *stated.get("aliases", ())])
+    changes["valid_from"] = min(known.valid_from, stated.get("valid_from", known.valid_from))
+    attributes.change(writer, known, changes)
+    writer.emit(events.MemoryConfirmed(known_since=known_since), known.id, session=session)
 
 
 def carry_links(writers: Iterable[Writer], old_id: str, new_id: str) -> None:
-    """A conflict stays behind: it was with the old wording, and correcting is how it is settled.
+    """Copy a memory's links to its successor, except a dependency that would close a cycle.
 
-    So does a dependency that would close a cycle.
+    Conflicts are not copied: they were with the old wording, and a correction settles them.
     """
     writers = list(writers)
     stores = [writer.store for writer in writers]

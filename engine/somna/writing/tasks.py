@@ -2,57 +2,56 @@
 
 from typing import Any
 
-from somna import clock
+from somna import dates
 from somna.api.results import MemoryResult
 from somna.api.work import SetTask
 from somna.api.writes import OneMemory
 from somna.errors import SomnaError, bad_field
-from somna.memory import lookup
-from somna.memory.views import present_one
+from somna.reading.versions import require_current
 from somna.store import events
 from somna.store.database import Writer
 from somna.store.records import Record
 from somna.text.labels import one_line
 from somna.workspace import Workspace
 from somna.writing import ownership
+from somna.writing.amending import amend
 
 
 def task(ws: Workspace, request: SetTask) -> MemoryResult:
-    wanted = stated(request.status, request.due, request.assignee, ws.now)
+    wanted = given_fields(request.status, request.due, request.assignee, ws.now)
     if request.clear:
         if wanted:
             raise bad_field("invalid_params", "clear", "goes with no status, due date or assignee.")
         wanted = dict.fromkeys(("status", "due", "assignee"))
     if not wanted:
         raise SomnaError("invalid_params", "Give a status: todo, doing, done or dropped.")
-    memory = lookup.resolve(ws, request.id)
-    with ws.writing(memory.store) as writers:
-        lookup.require_current(ws, memory := memory.reread())
-        if memory.record.status is None or request.clear:  # A task is in no brief or rule file.
+
+    def apply(writer: Writer, record: Record) -> None:
+        require_current(ws.view, record)
+        if record.status is None or request.clear:  # A task is in no brief or rule file.
             ws.require_authority()
-            ownership.require_right(ws, memory)
-        change(ws, writers[memory.store], memory.record, wanted)
-        memory = memory.reread()
-    return MemoryResult(memory=present_one(ws, memory))
+            ownership.require_right(ws, record)
+        change(ws, writer, record, wanted)
+
+    return amend(ws, request.id, apply)
 
 
 def archive(ws: Workspace, request: OneMemory) -> MemoryResult:
-    memory = lookup.resolve(ws, request.id)
-    ownership.require_right(ws, memory)
-    with ws.writing(memory.store) as writers:
-        if (memory := memory.reread()).record.standing != "archived":
-            lookup.require_current(ws, memory, allow_expired=True)
-            writers[memory.store].emit(events.MemoryArchived(archived=True), memory.record.id)
-        memory = memory.reread()
-    return MemoryResult(memory=present_one(ws, memory))
+    def apply(writer: Writer, record: Record) -> None:
+        ownership.require_right(ws, record)
+        if record.standing != "archived":
+            require_current(ws.view, record, allow_expired=True)
+            writer.emit(events.MemoryArchived(archived=True), record.id)
+
+    return amend(ws, request.id, apply)
 
 
-def stated(
+def given_fields(
     status: str | None, due: str | None, assignee: str | None, now: int, path: str = ""
 ) -> dict[str, Any]:
     wanted: dict[str, Any] = {"status": status} if status else {}
     if due is not None:
-        wanted["due"] = clock.parse(
+        wanted["due"] = dates.parse(
             None if due.lower() in ("", "never") else due, "end", f"{path}due", now
         )
     if assignee is not None:
@@ -61,9 +60,9 @@ def stated(
 
 
 def change(ws: Workspace, writer: Writer, record: Record, wanted: dict[str, Any]) -> None:
-    """Call it under the write lock, which is what makes a claim exclusive.
+    """Change a task. Call it under the write lock, so that only one worker can claim it.
 
-    Its holder may say `doing` again, which shows that the clock has not been abandoned.
+    The holder may set `doing` again, to show that they are still at work.
     """
     wanted = {"status": "todo", **wanted} if record.status is None else wanted
     is_claim = wanted.get("status") == "doing"
@@ -75,7 +74,7 @@ def change(ws: Workspace, writer: Writer, record: Record, wanted: dict[str, Any]
             or holder.session == author.session
         )
         if (holder.worker, holder.actor) != (author.name, author.actor) or not is_same_session:
-            where = " in another session" * (holder.worker == author.name)
+            where = " in another session" if holder.worker == author.name else ""
             raise SomnaError(
                 "refused",
                 f"{holder.worker} has claimed {record.id}{where}. "

@@ -7,7 +7,8 @@ from somna import clock
 from somna.api.results import Undoing, UndoResult
 from somna.api.writes import Undo
 from somna.errors import SomnaError, bad_field
-from somna.memory.dependencies import require_none_through
+from somna.graph.dependencies import require_none_through
+from somna.reading.view import View
 from somna.store import arrivals, catalog, dreams, events, log
 from somna.store.database import Store, Writer
 from somna.store.events import Event
@@ -16,7 +17,7 @@ from somna.workspace import Workspace
 
 Change = dict[Store, list[Event]]
 
-# After these, whatever is done to the memory builds on them.
+# Any later change to the memory depends on one of these.
 _FOUNDING = (
     events.MemoryRecorded.type,
     events.MemoryRestored.type,
@@ -53,7 +54,7 @@ _VERBS = {
 }
 _NOTES_ONLY = {
     "expire": "It only noted the expiry. `somna update ID --expires never` lifts that.",
-    "stale": "It only noted what the code says. `somna verify` answers that.",
+    "stale": "It only noted that the code has changed. `somna verify` clears that.",
 }
 
 
@@ -95,15 +96,15 @@ def _last_write(ws: Workspace) -> Change:
     latest = list(filter(None, found))
     if not latest:
         raise SomnaError("not_found", f"There is no write by {author.name} to undo.")
-    return _write(ws, max(latest, key=lambda event: clock.recency(event.time, ws.now)).change)
+    return _write(ws.view, max(latest, key=lambda event: clock.recency(event.time, ws.now)).change)
 
 
-def _write(ws: Workspace, key: str) -> Change:
-    return {store: found for store in ws.stores() if (found := log.of_change(store.db, key))}
+def _write(view: View, key: str) -> Change:
+    return {store: found for store in view.stores() if (found := log.of_change(store.db, key))}
 
 
 def _own_write(ws: Workspace, key: str) -> Change | None:
-    author, change = ws.author(), _write(ws, key)
+    author, change = ws.author(), _write(ws.view, key)
     is_own = all(
         (event.author, event.actor) == (author.name, author.actor)
         and event.type not in (events.ChangeUndone.type, events.MemoryPurged.type)

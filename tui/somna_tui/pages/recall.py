@@ -11,7 +11,7 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
-from somna import Brain, Hit, SomnaError, clock
+from somna import Brain, Hit, SomnaError, clock, dates
 from somna_tui.drawing.emphasis import matched_by
 from somna_tui.drawing.lines import WARNING, Drawing, joined, one_line, paragraph, text
 from somna_tui.drawing.memories import entry
@@ -132,10 +132,10 @@ class RecallPage(ActingPage):
 
     def action_step(self, days: int) -> None:
         now = clock.now()
-        at = clock.to_datetime(clock.parse(self._query.at or "now", "start", "at", now))
+        at = clock.to_datetime(dates.parse(self._query.at or "now", "start", "at", now))
         date = (at.astimezone().date() + timedelta(days)).isoformat()
         try:
-            clock.parse(date, "start", "at", now)
+            dates.parse(date, "start", "at", now)
         except SomnaError:
             self.app.tell("The date cannot go back that far.", "warning")
         else:

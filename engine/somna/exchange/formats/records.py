@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from somna import clock
+from somna import dates
 from somna.errors import SomnaError
 from somna.exchange import values
 from somna.exchange.formats.item import Item
@@ -43,7 +43,7 @@ def read(source: Source, file: Path, records: Sequence[Record]) -> Iterator[Item
     if mappings and not any(text_key(source, file, record) for record in mappings):
         raise no_text(source, mappings[0])
     cells = (cell for record in mappings for cell in record.values() if isinstance(cell, str))
-    orders = {order for cell in cells if len(cell) < 40 and (order := clock.order_shown(cell))}
+    orders = {order for cell in cells if len(cell) < 40 and (order := dates.order_shown(cell))}
     order = orders.pop() if len(orders) == 1 else None
     for number, (line, record) in enumerate(records, 1):
         with source.attempt(file, line, place := "" if line else f"Item {number}"):

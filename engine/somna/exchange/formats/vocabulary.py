@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from somna import clock
-from somna.clock import DateOrder, Edge
+from somna import dates
+from somna.dates import DateOrder, Edge
 from somna.errors import SomnaError
 from somna.exchange import values
 from somna.exchange.formats.item import Item, Link
@@ -102,7 +102,7 @@ class Properties:
         """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
 
         def read(value: Any) -> int:
-            if self._order is None and clock.is_ambiguous(spelled := values.word(value)):
+            if self._order is None and dates.is_ambiguous(spelled := values.word(value)):
                 cause = f"The date {excerpt(spelled, 40)} may have its day or its month first."
                 raise SomnaError("ambiguous", f"{cause} Add `--dates day-first` or `month-first`.")
             try:

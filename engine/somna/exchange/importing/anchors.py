@@ -18,6 +18,7 @@ from somna.anchors.drift import drift
 from somna.anchors.mentions import MOST_MENTIONS, Mention, mentions_in
 from somna.anchors.reasons import describe
 from somna.code import git
+from somna.code.checkout import Checkout
 from somna.code.languages import language_of
 from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
@@ -46,31 +47,31 @@ _HYPOTHETICAL = re.compile(
 
 def anchor(ws: Workspace, entries: Sequence[Entry]) -> dict[Entry, Held]:
     held, advance = {}, ws.progress("Anchoring")
-    outdated = _by_history(ws, [entry for entry in entries if entry.item.is_rule])
-    oldest = git.run(ws.project.root, "rev-parse", "-q", "--verify", f"HEAD~{LONG_HISTORY}")
+    outdated = _by_history(ws.view.checkout, [entry for entry in entries if entry.item.is_rule])
+    oldest = git.run(ws.view.checkout.root, "rev-parse", "-q", "--verify", f"HEAD~{LONG_HISTORY}")
     has_past = oldest is not None
     for done, entry in enumerate(entries, 1):
         item, old = entry.item, outdated.get(entry, [])
         taken = {each.anchor for each in old}
-        found = anchoring.take(ws, item.text, list(_stated(ws, item)))
-        gone = [] if old or (has_past and entry in outdated) else _absent(ws, item)
+        found = anchoring.take(ws.view.checkout, item.text, list(_stated(ws.view.checkout, item)))
+        gone = [] if old or (has_past and entry in outdated) else _absent(ws.view.checkout, item)
         held[entry] = [*old, *(each for each in found if each.anchor not in taken), *gone]
         advance(done, len(entries))
     return held
 
 
-def _stated(ws: Workspace, item: Item) -> Iterator[Place]:
+def _stated(checkout: Checkout, item: Item) -> Iterator[Place]:
     for target in dict.fromkeys(item.anchors):
         with suppress(SomnaError, ValueError):
-            if ws.checkout.exists(target.partition("::")[0]):
-                yield targets.resolve(ws, target, "anchors")
+            if checkout.exists(target.partition("::")[0]):
+                yield targets.resolve(checkout, target, "anchors")
 
 
-def _absent(ws: Workspace, item: Item) -> Held:
+def _absent(checkout: Checkout, item: Item) -> Held:
     """The source files that it names as if they were here, and the symbols of one that is."""
     if _HYPOTHETICAL.search(item.text):
         return []
-    checkout, mentions = ws.checkout, mentions_in(item.text)
+    checkout, mentions = checkout, mentions_in(item.text)
     places, files = [], []
     paths = ((m, named) for m in mentions if (named := _PATH.fullmatch(m.name)))
     for mention, named in islice(paths, MOST_MENTIONS):
@@ -79,15 +80,17 @@ def _absent(ws: Workspace, item: Item) -> Held:
         path, top = named[1], named[1].partition("/")[0]
         is_bare = path == top and mention.quoted and not _USUAL_FILES.fullmatch(path)
         if found := checkout.ending_with(path):
-            files += [(found[0], named[2])] * (len(found) == 1)
+            files += [(found[0], named[2])] if len(found) == 1 else []
         elif checkout.exists(top) or (item.is_rule and (is_bare or top in _USUAL_FOLDERS)):
-            places += [Place(path)] * (not checkout.exists(path) and not _is_ignored(ws, path))
+            places += [] if checkout.exists(path) or _is_ignored(checkout, path) else [Place(path)]
     for path, symbol in files[:1] if len(files) == 1 and item.is_rule else ():
         source = checkout.source(path)
         names = [m.name for m in mentions if m.quoted and _is_function(m)]
         for name in [symbol] if symbol else names[:MOST_MENTIONS]:
             is_known = source is None or source.outline is None or leaf(name) in source.words
-            places += [] if is_known or targets.symbols_named(ws, name) else [Place(path, name)]
+            places += (
+                [] if is_known or targets.symbols_named(checkout, name) else [Place(path, name)]
+            )
     return [
         AnchorHeld(
             anchor=str(place),
@@ -106,12 +109,12 @@ def _is_function(mention: Mention) -> bool:
     return name.isidentifier() and (mention.called or bool(re.match(r"[a-z\d]+[_A-Z]", name)))
 
 
-def _is_ignored(ws: Workspace, path: str) -> bool:
-    return git.run(ws.project.root, "check-ignore", "-q", "--", path) is not None
+def _is_ignored(checkout: Checkout, path: str) -> bool:
+    return git.run(checkout.root, "check-ignore", "-q", "--", path) is not None
 
 
-def _by_history(ws: Workspace, rules: Sequence[Entry]) -> dict[Entry, Held]:
-    root = ws.project.root
+def _by_history(checkout: Checkout, rules: Sequence[Entry]) -> dict[Entry, Held]:
+    root = checkout.root
     blamed = {f: _blame(root, f) for f in {e.item.file for e in rules} if f.is_relative_to(root)}
     written: dict[tuple[int, str], list[Entry]] = defaultdict(list)
     for entry in rules:
@@ -123,12 +126,12 @@ def _by_history(ws: Workspace, rules: Sequence[Entry]) -> dict[Entry, Held]:
     for (_, commit), entries in sorted(written.items())[:MOST_COMMITS]:
         with tempfile.TemporaryDirectory() as scratch:
             _extract(root, commit, [_naming(entry.item) for entry in entries], Path(scratch))
-            past = ws.elsewhere(Path(scratch).resolve())
-            past.project = Project(past.start, past.start / LOCAL_FOLDER, None)
-            with closing(past.checkout):
+            copy = Path(scratch).resolve()
+            project = Project(copy, copy / LOCAL_FOLDER, None)
+            with closing(Checkout(project, copy, lambda done, total: None, {})) as past:
                 for entry in entries:
                     then = anchoring.take(past, _naming(entry.item), [])
-                    found[entry] = [each for each in then if _has_drifted(ws, each)]
+                    found[entry] = [each for each in then if _has_drifted(checkout, each)]
     return found
 
 
@@ -139,9 +142,9 @@ def _naming(item: Item) -> str:
     return "\n".join([item.text, *paths, *(f"./{place}" for place in item.anchors)])
 
 
-def _has_drifted(ws: Workspace, held: AnchorHeld) -> bool:
+def _has_drifted(checkout: Checkout, held: AnchorHeld) -> bool:
     """Code that has merely changed since says too little against a rule."""
-    now = describe(ws.checkout, drift(ws.checkout, [held.sighting]))
+    now = describe(checkout, drift(checkout, [held.sighting]))
     return now.state in ("missing", "moved") or now.contradicted is not None
 
 

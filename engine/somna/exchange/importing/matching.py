@@ -8,7 +8,8 @@ from rapidfuzz import fuzz, process
 
 from somna.exchange.formats.item import Item
 from somna.exchange.importing.preparing import Entry
-from somna.memory.lookup import latest_version
+from somna.reading.versions import latest_version
+from somna.reading.view import View
 from somna.store import catalog, edges, events, log
 from somna.store.database import Store
 from somna.store.events import MemoryImported
@@ -68,24 +69,24 @@ class Origins:
 
 
 def match(
-    origins: Origins | None, entries: Sequence[Entry], now: int
+    view: View, origins: Origins | None, entries: Sequence[Entry]
 ) -> tuple[list[Match], list[str]]:
     """Also returns the current memories that the places which were read no longer have."""
     matches = [Match(entry, "new") for entry in entries]
     for each in matches:
         if origins and each.entry.key in origins.by_key:
             origins.resume(each, each.entry.key)
-    vanished = _pair_rewordings(origins, matches, now) if origins else []
+    vanished = _pair_rewordings(view, origins, matches) if origins else []
     taken = {each.record.id for each in matches if each.record}
     said: dict[tuple[str, bool], list[Match]] = defaultdict(list)
-    for each in sorted(matches, key=lambda each: is_current(each.entry.item, now)):
+    for each in sorted(matches, key=lambda each: is_in_force(each.entry.item, view.now)):
         item = each.entry.item
-        alike = said[item.text, is_current(item, now)]
+        alike = said[item.text, is_in_force(item, view.now)]
         if each.record is None:
             each.first = next((m for m in alike if _is_one(item, m.entry.item)), None)
             if each.first:
                 each.action = "known"
-            elif origins and (twin := _twin(origins.store, item, taken, now)):
+            elif origins and (twin := _twin(view, origins.store, item, taken)):
                 each.record = twin
                 each.action = "new" if is_rolled_back(origins.store, twin) else "known"
                 taken.add(twin.id)
@@ -93,7 +94,7 @@ def match(
     return matches, [memory_id for memory_id in vanished if memory_id not in taken]
 
 
-def is_current(item: Item, now: int) -> bool:
+def is_in_force(item: Item, now: int) -> bool:
     return item.state == "live" and (item.valid_to is None or item.valid_to > now)
 
 
@@ -109,18 +110,18 @@ def is_rolled_back(store: Store, record: Record) -> bool:
     return bool(imports) and history[0].change in imports <= undone and not is_unwanted
 
 
-def _twin(store: Store, item: Item, taken: set[str], now: int) -> Record | None:
-    """One that has ended here counts too: an old file does not bring a fact back."""
+def _twin(view: View, store: Store, item: Item, taken: set[str]) -> Record | None:
+    """The memory with an item's text, even an ended one: an old file must not revive a fact."""
     twins = [
         record
         for record in catalog.by_text(store.db, item.text)
         if _is_one(item, record) and record.id not in taken
     ]
-    return min(twins, key=lambda r: r.is_current(now) != is_current(item, now), default=None)
+    return min(twins, key=lambda r: view.shows(r) != is_in_force(item, view.now), default=None)
 
 
 def _is_one(item: Item, other: Item | Record) -> bool:
-    """Of two with the same text. Under `Do` and under `Never`, it says opposite things."""
+    """Whether two equal texts are one fact. Under the titles `Do` and `Never` they are not."""
     if bool(item.status) != bool(other.status):
         return False
     may_differ = not item.status and (
@@ -129,18 +130,19 @@ def _is_one(item: Item, other: Item | Record) -> bool:
     return may_differ or item.title == other.title
 
 
-def _pair_rewordings(origins: Origins, matches: Sequence[Match], now: int) -> list[str]:
+def _pair_rewordings(view: View, origins: Origins, matches: Sequence[Match]) -> list[str]:
     """An item without an id that was edited looks like one that went and one that came."""
     present = {each.entry.key for each in matches}
     places = {place for each in matches for place in (each.entry.source, each.entry.sheet)} - {None}
     new: dict[str | None, list[Match]] = defaultdict(list)
     for each in matches:
-        new[each.entry.sheet] += [each] * bool(each.record is None and each.entry.sheet)
+        if each.record is None and each.entry.sheet:
+            new[each.entry.sheet].append(each)
     vanished = []
     for key, (memory_id, before) in origins.by_key.items():
         if key in present or places.isdisjoint((before.source, before.sheet)):
             continue
-        if (record := origins.latest(memory_id)) and record.is_current(now):
+        if (record := origins.latest(memory_id)) and view.shows(record):
             if best := _rewording(record, new[before.sheet]):
                 new[before.sheet].remove(best)
                 origins.resume(best, key)

@@ -14,7 +14,7 @@ from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.vault.properties import OWN_KEYS
-from somna.memory.dependencies import cycles_among
+from somna.graph.dependencies import cycles_among
 from somna.store.edges import DEPENDS_ON, RELATES_TO, SUPERSEDES
 from somna.store.events import derived_id
 from somna.text.inert import excerpt

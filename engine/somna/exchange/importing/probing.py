@@ -35,7 +35,7 @@ def probe(ws: Workspace, source: Source) -> Iterator[Item]:
 
 
 def _in_project(ws: Workspace, source: Source) -> Iterator[Item]:
-    listed = [source.root / path for path in ws.checkout.files]
+    listed = [source.root / path for path in ws.view.checkout.files]
     files = [f for f in listed if rules.is_loaded(f) or "/.cursor/rules/" in f.as_posix()]
     files += (source.root / ".cursor" / "rules").rglob("*.mdc")
     files += (source.root / name for name in ("AGENTS.md", "CLAUDE.md"))

@@ -6,6 +6,7 @@ from somna import clock
 from somna.api.exchange import Rollback
 from somna.api.results import RollbackResult
 from somna.errors import SomnaError
+from somna.reading.view import View
 from somna.store import events, log
 from somna.store.connection import Connection
 from somna.store.events import Event
@@ -15,7 +16,7 @@ from somna.writing.undo import obstacle_to
 
 
 def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
-    change = _run(ws, request.id)
+    change = _run(ws.view, request.id)
     undone: list[str] = []
     kept: dict[str, str] = {}
     with ws.writing(*ws.stores()) as writers:
@@ -39,11 +40,11 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
     return RollbackResult(id=change, undone=undone, kept=kept)
 
 
-def _run(ws: Workspace, given: str | None) -> str:
+def _run(view: View, given: str | None) -> str:
     """Within a store the log says which was last. Only between two does the clock."""
     runs: dict[str, None] = {}
     latest: dict[Connection, Event] = {}
-    for db in (store.db for store in ws.stores()):
+    for db in (store.db for store in view.stores()):
         replica, retracted = log.replica(db), log.retractions(db)
         tried = log.undone(db)
         for event in log.imports(db):
@@ -58,7 +59,7 @@ def _run(ws: Workspace, given: str | None) -> str:
     if not runs:
         which = f"with the id {excerpt(given, 40)!r} " if given is not None else ""
         raise SomnaError("not_found", f"There is no import {which}to roll back.")
-    return max(latest.values(), key=lambda event: clock.recency(event.time, ws.now)).change
+    return max(latest.values(), key=lambda event: clock.recency(event.time, view.now)).change
 
 
 def _bystanders(logged: list[Event]) -> set[str]:

@@ -11,14 +11,14 @@ from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing import anchors, finding, probing
-from somna.exchange.importing.matching import Match, Origins, is_current, match
+from somna.exchange.importing.matching import Match, Origins, is_in_force, match
 from somna.exchange.importing.preparing import Entry, prepare
 from somna.exchange.importing.storing import Storing
+from somna.reading.view import View
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
-from somna.writing import clashes
+from somna.writing.admission import Draft, admitting
 from somna.writing.anchoring import Held
-from somna.writing.encoding import Encoded
 
 AUTO = "auto"
 _SCOPES: tuple[Scope, ...] = ("user", "project")
@@ -29,17 +29,17 @@ def run_import(ws: Workspace, request: Import) -> ImportResult:
     items = _read(ws, source, request)
     foreign = sum(item.foreign and item.scope == "project" for item in items)
     entries = prepare(source, _placed(ws, source, items, request))
-    matches, vanished = _match(ws, entries)
+    matches, vanished = _match(ws.view, entries)
     due = [each.entry for each in matches if each.action != "known"]
     is_anchored = (e for e in due if e.item.scope == "project" and not e.item.foreign)
-    held = anchors.anchor(ws, [entry for entry in is_anchored if is_current(entry.item, ws.now)])
+    held = anchors.anchor(ws, [entry for entry in is_anchored if is_in_force(entry.item, ws.now)])
     ids = {each.entry: each.record.id for each in matches if each.record}
     if request.apply and any(each.action != "known" or not each.before for each in matches):
         matches, ids = _store(ws, source, entries, due, held)
     return ImportResult(
         id=ws.change if ws.written else None,
         applied=request.apply,
-        items=[_shown(ws, source, each, ids.get(each.entry), held) for each in matches],
+        items=[_shown(ws.view, source, each, ids.get(each.entry), held) for each in matches],
         skipped=source.skipped,
         warnings=source.warnings,
         foreign=foreign,
@@ -76,9 +76,9 @@ def _placed(ws: Workspace, source: Source, items: Sequence[Item], request: Impor
     return placed
 
 
-def _match(ws: Workspace, entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
+def _match(view: View, entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
     """An item stays in the store that it first went to."""
-    origins = {store.scope: Origins(store) for store in ws.stores()}
+    origins = {store.scope: Origins(store) for store in view.stores()}
     for entry in entries:
         holders = [scope for scope, each in origins.items() if entry.key in each.by_key]
         if holders and entry.item.scope not in holders:
@@ -87,7 +87,7 @@ def _match(ws: Workspace, entries: Sequence[Entry]) -> tuple[list[Match], list[s
     vanished: list[str] = []
     for scope in _SCOPES:
         own = [entry for entry in entries if entry.item.scope == scope]
-        matches, gone = match(origins.get(scope), own, ws.now)
+        matches, gone = match(view, origins.get(scope), own)
         found |= {each.entry: each for each in matches}
         vanished += gone
     return [found[entry] for entry in entries], vanished
@@ -102,33 +102,29 @@ def _store(
 ) -> tuple[list[Match], dict[Entry, str]]:
     scopes = {entry.item.scope for entry in entries}
     stores = [ws.store_for_writing(scope) for scope in reversed(_SCOPES) if scope in scopes]
-    encoded = Encoded(ws, [(entry.item.title, entry.item.text) for entry in due])
+    drafts = {
+        e: Draft(e.item.text, e.item.title, e.item.scope, anchors=held.get(e, [])) for e in entries
+    }
     advance = ws.progress("Storing")
-    with ws.writing(*stores) as writers:
-        matches, _ = _match(ws, entries)  # Another import may have run meanwhile.
-        storing = Storing(source, ws.author().name, {s.scope: w for s, w in writers.items()})
+    with admitting(ws, [drafts[entry] for entry in due], *stores) as admission:
+        matches, _ = _match(ws.view, entries)  # Another import may have run meanwhile.
+        storing = Storing(source, ws.author().name, ws.view, admission, drafts)
         for done, each in enumerate(sorted(matches, key=lambda each: each.first is not None), 1):
-            storing.store(each, held.get(each.entry, []))
+            storing.store(each)
             advance(done, len(matches))
         storing.link(entries)
-        born = [memory.reread() for memory in storing.born]
-        for memory in born:
-            encoded.store(memory)
-        for store, writer in writers.items():
-            current = [m.record for m in born if m.store is store and m.record.is_current(ws.now)]
-            clashes.flag(writer, current, encoded.model)
     return matches, storing.ids
 
 
 def _shown(
-    ws: Workspace, source: Source, each: Match, memory_id: str | None, held: Mapping[Entry, Held]
+    view: View, source: Source, each: Match, memory_id: str | None, held: Mapping[Entry, Held]
 ) -> ImportedItem:
     item = each.entry.item
     seen = [[anchor.sighting] for anchor in held.get(each.entry, ())]
-    if each.action == "known" and each.record and each.record.is_current(ws.now):
+    if each.action == "known" and each.record and view.shows(each.record):
         seen = list(each.record.sightings.values())
-    drifts = [drift(ws.checkout, sightings) for sightings in seen]
-    stale = (describe(ws.checkout, found).reason for found in drifts if found.state in STALE)
+    drifts = [drift(view.checkout, sightings) for sightings in seen]
+    stale = (describe(view.checkout, found).reason for found in drifts if found.state in STALE)
     return ImportedItem(
         action=each.action,
         id=memory_id,
@@ -139,7 +135,7 @@ def _shown(
         format=item.format,
         file=source.shown(item.file),
         line=item.line,
-        state="expired" if item.state == "live" and not is_current(item, ws.now) else item.state,
+        state="expired" if item.state == "live" and not is_in_force(item, view.now) else item.state,
         scope=item.scope,
         private=item.private,
         source_project=item.project,

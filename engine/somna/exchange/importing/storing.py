@@ -1,4 +1,4 @@
-"""Write what an import brings. Of a memory that is known, only what its source changed changes."""
+"""Store an import's items. For one imported before, apply only what its source has changed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -10,14 +10,15 @@ from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing.matching import ALIKE_IN_LETTERS, Match
 from somna.exchange.importing.preparing import Entry, file_label, mark
-from somna.memory.dependencies import path_between
-from somna.memory.lookup import Located
+from somna.graph.dependencies import path_between
+from somna.reading.view import Located, View
 from somna.store import edges, events
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, Edge
 from somna.store.records import Record
 from somna.text.labels import distinct
 from somna.writing import anchoring, attributes, succession
+from somna.writing.admission import Admission, Draft
 from somna.writing.links import home_of, write_edge
 
 _DEFAULTS = {"kind": "fact", "confidence": 1.0, "importance": 0.5}
@@ -25,16 +26,24 @@ _PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance")
 
 
 class Storing:
-    def __init__(self, source: Source, author: str, writers: Mapping[str, Writer]) -> None:
-        self._source, self._author, self._writers = source, author, writers
+    def __init__(
+        self,
+        source: Source,
+        author: str,
+        view: View,
+        admission: Admission,
+        drafts: Mapping[Entry, Draft],
+    ) -> None:
+        self._source, self._author, self._view = source, author, view
+        self._admission, self._drafts = admission, drafts
+        self._writers = {store.scope: writer for store, writer in admission.writers.items()}
         self.ids: dict[Entry, str] = {}
-        self.born: list[Located] = []
         self._born_ids: set[str] = set()
         self._relinked: set[Entry] = set()
         self._unlinked: dict[Entry, set[str]] = {}  # The marks of the links that it has lost.
         self._spared: set[Entry] = set()  # Their memories were here first, and are not ended.
 
-    def store(self, match: Match, held: anchoring.Held) -> None:
+    def store(self, match: Match) -> None:
         entry, item = match.entry, match.entry.item
         writer = self._writers[item.scope]
         if match.before and match.record and match.action == "known":
@@ -50,7 +59,7 @@ class Storing:
             self._bring_back(writer, entry, match.record)
         else:
             self._join(writer, entry, match.record)
-        anchoring.hold(writer, self.ids[entry], held)
+        anchoring.hold(writer, self.ids[entry], self._drafts[entry].anchors or [])
         origin = events.MemoryImported(
             format=item.format,
             file=file_label(self._source, item.file),
@@ -68,7 +77,7 @@ class Storing:
             keys[self.ids[entry]].append(entry.key)
         for entry, marks in self._unlinked.items():
             self._unlink(entry, marks, keys)
-        has_past = len(self.born) < len(entries)
+        has_past = len(self._born_ids) < len(entries)
         for entry in entries:
             for relation, target in dict.fromkeys(entry.links):
                 is_due = entry in self._relinked or self.ids[target] in self._born_ids
@@ -88,12 +97,11 @@ class Storing:
         self._state(writer, entry, entry.marks.keys())
 
     def _record(self, writer: Writer, entry: Entry, recorded: events.MemoryRecorded) -> Record:
-        self.ids[entry] = events.new_id()
-        writer.emit(recorded, self.ids[entry])
-        self.born.append(self._read(entry))
-        self._born_ids.add(self.ids[entry])
+        new, _ = self._admission.admit(writer.store, self._drafts[entry], recorded)
+        self.ids[entry] = new.id
+        self._born_ids.add(new.id)
         self._relinked.add(entry)
-        return self.born[-1].record
+        return new
 
     def _change(self, writer: Writer, match: Match, old: Record, before: dict[str, str]) -> None:
         entry, item, marks = match.entry, match.entry.item, match.entry.marks
@@ -108,7 +116,7 @@ class Storing:
             moved -= {"valid_from", "worked"}
         else:
             self._add(writer, entry)
-            self._stand_beside(writer, old, self.born[-1].record, is_shared=match.is_shared)
+            self._stand_beside(writer, old, self._read(entry).record, is_shared=match.is_shared)
             return
         self._update(writer, entry, moved, before)
 
@@ -124,18 +132,17 @@ class Storing:
             writer.emit(
                 events.MemorySuperseded(valid_to=max(ended, new.valid_from)), new.id, successor
             )
-        if old.is_current(writer.now) and not is_shared:
-            ends = edges.ends(old.id, new.id, CONFLICTS_WITH)
-            writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), *ends)
+        if self._view.shows(old) and not is_shared:
+            writer.emit_edge(events.EdgeFound(relation=CONFLICTS_WITH), old.id, new.id)
 
     def _bring_back(self, writer: Writer, entry: Entry, record: Record) -> None:
-        """After a rollback."""
+        """Restore a memory whose import was rolled back."""
         self.ids[entry] = record.id
         writer.emit(events.MemoryRestored(), record.id)
         self._update(writer, entry, {*entry.marks, *_PLAIN, "links"}, {})
 
     def _join(self, writer: Writer, entry: Entry, twin: Record) -> None:
-        """It gains what it lacks, and loses nothing."""
+        """Add an item's title, tags and fields to the memory with its text, removing nothing."""
         item = entry.item
         self.ids[entry] = twin.id
         self._relinked.add(entry)
@@ -162,7 +169,9 @@ class Storing:
         wanted = _attributes(item, [name for name in _PLAIN if name in moved])
         if item.foreign and before:  # Someone here may have chosen to share it.
             wanted.pop("private", None)
-        wanted["aliases"] = distinct([*record.aliases, *item.aliases * ("aliases" in moved)])
+        wanted["aliases"] = distinct(
+            [*record.aliases, *(item.aliases if "aliases" in moved else ())]
+        )
         if "valid_to" in moved:
             wanted["expires_at"] = _expiry(item)
         if "valid_from" in moved and item.valid_from:

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from somna import snapshots
+from somna.aftermath import after_merge
 from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
 from somna.api.limits import DUMP_BYTES
@@ -93,8 +94,8 @@ def load(ws: Workspace, request: Load) -> LoadResult:
             for memory_id in filter(header.unvetted.get, born):
                 arrivals.judge(store.db, memory_id, accepted=False)
     theirs = {event.id for event in passed}
-    left = findings.after_merge(ws, store, added, lambda event: event.id not in theirs)
-    intake.finish(ws, store, added)
+    left = findings.find(ws, store, added, lambda event: event.id not in theirs)
+    after_merge(ws, store, added)
     return LoadResult(
         scope=store.scope,
         added=len(added),

@@ -1,11 +1,13 @@
-"""What no single copy would have allowed, and a merge has brought about."""
+"""Faults that only a merge of two copies can cause, such as cycles and double claims."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 
 from somna.api.results import Finding
-from somna.memory.dependencies import cycles_among
-from somna.memory.lookup import latest_version, purged_elsewhere
+from somna.graph.dependencies import cycles_among
+from somna.reading.lookup import purged_elsewhere
+from somna.reading.versions import latest_version
+from somna.reading.view import View
 from somna.store import catalog, edges, events, log
 from somna.store.connection import Connection
 from somna.store.database import Author, Store, Writer
@@ -20,7 +22,7 @@ MOST_CYCLES = 10
 _SUCCESSION = events.MemorySuperseded.type
 
 
-def after_merge(
+def find(
     ws: Workspace, store: Store, theirs: Sequence[Event], is_ours: Callable[[Event], bool]
 ) -> list[Finding]:
     """`is_ours` says whether the other side lacks an event."""
@@ -32,11 +34,11 @@ def after_merge(
     author = Author(name="merge", actor=events.DREAM, session=None, surface=ws.surface)
     with store.writing(author, ws.now, ws.change) as writer:
         superseded = subjects(_SUCCESSION)
-        found = [*_stalemates(writer, superseded), *_forks(writer, superseded, is_ours)]
+        found = [*_stalemates(writer, superseded), *_forks(ws.view, writer, superseded, is_ours)]
     with store.reading():
         relations = (getattr(events.read_payload(e), "relation", None) for e in theirs if e.other)
         found += cycles(db) if DEPENDS_ON in relations else ()
-        found += double_claims(db, ws.now, subjects(events.TaskChanged.type))
+        found += double_claims(ws.view, db, subjects(events.TaskChanged.type))
         return found + purges(db)
 
 
@@ -55,10 +57,10 @@ def cycles(db: Connection) -> list[Finding]:
     ]
 
 
-def double_claims(db: Connection, now: int, ids: Collection[str]) -> list[Finding]:
+def double_claims(view: View, db: Connection, ids: Collection[str]) -> list[Finding]:
     found = []
     for task in catalog.by_ids(db, ids).values():
-        if task.holder and task.is_current(now) and (rivals := _outbid(db, task)):
+        if task.holder and view.shows(task) and (rivals := _outbid(db, task)):
             detail = (
                 f"{task.id} was claimed by {task.holder.worker}, who holds it, and also by "
                 f"{', '.join(rivals)}. `somna task {task.id} todo` frees it."
@@ -74,18 +76,18 @@ def purges(db: Connection) -> list[Finding]:
     ]
 
 
-def endings(records: Iterable[Record], theirs: Sequence[Event], now: int) -> list[Finding]:
+def endings(view: View, records: Iterable[Record], theirs: Sequence[Event]) -> list[Finding]:
     """Agents here were told these, and an untrusted remote has ended them with no successor."""
     authors = {event.subject: event.author for event in theirs}
     return [
         Finding(
             kind="ended",
             ids=[record.id],
-            detail=f"{authors[record.id]} made {record.id} {record.state(now)}: "
+            detail=f"{authors[record.id]} made {record.id} {view.state(record)}: "
             f'"{excerpt(record.text)}"',
         )
         for record in records
-        if not record.is_current(now) and not record.successors
+        if not view.shows(record) and not record.successors
     ]
 
 
@@ -102,21 +104,20 @@ def _stalemates(writer: Writer, ids: Collection[str]) -> Iterator[Finding]:
     for ring in cycles_among(sorted(pairs)):
         for old, new in zip(ring, [*ring[1:], ring[0]], strict=True):
             writer.emit(events.MemoryReinstated(), old, new)
-        ends = edges.ends(ring[0], ring[-1], CONFLICTS_WITH)
-        writer.emit(events.EdgeLinked(relation=CONFLICTS_WITH), *ends)
+        writer.emit_edge(events.EdgeLinked(relation=CONFLICTS_WITH), ring[0], ring[-1])
         detail = f"{' and '.join(ring)} each superseded the other. `somna review` has both again."
         yield Finding(kind="conflict", ids=ring, detail=detail)
 
 
 def _forks(
-    writer: Writer, ids: Collection[str], is_ours: Callable[[Event], bool]
+    view: View, writer: Writer, ids: Collection[str], is_ours: Callable[[Event], bool]
 ) -> Iterator[Finding]:
     """As in git, the copy that joins two branches marks them. The others only report that."""
     db = writer.store.db
     for old in catalog.by_ids(db, ids).values():
         branches = catalog.by_ids(db, old.successors).values() if len(old.successors) > 1 else ()
         heads = {head.id: head for b in branches for head in [latest_version(writer.store, b)]}
-        current = [heads[i] for i in sorted(heads) if heads[i].is_current(writer.now)]
+        current = [heads[i] for i in sorted(heads) if view.shows(heads[i])]
         for first, second in combinations(current, 2):
             if plain_spelling(first.text) == plain_spelling(second.text):
                 continue
@@ -137,7 +138,8 @@ def _successions(db: Connection, memory_id: str) -> Iterator[Event]:
         for event in log.history(db, version):
             if event.type == _SUCCESSION and event.other:
                 yield event
-                versions += [event.other] * (event.other not in versions)
+                if event.other not in versions:
+                    versions.append(event.other)
 
 
 def _outbid(db: Connection, task: Record) -> list[str]:

@@ -122,7 +122,7 @@ class Mirror:
             return False
         self.discard()
         hashing = self._project("rev-parse", "--show-object-format") if self._is_in_git else ""
-        options = ["--object-format=sha256"] * (hashing.strip() == "sha256")
+        options = ["--object-format=sha256"] if hashing.strip() == "sha256" else []
         self._must("init", "-q", "--bare", "--template=", *options)
         return True
 

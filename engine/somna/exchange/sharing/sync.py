@@ -10,15 +10,19 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from somna.aftermath import after_merge
 from somna.api.base import Scope
 from somna.api.exchange import Sync
 from somna.api.results import Finding, SyncResult
 from somna.code import git
+from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
 from somna.exchange.locks import alone
 from somna.exchange.sharing import addresses, findings, intake, lines, outgoing
 from somna.exchange.sharing.inspection import inspect
 from somna.exchange.sharing.mirror import Mirror
+from somna.reading import current
+from somna.reading.view import View
 from somna.store import arrivals, catalog, location, log, merging, remotes, themes
 from somna.store.database import Store
 from somna.store.events import Event, MemoryPurged
@@ -38,10 +42,10 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
     scope: Scope = "user" if request.user else "project"
     target = addresses.resolve(ws, scope, request.remote)
     if request.dry_run:
-        due = _preview(ws, scope, target)
+        due = _preview(ws.view, scope, target)
         return replace(due, sent=0) if request.receive_only else due
     store = ws.store_for_writing(scope)
-    _require_own_mirror(ws, store)
+    _require_own_mirror(ws.view.checkout, store)
     with alone(store.path, "sync"):
         exchange = _Exchange(ws, store, target)
         if request.trust is False:  # That must hold even if the remote cannot be reached.
@@ -55,17 +59,17 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
                 raise
             raise SomnaError(error.code, f"{error.message}\n{exchange.outcome()}") from error
         finally:
-            intake.finish(ws, store, exchange.added)
+            after_merge(ws, store, exchange.added)
         return exchange.result()
 
 
-def _preview(ws: Workspace, scope: Scope, target: addresses.Target) -> SyncResult:
+def _preview(view: View, scope: Scope, target: addresses.Target) -> SyncResult:
     remote, waiting, withheld, unvetted = None, 0, 0, 0
-    for store in ws.stores(scope):
+    for store in view.stores(scope):
         with store.reading():
             remote = remotes.at(store.db, target.address)
-            chosen, withheld = outgoing.choose(store, remote, ws.stores())
-            waiting, unvetted = len(chosen), len(arrivals.undecided(store.db, ws.now))
+            chosen, withheld = outgoing.choose(store, remote, view.stores())
+            waiting, unvetted = len(chosen), len(current.undecided(view, store))
     return SyncResult(
         remote=target.name,
         ref=remotes.ref_of(scope),
@@ -85,7 +89,7 @@ def _is_first(remote: Remote | None) -> bool:
     return remote is None or remote.commit is None
 
 
-def _require_own_mirror(ws: Workspace, store: Store) -> None:
+def _require_own_mirror(checkout: Checkout, store: Store) -> None:
     """One that came with a clone could have git run any program."""
     mirror = store.path.with_name(remotes.MIRROR)
     is_in_checkout = mirror.parent.name == location.LOCAL_FOLDER and mirror.exists()
@@ -126,7 +130,7 @@ class _Exchange:
                 self._merge(turn)
         with self._store.locked():
             ours = {event.id for event in remotes.unsent(db, remote)} if passed else set()
-        found = findings.after_merge(self._ws, self._store, passed, lambda e: e.id in ours)
+        found = findings.find(self._ws, self._store, passed, lambda e: e.id in ours)
         self._findings += [each for each in found if each not in self._findings]
         with self._store.locked():
             remotes.quarantine(db, remote, refused)
@@ -151,8 +155,8 @@ class _Exchange:
         raise SomnaError("remote_failed", f"Others pushed first {MOST_ATTEMPTS} times. Try again.")
 
     def outcome(self) -> str:
-        kept = f"The {len(self.added):,} events that were received are kept. " * bool(self.added)
-        return f"{kept}Nothing is lost: the next sync sends what waits."
+        kept = f"The {len(self.added):,} events that were received are kept. "
+        return f"{kept if self.added else ''}Nothing is lost: the next sync sends what waits."
 
     def result(self) -> SyncResult:
         with self._store.locked():
@@ -163,7 +167,7 @@ class _Exchange:
                 sent=self._sent,
                 withheld=self._withheld,
                 trusted=self._remote().trusted,
-                unvetted=len(arrivals.undecided(self._db, self._ws.now)),
+                unvetted=len(current.undecided(self._ws.view, self._store)),
                 quarantined=intake.present(self._refused),
                 findings=self._findings,
                 address=self._target.address,
@@ -196,19 +200,19 @@ class _Exchange:
                 yield from lines.decode(content.split(b"\n"), name[:12])
 
     def _merge(self, turn: Sequence[Event]) -> None:
-        db, remote, now = self._db, self._remote(), self._ws.now
+        db, remote, view = self._db, self._remote(), self._ws.view
         subjects = {event.subject for event in turn}
         before = {record.id: record for record in catalog.by_ids(db, subjects).values()}
         self.added += merging.merge(db, turn)
         after = catalog.by_ids(db, subjects).values()
-        news = [record.id for record in after if _says_more(record, before.get(record.id), now)]
+        news = [record.id for record in after if _says_more(view, record, before.get(record.id))]
         arrivals.note(db, news, remote.key, trusted=remote.trusted)
         arrivals.trace(db, subjects, remote.key)
         remotes.settle(db, remote, [event.id for event in turn])
         if not remote.trusted:
             told = before.keys() - arrivals.unvetted_among(db, before)
-            ended = (r for r in after if r.id in told and before[r.id].is_current(now))
-            self._findings += findings.endings(ended, turn, now)
+            ended = (r for r in after if r.id in told and view.shows(before[r.id]))
+            self._findings += findings.endings(view, ended, turn)
 
     def _push(self, *, rewrite: bool) -> SomnaError | None:
         db, store, mirror = self._db, self._store, self._mirror
@@ -247,13 +251,13 @@ def _all_shared(store: Store, remote: Remote, chosen: Sequence[Event]) -> list[E
     return log.as_erased(store.db, [e for e in log.everything(store.db) if e.id not in withheld])
 
 
-def _says_more(new: Record, old: Record | None, now: int) -> bool:
+def _says_more(view: View, new: Record, old: Record | None) -> bool:
     """Whether an agent could now be told words that it could not before."""
 
     def words(record: Record) -> tuple[object, ...]:
         holder = record.holder and record.holder.worker
         return record.title, record.assignee, holder, record.sightings
 
-    if old is None or (new.is_current(now) and not old.is_current(now)):
+    if old is None or (view.shows(new) and not view.shows(old)):
         return True
     return any(said and said != was for said, was in zip(words(new), words(old), strict=True))

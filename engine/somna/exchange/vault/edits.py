@@ -16,7 +16,7 @@ from somna.exchange.vault.properties import (
     RELATIONS,
     Properties,
 )
-from somna.memory.lookup import Located
+from somna.reading.view import Located
 from somna.workspace import Workspace
 from somna.writing import anchoring, attributes, gate, links, tasks
 

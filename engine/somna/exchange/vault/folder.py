@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from somna.api.results import VaultChange
 from somna.errors import SomnaError, cause_of
 from somna.exchange import files
-from somna.memory.lookup import latest_version
+from somna.reading.versions import latest_version
 from somna.store import catalog, vaults
 from somna.store.database import Store
 from somna.store.records import Record

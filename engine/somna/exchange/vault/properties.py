@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from somna import clock
 from somna.api.base import Status
-from somna.clock import Edge as DayEdge
+from somna.dates import Edge as DayEdge
 from somna.errors import SomnaError
 from somna.exchange import values
 from somna.store import edges

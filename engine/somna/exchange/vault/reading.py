@@ -10,8 +10,9 @@ from somna.exchange.vault import edits, names, properties
 from somna.exchange.vault.folder import Folder, digest
 from somna.exchange.vault.pairing import Page, Pair, Pairing, unknown
 from somna.exchange.vault.properties import OWN_KEYS, Properties
-from somna.memory.lookup import Located, latest_version
-from somna.memory.wikilinks import Wiki
+from somna.graph.wikilinks import Wiki
+from somna.reading.versions import latest_version
+from somna.reading.view import Located
 from somna.store import arrivals, catalog, edges
 from somna.store.records import Record
 from somna.store.vaults import Entry
@@ -53,8 +54,10 @@ class Reading:
         for page in (page for page in pages if page.body):
             with folder.attempt(page.path):
                 twins = catalog.by_text(self._store.db, page.body)
-                if page.body in new or any(twin.is_current(self._ws.now) for twin in twins):
-                    raise SomnaError("refused", "Another memory says just this. Edit or delete it.")
+                if page.body in new or any(self._ws.view.shows(twin) for twin in twins):
+                    raise SomnaError(
+                        "refused", "Another memory has the same text. Edit or delete it."
+                    )
                 new[page.body] = page, self._new_memory(page)
         ids = remember_many(self._ws, RememberMany([memory for _, memory in new.values()])).ids
         pairs = []
@@ -147,7 +150,7 @@ class Reading:
     def _update(self, pair: Pair, head: Record, before: Properties, said: Properties) -> None:
         """A memory that has ended takes only keys of the user's own."""
         held = self._held(head)
-        if not head.is_current(self._ws.now):
+        if not self._ws.view.shows(head):
             own = {name: value for name, value in before.items() if name in OWN_KEYS}
             said = own | {name: value for name, value in said.items() if name not in OWN_KEYS}
         edits.apply(self._ws, Located(self._store, head), before, said, held)
@@ -157,9 +160,8 @@ class Reading:
 
     def _correct(self, page: Page, base: Record, head: Record) -> Record:
         ws, store = self._ws, self._store
-        gate.admit(request := Correct(base.id, page.body), stored=True)
-        if head is base and base.is_current(ws.now):
-            new_id = correct(ws, request).memory.id
+        if head is base and ws.view.shows(base):
+            new_id = correct(ws, Correct(base.id, page.body)).memory.id
             self._folder.report("corrected", page.path, new_id)
         else:
             new_id = fork(ws, Located(store, base), head, page.body)
@@ -178,13 +180,13 @@ class Reading:
     def _id_of(self, name: str) -> str:
         if entry := self._named.get(names.fold(re.sub(r"^.*/|\.md$", "", name))):
             return self._folder.head_id(entry.memory)
-        if found := Wiki([self._store], self._ws.now).resolve(name):
+        if found := Wiki(self._ws.view, [self._store]).resolve(name):
             return found.record.id
         raise SomnaError("not_found", f"It links to {excerpt(name)!r}, which is no file or memory.")
 
     def _is_current(self, memory_id: str) -> bool:
         record = self._folder.record(memory_id)
-        return record is not None and record.is_current(self._ws.now)
+        return record is not None and self._ws.view.shows(record)
 
 
 def _lost(side: str, keys: list[str], said: Properties) -> str | None:

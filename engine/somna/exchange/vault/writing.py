@@ -8,12 +8,13 @@ from somna.documents import Document
 from somna.errors import SomnaError
 from somna.exchange.vault import names, properties
 from somna.exchange.vault.folder import Folder, digest
-from somna.memory.lookup import latest_version
+from somna.reading.selection import Selection
+from somna.reading.versions import latest_version
+from somna.reading.view import View
 from somna.store import catalog, edges, events, log, vaults
 from somna.store.database import Store
 from somna.store.edges import Edge
 from somna.store.records import Record
-from somna.store.selection import Selection
 from somna.store.vaults import Entry
 from somna.text import frontmatter
 from somna.workspace import Workspace
@@ -22,11 +23,12 @@ from somna.workspace import Workspace
 def write(ws: Workspace, folder: Folder) -> int:
     """Return how many memories have a file."""
     with folder.store.reading():
-        records, leaving = _assign(ws, folder)
+        records, leaving = _assign(ws.view, folder)
         links: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges.touching(folder.store.db, records):
             for end in (edge.source, edge.target):
-                links[end] += [edge] * properties.is_shown_on(edge, end)
+                if properties.is_shown_on(edge, end):
+                    links[end].append(edge)
     for entry in leaving:
         with folder.attempt(entry.path):
             if entry.path in folder.contents:
@@ -62,10 +64,10 @@ def withdraw(ws: Workspace, store: Store, memory_id: str) -> None:
             )
 
 
-def _assign(ws: Workspace, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]], list[Entry]]:
+def _assign(view: View, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]], list[Entry]]:
     """Each memory that is to have a file, with its entry; and the entries that are done with."""
     store = folder.store
-    current = {record.id: record for record in Selection(now=ws.now).newest(store.db)[::-1]}
+    current = {record.id: record for record in Selection(view).newest(store.db)[::-1]}
     records, leaving = {}, []
     for entry in sorted(folder.entries, key=lambda entry: entry.memory not in current):
         head = current.get(entry.memory)
@@ -113,7 +115,7 @@ def _place(folder: Folder, records: dict[str, tuple[Record, Entry]]) -> dict[str
             file, entry.named = f"{names.free_name(record, taken)}.md", wanted
             taken.add(names.fold(names.stem(file)))
         if record.private != names.is_private(entry.path):
-            parent = names.PRIVATE * record.private
+            parent = names.PRIVATE if record.private else ""
         if (path := f"{parent}/{file}".lstrip("/")) != entry.path:
             moves[record.id] = path
     return moves

@@ -1,0 +1,1 @@
+"""Reads that list, group and count memories, and tell their history."""

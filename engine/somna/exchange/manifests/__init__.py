@@ -1,0 +1,1 @@
+"""Starter facts from a project's manifests, such as package.json."""

@@ -1,0 +1,1 @@
+"""How memories connect: dependencies, `[[links]]`, neighbours and themes."""

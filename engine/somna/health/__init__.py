@@ -1,0 +1,1 @@
+"""Report on the stores, check them, and repair them."""

@@ -1,0 +1,135 @@
+"""Check the stores, the encoder and the rule files, and name the fix for whatever is wrong."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from somna import clock, snapshots
+from somna.api.agents import Export
+from somna.api.base import Scope
+from somna.api.results import Check, DoctorResult
+from somna.api.writes import Nothing
+from somna.briefing.rules import export
+from somna.errors import SomnaError
+from somna.exchange.sharing import findings
+from somna.health import recovery
+from somna.reading import current
+from somna.reading.view import View
+from somna.store import catalog, connection, erasure, remotes, vectors
+from somna.store.database import Store
+from somna.workspace import Workspace
+
+MOST_LISTED = 10
+
+
+def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
+    try:
+        ws.refresh()
+    except SomnaError as error:
+        if error.code == "invalid_params":
+            raise
+        name = "settings" if error.code == "invalid_settings" else "store"
+        return DoctorResult(checks=[Check(name=name, state="failure", detail=error.message)])
+    checks = [check for scope in ws.scopes for check in _store(ws, scope)]
+    if all(check.state != "failure" for check in checks):
+        with ws.operation(writes=False):
+            checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
+            for store in ws.stores():
+                checks += [
+                    *_leftovers(ws, store),
+                    *_clock(ws.view, store),
+                    *_merges(ws.view, store),
+                ]
+    return DoctorResult(checks=checks)
+
+
+def _store(ws: Workspace, scope: Scope) -> Iterator[Check]:
+    name = "store" if scope == "project" else "user store"
+    if fault := recovery.fault_in(ws.view, scope):
+        yield Check(name=name, state="failure", detail=fault.message)
+    elif snapshots.is_lost(ws, scope):
+        detail = f"{ws.store_file(scope)} is gone, and there is a snapshot of it."
+        yield Check(name=name, state="warning", detail=detail, fix="somna recover")
+    elif stores := ws.stores(scope):
+        yield _access(name, stores[0])
+    elif scope == "project":
+        detail = f"{ws.project.root} has none."
+        yield Check(name=name, state="warning", detail=detail, fix="somna init")
+
+
+def _access(name: str, store: Store) -> Check:
+    if not store.writable:
+        return Check(name=name, state="warning", detail=connection.read_only(store.path).message)
+    modes = (each.stat().st_mode for each in (store.path, store.path.parent))
+    if os.name == "posix" and all(mode & 0o077 for mode in modes):
+        detail, fix = f"Other users can read {store.path}.", ["chmod", "600", str(store.path)]
+        return Check(name=name, state="warning", detail=detail, fix=shlex.join(fix))
+    return Check(name=name, state="ok", detail=f"{store.path} is sound.")
+
+
+def _leftovers(ws: Workspace, store: Store) -> Iterator[Check]:
+    for memory_id in erasure.unfinished(store.db):
+        detail = f"The purge of {memory_id} was cut short, so its words may still be on the disk."
+        fix = f"somna purge {memory_id} --yes"
+        yield Check(name="purge", state="warning", detail=detail, fix=fix)
+    for snapshot in snapshots.with_more_than(ws, store):
+        detail = (
+            f"{store.path} lacks events that a snapshot has: it is an old copy, or was begun "
+            f"anew. If that is meant, delete {snapshot.parent}."
+        )
+        fix = shlex.join(["somna", "load", str(snapshot)])
+        yield Check(name="snapshots", state="warning", detail=detail, fix=fix)
+
+
+def _clock(view: View, store: Store) -> Iterator[Check]:
+    ids = [record.id for record in catalog.misdated(store.db, view.now + clock.DAY)]
+    if ids:
+        detail = (
+            f"Memories dated by a clock that was ahead of this one: {len(ids):,} "
+            f"({', '.join(ids[:MOST_LISTED])}). If the clock is right now, date each anew."
+        )
+        fix = f"somna update {ids[0]} --valid-from now"
+        yield Check(name="clock", state="warning", detail=detail, fix=fix)
+
+
+def _encoder(ws: Workspace) -> Check:
+    found, note = ws.model.status()
+    faults: list[str] = []
+    ws.model._replace(report=faults.append).encoder()
+    if faults:
+        return Check(name="encoder", state="failure", detail=faults[0])
+    if found is None:
+        state = "warning" if ws.model.name else "ok"
+        return Check(name="encoder", state=state, detail=f"Recall goes by words alone. {note}")
+    if count := sum(vectors.count_missing(store.db, found.vector_key) for store in ws.stores()):
+        detail = f"Memories without a vector: {count:,}."
+        return Check(name="encoder", state="warning", detail=detail, fix="somna model pull")
+    return Check(name="encoder", state="ok", detail=f"{found.name} loads.")
+
+
+def _rule_files(ws: Workspace) -> Iterator[Check]:
+    files = export(ws, Export(dry_run=True)).files
+    for file in files:
+        if file.reason:
+            yield Check(name="rule files", state="warning", detail=f"{file.path}: {file.reason}")
+    if behind := [file.path for file in files if file.action not in ("unchanged", "skipped")]:
+        detail = f"Missing, or behind the memory: {', '.join(behind)}."
+        yield Check(name="rule files", state="warning", detail=detail, fix="somna export")
+    elif current := [file.path for file in files if not file.reason]:
+        yield Check(name="rule files", state="ok", detail=f"Up to date: {', '.join(current)}.")
+
+
+def _merges(view: View, store: Store) -> Iterator[Check]:
+    db = store.db
+    under_way = [task.id for task in current.open_tasks(view, store) if task.status == "doing"]
+    left = [*findings.cycles(db), *findings.double_claims(view, db, under_way)]
+    details = [finding.detail for finding in (*left, *findings.purges(db))]
+    details += [
+        f"Event {each.event} on {remote.name} is kept out: {each.cause}"
+        for remote in remotes.known(db)
+        for each in remotes.quarantined(db, remote)[:MOST_LISTED]
+    ]
+    yield from (Check(name="sync", state="warning", detail=detail) for detail in details)
+    if count := len(current.undecided(view, store)):
+        detail = f"Memories from elsewhere that agents are not told until accepted: {count:,}."
+        yield Check(name="sync", state="warning", detail=detail, fix="somna review")

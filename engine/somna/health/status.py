@@ -1,0 +1,50 @@
+"""Report on the stores and the encoder."""
+
+from somna.api.results import RevisionResult, StatusResult, StoreStatus
+from somna.api.writes import Nothing
+from somna.encoder.files import ModelFiles
+from somna.reading import current
+from somna.reading.selection import Selection
+from somna.reading.view import View
+from somna.store import location, log, migrations, vectors
+from somna.store.database import Store
+from somna.workspace import Workspace
+
+
+def status(ws: Workspace, request: Nothing) -> StatusResult:
+    model, note = ws.model.status()
+    if outer := location.hidden_by(ws.project):
+        ws.notice(f"This folder has a store of its own, so that of {outer.root} is not used here.")
+    return StatusResult(
+        store=str(ws.project.folder) if ws.stores("project") else None,
+        model=model.name if model else None,
+        model_note=note,
+        root=str(ws.project.root),
+        stores=[_store_status(ws.view, store, model) for store in ws.stores()],
+    )
+
+
+def _store_status(view: View, store: Store, model: ModelFiles | None) -> StoreStatus:
+    return StoreStatus(
+        scope=store.scope,
+        folder=str(store.path.parent),
+        format=migrations.format_of(store.db),
+        read_only=not store.writable,
+        bytes=store.db.value("PRAGMA page_count") * store.db.value("PRAGMA page_size"),
+        events=log.size(store.db),
+        memories=current.count_by_state(view, store),
+        disputed=Selection(view, disputed=True).count(store.db),
+        unencoded=vectors.count_missing(store.db, model.vector_key) if model else 0,
+    )
+
+
+def revision(ws: Workspace, request: Nothing) -> RevisionResult:
+    marks = (
+        f"{log.replica(store.db)[:6]}.{log.last_position(store.db)}.{log.local_changes(store.db)}"
+        for store in ws.stores()
+    )
+    return RevisionResult(
+        revision="-".join(marks),
+        root=str(ws.project.root),
+        is_project=bool(ws.project.git_dir or ws.stores("project")),
+    )

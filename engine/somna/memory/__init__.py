@@ -1,1 +1,0 @@
-"""Reading memories: finding them by id, presenting them, and telling their history."""

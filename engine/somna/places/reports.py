@@ -1,0 +1,51 @@
+"""`about`, `check` and `affected`: the memories of a place, the stale ones, and a diff's."""
+
+from somna.anchors import targets
+from somna.api.base import STALE
+from somna.api.reads import About, Affected
+from somna.api.results import CheckResult, MemoriesResult
+from somna.api.writes import Nothing
+from somna.code.changes import Changes
+from somna.errors import SomnaError
+from somna.places.finding import anchored, memories_in
+from somna.reading.presenting import present
+from somna.reading.view import View
+from somna.text.places import ends_with
+
+
+def about(view: View, request: About) -> MemoriesResult:
+    wanted = targets.read(view.checkout, request.target, "target")
+    found = memories_in(view, wanted)
+    if not found and not view.checkout.exists(wanted.path) and view.stores("project"):
+        name = targets.dotted(request.target)
+        found = [
+            memory
+            for memory, _ in anchored(view)
+            if any(ends_with(place.symbol or "", name) for place in memory.record.places)
+        ]
+        try:
+            found = memories_in(view, targets.resolve(view.checkout, request.target, "target"))
+        except SomnaError as error:
+            if error.code != "not_found" or not found:  # A name that is gone still has memories.
+                raise
+    elif not found and wanted.symbol and view.stores("project"):
+        targets.resolve(view.checkout, request.target, "target")  # Raises, listing near matches.
+    return MemoriesResult(memories=present(view, found))
+
+
+def check(view: View, request: Nothing) -> CheckResult:
+    states = [(memory, {found.state for found in drifts}) for memory, drifts in anchored(view)]
+    stale = present(view, [memory for memory, found in states if found.intersection(STALE)])
+    stale.sort(key=lambda memory: not any(anchor.contradicted for anchor in memory.anchors))
+    unknown = [memory for memory, found in states if "unknown" in found and found.isdisjoint(STALE)]
+    return CheckResult(memories=stale, checked=len(states), unchecked=present(view, unknown))
+
+
+def affected(view: View, request: Affected) -> MemoriesResult:
+    changes = Changes(view.checkout, request.revision)
+    touched = [
+        memory
+        for memory, drifts in anchored(view)
+        if any(map(changes.touch, {*memory.record.places, *(found.place for found in drifts)}))
+    ]
+    return MemoriesResult(memories=present(view, touched))

@@ -1,0 +1,62 @@
+"""Erase a memory for good."""
+
+from collections.abc import Iterator
+
+from somna import snapshots
+from somna.api.results import PurgeResult
+from somna.api.writes import OneMemory
+from somna.briefing import rules
+from somna.exchange.vault.writing import withdraw
+from somna.reading import lookup
+from somna.reading.versions import lineage
+from somna.store import erasure, events, log, remotes
+from somna.store.database import Store
+from somna.workspace import Workspace
+from somna.writing import ownership
+
+
+def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
+    """Safe to repeat, so that a purge that was cut short can be finished."""
+    already = (
+        []
+        if lookup.with_prefix(ws.view, request.id)
+        else lookup.purged_with_prefix(ws.view, request.id)
+    )
+    if len(already) == 1:
+        memory_id, versions = already[0], []
+    else:
+        memory = lookup.resolve(ws.view, request.id)
+        ownership.require_right(ws, memory.record)
+        memory_id = memory.record.id
+        versions = [
+            m.record.id for m in lineage(ws.view, memory.record) if m.record.id != memory_id
+        ]
+    stores = [store for store in ws.stores() if log.mentioning(store.db, memory_id)]
+    cautions = [note for store in stores for note in _cautions(store, memory_id)]
+    with ws.writing(*stores) as writers:
+        for writer in writers.values():
+            erasure.erase(writer, memory_id, ws.progress("Purging"))
+    rules.withdraw_everywhere(ws)
+    for store in stores:
+        withdraw(ws, store, memory_id)
+        for backup in erasure.scrub(store, memory_id, snapshots.folders_to_purge(ws, store)):
+            ws.notice(
+                f"Deleted {backup}: it is damaged, so the memory could not be taken out of it."
+            )
+    for note in cautions:
+        ws.notice(note)
+    return PurgeResult(id=memory_id, lineage=versions)
+
+
+def _cautions(store: Store, memory_id: str) -> Iterator[str]:
+    """Where its words live on."""
+    if names := [remote.name for remote in remotes.holding(store.db, memory_id)]:
+        yield (
+            f"Its text is still in the git history of the memory on {', '.join(names)}, in the "
+            "copy of that beside this store, and with each teammate until they confirm the purge. "
+            "`somna sync` sends the purge, and `somna sync --rewrite` also replaces that history. "
+            "If it was a secret, change it."
+        )
+    for payload in map(events.read_payload, log.history(store.db, memory_id)):
+        if isinstance(payload, events.MemoryImported):
+            yield f"It came from {payload.file}. Delete it there, or an import brings it back."

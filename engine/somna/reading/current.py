@@ -1,0 +1,68 @@
+"""Queries over a view's current memories. Each uses a partial index, so hooks stay quick."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from somna.reading.view import Located, View
+from somna.store import catalog
+from somna.store.connection import as_json
+from somna.store.database import Store
+
+_OPEN = "INDEXED BY open_tasks WHERE status IN ('todo', 'doing')"
+_LIVE = "INDEXED BY memories_by_rank WHERE NOT dormant AND status IS NULL"
+_DORMANT = "INDEXED BY dormant_memories WHERE dormant AND status IS NULL"
+
+
+class OpenTask(msgspec.Struct, gc=False):
+    id: str
+    status: str
+    due: int | None
+    assignee: str | None
+    recorded_at: int
+    counter: int
+
+
+def open_tasks(view: View, store: Store) -> list[OpenTask]:
+    sql = f"SELECT {', '.join(OpenTask.__struct_fields__)} FROM memories {_OPEN} AND {view.CURRENT}"
+    return [OpenTask(*row) for row in store.db.rows(sql, view.parameters)]
+
+
+def open_among(view: View, store: Store, ids: Collection[str]) -> list[str]:
+    among = "id IN (SELECT value FROM json_each(:ids))"
+    sql = f"SELECT id FROM memories {_OPEN} AND {view.CURRENT} AND {among}"
+    return store.db.column(sql, view.parameters | {"ids": as_json(ids)})
+
+
+def worthiest(view: View, store: Store, limit: int, *, shared: bool) -> list[Located]:
+    """Live, vetted memories other than tasks, by `Record.rank`. `shared` omits private ones."""
+    clauses = f"""{_LIVE} AND {view.CURRENT} AND NOT (:shared AND private)
+                  AND NOT EXISTS (SELECT 1 FROM unvetted WHERE memory = id)
+                  ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC LIMIT :limit"""
+    found = catalog.select(store.db, clauses, view.parameters | {"shared": shared, "limit": limit})
+    return [Located(store, record) for record in found.values()]
+
+
+def count(view: View, store: Store, *, dormant: bool = False, shared: bool = False) -> int:
+    """Count the live memories, or the dormant ones. Tasks do not count."""
+    sql = f"""SELECT count(*) FROM memories {_DORMANT if dormant else _LIVE}
+              AND {view.CURRENT} AND NOT (:shared AND private)"""
+    return int(store.db.value(sql, view.parameters | {"shared": shared}))
+
+
+def count_by_state(view: View, store: Store) -> dict[str, int]:
+    sql = f"SELECT {view.STATE}, count(*) FROM memories GROUP BY 1"
+    return dict(store.db.rows(sql, view.parameters))
+
+
+def undecided(view: View, store: Store) -> list[str]:
+    """The ids that came by sync and that nobody here has accepted or rejected, oldest first."""
+    sql = f"""SELECT id FROM unvetted CROSS JOIN memories ON id = memory
+              WHERE accepted IS NULL AND {view.CURRENT} ORDER BY counter, id"""
+    return store.db.column(sql, view.parameters)
+
+
+def next_expiry(view: View, store: Store) -> int:
+    sql = f"""SELECT min(valid_to) FROM memories WHERE {view.CURRENT}
+              AND (standing != 'live' OR valid_to IS NOT NULL)"""  # As the partial index has it.
+    return int(store.db.value(sql, view.parameters) or 1 << 62)

@@ -1,0 +1,171 @@
+"""Turn stored records into the results that callers get, with their present state."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from somna.api.base import OPEN, STALE
+from somna.api.results import Link, Memory
+from somna.clock import to_datetime
+from somna.reading import current, lookup
+from somna.reading.strength import Calendar
+from somna.reading.view import Located, View
+from somna.store import arrivals
+from somna.store.database import Store
+from somna.store.edges import (
+    CONFLICTS_WITH,
+    SUPERSEDES,
+    SYMMETRIC,
+    Edge,
+    bearing_on,
+    dependencies,
+)
+from somna.store.records import Record
+
+if TYPE_CHECKING:
+    from somna.anchors.drift import Drift
+
+
+def present(view: View, memories: Sequence[Located]) -> list[Memory]:
+    shown = present_unchecked(view, memories)
+    return [with_anchors(view, each, m.record) for each, m in zip(shown, memories, strict=True)]
+
+
+def with_anchors(view: View, memory: Memory, record: Record) -> Memory:
+    """Add how a memory's anchors stand in this checkout, the worst first."""
+    if not record.anchors:
+        return memory
+    from somna.anchors.drift import STATES
+    from somna.anchors.reasons import describe
+
+    anchors = [describe(view.checkout, found) for found in drifts_of(view, record)]
+    anchors.sort(key=lambda anchor: (not anchor.contradicted, -STATES.index(anchor.state)))
+    stale = any(anchor.state in STALE for anchor in anchors)
+    if stale and (earlier := _version_that_fits(view, memory)):
+        hint = f"The earlier version, {earlier}, fits this code. If a merge is due, leave both."
+        anchors[0] = replace(anchors[0], reason=f"{anchors[0].reason} {hint}")
+    return replace(memory, anchors=anchors, stale=stale)
+
+
+def _version_that_fits(view: View, memory: Memory) -> str | None:
+    """The earlier version whose anchors are fresh here, as when another branch corrected it."""
+    for _, record in lookup.with_ids(view, memory.supersedes).values():
+        if {found.state for found in drifts_of(view, record)} == {"fresh"}:
+            return record.id
+    return None
+
+
+def present_unchecked(
+    view: View, memories: Sequence[Located], at: int | None = None
+) -> list[Memory]:
+    """Present memories without their anchors, so that no code is read. `at` is a past moment."""
+    then = view.at(at)
+    ids = [memory.record.id for memory in memories]
+    edges = [edge for store in view.stores() for edge in bearing_on(store.db, ids)]
+    conflicts = _conflicts(view, [edge for edge in edges if edge.relation == CONFLICTS_WITH])
+    blockers = _blockers(view, memories)
+    replaced = defaultdict(list)
+    for edge in edges:
+        if edge.relation == SUPERSEDES:
+            replaced[edge.source].append(edge.target)
+    not_purged = lookup.with_ids(
+        view, {r.replaces for _, r in memories if r.pending and r.replaces}
+    )
+    calendars = {store: Calendar(store.db, then.now) for store in {m.store for m in memories}}
+    came = {i: each for store in calendars for i, each in arrivals.of(store.db, ids).items()}
+    return [
+        Memory(
+            id=record.id,
+            text=record.text,
+            title=record.title,
+            kind=record.kind,
+            scope=store.scope,
+            tags=list(record.tags),
+            pinned=record.pinned,
+            state=then.state(record),
+            valid_from=to_datetime(record.valid_from),
+            valid_to=to_datetime(record.valid_to),
+            recorded_at=to_datetime(record.recorded_at),
+            by=record.by,
+            strength=round(calendars[store].strength(record), 4),
+            stale=False,
+            conflicts=conflicts.get(record.id, []),
+            anchors=[],
+            aliases=list(record.aliases),
+            private=record.private,
+            confidence=record.trust,
+            importance=record.importance,
+            expires_at=to_datetime(record.expires_at),
+            actor=record.actor,
+            session=record.session,
+            confirmations=record.confirmations,
+            disputed=record.disputes > 0,
+            supersedes=replaced[record.id],
+            superseded_by=list(record.successors),
+            would_replace=record.replaces
+            if record.pending and record.replaces in not_purged
+            else None,
+            status=record.status,
+            due=to_datetime(record.due),
+            assignee=record.assignee,
+            claimed_by=record.holder.worker if record.holder else None,
+            blocked_by=tuple(blockers.get(record.id, ())),
+            source_project=record.project,
+            fields=record.fields or None,
+            remote=came[record.id].remote if record.id in came else None,
+            unvetted=record.id in came and came[record.id].unvetted,
+        )
+        for store, record in memories
+    ]
+
+
+def present_one(view: View, memory: Located) -> Memory:
+    return present(view, [memory])[0]
+
+
+def present_link(view: View, home: Store, edge: Edge) -> Link:
+    return Link(
+        source=edge.source,
+        target=edge.target,
+        relation=edge.relation,
+        weight=round(Calendar(home.db, view.now).weight(edge), 4),
+        inferred=not edge.made,
+        directed=edge.relation not in SYMMETRIC,
+    )
+
+
+def _conflicts(view: View, edges: list[Edge]) -> dict[str, list[str]]:
+    """A conflict lasts while both sides are current. With a pending side, only that shows it."""
+    sides = lookup.with_ids(view, {end for edge in edges for end in (edge.source, edge.target)})
+    shown = {memory_id for memory_id, side in sides.items() if view.shows(side.record)}
+    pending = {memory_id for memory_id, side in sides.items() if side.record.standing == "pending"}
+    conflicts = defaultdict(list)
+    for edge in edges:
+        for near, far in ((edge.source, edge.target), (edge.target, edge.source)):
+            if far in shown and (near in shown or near in pending):
+                conflicts[near].append(far)
+    return conflicts
+
+
+def _blockers(view: View, memories: Sequence[Located]) -> dict[str, list[str]]:
+    tasks = [record.id for _, record in memories if record.status in OPEN]
+    stores = view.stores() if tasks else ()
+    needs = [pair for store in stores for pair in dependencies(store.db, tasks)]
+    ends = {target for _, target in needs}
+    still_open = {i for store in stores for i in current.open_among(view, store, ends)}
+    blockers = defaultdict(list)
+    for source, target in needs:
+        if target in still_open:
+            blockers[source].append(target)
+    return blockers
+
+
+def drifts_of(view: View, record: Record) -> list[Drift]:
+    """What has become of each of a memory's anchors in the view's checkout."""
+    from somna.anchors.drift import drift
+
+    return [drift(view.checkout, sightings) for sightings in record.sightings.values()]

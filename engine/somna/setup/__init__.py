@@ -1,0 +1,1 @@
+"""Set up a project's store and the encoder."""

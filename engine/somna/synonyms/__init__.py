@@ -1,0 +1,1 @@
+"""The user's own synonyms: editing, measuring and suggesting them."""

@@ -1,1 +1,0 @@
-"""Looking after the stores and the encoder."""

@@ -1,0 +1,117 @@
+"""The one way in for a new memory. Every check on new memories belongs in this file.
+
+    with admitting(ws, [draft], store) as admission:
+        admission.admit(store, draft, event)
+
+The slow steps run before the write lock is taken: the gate, finding anchors, and encoding. Under
+the lock, `admit` looks for a duplicate and logs the memory. When the block ends, the vectors are
+stored, and the new memories are checked for contradictions.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+
+from somna.api.base import Scope
+from somna.api.writes import NewMemory
+from somna.encoder.files import ModelFiles
+from somna.encoder.passages import passage
+from somna.reading.view import Located, View
+from somna.store import catalog, events, vectors
+from somna.store.database import Store, Writer
+from somna.store.records import Record
+from somna.text.places import Place
+from somna.workspace import Workspace
+from somna.writing import anchoring, clashes, gate
+from somna.writing.anchoring import Held
+
+
+class Draft(msgspec.Struct, eq=False):
+    """What is known of a new memory before the write lock is taken."""
+
+    text: str
+    title: str | None
+    scope: Scope
+    places: Sequence[Place] = ()  # The anchors that the caller gave.
+    earlier: Record | None = None  # The version that it replaces, whose anchors it may inherit.
+    anchors: Held | None = None  # `admitting` finds them, unless the caller has.
+    vector: bytes | None = None
+
+
+class Admission:
+    def __init__(self, view: View, writers: dict[Store, Writer]) -> None:
+        self.writers = writers
+        self.conflicting: list[str] = []  # The ids of those that contradict another, at the end.
+        self._view = view
+        self._drafts: dict[Store, dict[str, Draft]] = {store: {} for store in writers}
+
+    def admit(
+        self,
+        store: Store,
+        draft: Draft,
+        event: events.MemoryRecorded,
+        reuse: Callable[[Record], bool] | None = None,
+        session: str | None = None,
+    ) -> tuple[Record, bool]:
+        """Log a memory, and return it with whether it is new.
+
+        If another memory has the same text, and `reuse` accepts it, that one is returned instead.
+        """
+        duplicate = _find_duplicate(self.writers[store], event) if reuse else None
+        if duplicate and reuse and reuse(duplicate):
+            return self.attach(store, draft, duplicate.id), False
+        self.writers[store].emit_admitted(event, memory_id := events.new_id(), None, session)
+        return self.attach(store, draft, memory_id), True
+
+    def attach(self, store: Store, draft: Draft, memory_id: str) -> Record:
+        """Give a stored memory the draft's anchors and vector, and have it checked."""
+        anchoring.hold(self.writers[store], memory_id, draft.anchors or [])
+        self._drafts[store][memory_id] = draft
+        return Located.read(store, memory_id).record
+
+    def finish(self, model: ModelFiles | None) -> None:
+        for store, drafts in self._drafts.items():
+            stored = {record.id: record for record in catalog.by_ids(store.db, drafts).values()}
+            for memory_id, draft in drafts.items():
+                if model and draft.vector and stored[memory_id].title == draft.title:
+                    vectors.put(store.db, model.vector_key, [(memory_id, draft.vector)])
+            records = [stored[memory_id] for memory_id in drafts]
+            self.conflicting += clashes.flag(self._view, self.writers[store], records, model)
+
+
+@contextmanager
+def admitting(
+    ws: Workspace, drafts: Sequence[Draft], *stores: Store, quick: bool = False
+) -> Iterator[Admission]:
+    """`quick` is for a hook's proposals, which get anchors and vectors when they are approved."""
+    advance = ws.progress("Anchoring")
+    for done, draft in enumerate(drafts, 1):
+        gate.admit(NewMemory(draft.text, title=draft.title), stored=True)
+        if draft.anchors is None and draft.scope == "project" and not quick:
+            draft.anchors = anchoring.take(
+                ws.view.checkout, draft.text, draft.places, draft.earlier
+            )
+            advance(done, len(drafts))
+    if encoder := None if quick else ws.model.encoder():
+        passages = [passage(draft.title, draft.text) for draft in drafts]
+        encoded = encoder.encode_passages(passages, ws.progress("Encoding"))
+        for draft, vector in zip(drafts, encoded, strict=True):
+            draft.vector = vector
+    with ws.writing(*stores) as writers:
+        yield (admission := Admission(ws.view, writers))
+        admission.finish(encoder.files if encoder else None)
+
+
+def _find_duplicate(writer: Writer, new: events.MemoryRecorded) -> Record | None:
+    """The memory with the same text for the same period, even if it was forgotten."""
+    start, end = max(new.valid_from, writer.now), new.expires_at
+    is_over = end is not None and end <= writer.now
+    found = [
+        record
+        for record in catalog.by_text(writer.store.db, new.text)
+        if not (record.successors or record.archived)
+        and (record.expires_at == end if is_over else not record.has_expired(start))
+        and (end is None or record.valid_from < end)
+    ]
+    return min(found, key=lambda record: (record.forgotten, record.pending), default=None)
