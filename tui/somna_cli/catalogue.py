@@ -71,7 +71,8 @@ def overview(*, full: bool) -> Iterator[Row]:
             yield heading(name)
             for command in commands:
                 yield _entry(command.name, command.summary.partition(". ")[0].rstrip("."))
-            yield from [row()] * (not full)
+            if not full:
+                yield row()
         else:
             names = (c.name for c in commands if c.name.rpartition(" ")[0] not in COMMANDS)
             yield row(", ".join(names), lead=[Span(f"{name:<20}", "bold")], fit="wrap")

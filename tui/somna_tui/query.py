@@ -21,7 +21,8 @@ class Filters(NamedTuple):
     def __str__(self) -> str:
         since = self.since and f"since {self.since}"
         tags = (f"#{tag.removeprefix('#')}" for tag in self.tags)
-        parts = (*self.kinds, *tags, *self.states, self.scope, since, "pinned" * self.pinned)
+        pinned = "pinned" if self.pinned else None
+        parts = (*self.kinds, *tags, *self.states, self.scope, since, pinned)
         return " · ".join(filter(None, parts))
 
 

@@ -112,7 +112,8 @@ class Index:
         for path, marks in self._marks if probes else ():
             lacking = 0
             for probe in probes:
-                lacking += probe not in marks
+                if probe not in marks:
+                    lacking += 1
                 if lacking > may_lack:
                     break
             else:

@@ -52,7 +52,7 @@ def _walk(root: Path) -> Iterator[str]:
         if folder and "pyvenv.cfg" in entries:
             continue
         for name, is_folder in sorted(entries.items()):
-            path = folder + name + "/" * is_folder
+            path = f"{folder}{name}/" if is_folder else folder + name
             verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
             if next((v for v in verdicts if v is not None), False) or not path.isprintable():
                 continue

@@ -81,7 +81,8 @@ class Outline:
         count, pending = 0, [self._root] if self._root.has_error else []
         while pending:
             broken = [child for child in pending.pop().children if child.has_error]
-            count += not broken
+            if not broken:
+                count += 1
             pending += broken
         return count
 

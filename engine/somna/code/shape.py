@@ -102,7 +102,8 @@ class _Reader:
                 pending += [None, *reversed(list(self._contents(item)))]
             elif token:
                 groups[-1].append([token])
-                self.weight += item.start_byte >= self._body_start and token not in _PUNCTUATION
+                if item.start_byte >= self._body_start and token not in _PUNCTUATION:
+                    self.weight += 1
         return [token for part in groups[0] for token in part]
 
     def _contents(self, node: Node) -> Iterator[Node | str]:

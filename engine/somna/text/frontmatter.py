@@ -57,7 +57,7 @@ def join(properties: Mapping[str, Any], body: str) -> str:
             lines += [f"{key}:", *(f"  - {_written(item)}" for item in value)]
         else:
             lines.append(f"{key}: {_written(value)}".rstrip(" "))
-    return "\n".join([*lines, "---", "", body]) + "\n" * (not body.endswith("\n"))
+    return "\n".join([*lines, "---", "", body if body.endswith("\n") else f"{body}\n"])
 
 
 def _entry(lines: list[str]) -> tuple[str, Any]:

@@ -38,5 +38,6 @@ def for_agents(text: str, length: int) -> str:
     for place in range(0, len(parts), 2):
         plain = re.sub(r"\\(?=<|$)|<", r"\\\g<0>", parts[place].replace("`", "'"))
         plain = re.sub(r"(?<![\w.+-])@\S*[^\s.,;:!?)]", r"`\g<0>`", plain.replace("](", "]\\("))
-        parts[place] = " " * plain.startswith("`") + plain + " " * plain.endswith("`")
+        plain = f" {plain}" if plain.startswith("`") else plain
+        parts[place] = f"{plain} " if plain.endswith("`") else plain
     return "".join(parts).strip()

@@ -100,7 +100,7 @@ def _members(line: str, how: str) -> list[Alternative]:
     return [
         Alternative(how, keys, name)
         for name in names.replace(",", " ").split()
-        for keys in {(identifier_key(name),), *[keys_of(name)] * (not name.isalpha())}
+        for keys in {(identifier_key(name),), () if name.isalpha() else keys_of(name)}
         if keys
     ]
 

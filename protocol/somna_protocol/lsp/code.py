@@ -105,7 +105,8 @@ def _by_line(notes: list[Note]) -> Iterator[tuple[Note, list[Memory]]]:
 def _range(document: Document, note: Note) -> types.Range:
     if not note.length:
         return _whole_line(document, note)
-    start = note.column - 1 + (note.line == 1 and document.text.startswith("\ufeff"))
+    follows_bom = note.line == 1 and document.text.startswith("\ufeff")
+    start = note.column if follows_bom else note.column - 1
     return document.range(note.line - 1, start, start + note.length)
 
 

@@ -102,7 +102,8 @@ def _row_of_remark(document: Document, span: types.Range) -> int:
     if first[: document.column(span.start)].strip():
         return span.start.line
     filled = [row for row, line in enumerate(document.lines) if line.strip()]
-    below = next((row for row in filled if row >= span.end.line + (span.end.character > 0)), None)
+    after = span.end.line + 1 if span.end.character else span.end.line
+    below = next((row for row in filled if row >= after), None)
     if below is not None and _depth(document.line(below)) >= _depth(first):
         return below
     return max((row for row in filled if row < span.start.line), default=span.start.line)

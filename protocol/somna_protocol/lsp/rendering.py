@@ -58,7 +58,7 @@ def _card(memory: Memory) -> str:
 
 def _plain(memory: Memory, length: int) -> str:
     facts = [memory.id, memory.kind, *_marks(memory), f"{memory.valid_from.astimezone():%Y-%m-%d}"]
-    text = memory.text[:length].strip("\r\n") + "…" * (len(memory.text) > length)
+    text = memory.text[:length].strip("\r\n") + ("…" if len(memory.text) > length else "")
     places = [f"@ {Place(a.path, a.symbol)}  {a.reason or ''}".rstrip() for a in memory.anchors]
     parts = [" · ".join(facts), memory.title and f"# {memory.title}", text, "\n".join(places)]
     return inert("\n\n".join(filter(None, parts)))

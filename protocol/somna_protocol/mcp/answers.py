@@ -32,7 +32,7 @@ def hits(result: RecallResult, brain: Brain) -> str:
     if not result.hits:
         return "Nothing is known about that."
     doubt = [] if result.confident else ["No memory is likely to answer. The closest are:"]
-    lines = [_line(hit.memory) + " (weak match)" * hit.weak for hit in result.hits]
+    lines = [_line(hit.memory) + (" (weak match)" if hit.weak else "") for hit in result.hits]
     return _listed(lines, doubt)
 
 
@@ -46,7 +46,7 @@ def bundle(result: ContextResult, brain: Brain) -> str:
 
 def ready(result: ReadyResult, brain: Brain) -> str:
     if result.memories:
-        more = [f"And {result.omitted:,} more."] * bool(result.omitted)
+        more = [f"And {result.omitted:,} more."] if result.omitted else []
         return "\n".join([*map(memory_line, result.memories), *more])
     others = [memory_line(task.memory) for task in brain.tasks(5).tasks[:5]]
     return _listed(others, ["No task is ready."])
@@ -95,5 +95,5 @@ def _line(memory: Memory) -> str:
 
 
 def _listed(lines: Sequence[str], heading: Sequence[str] = ()) -> str:
-    more = [f"And {len(lines) - MOST_LISTED:,} more."] * (len(lines) > MOST_LISTED)
+    more = [f"And {len(lines) - MOST_LISTED:,} more."] if len(lines) > MOST_LISTED else []
     return "\n".join([*heading, *lines[:MOST_LISTED], *more])

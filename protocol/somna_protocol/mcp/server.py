@@ -52,7 +52,7 @@ class Server:
     def __init__(self, folder: str | None, author: str | None, *, read_only: bool) -> None:
         self._folder, self._author, self._read_only = folder, author, read_only
         self._output = Output()
-        self._instructions = ORDERS + _READ_ONLY * read_only
+        self._instructions = ORDERS + _READ_ONLY if read_only else ORDERS
         self._client: Any = None
         self._offers_roots = False
         self._roots: list[str] = []

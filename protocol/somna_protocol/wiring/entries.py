@@ -67,7 +67,7 @@ def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
         return _add_table(text, entry)
     if jsonc.is_blank(text):
         newline = newline_of(text)
-        text = f"{text.rstrip()}{newline * bool(text.strip())}{{}}{newline}"
+        text = (text.rstrip() + newline if text.strip() else "") + "{}" + newline
     root = jsonc.parse(text)
     depth = max(n for n in range(len(entry.keys) + 1) if jsonc.find(root, entry.keys[:n]))
     present, missing = entry.keys[:depth], entry.keys[depth:]
@@ -76,7 +76,7 @@ def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
     value = [entry.value] if missing and entry.form == "hook" else entry.value
     for key in missing[:0:-1]:
         value = {key: value}
-    containers = len(entry.keys) + (entry.form == "hook")
+    containers = len(entry.keys) + 1 if entry.form == "hook" else len(entry.keys)
     scaffold.made += [entry.keys[:n] for n in range(depth + 1, containers)]
     if not jsonc.interior(text, container).strip():
         scaffold.filled.append((present, jsonc.interior(text, container)))
@@ -128,8 +128,10 @@ def _add_table(text: str, entry: Entry) -> str:
     newline = newline_of(text)
     pairs = (f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in entry.value.items())
     table = newline.join([f"[{'.'.join(entry.keys)}]", *pairs])
-    is_open = text and not text.endswith("\n")
-    added = text + 2 * newline + table if is_open else text + newline * bool(text) + table + newline
+    if text.endswith("\n"):
+        added = text + newline + table + newline
+    else:
+        added = text + 2 * newline + table if text else table + newline
     try:
         tomllib.loads(added)
     except tomllib.TOMLDecodeError:

@@ -86,7 +86,8 @@ def _hooks(
     """`end` is the seconds that the host allows at the end of a session."""
     for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "SessionEnd"):
         is_end = event == "SessionEnd"
-        command = site.hook(event, agent, *["--deadline", f"{end - 0.5:g}"] * is_end)
+        deadline = ["--deadline", f"{end - 0.5:g}"] if is_end else []
+        command = site.hook(event, agent, *deadline)
         hook = {"type": "command", "command": command, "timeout": unit * (end if is_end else 10)}
         matcher = {"matcher": tools} if event == "PostToolUse" else {}
         yield Entry("hook", ("hooks", names.get(event, event)), {**matcher, "hooks": [hook]})

@@ -96,7 +96,10 @@ def _memories_of(undoing: Undoing, call: Call) -> Iterator[Row]:
         memory = call.brain.show(memory_id).memory
         lead = [Span(INDENT), handle(memory_id), dim(f"  {memory.state}  ")]
         yield row(
-            Span("[user] " * (memory.scope == "user"), "blue"), gist(memory), lead=lead, fit="clip"
+            Span("[user] " if memory.scope == "user" else "", "blue"),
+            gist(memory),
+            lead=lead,
+            fit="clip",
         )
     if len(undoing.ids) > MOST_LISTED:
         yield row(dim(f"{INDENT}and {len(undoing.ids) - MOST_LISTED:,} more"))

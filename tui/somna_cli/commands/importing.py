@@ -32,7 +32,8 @@ def _imported(result: ImportResult, call: Call) -> Iterator[Row]:
         if place != (place := (item.format, item.file if item.line else None)):
             yield heading(": ".join(filter(None, place)))
         yield from _item(item)
-    yield from [row(dim(f"… {len(shown) - most:,} more; add --all."))] * (len(shown) > most)
+    if len(shown) > most:
+        yield row(dim(f"… {len(shown) - most:,} more; add --all."))
     yield from _problems("skipped", "red", result.skipped)
     yield from _problems("warning", "yellow", result.warnings)
     counts = Counter(item.action for item in result.items)

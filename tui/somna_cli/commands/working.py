@@ -69,7 +69,8 @@ def _work(result: WorkResult, call: Call) -> Iterator[Row]:
     yield heading(f"{'task':<10}  {'people':>8}  {'agents':>8}")
     for task in result.tasks:
         times = [dim(f"{duration(time):>8}") for time in (task.person_seconds, task.agent_seconds)]
-        yield line(task.memory, *times, *[Span("cut", "yellow")] * task.abandoned)
+        cut = [Span("cut", "yellow")] if task.abandoned else []
+        yield line(task.memory, *times, *cut)
     yield row()
     yield heading("worker")
     for worker in result.workers:

@@ -125,7 +125,7 @@ class NewMemory(Composer):
         def save(brain: Brain) -> str:
             result = brain.remember(**fields)
             news = "Remembered." if result.created else "That was known, and is now stronger."
-            clash = " It contradicts another: see Review (2)." * bool(result.memory.conflicts)
+            clash = " It contradicts another: see Review (2)." if result.memory.conflicts else ""
             self.app.notify(news + clash)
             return result.memory.id
 

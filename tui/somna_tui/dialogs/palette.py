@@ -77,7 +77,9 @@ class Palette(Dialog[None]):
         ]
 
         def score(key: Key) -> float:
-            return Matcher(typed).match(key.name) or 0.1 * (typed.lower() in key.about.lower())
+            return Matcher(typed).match(key.name) or (
+                0.1 if typed.lower() in key.about.lower() else 0
+            )
 
         ranked = sorted(keys, key=lambda each: -score(each[1])) if typed else keys
         for node, key in ranked:

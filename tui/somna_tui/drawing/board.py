@@ -73,7 +73,8 @@ def time_spent(work: WorkResult) -> Iterator[Row[str]]:
         for name, actor in (("people", "person"), ("agents", "agent"))
     }
     note = ", ".join(f"{name} {duration(seconds)}" for name, seconds in totals.items())
-    yield from [caption(partial(section, "Time", note=note))] * bool(work.workers)
+    if work.workers:
+        yield caption(partial(section, "Time", note=note))
     for worker in work.workers:
         who = joined(one_line(worker.name), text(worker.actor, MUTED), by=" · ")
         yield caption(partial(_ends, who, text(duration(worker.seconds))))
@@ -104,11 +105,11 @@ def _row(key: str, task: Task, lead: Content, *, is_repeat: bool = False) -> Row
     left = lead + joined(text(sign, colour), project_of(memory), words, by=" ")
     seconds = task.person_seconds + task.agent_seconds
     facts = (
-        text("see above" * is_repeat, FAINT),
+        text("see above" if is_repeat else "", FAINT),
         _due(memory),
         one_line(memory.claimed_by or memory.assignee or "", SECONDARY).truncate(14),
         text(duration(seconds) if seconds else "", WARNING if task.abandoned else MUTED),
-        text(f"frees {task.unblocks:,}" * (stage == "ready" and task.unblocks > 0), MUTED),
+        text(f"frees {task.unblocks:,}" if stage == "ready" and task.unblocks else "", MUTED),
     )
     return Row(key, memory.id, Drawing(partial(_ends, left, joined(*facts, by=" · ")), 1))
 

@@ -36,7 +36,8 @@ def highlighted(source: str, *, language: str = "", path: str = "") -> list[Cont
 def place(anchor: Anchor) -> Content:
     colour = WARNING if anchor.state in STALE else SECONDARY
     name = one_line(f"{SYMBOL} {Place(anchor.path, anchor.symbol)}", colour)
-    return joined(name, text(anchor.state * (anchor.state != "fresh"), f"bold {colour}"), by=" ")
+    state = "" if anchor.state == "fresh" else anchor.state
+    return joined(name, text(state, f"bold {colour}"), by=" ")
 
 
 def change(anchor: Anchor, width: int) -> Iterator[Content]:

@@ -53,7 +53,7 @@ def content(why: WhyResult, hit: Hit | None, width: int, *, whole: bool) -> Iter
         most_lines = None if whole else PREVIEW_CODE_LINES
         yield from code.anchored(memory.anchors, why.code, width, most_lines)
     if hit and hit.explanation:
-        verdict = ", a weak match" * hit.weak
+        verdict = ", a weak match" if hit.weak else ""
         yield from section("Why it ranks here", width, f"score {hit.score:.2f}{verdict}")
         yield from _ranking(hit, hit.explanation, width)
 

@@ -49,4 +49,4 @@ def _marked(whole: Content, run: list[re.Match[str]], style: str) -> Content:
 
 
 def _start(whole: str) -> str:
-    return whole[:COMPARED_CHARACTERS].strip() + "…" * (len(whole) > COMPARED_CHARACTERS)
+    return whole[:COMPARED_CHARACTERS].strip() + ("…" if len(whole) > COMPARED_CHARACTERS else "")

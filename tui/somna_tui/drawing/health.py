@@ -41,7 +41,7 @@ def overview(health: Health, width: int) -> Iterator[Content]:
 def verbatim(brief: str, width: int) -> Iterator[Content]:
     """Every character as agents get it. Only colour and line breaks are added."""
     for line in brief.splitlines():
-        lead = "- " * line.startswith("- ")
+        lead = "- " if line.startswith("- ") else ""
         body = text(line.removeprefix(lead), "" if lead else MUTED)
         yield from wrapped(body.highlight_regex(r"^\[\w+\]", style=LIVE), width, text(lead))
     if not brief:
@@ -54,7 +54,8 @@ def _findings(health: Health) -> Iterator[tuple[str, bool, str]]:
         yield "project", False, "No store yet. The Recall screen (1) offers to make one."
     for store in status.stores:
         size = f"{counted(store.events, 'event')}, {store.bytes / 1e6:.1f} MB"
-        state = f"{listed(store.memories) or 'empty'} ({size}){', read-only' * store.read_only}"
+        access = ", read-only" if store.read_only else ""
+        state = f"{listed(store.memories) or 'empty'} ({size}){access}"
         yield "project" if store.scope == "project" else "yours", not store.read_only, state
     counts = dict(review.counts)
     stale = counts.pop("stale", 0)
@@ -80,7 +81,7 @@ def _growth(growth: GrowthResult, width: int) -> Iterator[Content]:
     for name, style in _SERIES.items():
         counts = [growth_of(tallies.get(start, Tally()))[name] for start in starts]
         shares = [0.75 * count / (max(counts) or 1) for count in counts]
-        spaced = [s * (cells == 1 or at < cells - 1) for s in shares for at in range(cells)]
+        spaced = [s if cells == 1 or at < cells - 1 else 0 for s in shares for at in range(cells)]
         top, bottom = plots.columns(spaced, 2)
         yield text(" " * LABEL_CELLS + top, style)
         total = text(f" {growth_of(growth.total)[name]:>7,}")

@@ -63,8 +63,8 @@ def rows(stock: Tally, actions: Sequence[Action]) -> Iterator[Row[Entry]]:
 def _entry(action: Action) -> Iterator[Row[Entry]]:
     def draw(width: int) -> Iterator[Content]:
         name = text(_name(action), f"bold {_COLOURS.get(action.action, SECONDARY)}")
-        undone = text("undone" * action.undone, f"bold {WARNING}")
-        reason = text(action.reason, f"strike {MUTED}" * action.undone)
+        undone = text("undone" if action.undone else "", f"bold {WARNING}")
+        reason = text(action.reason, f"strike {MUTED}" if action.undone else "")
         return wrapped(joined(name, undone, reason, by=" · "), width, margin=text("│ ", RULE))
 
     yield Row(action.key, Entry(action, action.ids[0]), Drawing(draw))

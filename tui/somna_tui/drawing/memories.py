@@ -101,7 +101,7 @@ def entry(
 ) -> Iterator[Content]:
     """A row of results, on two lines if `tall`."""
     words = marker(gist(memory).stylize_before(f"italic {MUTED}") if weak else gist(memory))
-    flags = [*marks(memory), text("weak" * weak, f"italic {MUTED}")]
+    flags = [*marks(memory), text("weak" if weak else "", f"italic {MUTED}")]
     kind, since = text(memory.kind, MUTED), text(f"{age(memory.valid_from):>4}", MUTED)
     gauge = joined(strength(memory), since, by=" ")
     if tall:

@@ -62,4 +62,4 @@ def _block(node: Node, width: int, marker: Marker) -> Iterator[Content]:
             yield from (line.pad_left(len(bullet)) for line in lines[1:])
     else:
         words = marker(inline(node.children[0].content))
-        yield from wrapped(words.stylize_before(HEADING * (node.type == "heading")), width)
+        yield from wrapped(words.stylize_before(HEADING if node.type == "heading" else ""), width)

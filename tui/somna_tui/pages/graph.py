@@ -120,7 +120,8 @@ class GraphPage(ActingPage):
         if centre != self._drawn:
             self._map.point_at("centre")
         self._drawn = centre
-        self._map.border_title = "Neighbourhood" + f", {counted(steps, 'step')} on" * bool(steps)
+        distance = f", {counted(steps, 'step')} on" if steps else ""
+        self._map.border_title = f"Neighbourhood{distance}"
 
 
 def _surroundings(brain: Brain, centre: Node) -> list[Row[Node]]:

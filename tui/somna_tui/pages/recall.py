@@ -218,12 +218,12 @@ class RecallPage(ActingPage):
         def draw(width: int) -> Iterator[Content]:
             return entry(hit.memory, width, tall=tall, weak=hit.weak, marker=matched_by(hit))
 
-        return Row(hit.memory.id, hit, Drawing(draw, 1 + tall))
+        return Row(hit.memory.id, hit, Drawing(draw, 2 if tall else 1))
 
 
 def _summary(query: Query, found: Found) -> Content:
     if not query.words:
-        return text(f"{counted(found.total)}{', newest first' * (found.total > 1)}")
+        return text(counted(found.total) + (", newest first" if found.total > 1 else ""))
     if found.hits and not found.confident:
         return text("No likely answer; these are the closest", WARNING)
     return text(counted(found.total, "hit"))

@@ -160,7 +160,7 @@ class ReviewPage(ActingPage):
         # Behind the decisions, so that none that is settled shows again.
         self._cases, total = await self.app.engine.run("write", read)
         self.steering = None  # From now on a decided question leaves the list by itself.
-        order = ", the most urgent first" * (total > 1)
+        order = ", the most urgent first" if total > 1 else ""
         self._inbox.border_title = counted(total, "question") + order
         self._draw()
         for question, _ in self._cases[::-1]:

@@ -92,4 +92,5 @@ def _links(why: WhyResult) -> Iterator[Row[str]]:
             yield row(day(version.valid_from), version)
     for neighbour in why.neighbours[:MOST_LINKS]:
         link = neighbour.link
-        yield row("← " * leads_to(link, why.memory.id) + link.relation, neighbour.memory)
+        arrow = "← " if leads_to(link, why.memory.id) else ""
+        yield row(arrow + link.relation, neighbour.memory)

@@ -47,7 +47,7 @@ class Tabs(Widget):
 
     def _tab(self, number: int, name: str) -> Content:
         count = self.app.waiting if name == "review" else 0
-        badge = f" ({count:,})" * bool(count)
+        badge = f" ({count:,})" if count else ""
         if name == self.app.current_mode:
             tab = text(f" {number} {name.title()}{badge} ", "bold reverse $primary")
         else:

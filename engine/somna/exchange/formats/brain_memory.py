@@ -38,7 +38,8 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
         for note in source.notes(folder / area):
             parts = note.file.relative_to(folder).parts
             with source.attempt(note.file):
-                item = _memory(source, note, index, parts[area == "_archived"] in _PRIVATE_LIFE)
+                original_area = parts[1] if area == "_archived" else area
+                item = _memory(source, note, index, original_area in _PRIVATE_LIFE)
                 item.pinned |= item.key in pins
                 item.state = "archived" if area == "_archived" else item.state
                 linked = edges.get(item.key, {}).items()

@@ -80,7 +80,7 @@ def _header(source: Source, file: Path, text: str) -> tuple[str, int, list[str]]
             raise SomnaError("too_large", f"It has more than {MOST_COLUMNS:,} columns.")
         raise records.no_text(source, widest)
     return min(
-        headers, key=lambda each: (-_known(each[2]), -(_width(each[2]) > 1), each[1], -len(each[2]))
+        headers, key=lambda each: (-_known(each[2]), _width(each[2]) <= 1, each[1], -len(each[2]))
     )
 
 
@@ -105,7 +105,8 @@ def _rows(
             return
         except csv.Error:
             if source:
-                where = f", so lines up to {rows.line_num} were not read" * (rows.line_num > line)
+                last = rows.line_num
+                where = f", so lines up to {last} were not read" if last > line else ""
                 source.skip(file, line, f"A quote is out of place, or never closed{where}.")
 
 

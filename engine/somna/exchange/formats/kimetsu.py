@@ -47,7 +47,8 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         if edge["edge_type"] != "relates_to":  # Those only say that two share words.
             links[edge["src_id"]].append(Link(edge["edge_type"], edge["dst_id"]))
     for entity in entities:
-        tags[entity["memory_id"]] += [entity["entity"]] * (entity["source"] == "tag")
+        if entity["source"] == "tag":
+            tags[entity["memory_id"]].append(entity["entity"])
     for row in memories:
         with source.attempt(file, what=f"Memory {row['memory_id']}"):
             item = _memory(source, file, row)
@@ -88,7 +89,7 @@ def _tables(source: Source, file: Path) -> list[list[Row]]:
             names = {row[0] for row in tables}
             columns = {row[1] for row in db.execute("PRAGMA table_info(memories)")}
             if "memories" not in names or not {"memory_id", "text"} <= columns:
-                advice = " `somna load` reads a snapshot." * ("events" in names)
+                advice = " `somna load` reads a snapshot." if "events" in names else ""
                 raise SomnaError("invalid_input", f"This database is not Kimetsu's.{advice}")
             return [list(_rows(db, table)) if table in names else [] for table in _TABLES]
 

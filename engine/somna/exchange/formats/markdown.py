@@ -46,6 +46,6 @@ def read(source: Source, file: Path) -> Iterator[Item]:
         or any("_" in r or r == "supersedes" for _, r, _ in relations)
     ):
         item.format = BASIC_MEMORY
-        item.names += [str(permalink)] * bool(permalink)
+        item.names += [str(permalink)] if permalink else []
         item.links += [Link(a or b, values.link_target(target)) for a, b, target in relations]
     yield item

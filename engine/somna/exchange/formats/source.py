@@ -55,7 +55,7 @@ class Source:
         try:
             yield
         except (SomnaError, OSError) as error:
-            self.skip(file, line, f"{what}{': ' * bool(what)}{cause_of(error)}")
+            self.skip(file, line, f"{what}: {cause_of(error)}" if what else cause_of(error))
         except _MISSHAPEN as error:
             self.skip(file, line, f"{what or 'It'} is not of the expected shape ({error!r:.80}).")
 

@@ -179,7 +179,7 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
             item.text = values.body_of(item.text[heading.end() :])
     if not item.text and (heading or note.properties):
         item.text, item.title = item.title or "", None
-        item.aliases += [item.text] * bool(item.text)
+        item.aliases += [item.text] if item.text else []
     return by_file(item, note.file)
 
 
