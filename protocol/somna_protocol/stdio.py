@@ -3,6 +3,7 @@
 import os
 import sys
 from _thread import allocate_lock
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -31,9 +32,6 @@ class Output:
     def write(self, data: bytes) -> None:
         """A client that has gone is no error: its end of stdin closes too."""
         left = memoryview(data)
-        with self._lock:
-            try:
-                while left:
-                    left = left[os.write(self._descriptor, left) :]
-            except OSError:
-                pass
+        with self._lock, suppress(OSError):
+            while left:
+                left = left[os.write(self._descriptor, left) :]

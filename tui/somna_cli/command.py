@@ -87,6 +87,12 @@ class Call:
         assert self.command.operation
         return self.brain.call(self.command.operation.name, self.params | params)
 
+    def operate_on_page(self, size: int) -> Any:
+        """On a terminal, `limit` is `size` by default."""
+        if self.is_watched:
+            self.params.setdefault("limit", size)
+        return self.operate()
+
     def operate_on_text(self) -> Any:
         """With the text from stdin, unless it was given."""
         return self.operate(text=inputs.text_or_stdin(self.params.get("text")))

@@ -49,9 +49,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
         output.write([row(f"somna {__version__}")], sys.stdout)
         return 0
     if words and words[0] in _HURRIED:
-        command = getattr(
-            import_module(f"somna_cli.commands.{_HURRIED[words[0]]}"), words[0].upper()
-        )
+        module = import_module(f"somna_cli.commands.{_HURRIED[words[0]]}")
+        command = getattr(module, words[0].upper())
         return FAILURE if runner.run(command, [*before, *words[1:]]).failed else 0
     from somna_cli.catalogue import COMMANDS, overview
 

@@ -26,6 +26,10 @@ def handle(memory_id: str) -> Span:
     return Span(memory_id, "yellow")
 
 
+def scope_mark(scope: str) -> Span:
+    return Span("[user] " if scope == "user" else "", "blue")
+
+
 def heading(text: str) -> Row:
     return row(Span(text, "bold"))
 
@@ -37,8 +41,7 @@ def labelled(label: str, *value: Span | str, fit: Fit = "free") -> Row:
 def done(verb: str, memory: Memory) -> Row:
     """Acknowledge a write."""
     lead = [Span(f"{verb} ", "green"), handle(memory.id), Span("  ")]
-    scope = Span("[user] " if memory.scope == "user" else "", "blue")
-    return row(scope, gist(memory), lead=lead, fit="clip")
+    return row(scope_mark(memory.scope), gist(memory), lead=lead, fit="clip")
 
 
 def gist(memory: Memory) -> str:
@@ -105,11 +108,10 @@ def tag_list(memory: Memory) -> str:
 
 
 def _marks(memory: Memory) -> list[Span]:
+    state_style = "blue" if memory.state in ("dormant", "pending", "archived") else "red"
     marks = {
-        Span(
-            memory.state, "blue" if memory.state in ("dormant", "pending", "archived") else "red"
-        ): memory.state != "live",
-        Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): bool(memory.conflicts),
+        Span(memory.state, state_style): memory.state != "live",
+        Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): memory.conflicts,
         Span(task_note(memory).removeprefix("task: "), "green"): memory.status is not None,
         Span("stale", "bold yellow"): memory.stale,
         Span("reported wrong", "red"): memory.disputed,

@@ -77,23 +77,20 @@ class Parser(argparse.ArgumentParser):
 def read(command: Command, arguments: Sequence[str]) -> Call:
     parser = Parser(f"somna {command.name}")
     describe(parser, command)
-    parser.usage = (
-        None if {"-h", "--help"} & set(arguments) else ""
-    )  # Or it is laid out in advance.
+    if not {"-h", "--help"} & set(arguments):
+        parser.usage = ""  # Otherwise argparse formats it on every run.
     parsed = vars(parser.parse_intermixed_args(_mark_literals(arguments)))
     given = {name: _unmark(value) for name, value in parsed.items()}
     for name in command.arguments:
         if name.endswith("..."):
             given[name.rstrip(".")] = " ".join(given[name.rstrip(".")])
-    params = {f.name: given.pop(f.name) for f in _fields(command) if f.name in given}
+    params = {f.name: given.pop(f.name) for f in _fields(command.operation) if f.name in given}
     return Call(command, params, given)
 
 
 def describe(parser: argparse.ArgumentParser, command: Command) -> None:
     """Give a parser a command's arguments, flags and help."""
-    parser.description = (
-        command.summary if len(command.summary) <= 78 else textwrap.fill(command.summary, 78)
-    )
+    parser.description = textwrap.fill(command.summary, 78)
     if command.examples:
         parser.epilog = "\n  ".join(["examples:", *command.examples])
     for name, settings in options_of(command):
@@ -105,7 +102,7 @@ def describe(parser: argparse.ArgumentParser, command: Command) -> None:
 
 def options_of(command: Command) -> list[Option]:
     """A command's arguments in order, then its flags. Its own replace those of the same field."""
-    fields = {field.name: field for field in _fields(command)}
+    fields = {field.name: field for field in _fields(command.operation)}
     arguments = [_argument(spec, fields.pop(spec.rstrip("?."))) for spec in command.arguments]
     own = {settings.get("dest"): Option(name, settings) for name, settings in command.options}
     flags = [own[name] if name in own else _flag(field) for name, field in fields.items()]
@@ -124,13 +121,9 @@ def in_flag_terms(error: SomnaError, command: Command) -> SomnaError:
     return SomnaError(error.code, message, error.field)
 
 
-def _fields(command: Command) -> list[Field]:
-    return _fields_of(command.operation) if command.operation else []
-
-
 @cache
-def _fields_of(operation: Operation[..., Any]) -> list[Field]:
-    return fields_of(operation.request)
+def _fields(operation: Operation[..., Any] | None) -> list[Field]:
+    return fields_of(operation.request) if operation else []
 
 
 def _argument(spec: str, field: Field) -> Option:

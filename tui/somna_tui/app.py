@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import App
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.screen import Screen
 
 from somna import Brain, SomnaError
@@ -41,7 +41,7 @@ class SomnaApp(Shell):
     MODES: ClassVar = {name: partial(_page, name) for name in TABS}
     DEFAULT_MODE = "recall"
     ENABLE_COMMAND_PALETTE = False  # Its list lags behind the keys, so Somna has its own.
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         *(
             Binding(str(number), f"go('{name}')", name.title(), False, tooltip=about)
             for number, (name, about) in enumerate(TABS.items(), 1)

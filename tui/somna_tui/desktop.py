@@ -74,9 +74,8 @@ def copy(text: str) -> None:
     quiet = subprocess.DEVNULL
     for command in _CLIPBOARDS:
         with suppress(OSError, subprocess.SubprocessError):
-            content = text.encode()
             subprocess.run(
-                command, input=content, stdout=quiet, stderr=quiet, timeout=2, check=True
+                command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=2, check=True
             )
             return
 

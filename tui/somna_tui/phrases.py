@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from somna.api.results import LogEntry, Tally
+from somna.api.results import LogEntry, Memory, Tally
 
 _VERBS = {
     "strengthened": "used with",
@@ -26,6 +26,11 @@ def minute(moment: datetime) -> str:
 def counted(count: int, noun: str = "memory") -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def strength_note(memory: Memory) -> str:
+    confirmed = f", confirmed {counted(n, 'time')}" if (n := memory.confirmations) else ""
+    return f"{memory.strength:.2f}{confirmed}"
 
 
 def event_verb(event: LogEntry) -> str:

@@ -53,9 +53,7 @@ def _agrees(before: Word, word: Word) -> bool:
         return word.key in lexicon.VERBS or word.low.endswith("s")
     if before.role == "function" or word.role == "value":
         return False
-    if word.low in lexicon.PAST_VERBS:
-        return True
-    if word.low in lexicon.MOVES:
+    if word.low in lexicon.PAST_VERBS or word.low in lexicon.MOVES:
         return True
     if word.low.endswith("s") and not word.low.endswith(("ss", "us", "is")):
         return word.key in lexicon.VERBS or (before.role != "value" and before.low[-1] != "s")

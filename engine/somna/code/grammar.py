@@ -22,9 +22,8 @@ class Grammar:
     def __init__(self, language: Language) -> None:
         module, _, function = language.grammar.partition(":")
         self.language = language
-        self._grammar = tree_sitter.Language(
-            getattr(import_module(module), function or "language")()
-        )
+        load = getattr(import_module(module), function or "language")
+        self._grammar = tree_sitter.Language(load())
         names = (language.queries or language.name).split()
         queries = ((QUERIES / f"{name}.scm").read_text("utf-8") for name in names)
         self._parts = [query.partition(";; layout") for query in queries]

@@ -95,12 +95,10 @@ def _context(options: Options, payload: Payload, started: float) -> str:
             brain.end_session(session, typed, edited, started + allowed - time.monotonic())
             return ""
     paths = [os.path.join(current or folder, path) for path in payload.paths]
+    if not paths:
+        return ""
     has_edited = options.event == "PostToolUse" and payload.is_edit
-    return (
-        brain.advise(None, paths, has_edited, session=session, reader=reader).markdown
-        if paths
-        else ""
-    )
+    return brain.advise(None, paths, has_edited, session=session, reader=reader).markdown
 
 
 def _answer(event: str, payload: Payload, context: str) -> bytes:

@@ -6,7 +6,7 @@ Most lines that claim to be the user's are not: tool results, summaries, and wha
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -19,12 +19,7 @@ _NOT_A_TURN = ("isMeta", "isSidechain", "isCompactSummary")
 _TELLTALES = (b'"user', b"UserMessage", b'"tool_use"', b"queued_command")
 
 
-class Transcript(NamedTuple):
-    typed: list[str]
-    edited: list[str]
-
-
-def read(path: str) -> Transcript:
+def read(path: str) -> tuple[list[str], list[str]]:
     typed: dict[str, None] = {}
     edited: dict[str, None] = {}
     for line in _lines(path):
@@ -34,7 +29,7 @@ def read(path: str) -> Transcript:
                 texts = (text for text in _typed(entry) if not text.lstrip().startswith(_NOT_TYPED))
                 typed |= dict.fromkeys(map(whole_characters, texts))
                 edited |= dict.fromkeys(_edited(entry))
-    return Transcript(list(typed)[: limits.LIST_ITEMS], list(edited)[: limits.LIST_ITEMS])
+    return list(typed)[: limits.LIST_ITEMS], list(edited)[: limits.LIST_ITEMS]
 
 
 def _lines(path: str) -> Iterator[bytes]:

@@ -25,11 +25,10 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     if not memories:
         return None
     wishes = session.server.client_capabilities.text_document
-    formats = (wishes and wishes.hover and wishes.hover.content_format) or [
-        types.MarkupKind.Markdown
-    ]
-    kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else formats[0]
-    text = rendering.hover(memories, as_markdown=kind == types.MarkupKind.Markdown)
+    markdown = types.MarkupKind.Markdown
+    formats = (wishes and wishes.hover and wishes.hover.content_format) or [markdown]
+    kind = markdown if markdown in formats else formats[0]
+    text = rendering.hover(memories, as_markdown=kind == markdown)
     return types.Hover(types.MarkupContent(kind, text))
 
 

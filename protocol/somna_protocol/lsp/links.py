@@ -50,18 +50,17 @@ def complete(session: Session, params: types.CompletionParams) -> types.Completi
 def find_links(session: Session, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
     document = session.document(params.text_document.uri)
     written = list(islice(_links_in(document), MOST_LINKS))
+    if not written:
+        return []
     with session.quietly():
-        root = session.root_for(document) if written else None
-        if root:
-            with session.projects.brain(root) as brain:
-                named = {name: _named(brain, name) for name in {link[2] for _, link in written}}
-            return [
-                types.DocumentLink(
-                    document.range(row, *link.span()), session.pages.show(root, found)
-                )
-                for row, link in written
-                if (found := named[link[2]])
-            ]
+        root = session.root_for(document)
+        with session.projects.brain(root) as brain:
+            named = {name: _named(brain, name) for name in {link[2] for _, link in written}}
+        return [
+            types.DocumentLink(document.range(row, *link.span()), session.pages.show(root, found))
+            for row, link in written
+            if (found := named[link[2]])
+        ]
     return []
 
 

@@ -206,9 +206,8 @@ class Server:
 
         def answer() -> None:
             try:
-                self._protocol.send(
-                    id=request_id, result=job.run(work, f"Somna: {method.rpartition('/')[2]}")
-                )
+                result = job.run(work, f"Somna: {method.rpartition('/')[2]}")
+                self._protocol.send(id=request_id, result=result)
             except Exception as error:
                 self._fail(request_id, error)
 

@@ -38,7 +38,7 @@ class Session:
             options = msgspec.convert(params.initialization_options or {}, Options)
         except msgspec.ValidationError as error:
             raise SomnaError("invalid_params", f"`initializationOptions`: {error}.") from None
-        self._options = Options(options.agent or agent, options.session)
+        self._agent, self._session_id = options.agent or agent, options.session
         uris = [params.root_uri] if params.root_uri else []
         uris += [folder.uri for folder in params.workspace_folders or ()]
         fallback = Path(params.root_path or start).resolve()
@@ -101,9 +101,9 @@ class Session:
     def _open_brain(self, root: Path) -> Brain:
         return Brain(
             root,
-            by=self._options.agent,
-            agent=bool(self._options.agent),
-            session=self._options.session,
+            by=self._agent,
+            agent=bool(self._agent),
+            session=self._session_id,
             surface="lsp",
             unsaved=self.documents,
             on_progress=report_progress,

@@ -88,14 +88,14 @@ class Server:
     def _receive(self, line: bytes | None) -> None:
         if line is None:
             limit = f"A message may have {LONGEST_LINE >> 20} MiB."
-            return self._refuse(None, RefusalError(INVALID_REQUEST, limit))
+            return self._refuse(None, INVALID_REQUEST, limit)
         try:
             message = read_json(line)
         except (ValueError, RecursionError) as error:
-            return self._refuse(None, RefusalError(PARSE_ERROR, f"Not JSON in UTF-8: {error}."))
+            return self._refuse(None, PARSE_ERROR, f"Not JSON in UTF-8: {error}.")
         request_id = message.get("id") if isinstance(message, dict) else None
         if not isinstance(message, dict) or not isinstance(request_id, str | int | None):
-            return self._refuse(None, RefusalError(INVALID_REQUEST, "Send one request to a line."))
+            return self._refuse(None, INVALID_REQUEST, "Send one request to a line.")
         if request_id == _ROOTS_ID and "method" not in message:
             self._take_roots(message.get("result"))
         elif request_id is None:
@@ -109,7 +109,7 @@ class Server:
     def _queue(self, message: Json, size: int) -> None:
         if self._bytes_queued - self._bytes_done + size > LARGEST_BACKLOG:
             limit = f"Calls of {LARGEST_BACKLOG >> 20} MiB may wait at once. Send it again later."
-            self._refuse(message["id"], RefusalError(INVALID_REQUEST, limit))
+            self._refuse(message["id"], INVALID_REQUEST, limit)
             return
         self._bytes_queued += size
         self._waiting.append(message["id"])
@@ -135,9 +135,9 @@ class Server:
         try:
             self._send(id=message["id"], result=self._result(message))
         except RefusalError as refusal:
-            self._refuse(message["id"], refusal)
+            self._send(id=message["id"], error=refusal.error)
         except Exception as error:
-            self._refuse(message["id"], RefusalError(INTERNAL, f"A fault in Somna: {error!r}."))
+            self._refuse(message["id"], INTERNAL, f"A fault in Somna: {error!r}.")
 
     def _result(self, message: Json) -> Json:
         method, params = message.get("method"), message.get("params") or {}
@@ -213,8 +213,8 @@ class Server:
         content = {"type": "text", "text": self._instructions}
         return {"messages": [{"role": "user", "content": content}]}
 
-    def _refuse(self, request_id: object, refusal: RefusalError) -> None:
-        self._send(id=request_id, error=refusal.error)
+    def _refuse(self, request_id: object, code: int, message: str) -> None:
+        self._send(id=request_id, error={"code": code, "message": message})
 
     def _send(self, **message: object) -> None:
         self._output.write(

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 from somna.documents import newline_of
 
-Keys = Sequence[str]
-
 MOST_VALUES = 2_000_000  # Each takes some 400 bytes to hold with its place.
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
@@ -54,7 +52,7 @@ def is_blank(text: str) -> bool:
     return _skip(text, 0) == len(text)
 
 
-def find(root: Node, keys: Keys) -> Node | None:
+def find(root: Node, keys: Sequence[str]) -> Node | None:
     """Of a key that is given twice, the last counts."""
     for key in keys:
         found = [item.node for item in root.items if item.key == key]

@@ -65,12 +65,13 @@ def _ingested(result: IngestResult, call: Call) -> Iterator[Row]:
         style = "dim" if proposal.action == "known" else "green"
         text = (proposal.text, dim(f"\n{proposal.anchor}"))
         yield row(*text, lead=[Span(f"{proposal.action:<10}", style)], fit="wrap")
-    waiting = counted(sum(each.action != "known" for each in result.proposals), "fact")
+    news = [each for each in result.proposals if each.action != "known"]
+    waiting = counted(len(news), "fact")
     if not result.proposals:
         call.tell("The project's folder holds no manifest that Somna knows.")
     elif result.applied:
         call.tell(f"Stored {waiting}.")
-    elif any(each.action != "known" for each in result.proposals):
+    elif news:
         call.tell(f"Nothing was stored. `somna ingest --apply` stores {waiting}.")
 
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from somna import Brain
@@ -23,7 +24,8 @@ def _run(call: Call) -> None:
         sample.make_project(folder)
         os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
         if call.options.get("tour") or not is_interactive():
-            tour.give(folder)
+            with chdir(folder):
+                tour.give(folder)
         else:
             with Brain(folder, on_progress=call.progress.advance) as brain:
                 brain.init()

@@ -19,7 +19,7 @@ from somna.api.results import (
     UndoResult,
 )
 from somna_cli.command import Call, Command, switch
-from somna_cli.display import INDENT, gist, handle, heading, page
+from somna_cli.display import INDENT, gist, handle, heading, page, scope_mark
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import LET_GO, counted, growth_of, listed, minute
 
@@ -95,12 +95,7 @@ def _memories_of(undoing: Undoing, call: Call) -> Iterator[Row]:
     for memory_id in undoing.ids[:MOST_LISTED]:
         memory = call.brain.show(memory_id).memory
         lead = [Span(INDENT), handle(memory_id), dim(f"  {memory.state}  ")]
-        yield row(
-            Span("[user] " if memory.scope == "user" else "", "blue"),
-            gist(memory),
-            lead=lead,
-            fit="clip",
-        )
+        yield row(scope_mark(memory.scope), gist(memory), lead=lead, fit="clip")
     if len(undoing.ids) > MOST_LISTED:
         yield row(dim(f"{INDENT}and {len(undoing.ids) - MOST_LISTED:,} more"))
 
@@ -110,9 +105,10 @@ def _themes(result: ThemesResult, call: Call) -> Iterator[Row]:
         yield from page(result.markdown)
         return
     for theme in result.themes:
-        scope = Span("[user] " if theme.scope == "user" else "", "blue")
         size = dim(f"  {counted(len(theme.members))}")
-        yield row(scope, theme.name, size, lead=[handle(theme.id), "  "], fit="clip")
+        yield row(
+            scope_mark(theme.scope), theme.name, size, lead=[handle(theme.id), "  "], fit="clip"
+        )
     if not result.themes:
         call.tell("No themes yet. A dream finds one where three memories share a subject.")
 

@@ -1,7 +1,6 @@
 """Commands that find and show memories."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from somna import Hit, Memory, operations
 from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
@@ -9,7 +8,7 @@ from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, minute
+from somna_tui.phrases import counted, minute, strength_note
 
 PAGE = 40  # Of `list`, on a terminal.
 
@@ -66,7 +65,6 @@ def _shown(result: MemoryResult, call: Call) -> Iterator[Row]:
 
 def details(memory: Memory) -> Iterator[Row]:
     author = memory.by if memory.actor == "person" else f"{memory.by} ({memory.actor})"
-    confirmed = f", confirmed {counted(n, 'time')}" if (n := memory.confirmations) else ""
     facts = {
         "recorded": f"{minute(memory.recorded_at)} by {author}",
         "session": memory.session,
@@ -76,19 +74,13 @@ def details(memory: Memory) -> Iterator[Row]:
         "expires": memory.expires_at and minute(memory.expires_at),
         "replaces": ", ".join(memory.supersedes),
         "replaced by": ", ".join(memory.superseded_by),
-        "strength": f"{memory.strength:.2f}{confirmed}",
+        "strength": strength_note(memory),
         "confidence": f"{memory.confidence:.2f}",
         "importance": f"{memory.importance:.2f}",
     }
     yield from (labelled(label, value) for label, value in facts.items() if value)
     for place, (name, value) in enumerate((memory.fields or {}).items()):
         yield labelled("" if place else "fields", excerpt(f"{name}: {value}", 200), fit="wrap")
-
-
-def _list(call: Call) -> Any:
-    if call.is_watched:
-        call.params.setdefault("limit", PAGE)
-    return call.operate()
 
 
 def _listed(result: ListResult, call: Call) -> Iterator[Row]:
@@ -99,11 +91,8 @@ def _listed(result: ListResult, call: Call) -> Iterator[Row]:
     if end < result.total:
         call.tell(f"{result.total - end:,} more of {result.total:,}; add --offset {end}.")
     elif not result.memories:
-        wider = (
-            ""
-            if call.params.get("all")
-            else " --all adds dormant ones, history and your own store."
-        )
+        advice = " --all adds dormant ones, history and your own store."
+        wider = "" if call.params.get("all") else advice
         call.tell(_nothing(call, f"No memories match.{wider}"))
 
 
@@ -129,6 +118,6 @@ LIST = Command(
     "list",
     operations.LIST,
     _listed,
-    run=_list,
+    run=lambda call: call.operate_on_page(PAGE),
     examples=['somna list --kind decision --since "2 weeks ago"', "somna list --state forgotten"],
 )

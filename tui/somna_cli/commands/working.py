@@ -34,13 +34,7 @@ def _set(result: MemoryResult, call: Call) -> Iterator[Row]:
         call.tell("Mind that it is still blocked.")
 
 
-def _ready(call: Call) -> Any:
-    if call.is_watched:
-        call.params.setdefault("limit", PAGE)
-    return call.operate()
-
-
-def _listed_ready(result: ReadyResult, call: Call) -> Iterator[Row]:
+def _ready(result: ReadyResult, call: Call) -> Iterator[Row]:
     yield from map(line, result.memories)
     if result.omitted:
         call.tell(f"{result.omitted:,} more are ready; raise --limit.")
@@ -119,7 +113,7 @@ PROJECTS = (
     Command("projects prune", operations.PRUNE_PROJECTS, _pruned),
 )
 COMMANDS = (
-    Command("ready", operations.READY, _listed_ready, run=_ready),
+    Command("ready", operations.READY, _ready, run=lambda call: call.operate_on_page(PAGE)),
     Command(
         "task",
         operations.TASK,

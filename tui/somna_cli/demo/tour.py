@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,6 @@ from somna_cli.output import Span, dim, row
 
 
 def give(folder: Path) -> None:
-    with chdir(folder):
-        _tour(folder)
-
-
-def _tour(folder: Path) -> None:
     _say("Make a store in a sample project. The first time, this downloads a 23 MB encoder.")
     has_encoder = _do("init").model is not None
     with Brain(folder, surface="cli") as brain:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, ClassVar, get_args
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Grid
 from textual.widgets import Label, Select, Static, TextArea
 
@@ -31,7 +31,7 @@ class Composer(Dialog[str]):
     """It ends with the id of what was written."""
 
     AUTO_FOCUS = "TextArea"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("ctrl+s", "save", "Save", priority=True),
         Binding("ctrl+o", "use_editor", "Your editor", priority=True),
     ]

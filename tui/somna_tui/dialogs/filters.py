@@ -3,7 +3,7 @@
 from typing import ClassVar, get_args
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Label
 
@@ -20,7 +20,7 @@ _STORES: dict[Scope, str] = {"project": "the project's", "user": "yours"}
 
 
 class FilterForm(Dialog[Filters]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("enter", "apply", "Apply", priority=True),
         Binding("ctrl+x", "clear", "Clear all", priority=True),
         Binding("tab", "app.focus_next", "Next"),

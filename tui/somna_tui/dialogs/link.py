@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Label, Static
@@ -11,9 +11,9 @@ from textual.widgets import Input, Label, Static
 from somna import Brain, Memory
 from somna.text.inert import excerpt
 from somna_tui.dialogs.dialog import Dialog
-from somna_tui.drawing.lines import Drawing, paragraph
+from somna_tui.drawing.lines import Drawing
 from somna_tui.drawing.memories import label
-from somna_tui.drawing.rows import caption, line_row
+from somna_tui.drawing.rows import line_row, remark
 from somna_tui.loader import Loader
 from somna_tui.query import Query
 from somna_tui.widgets.line import Line
@@ -25,7 +25,7 @@ RELATIONS = ("relates to", "depends on", "context for", "supersedes", "conflicts
 
 class LinkPicker(Dialog[str]):
     AUTO_FOCUS = "#search"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("enter", "link", "Link", priority=True),
         Binding("ctrl+r", "next_relation", "Next relation"),
     ]
@@ -88,4 +88,4 @@ class LinkPicker(Dialog[str]):
             return [memory for memory in found.values() if memory.id != self._source.id]
 
         rows = [line_row(m.id, m.id, label(m)) for m in await self.app.engine.run("search", find)]
-        self._targets.show(rows or [caption(paragraph("No other memory matches."))], anew=True)
+        self._targets.show(rows or [remark("No other memory matches.")], anew=True)

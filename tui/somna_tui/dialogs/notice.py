@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Button, Static
 
@@ -14,7 +14,7 @@ from somna_tui.widgets.scroll import Scroll
 
 class Notice(Dialog[bool]):
     AUTO_FOCUS = "Scroll"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "dismiss(True)", "OK")]
+    BINDINGS: ClassVar = [Binding("enter", "dismiss(True)", "OK")]
 
     def __init__(self, title: str, message: str, agreement: str | None = None) -> None:
         super().__init__(title)

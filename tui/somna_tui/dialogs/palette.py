@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.fuzzy import Matcher
 
 from somna_tui.dialogs.dialog import Dialog
-from somna_tui.drawing.lines import KEY, MUTED, joined, pad, paragraph, text
+from somna_tui.drawing.lines import KEY, MUTED, joined, pad, text
 from somna_tui.drawing.memories import label
-from somna_tui.drawing.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, line_row, remark
 from somna_tui.keys import Key, keys_of
 from somna_tui.loader import Loader
 from somna_tui.pages.page import Page
@@ -29,7 +29,7 @@ class Command(NamedTuple):
 
 class Palette(Dialog[None]):
     AUTO_FOCUS = "#search"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "run", "Run", priority=True)]
+    BINDINGS: ClassVar = [Binding("enter", "run", "Run", priority=True)]
 
     def __init__(self, page: Page) -> None:
         super().__init__("Palette")
@@ -67,7 +67,7 @@ class Palette(Dialog[None]):
             for memory in (hit.memory for hit in found.hits if not hit.weak):
                 opening = Command(self.app, f"open('{memory.id}')")
                 rows.append(line_row(memory.id, opening, label(memory)))
-        self._found.show(rows or [caption(paragraph("Nothing matches."))])
+        self._found.show(rows or [remark("Nothing matches.")])
 
     def _actions(self, typed: str) -> Iterator[Row[Command]]:
         themes = sorted(self.app.available_themes) if len(typed) >= SHORTEST_QUESTION else ()

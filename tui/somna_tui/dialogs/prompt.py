@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Static
 
 from somna import Brain
@@ -20,7 +20,7 @@ _ITEM = r"[^,\s](?:(?! #)[^,])*"
 class Prompt(Dialog[str]):
     """`use` gets what was typed. If it raises, the prompt stays open."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "save", "OK", priority=True)]
+    BINDINGS: ClassVar = [Binding("enter", "save", "OK", priority=True)]
 
     def __init__(
         self,

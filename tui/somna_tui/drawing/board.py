@@ -18,13 +18,12 @@ from somna_tui.drawing.lines import (
     Drawing,
     joined,
     one_line,
-    paragraph,
     section,
     spread,
     text,
 )
 from somna_tui.drawing.memories import LIVE, gist, project_of
-from somna_tui.drawing.rows import Row, caption
+from somna_tui.drawing.rows import Row, caption, remark
 from somna_tui.phrases import counted, day, duration
 
 MOST_BLOCKERS = 3
@@ -51,7 +50,7 @@ def by_stage(board: TasksResult) -> Iterator[Row[str]]:
                 line = text("  on ", FAINT) + gist(other.memory).stylize_before(MUTED)
                 yield caption(partial(_ends, line, Content()))
         if count > len(listed):
-            yield caption(paragraph(f"and {count - len(listed):,} more"))
+            yield remark(f"and {count - len(listed):,} more")
 
 
 def as_trees(board: TasksResult) -> Iterator[Row[str]]:
@@ -64,7 +63,7 @@ def as_trees(board: TasksResult) -> Iterator[Row[str]]:
         if task.needs and task.memory.status in OPEN and task.memory.id not in seen:
             yield from _tree(task, tasks, seen, "", "", "")
     if alone := len(tasks.keys() - seen - needed):
-        yield caption(paragraph(f"{counted(alone, 'open task')} with no links"))
+        yield remark(f"{counted(alone, 'open task')} with no links")
 
 
 def time_spent(work: WorkResult) -> Iterator[Row[str]]:

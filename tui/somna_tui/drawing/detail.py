@@ -23,7 +23,7 @@ from somna_tui.drawing.lines import (
 )
 from somna_tui.drawing.memories import LIVE, marks, shape, tags
 from somna_tui.drawing.prose import prose
-from somna_tui.phrases import counted, day, event_verb, minute
+from somna_tui.phrases import counted, day, event_verb, minute, strength_note
 
 PREVIEW_CHARACTERS = 2000
 PREVIEW_CODE_LINES = 12
@@ -61,8 +61,7 @@ def content(why: WhyResult, hit: Hit | None, width: int, *, whole: bool) -> Iter
 def background(why: WhyResult, width: int) -> Iterator[Content]:
     """How strong it is, and where it came from."""
     memory, origin = why.memory, why.origin
-    confirmed = f", confirmed {counted(n, 'time')}" if (n := memory.confirmations) else ""
-    yield from section("Strength", width, f"{memory.strength:.2f}{confirmed}")
+    yield from section("Strength", width, strength_note(memory))
     yield from plots.forgetting(why.retention, width) if why.retention else ()
     yield from wrapped(text(_outlook(why), MUTED), width)
     yield from section("Provenance", width)

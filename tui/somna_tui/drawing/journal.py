@@ -18,12 +18,11 @@ from somna_tui.drawing.lines import (
     Drawing,
     joined,
     one_line,
-    paragraph,
     section,
     text,
     wrapped,
 )
-from somna_tui.drawing.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, caption, line_row, remark
 from somna_tui.phrases import listed
 
 MOST_OF_A_KIND = 100
@@ -47,7 +46,7 @@ def tally(actions: Sequence[Action]) -> str:
 
 def rows(stock: Tally, actions: Sequence[Action]) -> Iterator[Row[Entry]]:
     yield caption(partial(section, "Light sleep", note="taking stock", is_first=True))
-    yield caption(paragraph(f"Since the dream before: {listed(asdict(stock)) or 'nothing new'}."))
+    yield remark(f"Since the dream before: {listed(asdict(stock)) or 'nothing new'}.")
     for phase, (title, note) in _PHASES.items():
         yield caption(partial(section, title, note=note))
         counts: Counter[str] = Counter()
@@ -55,9 +54,9 @@ def rows(stock: Tally, actions: Sequence[Action]) -> Iterator[Row[Entry]]:
             counts[_name(action)] += 1
             yield from _entry(action) if counts[_name(action)] <= MOST_OF_A_KIND else ()
         if hidden := listed({name: max(n - MOST_OF_A_KIND, 0) for name, n in counts.items()}):
-            yield caption(paragraph(f"`somna journal` has the rest: {hidden}."))
+            yield remark(f"`somna journal` has the rest: {hidden}.")
         if not counts:
-            yield caption(paragraph("Nothing to do."))
+            yield remark("Nothing to do.")
 
 
 def _entry(action: Action) -> Iterator[Row[Entry]]:
@@ -74,7 +73,7 @@ def _entry(action: Action) -> Iterator[Row[Entry]]:
         line = twig + one_line(words or "(no longer in this store)", MUTED)
         yield line_row(f"{action.key} {memory_id}", Entry(action, memory_id), line)
     if len(members) > MOST_MEMORIES:
-        yield caption(paragraph(f"╰ and {len(members) - MOST_MEMORIES:,} more"))
+        yield remark(f"╰ and {len(members) - MOST_MEMORIES:,} more")
 
 
 def _name(action: Action) -> str:

@@ -22,7 +22,7 @@ from somna_tui.drawing.lines import (
     wrapped,
 )
 from somna_tui.drawing.memories import label
-from somna_tui.drawing.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, caption, line_row, remark
 
 CENTRE_LINES = 3
 MOST_SECOND_HOPS = 3
@@ -109,7 +109,7 @@ def _rows(
         is_last = place == len(outward)
         yield from _branch(branch, "╰" if is_last else "├", " " if is_last else "│", f"out {place}")
     if not inward and not outward:
-        yield caption(lambda w: wrapped(text("Nothing leads on from here. l links it.", MUTED), w))
+        yield remark("Nothing leads on from here. l links it.")
 
 
 def _branch(branch: Branch, joint: str, trunk: str, key: str) -> Iterator[Row[Node]]:

@@ -70,8 +70,7 @@ def shape(memory: Memory) -> Content:
 
 
 def marks(memory: Memory) -> list[Content]:
-    reach = {"user": memory.scope == "user", "private": memory.private}
-    reach |= {"unvetted": memory.unvetted}
+    reach = {"user": memory.scope == "user", "private": memory.private, "unvetted": memory.unvetted}
     origin = {f"by {memory.by}": memory.remote, f"from {memory.source_project}": is_foreign(memory)}
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),

@@ -4,7 +4,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from textual.content import Content
 
-from somna_tui.drawing.lines import Draw, Drawing
+from somna_tui.drawing.lines import MUTED, Draw, Drawing, paragraph
 
 T = TypeVar("T")
 
@@ -23,3 +23,7 @@ def line_row(key: str, value: T, line: Content) -> Row[T]:
 
 def caption(draw: Draw) -> Row[T]:
     return Row(None, None, Drawing(draw))
+
+
+def remark(words: str, style: str = MUTED) -> Row[T]:
+    return caption(paragraph(words, style))

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.widgets import OptionList, Static
 
@@ -12,9 +12,9 @@ from somna.api.results import DreamResult, PastDream, UndoResult
 from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import journal, plots
 from somna_tui.drawing.journal import Entry
-from somna_tui.drawing.lines import KEY, MUTED, Drawing, joined, one_line, paragraph, text
+from somna_tui.drawing.lines import KEY, MUTED, Drawing, joined, one_line, text
 from somna_tui.drawing.memories import LIVE
-from somna_tui.drawing.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, line_row, remark
 from somna_tui.pages.acting import ActingPage, memory_keys
 from somna_tui.phrases import counted, minute
 from somna_tui.widgets.rows import Rows
@@ -30,7 +30,7 @@ _INVITATION = (
 class DreamsPage(ActingPage):
     AUTO_FOCUS = "#nights"
     no_subject = "Point at an entry of the journal first."
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("P", "preview", "Preview", tooltip="See what a dream would do now."),
         Binding("D", "dream", "Dream now", tooltip="Run a dream."),
         Binding("r", "revert", "Revert action", tooltip="Undo the action under the cursor."),
@@ -163,9 +163,7 @@ class DreamsPage(ActingPage):
         if dream and dream == self._drawn:
             return
         anew = not (dream and self._drawn and dream.id == self._drawn.id)
-        rows = (
-            journal.rows(dream.stock, dream.actions) if dream else [caption(paragraph(_INVITATION))]
-        )
+        rows = journal.rows(dream.stock, dream.actions) if dream else [remark(_INVITATION)]
         self._journal.show(rows, anew=anew)
         title = "A preview: nothing was changed" if dream else "Tonight"
         self._journal.border_title = f"Dream of {minute(night.time)}" if night else title

@@ -3,14 +3,13 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container
 from textual.widgets import OptionList
 
 from somna import Brain, SomnaError
-from somna_tui.drawing.lines import paragraph
 from somna_tui.drawing.map import Node, around_code, around_memory
-from somna_tui.drawing.rows import Row, caption
+from somna_tui.drawing.rows import Row, remark
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
 from somna_tui.phrases import counted
 from somna_tui.query import CURRENT
@@ -22,7 +21,7 @@ MOST_EXPLORED = 8  # Of the neighbours, so many also show theirs.
 
 class GraphPage(ActingPage):
     AUTO_FOCUS = "#map"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding(
             "right",
             "walk",
@@ -107,7 +106,7 @@ class GraphPage(ActingPage):
             )
             self._trail = self._trail or [Node(memory.id) for memory in newest]
         if not self._trail:
-            self._map.show([caption(paragraph("There is nothing to draw yet. n writes a memory."))])
+            self._map.show([remark("There is nothing to draw yet. n writes a memory.")])
             return
         centre, steps = self._trail[-1], len(self._trail) - 1
         try:
@@ -115,7 +114,7 @@ class GraphPage(ActingPage):
         except SomnaError as error:
             if error.code != "not_found":
                 raise
-            rows = [caption(paragraph(error.message))]
+            rows = [remark(error.message)]
         self._map.show(rows, anew=centre != self._drawn)
         if centre != self._drawn:
             self._map.point_at("centre")

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from somna import Hit
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
@@ -12,7 +12,7 @@ from somna_tui.widgets.detail import Detail
 
 class MemoryPage(ActingPage):
     AUTO_FOCUS = "#detail"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("escape,backspace", "app.pop_screen", "Back", tooltip="Return to where you were."),
         *memory_keys("ceptlxyo"),
         UNDO,
@@ -22,7 +22,7 @@ class MemoryPage(ActingPage):
         super().__init__()
         self._memory_id, self._hit = memory_id, hit
         self._detail = Detail(whole=True)
-        self._loader = self.loader(self._load)
+        self._loader = self.loader(lambda: self._detail.load(self._memory_id, self._hit))
 
     @property
     def subject(self) -> str:
@@ -35,6 +35,3 @@ class MemoryPage(ActingPage):
     def point_at(self, memory_id: str) -> None:
         self._memory_id, self._hit = memory_id, None
         self._loader.request()
-
-    async def _load(self) -> None:
-        await self._detail.load(self._memory_id, self._hit)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container
 from textual.widgets import Static
 
@@ -18,7 +18,7 @@ from somna_tui.widgets.scroll import Scroll
 
 class OverviewPage(Page):
     AUTO_FOCUS = "#health"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("tab", "app.focus_next", "Other pane"),
         Binding("slash", "app.search", "Search"),
         NEW,
@@ -55,9 +55,8 @@ class OverviewPage(Page):
 
         health = await self.app.engine.run("survey", read)
         self._health.update(Drawing(partial(overview, health)))
-        self._lacks_vectors = not health.status.model or any(
-            s.unencoded for s in health.status.stores
-        )
+        status = health.status
+        self._lacks_vectors = not status.model or any(s.unencoded for s in status.stores)
         self.refresh_bindings()
 
     async def _load_brief(self) -> None:

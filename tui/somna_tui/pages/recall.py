@@ -6,16 +6,16 @@ from datetime import timedelta
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from somna import Brain, Hit, SomnaError, clock
 from somna_tui.drawing.emphasis import matched_by
-from somna_tui.drawing.lines import WARNING, Drawing, joined, one_line, paragraph, text
+from somna_tui.drawing.lines import WARNING, Drawing, joined, one_line, text
 from somna_tui.drawing.memories import entry
-from somna_tui.drawing.rows import Row, caption
+from somna_tui.drawing.rows import Row, remark
 from somna_tui.pages.acting import NEW, UNDO, ActingPage, memory_keys
 from somna_tui.pages.page import WIDE
 from somna_tui.pages.welcome import Offer, Welcome, welcome
@@ -30,7 +30,7 @@ NEAR_THE_END = 20  # Rows from the last, at which browsing fetches another page.
 
 class RecallPage(ActingPage):
     AUTO_FOCUS = "#search"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("slash", "app.search", "Search"),
         *memory_keys("ceptlx"),
         NEW,
@@ -203,7 +203,7 @@ class RecallPage(ActingPage):
         query, found, greeting = self._shown
         rows: list[Row[Any]] = [*(greeting.rows() if greeting else ())]
         rows += map(self._row, found.hits)
-        self._results.show(rows or [caption(paragraph(_nothing(query)))], anew=anew)
+        self._results.show(rows or [remark(_nothing(query))], anew=anew)
         self._results.border_title = "Welcome" if greeting else _summary(query, found)
         self._detail.display = not greeting
         past = one_line(f"As of {query.at}" if query.at else "", f"bold {WARNING}")

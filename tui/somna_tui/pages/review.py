@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.widgets import Static
 
@@ -16,7 +16,7 @@ from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import case
 from somna_tui.drawing.case import Case
 from somna_tui.drawing.lines import GOOD, Drawing, paragraph
-from somna_tui.drawing.rows import caption, line_row
+from somna_tui.drawing.rows import line_row, remark
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
 from somna_tui.phrases import counted
 from somna_tui.widgets.rows import Rows
@@ -32,7 +32,7 @@ _EMPTY = (
 class ReviewPage(ActingPage):
     AUTO_FOCUS = "#questions"
     no_subject = "That key needs one memory. ← opens the first of two, and → the second."
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("a", "decide('accept')", "Accept", tooltip="Say yes, as the question spells out."),
         Binding("r", "decide('reject')", "Reject", tooltip="Say no."),
         Binding(
@@ -173,7 +173,7 @@ class ReviewPage(ActingPage):
             for each in self._cases
             if each.question.id not in self._deciding
         ]
-        self._inbox.show(rows or [caption(paragraph("✓ Nothing waits for a decision.", GOOD))])
+        self._inbox.show(rows or [remark("✓ Nothing waits for a decision.", GOOD)])
         self._draw_case()
 
     def _draw_case(self) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container
 from textual.widgets import Static
 
@@ -12,9 +12,9 @@ from somna import Brain, Memory
 from somna.api.base import Status
 from somna.api.results import ContextResult, TasksResult, WorkResult
 from somna_tui.drawing import board
-from somna_tui.drawing.lines import Drawing, paragraph
+from somna_tui.drawing.lines import Drawing
 from somna_tui.drawing.prose import prose
-from somna_tui.drawing.rows import caption
+from somna_tui.drawing.rows import remark
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
 from somna_tui.widgets.rows import Rows
 from somna_tui.widgets.scroll import Scroll
@@ -26,7 +26,7 @@ _EMPTY = "No task is open. N writes one, and K on any screen makes a memory a ta
 class WorkPage(ActingPage):
     AUTO_FOCUS = "#board"
     no_subject = "Point at a task first."
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("s", "set('doing')", "Start", tooltip="Claim the task, and start its clock."),
         Binding("d", "set('done')", "Done", tooltip="Finish it."),
         Binding("b", "set('todo')", "Put back", tooltip="Stop its clock, for anyone to take it."),
@@ -120,14 +120,11 @@ class WorkPage(ActingPage):
         wanted, self._wanted = self._wanted, None
         tasks, work = await self.app.engine.run("look", read)
         rows = list(board.as_trees(tasks) if self._has_trees else board.by_stage(tasks))
-        self._board.show(
-            [*(rows if tasks.tasks else [caption(paragraph(_EMPTY))]), *board.time_spent(work)]
-        )
-        if key := next(
-            (row.key for row in self._board.rows if wanted and row.value == wanted), None
-        ):
-            self._board.point_at(key)
+        self._board.show([*(rows if tasks.tasks else [remark(_EMPTY)]), *board.time_spent(work)])
         if wanted:
+            key = next((row.key for row in self._board.rows if row.value == wanted), None)
+            if key:
+                self._board.point_at(key)
             self._unseen = None if key else wanted
         if self.subject is None:  # Otherwise the cursor has asked already.
             self._bundler.request()

@@ -7,9 +7,9 @@ from textual import getters
 
 from somna import Brain
 from somna.api.results import Group
-from somna_tui.drawing.lines import HEADING, MUTED, Drawing, one_line, paragraph, spread, text
+from somna_tui.drawing.lines import HEADING, MUTED, Drawing, one_line, spread, text
 from somna_tui.drawing.memories import label
-from somna_tui.drawing.rows import Row, caption, line_row
+from somna_tui.drawing.rows import Row, line_row, remark
 from somna_tui.shell import Shell
 from somna_tui.widgets.rows import Rows
 
@@ -44,12 +44,9 @@ class Groups(Rows[Fork | str]):
         self._open ^= {fork}
 
     async def load(self) -> None:
-        opened = frozenset(self._open)
-        self.show(
-            await self.app.engine.run(
-                "survey", lambda brain: list(_rows(brain, opened, self.app.engine.all_projects))
-            )
-        )
+        engine, opened = self.app.engine, frozenset(self._open)
+        rows = await engine.run("survey", lambda b: list(_rows(b, opened, engine.all_projects)))
+        self.show(rows)
 
 
 def _rows(brain: Brain, opened: frozenset[Fork], everywhere: bool) -> Iterator[Row[Fork | str]]:
@@ -58,7 +55,7 @@ def _rows(brain: Brain, opened: frozenset[Fork], everywhere: bool) -> Iterator[R
         yield line_row(way, Fork(way), text(f"{_arrow(is_open)} By {way}", HEADING))
         groups = brain.groups(way, all_projects=everywhere).groups if is_open else []
         if is_open and not groups:
-            yield caption(paragraph(f"  {emptiness}"))
+            yield remark(f"  {emptiness}")
         for group in groups:
             fork = Fork(way, group.key)
             yield _group(fork, group, is_open=fork in opened)
@@ -68,7 +65,7 @@ def _rows(brain: Brain, opened: frozenset[Fork], everywhere: bool) -> Iterator[R
                 for memory in whole.memories:
                     yield line_row(f"{fork} {memory.id}", memory.id, label(memory).pad_left(4))
                 if more := whole.size - len(whole.memories):
-                    yield caption(paragraph(f"    and {more:,} more"))
+                    yield remark(f"    and {more:,} more")
 
 
 def _group(fork: Fork, group: Group, *, is_open: bool) -> Row[Fork | str]:

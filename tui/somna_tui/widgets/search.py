@@ -3,14 +3,14 @@
 from typing import Any, ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from somna_tui.widgets.line import Line
 from somna_tui.widgets.rows import Rows
 
 
 class Finder(Line):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("down", "steer('cursor_down')", "Move", key_display="↑↓"),
         Binding("up", "steer('cursor_up')", show=False),
         Binding("pagedown", "steer('page_down')", show=False),
@@ -29,7 +29,7 @@ class Finder(Line):
 class SearchBox(Finder):
     """While it has the focus, letters are typed, so the screen's actions take control keys."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("enter", "submit", "Results"),
         Binding("ctrl+n", "app.new", "New"),
         Binding("ctrl+f", "screen.filter", "Filter"),

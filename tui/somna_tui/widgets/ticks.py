@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, Generic, TypeVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 
 from somna_tui.drawing.lines import FAINT, GOOD, text
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Ticks(Rows[T], Generic[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "tick", "Tick")]
+    BINDINGS: ClassVar = [Binding("space", "tick", "Tick")]
 
     def __init__(self, names: Mapping[T, str], ticked: Iterable[T] = ()) -> None:
         super().__init__(classes="bare")

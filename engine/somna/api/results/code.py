@@ -5,10 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from somna.api.base import Result, doc
-from somna.api.results.memories import (
-    Anchor,
-    Memory,
-)
+from somna.api.results.memories import Anchor, Memory
 
 
 class CheckResult(Result, frozen=True, kw_only=True):

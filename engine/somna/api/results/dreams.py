@@ -7,12 +7,8 @@ from datetime import datetime
 from typing import Annotated
 
 from somna.api.base import Result, doc
-from somna.api.results.history import (
-    Tally,
-)
-from somna.api.results.memories import (
-    Memory,
-)
+from somna.api.results.history import Tally
+from somna.api.results.memories import Memory
 
 
 class Action(Result, frozen=True, kw_only=True):

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Result, Skipped, doc
-from somna.api.results.memories import (
-    Memory,
-    Theme,
-)
+from somna.api.results.memories import Memory, Theme
 
 
 class Match(Result, frozen=True, kw_only=True):

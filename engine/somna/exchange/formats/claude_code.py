@@ -21,7 +21,8 @@ _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()]+\.md)\)")
 
 def holds(folder: Path) -> bool:
     has_memory = next((folder / "projects").glob("*-*/memory"), None) is not None
-    return has_memory or is_memory(folder) or (folder.name == ".claude" and _has_plans(folder))
+    has_plans = folder.name == ".claude" and (folder / "plans").is_dir()
+    return has_memory or is_memory(folder) or has_plans
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:
@@ -73,10 +74,6 @@ def read_plans(source: Source, folder: Path) -> Iterator[Item]:
 def _points(folder: Path, line: str) -> bool:
     pointer = _POINTER.match(line)
     return pointer is not None and bool(pointer[1] or os.path.exists(folder / pointer[2]))
-
-
-def _has_plans(folder: Path) -> bool:
-    return (folder / "plans").is_dir()
 
 
 def _memory(source: Source, note: Note, title: str | None) -> Item:

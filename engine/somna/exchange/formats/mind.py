@@ -26,9 +26,7 @@ def holds(folder: Path) -> bool:
     beside = ("journal.jsonl", "archive.md", "cortex", "ACTIVE.md")
     is_likely = folder.name == ".mind" or any((folder / name).exists() for name in beside)
     graph = folder / "graph.json"
-    if is_likely or not graph.is_file():
-        return is_likely and graph.is_file()
-    return b'"peak_weight"' in files.start_of(graph, 20_000)
+    return graph.is_file() and (is_likely or b'"peak_weight"' in files.start_of(graph, 20_000))
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:

@@ -82,10 +82,9 @@ class Source:
         with self.attempt(folder):
             found.extend(files.notes_under(folder))
         for file in found:
-            note = None
-            with self.attempt(file):
-                note = None if file.name in skipping else self.note(file)
-            yield from [note] if note else ()
+            if file.name not in skipping:
+                with self.attempt(file):
+                    yield self.note(file)
 
     def table(self, file: Path, key: str | None = None) -> Any:
         """A JSON object that adds to the memories, or one of its values. It may be missing."""
@@ -101,11 +100,10 @@ class Source:
         with self.attempt(file):
             lines = self.lines(file) if file.exists() else []
         for number, line in enumerate(lines, 1):
-            row = None
             with self.attempt(file, number):
                 content = line.strip().removeprefix("\ufeff").removesuffix(",")
-                row = parse_json(content) if content else None
-            yield from [(number, row)] if row is not None else ()
+                if content and (row := parse_json(content)) is not None:
+                    yield number, row
 
     def label(self, item: Item, project: str, *marks: str) -> None:
         """`marks` are the project's paths, names or remotes, as far as the source knows them."""
@@ -115,10 +113,9 @@ class Source:
     def label_by_place(self, item: Item, folder: Path) -> None:
         """For a store that lies in its project's folder."""
         there = self._locate(folder)
-        if there.git_dir or folder.is_relative_to(self.root):
-            item.foreign = there.folder != self._project.folder and not folder.is_relative_to(
-                self.root
-            )
+        is_inside = folder.is_relative_to(self.root)
+        if there.git_dir or is_inside:
+            item.foreign = there.folder != self._project.folder and not is_inside
             item.project = there.root.name if item.foreign else self.name
         else:
             item.project = folder.name

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from somna import clock
@@ -180,13 +179,8 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
     if not item.text and (heading or note.properties):
         item.text, item.title = item.title or "", None
         item.aliases += [item.text] if item.text else []
-    return by_file(item, note.file)
-
-
-def by_file(item: Item, file: Path) -> Item:
-    """With no id, an item that has a file to itself goes by that."""
-    if item.key is None:
-        item.key, item.within = "", file
+    if item.key is None:  # A note without an id is identified by its file.
+        item.key, item.within = "", note.file
     return item
 
 
