@@ -1,1 +1,1 @@
-"""What programs speak to Somna. Servers and hooks belong here."""
+"""The MCP and LSP servers, and the hooks."""

@@ -8,12 +8,12 @@ _VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
 
 def given(folder: str | None) -> Path | None:
-    """A host leaves a variable such as `${workspaceFolder}` as it is when it has no value."""
+    """The folder, unless it is an unexpanded variable such as `${workspaceFolder}`."""
     return Path(folder) if folder and not folder.startswith("${") else None
 
 
 def find(roots: Sequence[str] = (), current: str | None = None) -> Path:
-    """The current folder counts if it lies in what the host names, as a worktree may."""
+    """The host's project folder, or the current folder if that lies inside it."""
     named = [*filter(None, map(os.environ.get, _VARIABLES)), *roots]
     folders = [Path(os.path.realpath(each)) for each in named if os.path.isdir(each)]
     here = Path(os.path.realpath(current if current and os.path.isdir(current) else "."))

@@ -10,7 +10,7 @@ import msgspec
 
 
 def read_json(content: bytes) -> Any:
-    """Raises `ValueError`. JavaScript may cut a text between the halves of a character."""
+    """Decode JSON, allowing JavaScript's lone surrogates. Raises `ValueError`."""
     content = content.removeprefix(b"\xef\xbb\xbf")
     try:
         return msgspec.json.decode(content)
@@ -30,7 +30,7 @@ class Output:
         self._lock = allocate_lock()
 
     def write(self, data: bytes) -> None:
-        """A client that has gone is no error: its end of stdin closes too."""
+        """Ignore a closed pipe: the client's exit also ends stdin."""
         left = memoryview(data)
         with self._lock, suppress(OSError):
             while left:

@@ -62,7 +62,7 @@ COMMANDS = {command.name: command for group in GROUPS.values() for command in gr
 
 
 def overview(*, full: bool) -> Iterator[Row]:
-    """Unless it is `full`, only the daily commands are described, and it fits one screen."""
+    """The main help. Unless `full`, it describes only the daily commands."""
     yield row("Somna is long-term memory for coding agents. Alone, `somna` opens its TUI.\n")
     yield row("usage: somna [-C DIR] [--json] [COMMAND [ARGUMENTS]]")
     for name, commands in GROUPS.items():

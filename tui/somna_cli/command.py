@@ -1,4 +1,4 @@
-"""What a command is, and what it has at hand while it runs."""
+"""`Command` describes a command, and `Call` is one run of it."""
 
 from __future__ import annotations
 
@@ -94,11 +94,11 @@ class Call:
         return self.operate()
 
     def operate_on_text(self) -> Any:
-        """With the text from stdin, unless it was given."""
+        """Run the operation, reading `text` from stdin unless it was given."""
         return self.operate(text=inputs.text_or_stdin(self.params.get("text")))
 
     def agrees(self, question: str) -> bool:
-        """Only a person at a terminal is asked."""
+        """Ask for a yes or no. With --yes, --json or no terminal, assume yes."""
         if self.options.get("yes") or not (self.is_watched and sys.stdin.isatty()):
             return True
         self.progress.clear()
@@ -106,7 +106,7 @@ class Call:
         return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
 
     def tell(self, message: str) -> None:
-        """Say something that is no part of the result."""
+        """Write a note to stderr."""
         self.progress.clear()
         output.write([] if self.quiet else [row(dim(message))], sys.stderr)
 

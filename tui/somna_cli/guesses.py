@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 _ALIKE = 0.75  # Below this, `search` would suggest `archive`.
 
-# What other tools call it.
+# Other tools' names for each command.
 _COMMANDS = {
     "recall": "search find query ask grep",
     "remember": "add new save store note learn put",
@@ -32,7 +32,7 @@ _FLAGS = {
 
 
 def command_for(name: str, known: Collection[str]) -> str | None:
-    """As it is to be typed."""
+    """The likeliest command line."""
     near = [command for command, others in _COMMANDS.items() if name.lower() in others.split()]
     near = near or [command for command in known if command.startswith(f"{name} ")]
     near = near or get_close_matches(name.lower(), known, 1, _ALIKE)

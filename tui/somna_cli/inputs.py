@@ -6,7 +6,7 @@ from somna import SomnaError
 from somna.api import limits
 from somna.text.decoding import decode
 
-_TEXT_BYTES = 4 * limits.TEXT_CHARACTERS + 4  # The most in any encoding, with its mark.
+_TEXT_BYTES = 4 * limits.TEXT_CHARACTERS + 4  # UTF-32, with a BOM.
 
 
 def text_or_stdin(text: str | None) -> str:

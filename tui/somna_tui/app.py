@@ -123,7 +123,7 @@ class SomnaApp(Shell):
         )
 
     def action_undo(self) -> None:
-        """Only what was done in this window, so that a key never takes back another's write."""
+        """Undo the last change made in this window, never another writer's."""
         if not self.changes:
             self.tell("Nothing that you did here is left to undo.")
         elif change := self.changes.pop():

@@ -68,7 +68,7 @@ def run_editor(file: Path, line: int | None = None) -> int:
 
 
 def copy(text: str) -> None:
-    """Use the system's tool, if it has one. Not every terminal lets a program set the clipboard."""
+    """Copy with a system tool, since not every terminal lets a program do it."""
     import subprocess
 
     quiet = subprocess.DEVNULL

@@ -63,7 +63,7 @@ class Engine:
                 self._on_progress(lane, None)
 
     def _in_its_project(self, lane: Lane, work: Callable[[Brain], T]) -> T:
-        """Ids are random, so work on one that is not found here is for the project that has it."""
+        """Run `work` here. If an id is not found, try the other projects."""
         here = self._brain(lane, self._path)
         try:
             return work(here)

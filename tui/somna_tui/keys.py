@@ -14,7 +14,7 @@ class Key(NamedTuple):
 
 
 def keys_of(node: DOMNode) -> list[Key]:
-    """Those that have a tooltip, one entry for each action."""
+    """The bindings that have a tooltip, one for each action."""
     found: dict[str, Key] = {}
     for binding in Binding.make_bindings(node.BINDINGS):
         if binding.tooltip:

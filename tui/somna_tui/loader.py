@@ -9,11 +9,11 @@ from somna_tui.shell import Shell, explain
 
 # Code changes without a write to the store, so what is on screen is also read again unasked.
 IDLE_SECONDS = 4.0
-IDLE_FACTOR = 25  # But never for more than one part in so many of the time.
+IDLE_FACTOR = 25  # Wait at least this many times as long as a load took.
 
 
 class Loader:
-    """Requests that come during a load make one more."""
+    """Runs one load at a time. Requests during a load cause one more load."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class Loader:
         self._releases: list[Callable[[], object]] = []
 
     def request(self, *, awaited: bool = False) -> None:
-        """If it is `awaited`, the next keys are meant for what it will show."""
+        """Ask for a load. If `awaited`, hold back keys until it is done."""
         if awaited:
             assert isinstance(self._owner.app, Shell)
             self._releases.append(self._owner.app.typeahead.hold(self._owner, allows_typing=True))

@@ -39,7 +39,7 @@ class Query(NamedTuple):
     all_projects: bool = False
 
     def run(self, brain: Brain, pages: int = 1) -> Found:
-        """With no words, it browses."""
+        """Recall the words or, without any, list memories."""
         asked: dict[str, Any] = {
             **self.filters._asdict(),
             "at": self.at,

@@ -39,7 +39,7 @@ LIGHT = Theme(
 
 
 def preferred() -> str:
-    """A broken settings file is reported by the first read of the store."""
+    """The saved theme, or one to suit the terminal. The engine reports bad settings."""
     with suppress(SomnaError, OSError):
         if chosen := settings.load(settings.user_folder()).theme:
             return chosen

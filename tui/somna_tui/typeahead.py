@@ -27,7 +27,7 @@ class Typeahead:
         self._holds: dict[object, tuple[object, bool]] = {}
 
     def defers(self, event: events.Event) -> bool:
-        """Take an event that is input and has not had its turn yet."""
+        """Queue a key or paste until its turn. Return whether it was queued."""
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             return False
         if event is not self._admitted:
@@ -50,7 +50,7 @@ class Typeahead:
                     while self._is_held(event):
                         await asyncio.sleep(0.005)
                         await self._let_messages_pass()
-            except TimeoutError:  # The engine is waiting for a lock. The user need not.
+            except TimeoutError:  # The engine may be waiting for a lock: release the keys.
                 self._holds.clear()
             self._admitted = event
             self._app.post_message(event)
@@ -69,7 +69,7 @@ class Typeahead:
     async def _let_messages_pass(self) -> None:
         await _emptied(self._app)
         if self._app.screen_stack:
-            await _emptied(self._app.screen)  # A new one has yet to give out the focus.
+            await _emptied(self._app.screen)  # A new screen has yet to set the focus.
             for node in (self._app.focused or self._app.screen).ancestors_with_self:
                 await _emptied(node)
 

@@ -14,28 +14,26 @@ class Brief(Request, frozen=True):
 
 class Export(Request, frozen=True):
     dry_run: Annotated[bool, doc("Only say what would change.")] = False
-    remove: Annotated[bool, doc("Take Somna's blocks out, and the files that hold no more.")] = (
-        False
-    )
+    remove: Annotated[bool, doc("Remove Somna's blocks, and files left empty.")] = False
 
 
 class InSession(Request, frozen=True, kw_only=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
-    reader: Annotated[str, doc("A subagent, which has not seen what the others were told.")] = ""
+    reader: Annotated[str, doc("A subagent's id, so that it is briefed separately.")] = ""
 
 
 class BeginSession(InSession, frozen=True):
-    resumed: Annotated[bool, doc("The agent still has what it was told before.")] = False
+    resumed: Annotated[bool, doc("The agent still has its earlier briefing.")] = False
 
 
 class Advise(InSession, frozen=True):
     typed: Annotated[str | None, doc("A prompt that the user sent.")] = None
     paths: Annotated[Sequence[str], doc("Files that the agent is working with.")] = ()
-    edited: Annotated[bool, doc("It has just changed them.")] = False
+    edited: Annotated[bool, doc("The agent has just edited those files.")] = False
 
 
 class EndSession(Request, frozen=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
     typed: Annotated[Sequence[str], doc("The user's prompts, in case `advise` missed some.")] = ()
-    edited: Annotated[Sequence[str], doc("The files that were changed, likewise.")] = ()
-    seconds: Annotated[float, doc("The time that there is for a dream.")] = 0
+    edited: Annotated[Sequence[str], doc("Edited files, in case `advise` missed some.")] = ()
+    seconds: Annotated[float, doc("The time allowed for a dream.")] = 0

@@ -32,7 +32,7 @@ OPEN = ("todo", "doing")
 STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
 
 NEEDING_REVIEW = ("conflict", "propose_merge", "stale")  # A dream's actions that leave a question.
-# What `on_progress` calls the two parts of a dream.
+# The activity names that a dream passes to `on_progress`.
 DREAM_ACTIVITIES = COMPARING, DREAMING = "Comparing memories", "Dreaming"
 
 Count = Annotated[int, Meta(ge=0, le=10**9)]
@@ -45,8 +45,8 @@ def doc(description: str) -> Meta:
 
 
 Id = Annotated[str, doc("A memory's id, or a unique prefix of it.")]
-AllProjects = Annotated[bool, doc("Add every other project that you have written to.")]
-Skipped = Annotated[Sequence[str], doc("With `all_projects`, why some could not be read.")]
+AllProjects = Annotated[bool, doc("Include every other project that you have written to.")]
+Skipped = Annotated[Sequence[str], doc("With `all_projects`, why a project was skipped.")]
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):

@@ -13,7 +13,7 @@ _CHOICES = ("kind", "scope", "status")  # Their case does not matter.
 
 
 class Batch:
-    """The objects of a batch, and where each stood, so that errors can point there."""
+    """The objects of a batch, with their positions for error messages."""
 
     def __init__(self, text: str) -> None:
         self.items: list[dict[str, Any]] = []
@@ -25,7 +25,7 @@ class Batch:
             return
         # Not `splitlines`, which also cuts at separators that JSON allows inside a string.
         text, number, start = text.replace("\r\n", "\n").replace("\r", "\n"), 1, 0
-        for line in re.finditer(r"[^\s\ufeff].*", text):  # Joined files each bring a mark.
+        for line in re.finditer(r"[^\s\ufeff].*", text):  # Joined files each bring a BOM.
             number, start = number + text.count("\n", start, line.start()), line.start()
             self._add(_decode(line[0].rstrip(), f"Line {number}"), f"Line {number}")
 

@@ -7,13 +7,13 @@ from typing import Annotated
 from somna.api.base import Request, doc
 from somna.clock import DateOrder
 
-Own = Annotated[bool, doc("Your own store, and not the project's.")]
+Own = Annotated[bool, doc("Use your own store, not the project's.")]
 
 
 class Import(Request, frozen=True):
-    path: Annotated[str, doc("A file or a folder; or `auto`, for the usual places.")]
+    path: Annotated[str, doc("A file, a folder, or `auto` to search the usual places.")]
     apply: Annotated[bool, doc("Store the memories. Without this, they are only shown.")] = False
-    user: Annotated[bool, doc("Put them all in your own store.")] = False
+    user: Annotated[bool, doc("Import everything into your own store.")] = False
     share: Annotated[bool, doc("Treat other projects' memories as this one's.")] = False
     dates: Annotated[DateOrder | None, doc("How to read a date like 01/02/2026.")] = None
     text_field: Annotated[str | None, doc("The column or key that holds the text.")] = None
@@ -26,7 +26,7 @@ class Rollback(Request, frozen=True):
 class Vault(Request, frozen=True):
     path: Annotated[str, doc("The vault's folder.")]
     user: Own = False
-    adopt: Annotated[bool, doc("Take in the notes that a new vault's folder holds.")] = False
+    adopt: Annotated[bool, doc("Import the notes that are already in the folder.")] = False
 
 
 class Dump(Request, frozen=True):
@@ -44,14 +44,12 @@ class Backup(Request, frozen=True):
 
 class Sync(Request, frozen=True):
     remote: Annotated[
-        str | None, doc("A remote's name, a URL or a path; by default the usual one, or `origin`.")
+        str | None, doc("A git remote, URL or path; by default the first synced with, or `origin`.")
     ] = None
     user: Own = False
     trust: Annotated[
-        bool | None, doc("Whether agents may be told the remote's memories unasked, from now on.")
+        bool | None, doc("Whether the remote's memories reach agents without review, from now on.")
     ] = None
     receive_only: Annotated[bool, doc("Send nothing.")] = False
-    rewrite: Annotated[bool, doc("Replace the ref's history, so that purged text leaves it.")] = (
-        False
-    )
+    rewrite: Annotated[bool, doc("Rewrite the remote's log, to drop purged text.")] = False
     dry_run: Annotated[bool, doc("Only count what waits to be sent. Nothing is contacted.")] = False

@@ -9,7 +9,7 @@ from msgspec import inspect
 class Field(NamedTuple):
     name: str
     description: str
-    type: inspect.Type  # Of one value, without null and without the list around it.
+    type: inspect.Type  # The type of one value, without any null or list around it.
     many: bool
     nullable: bool
     required: bool

@@ -17,7 +17,7 @@ def fact_line(memory_id: str, title: str | None, text: str, length: int = LINE_C
 
 
 def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool = False) -> str:
-    """With what an agent must know before it relies on the memory."""
+    """Format a memory, with the warnings that an agent needs before relying on it."""
     reasons = (anchor.reason for anchor in memory.anchors if anchor.state in STALE)
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
@@ -36,7 +36,7 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
 
 
 def standing_notes(memory: Memory) -> list[str]:
-    """Its state, and whose word it is."""
+    """Notes on a memory's state and origin."""
     notes = {
         task_note(memory): memory.status,
         memory.state: memory.state != "live",
@@ -50,14 +50,14 @@ def standing_notes(memory: Memory) -> list[str]:
 
 
 def move_note(memory: Memory) -> str:
-    """Where its code has gone, if its text does not call that by the new name."""
+    """Say where a memory's code moved, unless its text has the new name."""
     moved = (Place(a.path, a.symbol) for a in memory.anchors if a.state == "moved")
     unnamed = [p for p in moved if (p.name if p.symbol else p.path) not in memory.text]
     return f"since moved to {', '.join(map(str, unnamed[:MOST_PLACES]))}" if unnamed else ""
 
 
 def is_foreign(memory: Memory) -> bool:
-    """An import makes another project's memories private. Their label is then worth showing."""
+    """Whether a memory was imported from another project, and is still private."""
     return memory.private and memory.source_project is not None
 
 

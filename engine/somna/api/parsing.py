@@ -35,7 +35,7 @@ def parse(params: Mapping[str, object], request: type[R]) -> R:
 
 
 def require_few_values(text: str, subject: str, marks: str = ",[{") -> None:
-    """Before parsing. The values are counted by the marks that may start one, also in a string."""
+    """Refuse a text too big to parse. Counting `marks` overestimates its values."""
     if len(text) > PARSED_VALUES and sum(map(text.count, marks)) > PARSED_VALUES:
         message = f"{subject} has more than {PARSED_VALUES:,} values. Split it."
         raise SomnaError("too_large", message)

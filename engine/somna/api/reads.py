@@ -26,12 +26,12 @@ class Recall(Filters, frozen=True):
     budget: Annotated[Count | None, doc("The most tokens that the hits may take.")] = None
     task: Annotated[str | None, doc("What you are working on; it breaks near-ties.")] = None
     file: Annotated[str | None, doc("The file you have open; it breaks near-ties.")] = None
-    explain: Annotated[bool, doc("Show each signal's share, and how activation spread.")] = False
+    explain: Annotated[bool, doc("Show how each hit was found and scored.")] = False
     all_projects: AllProjects = False
 
 
 class ListMemories(Filters, frozen=True):
-    all: Annotated[bool, doc("Add dormant ones, history and the user's store.")] = False
+    all: Annotated[bool, doc("Include dormant and past memories, and your own store.")] = False
     limit: Annotated[Count | None, doc("The most memories to return.")] = None
     offset: Annotated[Count, doc("How many to skip.")] = 0
     disputed: Annotated[bool, doc("Only memories that were reported wrong.")] = False
@@ -42,7 +42,7 @@ class ListMemories(Filters, frozen=True):
 
 class Groups(Request, frozen=True):
     by: Annotated[Literal["theme", "folder", "project"], doc("What to group by.")] = "theme"
-    key: Annotated[str | None, doc("Only this group, and with its memories.")] = None
+    key: Annotated[str | None, doc("Only this group, with its memories.")] = None
     limit: Annotated[Count, doc("The most of its memories to return.")] = 100
     all_projects: AllProjects = False
 
@@ -61,7 +61,7 @@ class Log(Request, frozen=True):
     offset: Annotated[Count, doc("How many to skip.")] = 0
     since: Annotated[str | None, doc("Only events at or after this time.")] = None
     by: Annotated[str | None, doc("Only this author's events.")] = None
-    dreams: Annotated[bool, doc("Add what dreams wrote.")] = False
+    dreams: Annotated[bool, doc("Include events written by dreams.")] = False
 
 
 class About(Request, frozen=True):
@@ -75,17 +75,17 @@ class Affected(Request, frozen=True):
 
 
 class Themes(Request, frozen=True):
-    theme: Annotated[str | None, doc("An id, or words of a name, to get that theme's page.")] = None
+    theme: Annotated[str | None, doc("Show one theme's page, by id or part of its name.")] = None
 
 
 class Journal(Request, frozen=True):
     id: Annotated[str | None, doc("A dream's id; by default the latest.")] = None
     limit: Annotated[Count, doc("How many dreams.")] = 1
-    all: Annotated[bool, doc("Add the dreams that found nothing to do.")] = False
+    all: Annotated[bool, doc("Include dreams that did nothing.")] = False
 
 
 class Review(Request, frozen=True):
-    id: Annotated[str | None, doc("Only this question, or the one that this memory is in.")] = None
+    id: Annotated[str | None, doc("Only this question, or the one about this memory.")] = None
     limit: Annotated[Count, doc("The most questions to return.")] = 20
 
 
@@ -107,7 +107,5 @@ class Titles(Request, frozen=True):
     title: Annotated[
         str, doc("Part of a title or alias, whatever its case, spaces and dashes.")
     ] = ""
-    exact: Annotated[bool, doc("It is the whole of one. Where a `[[link]]` leads comes first.")] = (
-        False
-    )
+    exact: Annotated[bool, doc("Match whole names; a `[[link]]`'s target comes first.")] = False
     limit: Annotated[Count, doc("The most titles to return.")] = 50

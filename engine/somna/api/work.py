@@ -11,13 +11,13 @@ class SetTask(Request, frozen=True):
     id: Id
     status: Annotated[Status | None, doc("`doing` claims it, and starts its clock.")] = None
     due: Annotated[str | None, doc("When it is due, or `never`.")] = None
-    assignee: Annotated[str | None, doc("Whom it is for; an empty name removes that.")] = None
+    assignee: Annotated[str | None, doc("Who should do it; empty to unassign.")] = None
     clear: Annotated[bool, doc("Make it a plain memory again.")] = False
 
 
 class Ready(Request, frozen=True):
     limit: Annotated[Count | None, doc("The most tasks to return.")] = None
-    assignee: Annotated[str | None, doc("Only those for this name, or for nobody.")] = None
+    assignee: Annotated[str | None, doc("Only this assignee's tasks, and unassigned tasks.")] = None
     all_projects: AllProjects = False
 
 
@@ -27,12 +27,12 @@ class Tasks(Request, frozen=True):
 
 
 class Work(Request, frozen=True):
-    since: Annotated[str | None, doc("Count only the time from then on.")] = None
+    since: Annotated[str | None, doc("Count only work done since this time.")] = None
     all_projects: AllProjects = False
 
 
 class Append(Request, frozen=True):
-    id: Annotated[str, doc("A memory's id, also of an earlier version.")]
+    id: Annotated[str, doc("The id of any version of a memory.")]
     text: Annotated[str, doc("What to add, as a new paragraph.")]
 
 

@@ -47,23 +47,21 @@ class Correct(Request, frozen=True):
     id: Annotated[str, doc("An id, a unique prefix, or words that only one current memory holds.")]
     text: Annotated[str, doc("What is true now.")]
     valid_from: Annotated[str | None, doc("When it changed; now by default.")] = None
-    title: Annotated[str | None, doc("A new title, in place of the old one.")] = None
-    anchors: Annotated[Sequence[str], doc("Code that it is about, in place of the old.")] = ()
+    title: Annotated[str | None, doc("A new title.")] = None
+    anchors: Annotated[Sequence[str], doc("Anchors to replace the old ones.")] = ()
 
 
 class Update(Request, frozen=True):
     id: Id
     kind: Annotated[Kind | None, doc("A new kind.")] = None
     title: Annotated[str | None, doc("A new title; an empty one removes it.")] = None
-    aliases: Annotated[Sequence[str] | None, doc("The whole new list of other names.")] = None
+    aliases: Annotated[Sequence[str] | None, doc("Replace all its aliases.")] = None
     private: Annotated[bool | None, doc("Whether it is never to be shared.")] = None
     confidence: Annotated[Share | None, doc("How sure you are, 0 to 1.")] = None
     importance: Annotated[Share | None, doc("How much it matters, 0 to 1.")] = None
     valid_from: Annotated[str | None, doc("When it became true.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
-    tags: Annotated[Sequence[str] | None, doc("All its tags. To add one, use `tag` instead.")] = (
-        None
-    )
+    tags: Annotated[Sequence[str] | None, doc("Replace all its tags; `tag` adds one.")] = None
 
 
 class OneMemory(Request, frozen=True):
@@ -95,7 +93,7 @@ class MakeLink(Request, frozen=True):
 class Unlink(Request, frozen=True):
     source: Id
     target: Id
-    relation: Annotated[str | None, doc("Which link; by default all but `supersedes`.")] = None
+    relation: Annotated[str | None, doc("The relation; by default all but `supersedes`.")] = None
 
 
 class Anchoring(Request, frozen=True):
@@ -125,22 +123,22 @@ class Undo(Request, frozen=True):
 
 
 class Decide(Request, frozen=True):
-    id: Annotated[str, doc("The id of a question, or of a memory that is in only one.")]
+    id: Annotated[str, doc("A question's id, or that of a memory with only one question.")]
     decision: Annotated[Decision, doc("What to do.")]
     keep: Annotated[str | None, doc("Of two memories, the one that stays.")] = None
-    text: Annotated[str | None, doc("For `edit`, what is true.")] = None
+    text: Annotated[str | None, doc("For `edit`, the new text.")] = None
 
 
 class Init(Request, frozen=True):
     no_model: Annotated[bool, doc("Download nothing, and recall by words alone.")] = False
-    here: Annotated[bool, doc("Keep the store in .somna/, moving it out of .git if need be.")] = (
-        False
-    )
+    here: Annotated[bool, doc("Keep the store in .somna/, moving it out of .git.")] = False
     no_rules: Annotated[bool, doc("Leave AGENTS.md and the other rule files alone.")] = False
 
 
 class PullModel(Request, frozen=True):
-    name: Annotated[str | None, doc("A hub name or a folder to use from now on.")] = None
+    name: Annotated[str | None, doc("A Hugging Face model, or a folder, to use from now on.")] = (
+        None
+    )
 
 
 class Nothing(Request, frozen=True):

@@ -8,7 +8,7 @@ from somna.clash import lexicon, quantities
 from somna.clash.claims import Claim
 from somna.clash.words import Word
 
-# The share of their words that two sentences have in the same order.
+# Thresholds for the share of words that two sentences have in the same order.
 PARALLEL = 0.5
 CLOSELY_PARALLEL = 0.6
 

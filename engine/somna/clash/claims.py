@@ -14,7 +14,7 @@ from somna.clash.words import Word, parts_of, read_words
 from somna.text.scripts import latin_share
 from somna.text.stopwords import FOREIGN_STOPWORDS, STOPWORDS
 
-LONGEST_TEXT = 1000  # A longer one is a document, and no single statement.
+LONGEST_TEXT = 1000  # A longer text is a document, not a statement.
 MOST_SENTENCES = 6
 
 
@@ -27,7 +27,7 @@ _CONTRACTION = re.compile(r"(?i)\b(?:can't|cannot|won't)\b|n't\b|'(?:s|re|ve|ll|
 
 
 class Claim:
-    """One sentence. Most are never compared closely, so what only that needs is read late."""
+    """One sentence. Most are never compared closely, so the grammar is read lazily."""
 
     def __init__(self, sentence: str) -> None:
         self.words = words = read_words(sentence)

@@ -11,7 +11,7 @@ from somna.text.tools import jobs_of
 
 
 class Clash(NamedTuple):
-    """What each side says, in its own words. One is empty if it affirms what the other denies."""
+    """Each claim's clashing words; empty for the claim that affirms what the other denies."""
 
     first: str
     second: str
@@ -37,7 +37,7 @@ def other_values(a: Claim, b: Claim) -> Clash | None:
 
 
 def _measured(claim: Claim, value: Word) -> tuple[str, str, str]:
-    """What a value is the version of, what it counts, and which bound it is."""
+    """A value's context: the product that it versions, the noun it counts, its bound."""
     at = claim.words.index(value)
     before, after = claim.words[max(at - 1, 0)], claim.words[min(at + 1, len(claim.words) - 1)]
     is_number = value.quantity is not None and value.quantity.dimension == "number"
@@ -49,7 +49,7 @@ def _measured(claim: Claim, value: Word) -> tuple[str, str, str]:
 
 
 def opposite_words(a: Claim, b: Claim) -> Clash | None:
-    """One that is itself denied is no opposite: "not private" agrees with "public"."""
+    """Find antonyms that are not negated: "not private" agrees with "public"."""
     first, second = (
         [word for word in own_words(claim.words, other) if word.key not in claim.denied]
         for claim, other in ((a, b), (b, a))
@@ -59,14 +59,14 @@ def opposite_words(a: Claim, b: Claim) -> Clash | None:
 
 
 def negation(a: Claim, b: Claim, share: float) -> Clash | None:
-    """`share` is how much of what one denies the other must say."""
+    """Find a denial, at least `share` of whose words the other claim asserts."""
     if marker := _denial_of(a, b, share):
         return Clash(marker, "")
     return Clash("", marker) if (marker := _denial_of(b, a, share)) else None
 
 
 def retirement(a: Claim, b: Claim) -> Clash | None:
-    """One says that something named has gone, and the other still has it."""
+    """One claim says that a named thing is gone, and the other still uses it."""
     for claim, other in ((a, b), (b, a)):
         names = {word.key for word in other.words if word.role == "name"} - other.denied
         for denial in claim.denials:
@@ -95,7 +95,7 @@ def rival_tools(a: Claim, b: Claim) -> Clash | None:
 
 
 def replacement(a: Claim, b: Claim) -> Clash | None:
-    """One tells of a change from a name that the other has, to a name that it has not."""
+    """One claim reports a move from a name that the other uses to a new name."""
     for claim, other in ((a, b), (b, a)):
         names = [(at, word) for at, word in enumerate(claim.words) if word.role == "name"]
         theirs = {word.key for word in other.words[max(other.verb, 0) :] if word.role == "name"}
@@ -111,7 +111,7 @@ def replacement(a: Claim, b: Claim) -> Clash | None:
 
 
 def assignment(a: Claim, b: Claim) -> Clash | None:
-    """One setting, given two values, however the sentences go on."""
+    """The claims give one setting two values."""
     first, second = _assigned(a), _assigned(b)
     for name in sorted(first.keys() & second.keys()):
         if first[name].key not in b.keys and second[name].key not in a.keys:
@@ -120,7 +120,7 @@ def assignment(a: Claim, b: Claim) -> Clash | None:
 
 
 def extent(a: Claim, b: Claim) -> Clash | None:
-    """One says "only", and the other goes beyond that, or has something else in its place."""
+    """One claim says "only", and the other allows more, or something else."""
     only = [next((n for n, w in enumerate(c.words) if w.low in lexicon.ONLY), None) for c in (a, b)]
     if (only[0] is None) == (only[1] is None):
         return None
@@ -138,7 +138,7 @@ def extent(a: Claim, b: Claim) -> Clash | None:
 
 
 def other_names(a: Claim, b: Claim) -> Clash | None:
-    """A weak sign: each has one name of its own."""
+    """A weak sign: each claim has one name that the other lacks."""
     first, second = (
         [word for word in own_words(claim.words, other) if _is_answer(claim, word)]
         for claim, other in ((a, b), (b, a))
@@ -151,7 +151,7 @@ def other_names(a: Claim, b: Claim) -> Clash | None:
 
 
 def lone_denial(a: Claim, b: Claim) -> Clash | None:
-    """A weak sign: one denies something, and the other nothing."""
+    """A weak sign: only one claim has a denial."""
     if bool(a.denials) == bool(b.denials):
         return None
     return Clash(*(claim.denials[0].marker if claim.denials else "" for claim in (a, b)))

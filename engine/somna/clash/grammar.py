@@ -19,7 +19,7 @@ class Denial(NamedTuple):
 
 
 def find_verb(words: list[Word]) -> int:
-    """Where the subject ends: 0 in an order, and -1 if that cannot be told."""
+    """The index of the verb: 0 in an imperative, and -1 if it is not found."""
     if not words:
         return -1
     if words[0].low in ("always", "never", "do", "please"):
@@ -62,7 +62,7 @@ def _agrees(before: Word, word: Word) -> bool:
 
 
 def is_past(words: list[Word], verb: int) -> bool:
-    """A report of what happened contradicts nothing, unless it reports a change or a choice."""
+    """Whether a sentence tells of the past, other than of a change or a decision."""
     lows = [word.low for word in words]
     if not lexicon.CHANGES.isdisjoint(lows) or ("took", "over") in pairwise(lows):
         return False
@@ -75,7 +75,7 @@ def is_past(words: list[Word], verb: int) -> bool:
 
 
 def denials(words: list[Word], verb: int) -> list[Denial]:
-    """What stands in a condition or a relative clause is not asserted, and so not denied."""
+    """Find what a sentence denies, outside conditions and relative clauses."""
     if not any(word.low in lexicon.MARKERS or word.low[:2] in ("un", "ov", "fr") for word in words):
         return []
     found: list[Denial] = []

@@ -61,7 +61,7 @@ NEGATORS = _words(
     "nicht kein keine keinen nie niemals nunca ningún ninguna sin pas jamais aucun aucune sans "
     "não не нет никогда нельзя değil yok asla لا ليس لن لم دون غير 不 没 未 禁 无 않 없 안"
 )
-# What is said of a thing that is not, or must not be. The first also say that it once was.
+# Words for a thing that is gone (RETIREMENTS), or absent or forbidden (DENIALS).
 RETIREMENTS = _words(
     "dropped removed replaced retired withdrawn gone abandoned discontinued decommissioned "
     "scrapped ditched stopped cancelled abolished swapped"
@@ -99,25 +99,25 @@ LABELS = _stems(
     "# number nr ticket issue bug item note step fact id rfc pr case task rule entry memory adr "
     "sprint phase day week batch"
 )
-# Where something holds. Two that differ are two subjects, wherever they stand in a sentence.
+# Environments. Sentences that name different ones have different subjects.
 SETTINGS = _stems(
     "production prod staging development dev local locally sandbox preview qa ci testing linux "
     "macos windows ios android desktop mobile tablet phone chrome firefox safari backend frontend "
     "weekday weekend"
 )
-# A thing has many of what these give it.
+# Verbs that allow several objects: "uses X" does not exclude "uses Y".
 MANY = _stems(
     "use has have require review ask read write work send check test track like can may return "
     "log trigger affect touch define see talk"
 )
-# And these leave room even for two of one kind, or two versions.
+# Verbs that even allow two objects of one kind, or two versions.
 OPEN_ENDED = _stems(
     "support accept show cover depend call include contain import handle offer provide expose "
     "list emit validate know mention implement available"
 )
-MEANS = _words("with by under via over through as")  # Of which a thing has one, too.
+MEANS = _words("with by under via over through as")  # These allow one object, like ONE.
 CHOOSING = _stems("use prefer with to in on")
-# A thing has one of what these give it.
+# Verbs that allow one object: "stored in X" excludes "stored in Y".
 ONE = _stems(
     "stored kept hosted written rendered located deployed indented sorted ordered owned "
     "maintained managed built prefers live point default set named called measured formatted "
@@ -186,7 +186,7 @@ _ALTERNATIVES = """
     singular | plural
     open | closed
 """
-ANSWERS: dict[str, set[str]] = {}  # For each word, those that it excludes.
+ANSWERS: dict[str, set[str]] = {}  # Each word's opposites.
 for _line in _ALTERNATIVES.strip().splitlines():
     for _one, _other in permutations(map(_stems, _line.split("|")), 2):
         for _key in _one:

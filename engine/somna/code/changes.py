@@ -30,7 +30,7 @@ class Changes:
         self._source = cache(self._read)
 
     def touch(self, place: Place) -> bool:
-        """A symbol is touched if its shape differs, and a file or folder by any change."""
+        """Whether the diff changes a symbol's shape, or anything in a file or folder."""
         if place.symbol is None:
             return any(place.holds(Place(path)) for path in self._paths)
         if place.path not in self._paths:

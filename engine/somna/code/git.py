@@ -1,4 +1,4 @@
-"""What the engine asks of git."""
+"""Git helpers."""
 
 import os
 import stat
@@ -28,7 +28,7 @@ def paths(root: Path, *arguments: str) -> list[str] | None:
 
 
 def remove_folder(folder: Path) -> None:
-    """As much of it as can go. Git's objects are read-only, and Windows will not delete those."""
+    """Delete as much as possible. On Windows, git's read-only objects need a chmod."""
     import shutil
 
     shutil.rmtree(folder, ignore_errors=True)

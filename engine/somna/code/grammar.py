@@ -30,7 +30,7 @@ class Grammar:
 
     @property
     def version(self) -> str:
-        """Not every wheel states a version, but a grammar that changes changes its size."""
+        """Identify the grammar by its size, since not every wheel states a version."""
         grammar = self._grammar
         return f"{self.language.name}.{grammar.node_kind_count}.{grammar.parse_state_count}"
 
@@ -46,7 +46,7 @@ class Grammar:
         return tree_sitter.Parser(self._grammar).parse(source)
 
     def parse_edited(self, source: bytes, old_source: bytes, old: Tree) -> Tree:
-        """Reuse a tree of nearly the same text. After an error it could differ, so start anew."""
+        """Parse incrementally, or from scratch on an error, where the trees could differ."""
         start = _common_length(source, old_source)
         tail = _common_length(source[start:][::-1], old_source[start:][::-1])
         old_end, end = len(old_source) - tail, len(source) - tail

@@ -22,7 +22,7 @@ from somna.text.places import Place, leaf
 
 FILE_NAME = "code-2.db"  # Renumber it with any change to its tables, or to what a scan finds.
 SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
-SPARE_CONTENTS = 2000  # Kept beyond those in use, for the branches that are not checked out.
+SPARE_CONTENTS = 2000  # Unused entries to keep, for other branches.
 FILES_PER_COMMIT = 1000
 PROBES = 8
 MOST_LIKELY_FILES = 6
@@ -87,7 +87,7 @@ class Index:
             self._tidy()
 
     def places_named(self, name: str) -> list[Place]:
-        """The symbols whose last name this is."""
+        """The symbols with this unqualified name."""
         sql = f"""SELECT path, name FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}
                   AND leaf = :name ORDER BY path, name"""
         return [Place(*row) for row in self._rows(sql, name=name)]
@@ -105,7 +105,7 @@ class Index:
         return files, self._rows(sql)[0][0]
 
     def likely_files(self, landmarks: Sequence[int]) -> list[str]:
-        """The few files that hold most of the longest of these words, the best first."""
+        """The files that hold most of a symbol's longest words, best first."""
         probes = [each.to_bytes(4, sys.byteorder) for each in landmarks[:PROBES]]
         may_lack = len(probes) // 4
         found = []
@@ -131,20 +131,20 @@ class Index:
         return self._db.rows(sql, {"checkout": self._checkout, **parameters})
 
     def _stamp(self, path: str) -> tuple[str, int] | None:
-        """What shows that a file is untouched, if anything can yet, and its size."""
+        """A file's change stamp (empty if it changed too recently to trust) and its size."""
         try:
             info = os.lstat(f"{self._root}/{path}")
         except (OSError, UnicodeEncodeError):  # The locale may be unable to spell the name.
             return None
         if not stat.S_ISREG(info.st_mode) or info.st_size > listing.LARGEST_INDEXED_BYTES:
             return None
-        changed = info.st_mtime if os.name == "nt" else info.st_ctime  # There it is the creation.
+        changed = info.st_mtime if os.name == "nt" else info.st_ctime  # Windows: ctime is creation.
         settled = abs(time.time() - changed) > SETTLED_SECONDS
         stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
         return stamp if settled else "", info.st_size
 
     def _known_digests(self, paths: Sequence[str]) -> dict[str, str]:
-        """Those of the files whose content has been seen before, under any name."""
+        """The digests of the files whose content is already indexed, under any path."""
         digests = {}
         for path in paths if self._db.value("SELECT 1 FROM contents LIMIT 1") else ():
             with suppress(OSError):

@@ -9,7 +9,7 @@ class Language(NamedTuple):
     files: str  # Suffixes and whole names.
     queries: str = ""  # Files in `queries/`, to be joined; by default the language's own.
     wrappers: str = ""  # Parent nodes that belong to a definition, such as its decorators.
-    attributes: str = ""  # Earlier siblings that do.
+    attributes: str = ""  # Preceding siblings that belong to it.
     counted: str = ""  # Nodes whose value may follow from those before them, as in an enum.
     is_data: bool = False  # Its symbols are keys, which mean little outside their own file.
 

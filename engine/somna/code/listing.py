@@ -29,7 +29,7 @@ def list_files(root: Path, in_git: bool) -> list[str]:
 
 
 def is_foreign(path: str) -> bool:
-    """Whether its name alone shows that a file is a dependency's, or a tool's."""
+    """Whether the path is that of a dependency or a generated file."""
     return not _FOREIGN_FOLDERS.isdisjoint(path.split("/")) or bool(_GENERATED_NAME.search(path))
 
 

@@ -30,7 +30,7 @@ class Outline:
     """A parsed file. One that has syntax errors gives what could be found."""
 
     def __init__(self, language: Language, source: bytes, earlier: "Outline | None" = None) -> None:
-        """`earlier` is of the same file before an edit."""
+        """`earlier` is this file's outline before an edit."""
         self.grammar = grammar_for(language)
         self._source = source
         self._tree: Tree = (
@@ -56,7 +56,7 @@ class Outline:
             if kind == "variable" and outer_kind == "function":
                 continue
             if kind == "field" and outer_kind not in ("class", "type", "field"):
-                continue  # Of a struct that has no name.
+                continue  # A field of an anonymous struct.
             if kind == "variable" and outer_kind == "variable":  # a = b = 1
                 outer = outer.rpartition(".")[0]
             if outer and (outer, outer_kind) != (name, "type"):  # typedef struct A {...} A
@@ -87,7 +87,7 @@ class Outline:
         return count
 
     def shape(self, symbol: str | None) -> Shape:
-        """Of a symbol, or with `None` of the whole file."""
+        """The shape of a symbol, or for `None` of the whole file."""
         if symbol not in self._shapes:
             last = self.definitions[symbol].nodes[-1] if symbol else self._root
             extents = [*self._counted(last), *self._extents(symbol)] if symbol else [self._root]
@@ -95,7 +95,7 @@ class Outline:
         return self._shapes[symbol]
 
     def digest(self, symbol: str) -> int:
-        """Of its text as it stands. While that is unchanged, its shape need not be taken."""
+        """Hash a symbol's raw text: a cheaper test for change than its shape."""
         parts = [*self._counted(self.definitions[symbol].nodes[-1]), *self._extents(symbol)]
         text = b"\0".join(self._source[part.start_byte : part.end_byte] for part in parts)
         return int.from_bytes(blake2b(text, digest_size=6).digest())
@@ -126,7 +126,7 @@ class Outline:
         return [(parts[0].start_point.row + 1, _last_line(parts[-1])) for parts in extents]
 
     def at_line(self, line: int) -> str | None:
-        """The innermost symbol there."""
+        """The innermost symbol at a line."""
         spans = [
             (last - first, name.count("."), name)
             for name in self.definitions
@@ -173,7 +173,7 @@ class Outline:
         return [part for node in self.definitions[symbol].nodes for part in self._extent(node)]
 
     def _counted(self, node: Node) -> list[Node]:
-        """The earlier members that decide the value of one that states none."""
+        """The earlier enum members that decide this member's implicit value."""
         if node.type != self.grammar.language.counted or not node.parent:
             return []
         value = node.child_by_field_name("value")

@@ -24,7 +24,7 @@ MOST_WORKERS = 8
 class Scan(msgspec.Struct, array_like=True):
     path: str
     digest: str | None = None  # `None` for a file that is skipped.
-    marks: bytes = b""  # Those of its words, four bytes each.
+    marks: bytes = b""  # The CRC-32 of each of its words.
     symbols: list[str] = []
 
 
@@ -92,7 +92,7 @@ class _Worker:
         )
 
     def scan(self, paths: Sequence[str]) -> list[Scan]:
-        """If the worker is gone, or could never start, the work is done here."""
+        """Scan in the subprocess, or in this process if that has died."""
         assert self._process.stdin
         assert self._process.stdout
         try:

@@ -32,18 +32,18 @@ _QUOTED = re.compile(r"""(\w{0,3})("{3}|'{3}|["'])(.*)\2""", re.S)
 
 class Shape(NamedTuple):
     tokens: list[str]
-    weight: int  # How much its body says, in tokens that are not punctuation.
+    weight: int  # The number of tokens in its body, without punctuation.
     code: str  # As it is written, less comments, docstrings and empty lines.
 
     def fingerprint(self) -> str:
         return _digest("\0".join(self.tokens))
 
     def plain_fingerprint(self) -> str:
-        """Blind to grouping, and so the same under any version of the grammar."""
+        """A fingerprint that ignores grouping, so it survives a grammar upgrade."""
         return _digest(re.sub(r"""[\x01\x02\s(){},;'"]""", "", "".join(self.tokens)))
 
     def renamed(self, names: Mapping[str, str]) -> Iterator["Shape"]:
-        """With names replaced: in code, in strings too, and only where each first stands."""
+        """Yield three renamings: in code, in strings too, and of first occurrences only."""
         in_strings = {f'"{new}': f'"{old}' for new, old in names.items()}
         for spelled in (names, {**names, **in_strings}):
             yield self._replace(tokens=[spelled.get(token, token) for token in self.tokens])
@@ -76,7 +76,7 @@ class _Reader:
         self._remarks = []
 
     def code(self, root: Node) -> str:
-        """The text of what was just read, without its remarks."""
+        """The text of the node just read, without comments."""
         cuts = [root.start_byte, *(e for n in self._remarks for e in n.byte_range), root.end_byte]
         kept = b"".join(self._source[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
         line_start = self._source[root.start_byte - root.start_point.column : root.start_byte]
@@ -120,7 +120,7 @@ class _Reader:
                     yield ","
 
     def _token(self, node: Node) -> str | None:
-        """A node as one token; empty if it says nothing, and `None` if it must be opened."""
+        """A node's token; empty to skip the node, `None` to read its children."""
         role = self._roles.get(node.id)
         if role == "ignore" or "comment" in node.type or node.type in _SEPARATORS:
             self._remarks += [node] if node.is_named else []

@@ -14,7 +14,7 @@ from somna.code.words import distinct_words
 from somna.text.decoding import decode_source
 
 try:
-    from _blake2 import blake2b  # What hashlib gives, without the time that OpenSSL takes to load.
+    from _blake2 import blake2b  # The same as hashlib's, but avoids loading OpenSSL.
 except ImportError:
     from hashlib import blake2b
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 LARGEST_BYTES = 8_000_000  # Of a larger file, as of a binary one, only its presence is known.
 MOST_RECENT = 32
 
-# The last outline of each of a few paths, with its digest. It outlasts an operation.
+# The latest digest and outline of recent paths, kept across operations.
 _recent: dict[str, tuple[str, Outline | None]] = {}
 _recent_lock = threading.Lock()
 

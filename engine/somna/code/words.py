@@ -26,7 +26,7 @@ def mark(text: str) -> int:
 
 
 def landmarks(words: Iterable[str], without: str = "") -> tuple[int, ...]:
-    """The marks of the longest words, longest first. Long words are rare, and outlast edits."""
+    """Hash the longest words, longest first. Long words are rare, and outlast edits."""
     distinct = sorted(set(words) - {without}, key=lambda word: (-len(word), word))
     return tuple(map(mark, distinct[:LANDMARKS]))
 

@@ -24,7 +24,7 @@ def decode(content: bytes, source: str) -> str:
 
 
 def decode_source(content: bytes) -> str | None:
-    """Read a project's file, which is only compared and so may be guessed at; `None` if binary."""
+    """Decode source code, falling back to Latin-1; `None` if it is binary."""
     try:
         text = content.decode(_encoding(content))
     except UnicodeDecodeError:

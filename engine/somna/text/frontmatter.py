@@ -49,7 +49,7 @@ def is_unclosed(text: str) -> bool:
 
 
 def join(properties: Mapping[str, Any], body: str) -> str:
-    """As Obsidian writes it, with one item of a list to a line."""
+    """Write front matter and body as Obsidian does, one list item to a line."""
     lines = ["---"]
     for name, value in properties.items():
         key = name if re.fullmatch(r"\w(?:[\w .-]*\w)?", name) else _json(name)

@@ -41,7 +41,7 @@ _STANDING = re.compile(
     )
     | (?!I\b|it\b|this\b).*\b(?:from\s+now\s+on|going\s+forward)\W*$"""
 )
-# What is about the moment, or means nothing without the conversation.
+# Sentences that are temporary, or that depend on the conversation.
 _PASSING = re.compile(
     r"(?i)[?:]$|\b(?:for now|right now|today|yesterday|just this once|option \w\b"
     r"|this (?:time|task|session|PR)\b|(?:that|this|first|second|last) (?:one|again|way)\b"

@@ -19,7 +19,7 @@ _TOKEN_SHAPES = {
         r"|shp(?:at|ss|ca)_[a-f0-9]{32}|hv[sb]\.[\w-]{24}|gsk_[A-Za-z0-9]{30}"
         r"|lin_api_[A-Za-z0-9]{30}|\d{8,10}:AA[\w-]{30}"
     ),
-    # Its first part stops where another could start, so that no stretch is read over and over.
+    # The header stops where another token could start, to avoid quadratic time.
     "a JSON Web Token": r"eyJ(?:(?![_-]eyJ)[\w-]){8,4000}\.[\w-]{8,8000}+\.[\w-]{4}",
     "a private key": (
         r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-1[A-Z0-9]{20}"

@@ -10,7 +10,7 @@ _CODE = r"""(?smx)(```.*?(?:```|\Z)|`[^`]*`|"[^"\n]*"|(?<!\w)'[^'\n]*'|^(?:[ ]{2
 
 
 def plain_spelling(text: str) -> tuple[str, ...]:
-    """What is left of a text once those differences are taken away."""
+    """Normalise case, spacing and end punctuation, outside code."""
     # A stop that stands alone, as in `git add .`, is no punctuation.
     body = re.sub(rf"(?<=[^\s{END_PUNCTUATION}])[{END_PUNCTUATION}]+$", "", text.strip())
     parts = re.split(_CODE, body)

@@ -37,9 +37,9 @@ class Table:
         self._by_key: dict[str, list[tuple[Phrase, str]]] = {}
 
     def alternatives(self, keys: Sequence[str]) -> Iterator[tuple[Phrase, Alternative]]:
-        """For each of the table's phrases whose words stand close together among these."""
+        """Yield alternatives for each phrase whose words are close together in `keys`."""
         places = {key: place for place, key in enumerate(keys)}
-        if self._how == "category":  # What does `tracking` is asked for as a `tracker`.
+        if self._how == "category":  # A question may say `tracker` for `tracking`.
             places = {re.sub(r"(?<=....)er$", "", key): at for key, at in places.items()} | places
         for key in places:
             for phrase, line in self._starting_with(key):
@@ -81,7 +81,7 @@ def keys_of(phrase: str) -> Phrase:
 
 
 def labels_for(text: str) -> list[str]:
-    """What kinds of thing the products are that a text names."""
+    """The categories of the products that a text names."""
     kinds, words = _kinds_by_name(), re.findall(r"(?<![\w.+#-])[\w.+#-]*[\w+#]", text)
     names = (*words, *map("-".join, pairwise(words)))
     found = [each for name in names if (each := kinds.get(name) or kinds.get(name.lower()))]
@@ -92,7 +92,7 @@ def labels_for(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _members(line: str, how: str) -> list[Alternative]:
-    """A name of several words may also be written as one."""
+    """A line's alternatives. A name of several words is also keyed as one word."""
     phrases, has_names, names = line.partition(":")
     if not has_names:
         words = map(str.strip, phrases.split(","))

@@ -1,1 +1,1 @@
-"""What agents' hosts run at the turns of a session."""
+"""The hooks that agents' hosts run during a session."""

@@ -57,7 +57,7 @@ def run(arguments: Sequence[str]) -> NoReturn:
 
 
 def _read_options(arguments: Sequence[str]) -> Options:
-    """By hand, since argparse is slow to load, and answers a mistake with a status that blocks."""
+    """Avoid argparse: it loads slowly, and its exit status 2 would block the agent."""
     values: dict[str, str] = {}
     words, rest = [], iter(arguments)
     for argument in rest:
@@ -75,7 +75,7 @@ def _read_options(arguments: Sequence[str]) -> Options:
 def _context(options: Options, payload: Payload, started: float) -> str:
     current = payload.text("cwd")
     folder = projects.given(options.folder) or projects.find(payload.roots, current)
-    # Without an id, nothing can be known to be a repeat.
+    # Without a session id, repeated advice cannot be detected.
     session = payload.session or os.environ.get("SOMNA_SESSION") or os.urandom(6).hex()
     author = options.agent or os.environ.get("SOMNA_AGENT") or "agent"
     brain = Brain(folder, by=author, agent=True, session=session, surface="hook")
@@ -119,7 +119,7 @@ def _give_up_after(seconds: float) -> None:
 
 
 def _leave(trouble: str | None = None) -> NoReturn:
-    """At once: every write is committed or as if never begun, and tidying up only costs time."""
+    """Exit without cleanup, which is safe because writes are atomic."""
     with suppress(OSError):
         os.write(2, f"somna hook: {excerpt(trouble, 500)}\n".encode() if trouble else b"")
     os._exit(0)

@@ -13,7 +13,7 @@ import msgspec
 from somna.api import limits
 from somna_protocol.hooks.payload import is_edit, paths_in, whole_characters
 
-END_BYTES = 8 << 20  # Of a longer transcript, so much is read at each end.
+END_BYTES = 8 << 20  # How much to read from each end of a long transcript.
 _NOT_TYPED = ("<command-", "<local-command-", "<task-notification>", "[Request interrupted")
 _NOT_A_TURN = ("isMeta", "isSidechain", "isCompactSummary")
 _TELLTALES = (b'"user', b"UserMessage", b'"tool_use"', b"queued_command")

@@ -63,7 +63,7 @@ def hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHi
 
 
 def diagnostics(session: Session, document: Document) -> Iterator[types.Diagnostic]:
-    """A dormant memory raises none."""
+    """Warn of live memories that are stale or in conflict."""
     for note in session.notes(document):
         memory = note.memory
         said = f'"{excerpt(memory.text, DIAGNOSED_CHARACTERS)}"'

@@ -15,7 +15,7 @@ from somna_protocol.lsp import code, links, rendering
 from somna_protocol.lsp.documents import Document, path_of
 from somna_protocol.lsp.session import Session
 
-MOST_OFFERED = 4  # Memories of one line that get actions.
+MOST_OFFERED = 4  # The most memories on a line that get actions.
 
 _COMMENT = re.compile(r"\s*(?:#+|//[/!]?|/\*+|\*(?!/)|--|;+)(?: |$)")
 
@@ -62,7 +62,7 @@ def _actions(session: Session, document: Document, span: types.Range) -> Iterato
             yield action(f"Verify memory, as still true: {label}", "verify", True, ids=ids)
         yield action(f"Correct memory: {label}", "correct", is_troubled, ids=ids)
         yield action(f"Forget memory: {label}", "forget", is_troubled, ids=ids)
-    if document.slice(span).strip() and len(document.slice(span)) > 1:  # Helix always selects one.
+    if document.slice(span).strip() and len(document.slice(span)) > 1:  # Helix always selects 1.
         yield action("Remember the selection", "remember", range=span)
 
 
@@ -79,7 +79,7 @@ def execute(session: Session, params: types.ExecuteCommandParams) -> object:
 
 
 def _remember(session: Session, brain: Brain, root: Path, arguments: Arguments) -> object:
-    """The text, or else the selection, about the code where the selection is."""
+    """Store the text, or else the selection, anchored to the selected code."""
     text, anchors = arguments.text, []
     if arguments.uri and (given := arguments.range):
         document = session.document(arguments.uri)
@@ -97,7 +97,7 @@ def _remember(session: Session, brain: Brain, root: Path, arguments: Arguments) 
 
 
 def _row_of_remark(document: Document, span: types.Range) -> int:
-    """A comment is about the code beside it, or else below it, unless its block ends there."""
+    """The row that a comment describes: its own, the next, or at a block's end the last."""
     first = document.line(span.start.line)
     if first[: document.column(span.start)].strip():
         return span.start.line
@@ -164,7 +164,7 @@ def _show(session: Session, brain: Brain, root: Path, arguments: Arguments) -> o
 def _open(session: Session, uri: str) -> bool:
     window = session.server.client_capabilities.window
     is_declared = window and window.show_document and window.show_document.support
-    if not is_declared and session.client != "helix":  # It can, though it does not say so.
+    if not is_declared and session.client != "helix":  # Helix can, but does not declare it.
         return False
     session.server.window_show_document(types.ShowDocumentParams(uri, take_focus=True))
     return True

@@ -22,7 +22,7 @@ _MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 
 
 def path_of(uri: str) -> Path | None:
-    """`None` for what is no local file."""
+    """The local path of a URI, if it has one."""
     try:
         parts = urlsplit(uri)
         path = os.fsdecode(unquote_to_bytes(parts.path))
@@ -36,7 +36,7 @@ def path_of(uri: str) -> Path | None:
 
 
 class Document:
-    """It never changes, so any thread may read it. An edit makes another."""
+    """An immutable document, safe to read from any thread."""
 
     def __init__(
         self, uri: str, text: str, encoding: str, version: int | None, language: str
@@ -48,7 +48,7 @@ class Document:
 
     @classmethod
     def read(cls, uri: str, encoding: str) -> "Document":
-        """One that is not open. What cannot be read is empty."""
+        """Read a document from disk; empty if that fails."""
         path, content = path_of(uri), b""
         with suppress(OSError):
             if path and path.is_file() and path.stat().st_size <= _LARGEST_READ:
@@ -114,7 +114,7 @@ class Documents(Mapping[Path, str]):
         self.latest = {key: document for key, document in self.latest.items() if key != uri}
 
     def as_they_are(self, work: Callable[[], T]) -> Callable[[], T]:
-        """Let work see the documents as they are now, whatever is typed before it runs."""
+        """Bind `work` to the current documents, so that it does not see later edits."""
         context = Context()
         context.run(self._pinned.set, self.latest)
         return partial(context.run, work)

@@ -58,7 +58,7 @@ def _changed(session: Session, params: types.DidChangeTextDocumentParams) -> Ite
 
 
 def _saved(session: Session, params: types.DidSaveTextDocumentParams) -> Iterable[str]:
-    """Code may have moved between it and another."""
+    """Recheck every open document, since code may have moved between them."""
     return list(session.documents.latest)
 
 
@@ -98,7 +98,7 @@ _OPTIONS = {types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_char
 
 
 def declare(server: LanguageServer) -> None:
-    """Tell pygls, which makes the capabilities of it."""
+    """Register the handlers, from which pygls derives the capabilities."""
     for method, handler in (REQUESTS | NOTIFICATIONS).items():
         server.feature(method, _OPTIONS.get(method))(handler)
     for name in commands.COMMANDS:

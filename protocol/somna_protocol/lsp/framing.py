@@ -28,7 +28,7 @@ class FramingLostError(Exception):
 
 
 class Unreadable(NamedTuple):
-    id: int | str | None  # If it could be made out.
+    id: int | str | None
     error: JsonRpcException
 
 

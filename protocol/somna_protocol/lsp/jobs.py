@@ -18,7 +18,7 @@ QUIET_SECONDS = 0.3  # Work that is not known to be long reports only after this
 REPORT_SECONDS = 0.1
 CREATE_SECONDS = 2.0
 
-# A glance is what an editor asks for by itself. It is asked again once a write has landed.
+# A glance is an automatic request, such as a hover. The editor repeats it after a write.
 Kind = Literal["glance", "read", "write", "long"]
 Token = int | str
 
@@ -34,7 +34,7 @@ class Job:
         self.kind: Kind = kind
         self.token = token
         self.is_cancelled = False
-        self.is_hurried = False  # The server is ending: it may finish, but not start long work.
+        self.is_hurried = False  # Set at shutdown: the job stops if it proves slow.
         self.has_started = threading.Event()
         self.has_made_way = threading.Event()  # It is over, or has turned out slow.
         self.has_landed = threading.Event()  # It is over, or only its dream is left.
@@ -58,7 +58,7 @@ class Job:
                 self._send(types.WorkDoneProgressEnd())
 
     def advance(self, activity: str, done: int, total: int) -> None:
-        """A short write that has begun is never stopped, for it may be committed already."""
+        """Report progress, and stop if cancelled, except in a write: it may be committed."""
         if activity in DREAM_ACTIVITIES:
             self.has_landed.set()
         if done >= total:
@@ -94,7 +94,7 @@ class Job:
 
 
 def report_progress(activity: str, done: int, total: int) -> None:
-    """For every brain's `on_progress`."""
+    """The `on_progress` callback, which reports to this thread's job."""
     if job := getattr(_running, "job", None):
         job.advance(activity, done, total)
 
@@ -140,7 +140,7 @@ class Scheduler:
                 self._changed.notify_all()
 
     def _wait_for_turn(self, job: Job, before: dict[Kind, Job]) -> None:
-        """A write never passes another. All else passes what is slow or stuck."""
+        """Keep writes in order. Other jobs overtake a slow or stuck job."""
         read = before.get("glance" if job.kind == "glance" else "read")
         if read:
             read.has_started.wait()

@@ -94,7 +94,7 @@ def symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types
 
 
 def _location(session: Session, root: Path, memory: Memory) -> types.Location:
-    """Its code, if it has a symbol, and otherwise its page."""
+    """A memory's anchored symbol, or else its page."""
     anchor = next((each for each in memory.anchors if each.line), None)
     uri = (root / anchor.path).as_uri() if anchor else session.pages.show(root, [memory])
     start = types.Position(anchor.line - 1 if anchor and anchor.line else 0, 0)
@@ -106,7 +106,7 @@ def _links_in(document: Document) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _named(brain: Brain, name: str) -> list[Memory]:
-    """The one that a link leads to, then any others of that name."""
+    """The memory that a link leads to, then any others of that name."""
     try:
         return [brain.show(each.id).memory for each in brain.titles(name, exact=True).titles]
     except SomnaError:
@@ -114,5 +114,5 @@ def _named(brain: Brain, name: str) -> list[Memory]:
 
 
 def _spelled(title: str, memory_id: str) -> str:
-    """A title that a link cannot hold is linked by its id."""
+    """The title, or the id if a link cannot hold the title."""
     return memory_id if re.search(r"[\[\]|#`]", title) or not title.isprintable() else title

@@ -53,7 +53,7 @@ class Pages:
         return file.as_uri()
 
     def saved_drafts(self) -> Iterator[tuple[Path, Draft]]:
-        """Those that were saved with a new text. Some editors empty a file before they write it."""
+        """Yield changed drafts. Skip empty ones: some editors truncate before writing."""
         with self._lock:
             drafts = dict(self._drafts)
         for file, draft in drafts.items():
@@ -106,6 +106,6 @@ def _write(file: Path, content: bytes, mode: int) -> None:
         if file.read_bytes() == content:
             return
         file.chmod(0o600)
-    file.parent.mkdir(0o700, exist_ok=True)  # Cleaners of the temporary folder may have been by.
+    file.parent.mkdir(0o700, exist_ok=True)  # A cleaner of temporary files may have removed it.
     file.write_bytes(content)
     file.chmod(mode)

@@ -1,4 +1,4 @@
-"""The projects that a client works in, and brains to lend for them."""
+"""The projects that a client works in, each with a pool of `Brain`s."""
 
 import os
 import threading
@@ -13,7 +13,7 @@ from somna import Brain, SomnaError
 
 class Projects:
     def __init__(self, open_brain: Callable[[Path], Brain]) -> None:
-        self.folders: list[Path] = []  # The workspace's.
+        self.folders: list[Path] = []
         self._open_brain = open_brain
         self._idle: dict[Path, list[Brain]] = defaultdict(list)
         self._watching: dict[Path, Brain] = {}
@@ -23,7 +23,7 @@ class Projects:
 
     @contextmanager
     def brain(self, root: Path) -> Iterator[Brain]:
-        """One that nobody else is using. The last one used is lent first, for its caches."""
+        """Borrow an idle `Brain`, the most recently used first, for its caches."""
         with self._lock:
             brain = self._idle[root].pop() if self._idle[root] else self._open_brain(root)
         try:
@@ -70,13 +70,13 @@ class Projects:
         try:
             with self._open_brain(start) as brain:
                 found = brain.revision()
-        except SomnaError:  # Whoever asks that project for something is told why it fails.
+        except SomnaError:  # A later request to that project reports the error.
             return folder
         is_gone = folder and not os.path.isdir(folder)
         return Path(found.root) if found.is_project and not is_gone else folder
 
     def _revision(self, root: Path) -> str:
-        """By a brain of its own, so that no request finds the warm one taken."""
+        """Poll with a separate `Brain`, so that the warm one stays free for requests."""
         with self._lock:
             if root not in self._watching:
                 self._watching[root] = self._open_brain(root)

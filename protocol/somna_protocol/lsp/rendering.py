@@ -28,12 +28,12 @@ def page(memories: Sequence[Memory]) -> str:
 
 
 def label(memory: Memory, length: int = LABEL_CHARACTERS) -> str:
-    """For menus, in which VS Code would draw `$(name)` as an icon."""
+    """A menu label, escaped because VS Code draws `$(name)` as an icon."""
     return excerpt(memory.title or memory.text, length).replace("$(", "$ (")
 
 
 def message(text: str) -> str:
-    """For a pop-up, in which VS Code would make a link of `[x](command:y)`."""
+    """Pop-up text, escaped because VS Code makes a link of `[x](command:y)`."""
     return inert(text).replace("](", "] (")
 
 

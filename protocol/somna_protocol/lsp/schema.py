@@ -21,7 +21,7 @@ ROUTING: dict[str, dict[str, Any]] = {
 
 
 class DidChange(msgspec.Struct):
-    """A store in a project's reach has changed, by any process."""
+    """Some process has changed the project's store or the user's."""
 
     uri: Annotated[str, doc("The project's folder.")]
     revision: Annotated[str, doc("As from `memory/revision`.")]

@@ -45,7 +45,7 @@ class Protocol(LanguageServerProtocol):
     output: Output
 
     def _send_data(self, data: Any) -> None:
-        """From any thread. The converter lets the engine's results through as they are."""
+        """Send a message, from any thread. msgspec encodes the engine's results."""
         data = self._converter.unstructure(data)
         try:
             body = msgspec.json.encode(data)
@@ -92,7 +92,7 @@ class Server:
         self._is_shut_down = False
 
     def serve(self) -> int:
-        """Until `exit` or the end of the input. Returns the exit status."""
+        """Serve until `exit` or the end of the input, and return the exit status."""
         try:
             for message in read_messages(sys.stdin.buffer):
                 if isinstance(message, dict) and message.get("method") == types.EXIT:
@@ -108,7 +108,7 @@ class Server:
             self._wind_up(GRACE_SECONDS)
 
     def die(self, signal_number: int) -> None:
-        """At once. A write that is cut off was never acknowledged, and SQLite rolls it back."""
+        """Exit at once. SQLite rolls back an unfinished, unacknowledged write."""
         if self._session:
             self._session.pages.close()
         os._exit(128 + signal_number)

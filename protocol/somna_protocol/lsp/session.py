@@ -47,7 +47,7 @@ class Session:
         self.projects.rearrange(list(filter(None, map(path_of, uris))) if uris else [fallback])
 
     def document(self, uri: str) -> Document:
-        """The open one, or else the file as it is on disk."""
+        """The open document, or else the file on disk."""
         return self.documents.seen.get(uri) or Document.read(uri, self.encoding)
 
     def root(self, uri: str | None = None) -> Path:
@@ -75,7 +75,7 @@ class Session:
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
-        """What the editor asks for by itself must not fail at each key. Say the cause once."""
+        """Report each distinct error once, instead of failing at every keystroke."""
         try:
             yield
         except SomnaError as error:

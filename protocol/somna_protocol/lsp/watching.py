@@ -36,7 +36,7 @@ class Watcher:
             thread.start()
 
     def check(self, uri: str) -> None:
-        """Edits that come faster than they are checked are checked together."""
+        """Queue a document for diagnostics, unless it is queued already."""
         with self._changed:
             self._due[uri] = None
             self._changed.notify()
@@ -64,7 +64,7 @@ class Watcher:
     def _publish(self, uri: str) -> None:
         document = self._session.documents.seen.get(uri)
         found = list(code.diagnostics(self._session, document)) if document else []
-        if document is self._session.documents.latest.get(uri):  # Or else it is due again.
+        if document is self._session.documents.latest.get(uri):  # A newer edit is queued.
             params = types.PublishDiagnosticsParams(
                 uri, found, document.version if document else None
             )

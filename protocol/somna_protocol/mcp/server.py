@@ -60,7 +60,7 @@ class Server:
         self._has_roots.set()
         self._calls: SimpleQueue[tuple[Json, int] | None] = SimpleQueue()
         self._bytes_queued = self._bytes_done = 0  # Each is written by one thread.
-        self._waiting: list[object] = []  # Ids. Some clients use one again.
+        self._waiting: list[object] = []  # Request ids; a list, since some clients reuse ids.
         self._agent: Agent | None = None
         self._methods: dict[str, Callable[[Json], Json]] = {
             "initialize": self._initialize,
@@ -76,7 +76,7 @@ class Server:
         }
 
     def serve(self) -> None:
-        """Until the input ends and every call has its answer."""
+        """Serve until the input ends and every call is answered."""
         worker = threading.Thread(target=self._work, daemon=True)
         worker.start()
         for line in _lines():
@@ -124,7 +124,7 @@ class Server:
             self._agent.close()
 
     def _take(self, request_id: object) -> bool:
-        """Whether the call was still waiting. It is so for the worker or for a cancellation."""
+        """Remove a waiting call. Return False if it was already started or cancelled."""
         try:
             self._waiting.remove(request_id)
         except ValueError:

@@ -23,7 +23,7 @@ class Tool(NamedTuple):
     answer: Callable[[Any, Brain], str]
     defaults: Mapping[str, object] = {}
     unlisted: str = ""  # Parameters that are taken, but not worth every session's tokens.
-    # What it does instead when it is given the parameter that is that tool's name.
+    # A tool to run instead, when a parameter with that tool's name is given.
     other: "Tool | None" = None
 
     @property

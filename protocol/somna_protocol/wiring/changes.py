@@ -23,7 +23,7 @@ class Receipt(msgspec.Struct):
 
     added: list[Entry] = []
     scaffold: Scaffold = msgspec.field(default_factory=Scaffold)
-    blank: str | None = None  # The space and comments that were all of a file, if that is so.
+    blank: str | None = None  # The original text, if it was only space and comments.
     created: list[str] = []  # The file and its folders, innermost first, if they were not there.
 
 
@@ -31,7 +31,7 @@ class Change(NamedTuple):
     path: Path
     added: Sequence[Entry] = ()
     removed: Sequence[Entry] = ()
-    kept: Sequence[Entry] = ()  # In whose place the user has something of their own.
+    kept: Sequence[Entry] = ()  # Entries that the user has replaced with their own.
     failure: str | None = None
     document: Document | None = None
     text: str = ""
@@ -78,7 +78,7 @@ def apply(change: Change, *, private: bool) -> Change:
 
 
 def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
-    """What Somna added before is brought up to date, as after it has moved."""
+    """Add missing entries, and update Somna's old ones, as after it has moved."""
     receipt, text = _receipt(path, document), document.text
     added, removed, kept = [], [], []
     for entry in wanted:
@@ -101,7 +101,7 @@ def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
 
 
 def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
-    """Without a record, as in a teammate's clone, only what is exactly Somna's own is taken."""
+    """Remove Somna's entries. With no receipt, as in a clone, only exact matches go."""
     receipt, text = _receipt(path, document), document.text
     removed, kept = [], []
     for entry in (receipt.added or [each for each in wanted if each.keys != ("version",)])[::-1]:

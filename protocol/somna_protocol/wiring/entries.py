@@ -27,7 +27,7 @@ class Entry(msgspec.Struct, frozen=True):
 
 
 class Scaffold(msgspec.Struct):
-    """What was put up in a file to hold entries, so that it can be taken down with them."""
+    """The containers that were made or filled for entries, so that removal can revert them."""
 
     made: list[tuple[str, ...]] = []  # Containers that were not there.
     filled: list[tuple[tuple[str, ...], str]] = []  # Empty ones, with the space that was in them.
@@ -55,7 +55,7 @@ def standing(text: str, entry: Entry) -> Any:
 
 
 def is_as_added(there: Any, entry: Entry) -> bool:
-    """A host that rewrites its file may add empty fields."""
+    """Whether `there` equals the entry, ignoring empty fields that a host added."""
     filled = {k: v for k, v in there.items() if v} if isinstance(there, dict) else there
     return bool(filled == entry.value)
 
@@ -140,7 +140,7 @@ def _add_table(text: str, entry: Entry) -> str:
 
 
 def _remove_table(text: str, entry: Entry) -> str:
-    """Its lines go, and those of its inner tables. Comments after them are about what follows."""
+    """Remove a table and its subtables, but not the comments that follow them."""
     name = re.escape(".".join(entry.keys))
     lines = r"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]*[^\s\[#][^\r\n]*)*"
     table = rf"[ \t]*\[{name}(?:\.[^\]\n]+)?\][^\r\n]*{lines}"

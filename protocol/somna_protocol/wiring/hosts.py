@@ -35,7 +35,7 @@ _PASSED_ON = [
 
 
 class Site(NamedTuple):
-    """How Somna is started, and the project whose files are meant, if not the user's own."""
+    """The command that starts Somna, and the project to wire (`None` for the user)."""
 
     command: Sequence[str]
     project: Path | None = None
@@ -153,7 +153,7 @@ def _home(name: str, variable: str = "") -> Callable[[], Path]:
 
 
 def _xdg(name: str) -> Callable[[], Path]:
-    """These use `~/.config` on macOS too."""
+    """A folder under `~/.config`, on macOS too."""
     return lambda: _home(".config", "XDG_CONFIG_HOME")() / name
 
 

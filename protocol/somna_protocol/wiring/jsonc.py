@@ -30,7 +30,7 @@ class Item(NamedTuple):
     start: int
     key: str | None
     node: Node
-    comma: int | None  # Where the one after it stands.
+    comma: int | None  # The offset of the comma after it.
 
 
 def parse(text: str) -> Node:

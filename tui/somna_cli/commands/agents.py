@@ -1,4 +1,4 @@
-"""Commands that put the memory before agents."""
+"""Commands that serve agents."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -61,7 +61,7 @@ MCP = Command(
     run=_mcp,
     about="Serve an agent over the Model Context Protocol, on stdin and stdout.",
 )
-# This gives its help. It is run from `main`, which spares it the loading of every command.
+# Only for the help: `main` runs hooks directly, without loading the commands.
 HOOK = Command(
     "hook",
     None,

@@ -49,7 +49,7 @@ DEMO = Command(
         option(
             "folder", "A new folder to keep the sample project in.", metavar="FOLDER", nargs="?"
         ),
-        switch("--tour", "Print a tour of the commands, as it does when there is no terminal."),
+        switch("--tour", "Print a tour of the commands (the default without a terminal)."),
     ],
     run=_run,
     about="Open the TUI on a sample project. Your own memories are not touched.",

@@ -23,8 +23,8 @@ from somna_cli.display import INDENT, gist, handle, heading, page, scope_mark
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import LET_GO, counted, growth_of, listed, minute
 
-MOST_SHOWN = 10  # Of each kind of action, on a terminal. The journal has them all.
-MOST_LISTED = 3  # Of one action's or one write's memories.
+MOST_SHOWN = 10  # Actions of each kind, on a terminal.
+MOST_LISTED = 3  # Memories for each action.
 
 _STYLES = {"conflict": "red", "stale": "yellow", "propose_merge": "yellow"}
 

@@ -10,7 +10,7 @@ from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, minute, strength_note
 
-PAGE = 40  # Of `list`, on a terminal.
+PAGE = 40  # Memories, on a terminal.
 
 
 def _recalled(result: RecallResult, call: Call) -> Iterator[Row]:

@@ -159,7 +159,7 @@ COMMANDS = (
         operations.VAULT,
         _vaulted,
         arguments=["path"],
-        options=[switch("--watch", "Go on, and follow changes on both sides.")],
+        options=[switch("--watch", "Keep running, and sync changes both ways.")],
         run=_vault,
         examples=["somna vault ~/notes/shop --watch"],
     ),

@@ -94,7 +94,7 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
 
 def _edit(call: Call) -> MemoryResult:
     shown = call.brain.show(call.options["id"])
-    if shown.memory.state not in ("live", "dormant", "expired"):  # Refused, before any typing.
+    if shown.memory.state not in ("live", "dormant", "expired"):  # Fail before editing.
         return call.brain.correct(shown.memory.id, shown.memory.text)
     with desktop.edited(shown.memory.text) as text:
         if text == shown.memory.text:
@@ -152,5 +152,5 @@ EDIT = Command(
     _corrected,
     options=[option("id", "A memory's id, or a unique prefix of it.", metavar="ID")],
     run=_edit,
-    about="Correct a memory in your editor. That is VISUAL, or else EDITOR.",
+    about="Correct a memory in your editor (VISUAL, or else EDITOR).",
 )

@@ -14,7 +14,7 @@ from somna_tui import desktop
 from somna_tui.phrases import day
 
 _STYLES = {"conflict": "bold red", "disputed": "bold red", "stale": "bold yellow"}
-_ID = option("id", "The id of a question, or of a memory that is in only one.", metavar="ID")
+_ID = option("id", "A question's id, or that of a memory with only one question.", metavar="ID")
 
 
 def _review(result: ReviewResult, call: Call) -> Iterator[Row]:
@@ -98,16 +98,16 @@ REVIEW = Command("review", operations.REVIEW, _review, arguments=["id?"])
 COMMANDS = (
     _deciding(
         "accept",
-        "Say yes to a question. The review says what that does for each kind.",
+        "Accept a review question. `somna review` shows the effect.",
         option("--keep", "Of two memories, the one that stays.", metavar="ID"),
     ),
-    _deciding("reject", "Say no to a question."),
+    _deciding("reject", "Reject a review question."),
     _deciding("keep_both", "Keep two memories as they are, and never ask again."),
     Command(
         "review edit",
         None,
         _decided,
-        options=[_ID, option("text", "By default, your editor asks.", metavar="TEXT", nargs="?")],
+        options=[_ID, option("text", "By default, opens your editor.", metavar="TEXT", nargs="?")],
         run=_edit,
         about="Settle a question with a new text.",
     ),

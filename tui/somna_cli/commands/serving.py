@@ -23,7 +23,7 @@ COMMANDS = (
     Command(
         "lsp",
         None,
-        options=[switch("--stdio", "Accepted for clients that add it. There is no other way.")],
+        options=[switch("--stdio", "Ignored: stdio is the only transport.")],
         run=_lsp,
         about="Serve an editor or an agent over stdin and stdout.",
     ),

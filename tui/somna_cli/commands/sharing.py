@@ -31,7 +31,7 @@ def _left_over(result: SyncResult | LoadResult) -> Iterator[Row]:
 
 
 def _sync(call: Call) -> Any:
-    """A first sync asks, since the remote may be public."""
+    """Ask before the first sync, since the remote may be public."""
     if call.is_watched and not call.params.keys() & {"dry_run", "receive_only"}:
         due = call.operate(dry_run=True)
         question = (
@@ -116,7 +116,7 @@ COMMANDS = (
         operations.SYNC,
         _synced,
         arguments=["remote?"],
-        options=[switch("--yes", "Do not ask before a first sync. It asks only on a terminal.")],
+        options=[switch("--yes", "Skip the confirmation before a first sync.")],
         run=_sync,
         examples=[
             "somna sync",

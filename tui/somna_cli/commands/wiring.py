@@ -24,7 +24,7 @@ _MARKS = {"ok": "green", "warning": "yellow", "failure": "bold red"}
 
 
 def _own_command() -> list[str]:
-    """By its whole path, since a host that is started from a dock has another PATH."""
+    """The absolute command for Somna, since a desktop app may have another PATH."""
     names = [sys.argv[0]] if Path(sys.argv[0]).stem == "somna" else []
     found = next(filter(None, map(shutil.which, names)), None)
     on_path = shutil.which("somna")
@@ -85,7 +85,7 @@ def _apply(call: Call, change: Change) -> Change:
 
 
 def _shown(planned: Sequence[Change]) -> Iterator[Row]:
-    """Only Somna's own entries, since the files may hold secrets."""
+    """List only Somna's entries, since the files may hold secrets."""
     for change in planned:
         kept = (".".join(entry.keys) or "It" for entry in change.kept)
         notes = [("- ", str(entry), "red") for entry in change.removed]
@@ -133,11 +133,11 @@ SETUP = Command(
             metavar="HOST",
             nargs="*",
         ),
-        switch("--project", "Use the project's files, to commit for a team, and not your own."),
+        switch("--project", "Edit the project's settings, for a team, instead of yours."),
         switch("--skill", "Also install a SKILL.md, where the host loads skills."),
         switch("--remove", "Take out what was added."),
         switch("--dry-run", "Only show the change."),
-        switch("--yes", "Do not ask first. It asks only on a terminal."),
+        switch("--yes", "Skip the confirmation."),
     ],
     run=_setup,
     about="Wire your agents to Somna's MCP server and hooks.",

@@ -18,7 +18,7 @@ from somna_cli.display import done, heading, line, page
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, duration
 
-PAGE = 20  # Of `ready`, on a terminal.
+PAGE = 20  # Ready tasks, on a terminal.
 
 
 def _task(call: Call) -> Any:

@@ -81,7 +81,7 @@ MEMORIES = (
 
 
 def make_project(folder: Path) -> None:
-    """It is a repository, so that the search for a store stops there."""
+    """Write the sample as a git repository, so the search for a store stops there."""
     if folder.exists() and any(folder.iterdir()):
         raise SomnaError("refused", f"{folder} is not empty. Name a new folder.")
     for name, content in FILES.items():

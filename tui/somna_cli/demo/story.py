@@ -59,7 +59,7 @@ IN_USE = (
 
 
 def live(folder: Path) -> None:
-    """Afterwards every screen has something to show."""
+    """Play the story, so that every screen has something to show."""
     start = clock.to_datetime(clock.now()) - timedelta(DAYS + 1, hours=-1)
     with (
         patch.dict(os.environ, SOMNA_AUTO_DREAM="0"),

@@ -28,7 +28,7 @@ _HINT = "One fact works best. Code that you name, such as `parse_fare`, is tied 
 
 
 class Composer(Dialog[str]):
-    """It ends with the id of what was written."""
+    """A dialog that returns the id of the written memory."""
 
     AUTO_FOCUS = "TextArea"
     BINDINGS: ClassVar = [

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    """It ends with its result, or with `None` if it is cancelled."""
+    """A dialog that returns its result, or `None` if it is cancelled."""
 
     app = getters.app(Shell)
     BINDINGS: ClassVar = [Binding("escape", "cancel", "Cancel")]
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[T | None]):
             self.after_asking(self.dismiss)
 
     def after_asking(self, leave: Callable[[], object]) -> None:
-        """A dialog that holds a draft asks before it lets that go."""
+        """Call `leave`. A dialog with a draft overrides this to ask first."""
         leave()
 
     def submit(self, work: Callable[[Brain], T], lane: Lane = "write") -> None:

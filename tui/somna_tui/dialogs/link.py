@@ -76,7 +76,7 @@ class LinkPicker(Dialog[str]):
         self.submit(link)
 
     async def _find(self) -> None:
-        """Until something is typed, those most like the source, or else the newest."""
+        """Search for the typed words; without any, list similar, then new memories."""
         typed = self._search.value.strip()
 
         def find(brain: Brain) -> list[Memory]:

@@ -86,7 +86,7 @@ def _ends(left: Content, right: Content, width: int) -> Sequence[Content]:
 def _tree(
     task: Task, tasks: Mapping[str, Task], seen: set[str], path: str, lead: str, margin: str
 ) -> Iterator[Row[str]]:
-    """What was drawn above is not unfolded again."""
+    """Draw a task and its dependencies, expanding each task only once."""
     path, is_new = f"{path}/{task.memory.id}", task.memory.id not in seen
     yield _row(path, task, text(lead, FAINT), is_repeat=not is_new and bool(task.needs))
     if is_new and path.count("/") < MOST_LEVELS:

@@ -15,7 +15,7 @@ _INLINE = re.compile(
 
 
 def inline(source: str) -> Content:
-    """The source must be inert."""
+    """Style text that has already passed through `inert`."""
     parts, end = [], 0
     for match in _INLINE.finditer(source):
         parts += [Content(source[end : match.start()]), _styled(match)]

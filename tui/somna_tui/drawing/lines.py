@@ -66,7 +66,7 @@ def one_line(words: str, style: str = "") -> Content:
 
 
 def joined(*parts: Content | str, by: str = "") -> Content:
-    """The parts that are not empty."""
+    """Join the parts that are not empty."""
     return text(by, FAINT).join(text(p) if isinstance(p, str) else p for p in parts if p)
 
 
@@ -80,7 +80,7 @@ def pad(line: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One at each end of a line. The left one gives way."""
+    """Align `left` and `right` to the ends of a line, clipping `left`."""
     return pad(left, width - right.cell_length - 1) + " " + right if right else left
 
 

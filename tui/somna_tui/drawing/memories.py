@@ -85,7 +85,6 @@ def project_of(memory: Memory) -> Content:
 
 
 def gist(memory: Memory) -> Content:
-    """Its words on one line."""
     title = one_line(f"{memory.title}: ", "bold") + " " if memory.title else Content()
     line = title + inline(one_line(memory.text).plain)
     return line if memory.state == "live" else line.stylize_before(MUTED)

@@ -15,7 +15,7 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 def columns(shares: Sequence[float], rows: int) -> Iterator[str]:
-    """From the top. Any share above nothing shows."""
+    """Yield a bar chart's rows, top first. Any share above 0 is visible."""
     heights = [ceil(share * rows * 8) for share in shares]
     for row in reversed(range(rows)):
         yield "".join(_EIGHTHS[min(max(height - row * 8, 0), 8)] for height in heights)
@@ -27,7 +27,7 @@ def bar(share: float, cells: int, style: str) -> Content:
 
 
 def forgetting(retention: Retention, width: int) -> Iterator[Content]:
-    """From the last confirmation until it goes dormant. What is still to come is faint."""
+    """Plot strength from the last confirmation to dormancy, with the future faint."""
     count = max(min(width, CURVE_COLUMNS), 2)
     days = max(retention.idle_days + retention.days_left, 1)
     today = round(retention.idle_days / days * (count - 1))

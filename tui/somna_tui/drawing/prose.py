@@ -31,7 +31,7 @@ def prose(markdown: str, width: int, marker: Marker = unmarked) -> Iterator[Cont
 
 @cache
 def _parser() -> MarkdownIt:
-    """Not loaded until after the first frame."""
+    """Import lazily, to keep the first frame fast."""
     from markdown_it import MarkdownIt
 
     return MarkdownIt("zero").enable(["heading", "list", "blockquote", "fence", "code"])

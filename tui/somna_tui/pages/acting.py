@@ -31,7 +31,7 @@ UNDO = Binding("u", "app.undo", "Undo")
 
 
 def memory_keys(shown: str) -> list[BindingType]:
-    """Those whose letters are given go in the footer."""
+    """The memory actions' bindings. The keys in `shown` appear in the footer."""
     return [
         Binding(key, f"act('{action}')", name, key in shown, tooltip=about)
         for key, action, name, about in _KEYS
@@ -51,7 +51,7 @@ class ActingPage(Page):
             self.app.attempt(partial(on, self.subject))
 
     async def _memory(self, memory_id: str) -> Memory:
-        """As it is once the writes that were asked for are done."""
+        """Read a memory after the queued writes."""
         return await self.app.engine.run("write", lambda brain: brain.show(memory_id).memory)
 
     async def change(self, memory_id: str, change: Callable[[Brain, Memory], str]) -> None:

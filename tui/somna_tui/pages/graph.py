@@ -16,7 +16,7 @@ from somna_tui.query import CURRENT
 from somna_tui.widgets.groups import Fork, Groups
 from somna_tui.widgets.rows import Rows
 
-MOST_EXPLORED = 8  # Of the neighbours, so many also show theirs.
+MOST_EXPLORED = 8  # Neighbours whose own neighbours are shown.
 
 
 class GraphPage(ActingPage):

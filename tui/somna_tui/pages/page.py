@@ -23,7 +23,7 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.loaders: list[Loader] = []
-        self.steering: Loader | None = None  # The one that decides what is under the cursor.
+        self.steering: Loader | None = None  # The loader that fills the cursor's list.
         self._troubles: dict[int, str | None] = {}
         self._banner = Static(id="trouble")
 
@@ -34,20 +34,20 @@ class Page(Screen[None]):
 
     @property
     def cursor(self) -> object:
-        """Something that differs once the keys would act on another thing."""
+        """A value that changes whenever the keys' target does."""
         return self.subject
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
     def arrive(self, subject: str | None) -> None:
-        """The user came here from a screen that had this subject."""
+        """Called on a switch of screens, with the previous screen's subject."""
 
     def point_at(self, memory_id: str) -> None:
         """Bring a memory into view, if this screen can."""
 
     def reveal(self, memory_ids: Sequence[str]) -> None:
-        """Something that was done to these memories has been undone."""
+        """Called after a change to these memories is undone."""
 
     def compose(self) -> ComposeResult:
         yield Tabs()
@@ -56,7 +56,7 @@ class Page(Screen[None]):
         yield KeyFooter()
 
     def loader(self, load: Callable[[], Awaitable[object]]) -> Loader:
-        """It runs when the screen shows, and whenever the store or the code may have changed."""
+        """Add a loader, run when the screen shows or the store or code may have changed."""
         self.loaders.append(Loader(self, load, partial(self._report, len(self.loaders))))
         return self.loaders[-1]
 

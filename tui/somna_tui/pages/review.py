@@ -157,7 +157,7 @@ class ReviewPage(ActingPage):
             return [_case(brain, question) for question in review.questions], review.total
 
         revealed, self._revealed = set(self._revealed), ()
-        # Behind the decisions, so that none that is settled shows again.
+        # The write lane runs this after queued decisions, so none shows again.
         self._cases, total = await self.app.engine.run("write", read)
         self.steering = None  # From now on a decided question leaves the list by itself.
         order = ", the most urgent first" if total > 1 else ""

@@ -126,7 +126,7 @@ class WorkPage(ActingPage):
             if key:
                 self._board.point_at(key)
             self._unseen = None if key else wanted
-        if self.subject is None:  # Otherwise the cursor has asked already.
+        if self.subject is None:  # Otherwise the highlight requested it.
             self._bundler.request()
 
     async def _load_bundle(self) -> None:

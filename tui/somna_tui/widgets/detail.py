@@ -35,7 +35,7 @@ class Detail(Scroll):
 
     @property
     def link(self) -> str | None:
-        """The linked memory under the cursor, while that is among the links."""
+        """The linked memory under the cursor, if the links have the focus."""
         return (
             self._links.chosen if self.is_attached and self.screen.focused is self._links else None
         )

@@ -10,7 +10,7 @@ class KeyFooter(Footer):
         self._shown: list[tuple[Binding, bool]] = []
 
     async def recompose(self) -> None:
-        """Textual asks at every move of the focus, and making the keys anew takes a whole frame."""
+        """Rebuild only if the keys changed: it is slow, and asked at each focus change."""
         active = self.screen.active_bindings.values() if self.is_attached else ()
         keys = [(each.binding, each.enabled) for each in active if each.binding.show]
         if keys != self._shown or not self.children:

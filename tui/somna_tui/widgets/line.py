@@ -8,6 +8,6 @@ from somna.text.inert import inert
 
 class Line(Input):
     def _on_paste(self, event: events.Paste) -> None:
-        """Textual's own keeps only the first line."""
+        """Join pasted lines; Textual would keep only the first."""
         event.prevent_default().stop()
         self.replace(inert(" ".join(event.text.splitlines())).expandtabs(1), *self.selection)

@@ -72,7 +72,7 @@ class Rows(OptionList, Generic[T]):
             self.clicked(event.chain)
 
     def _settle(self, places: Iterable[int]) -> bool:
-        """Put the cursor on the first of these rows that takes it."""
+        """Put the cursor on the first of these rows that is not a caption."""
         place = next((place for place in places if self.rows[place].key is not None), None)
         if place is not None:
             self.highlighted = place

@@ -1,4 +1,4 @@
-"""Boxes to tick. Textual's own differ only in colour, which not everyone has or sees."""
+"""Checkboxes. Textual's show their state only by colour."""
 
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, Generic, TypeVar

@@ -1,4 +1,4 @@
-"""What agents are told, and the files and sessions through which they are told it."""
+"""What briefings, rule files and sessions return."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from somna.api.base import Result, doc
 class Briefing(Result, frozen=True, kw_only=True):
     markdown: Annotated[str, doc("Empty if there is nothing to say.")]
     ids: Annotated[list[str], doc("The memories in it.")]
-    omitted: Annotated[int, doc("How many more there are.")]
+    omitted: Annotated[int, doc("How many memories did not fit.")]
 
 
 class RuleFile(Result, frozen=True, kw_only=True):

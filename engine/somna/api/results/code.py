@@ -9,19 +9,19 @@ from somna.api.results.memories import Anchor, Memory
 
 
 class CheckResult(Result, frozen=True, kw_only=True):
-    memories: Annotated[list[Memory], doc("The stale ones; first those that the code contradicts.")]
+    memories: Annotated[list[Memory], doc("Stale memories, contradicted ones first.")]
     checked: Annotated[int, doc("How many memories have anchors.")]
-    unchecked: Annotated[list[Memory], doc("Those whose files do not parse or cannot be read.")]
+    unchecked: Annotated[list[Memory], doc("Memories whose files cannot be read or parsed.")]
 
 
 class Note(Result, frozen=True, kw_only=True):
     """A memory at its place in a file."""
 
     memory: Memory
-    anchor: Annotated[Anchor, doc("The one that lies there.")]
-    line: Annotated[int, doc("Of the symbol's name, counting from 1; if it is gone, where it was.")]
+    anchor: Annotated[Anchor, doc("Its anchor at this place.")]
+    line: Annotated[int, doc("The symbol's line, from 1; if it is gone, where it was.")]
     column: Annotated[int, doc("In characters, counting from 1.")]
-    length: Annotated[int, doc("Of the name; 0 for a whole file, or a symbol that is gone.")]
+    length: Annotated[int, doc("The name's length; 0 for a file or a missing symbol.")]
 
 
 class NotesResult(Result, frozen=True, kw_only=True):
@@ -37,7 +37,7 @@ class Proposal(Result, frozen=True, kw_only=True):
     action: Annotated[
         str, doc("`new` or `known`; if the manifest changed, `corrects` or `verifies`.")
     ]
-    id: Annotated[str | None, doc("The memory that holds it, or that it would correct.")]
+    id: Annotated[str | None, doc("The memory that states it, or that it corrects.")]
 
 
 class IngestResult(Result, frozen=True, kw_only=True):
@@ -48,4 +48,4 @@ class IngestResult(Result, frozen=True, kw_only=True):
 class IndexResult(Result, frozen=True, kw_only=True):
     files: int
     symbols: int
-    parsed: Annotated[int, doc("How many files had to be read anew.")]
+    parsed: Annotated[int, doc("How many files were parsed.")]

@@ -17,9 +17,9 @@ class Action(Result, frozen=True, kw_only=True):
     action: Annotated[str, doc("One of [the actions](dreaming.md#what-a-dream-does).")]
     ids: Annotated[list[str], doc("The memories that it is about.")]
     reason: str
-    key: Annotated[str, doc("What `undo` takes. It is the same on every copy of the store.")]
+    key: Annotated[str, doc("The id for `undo`, the same in every copy of the store.")]
     phase: Annotated[str, doc("`deep` or `rem`.")]
-    figures: Annotated[dict[str, float], doc("The numbers that it went by.")]
+    figures: Annotated[dict[str, float], doc("The measurements behind it.")]
     excerpts: Annotated[list[str], doc("The start of each memory's text.")]
     scope: str
     undone: bool = False
@@ -29,8 +29,8 @@ class Action(Result, frozen=True, kw_only=True):
 class DreamResult(Result, frozen=True, kw_only=True):
     actions: list[Action]
     id: Annotated[str | None, doc("Null in a dry run, or if there was nothing to do.")]
-    stock: Annotated[Tally, doc("What had happened since the last dream.")]
-    failures: Annotated[Sequence[str], doc("With `all_projects`, why some could not dream.")] = ()
+    stock: Annotated[Tally, doc("Changes since the last dream.")]
+    failures: Annotated[Sequence[str], doc("With `all_projects`, why a project failed.")] = ()
 
 
 class PastDream(Result, frozen=True, kw_only=True):
@@ -54,12 +54,12 @@ class Undoing(Result, frozen=True, kw_only=True):
     action: Annotated[str, doc("Such as `remember`, `correct` or `fade`.")]
     ids: list[str]
     time: Annotated[datetime, doc("When it was done.")]
-    obstacle: Annotated[str | None, doc("Why it was kept.")] = None
+    obstacle: Annotated[str | None, doc("Why it could not be undone.")] = None
 
 
 class UndoResult(Result, frozen=True, kw_only=True):
     undone: list[Undoing]
-    kept: Annotated[list[Undoing], doc("Those of a whole dream that later events depend on.")]
+    kept: Annotated[list[Undoing], doc("Actions not undone, since later events depend on them.")]
 
 
 class Question(Result, frozen=True, kw_only=True):
@@ -68,7 +68,7 @@ class Question(Result, frozen=True, kw_only=True):
     id: str
     kind: Annotated[str, doc("One of [the kinds](dreaming.md#the-review).")]
     reason: str
-    memories: Annotated[list[Memory], doc("Of two, the second is the one that `accept` keeps.")]
+    memories: Annotated[list[Memory], doc("If there are two, `accept` keeps the second.")]
     choices: Annotated[dict[str, str], doc("What each decision would do.")]
 
 
@@ -80,7 +80,5 @@ class ReviewResult(Result, frozen=True, kw_only=True):
 
 class DecideResult(Result, frozen=True, kw_only=True):
     kind: str
-    memories: Annotated[
-        list[Memory], doc("Those of the question as they are now, and any new one.")
-    ]
-    local: Annotated[bool, doc("It is not in the log, so `undo` does not take it back.")] = False
+    memories: Annotated[list[Memory], doc("The question's memories, and any new one.")]
+    local: Annotated[bool, doc("The decision is not logged, so it cannot be undone.")] = False

@@ -8,7 +8,7 @@ from somna.api.base import Result, doc
 
 
 class Problem(Result, frozen=True, kw_only=True):
-    """Something in a file that was not taken as it stands."""
+    """A part of a file that was skipped, or imported with a warning."""
 
     file: str
     line: int | None
@@ -19,9 +19,9 @@ class ImportedItem(Result, frozen=True, kw_only=True):
     """One memory of the source."""
 
     action: Annotated[str, doc("`new`, `changed` or `known`.")]
-    id: Annotated[str | None, doc("Null for one that a dry run would add.")]
+    id: Annotated[str | None, doc("Null for a new memory in a dry run.")]
     excerpt: str
-    was: Annotated[str | None, doc("The start of the text that it had, if that changed.")]
+    was: Annotated[str | None, doc("The start of its old text, if that changed.")]
     format: str
     file: str
     line: int | None
@@ -30,25 +30,23 @@ class ImportedItem(Result, frozen=True, kw_only=True):
     private: bool
     source_project: str | None
     anchors: list[str]
-    stale: Annotated[str | None, doc("Why the code no longer bears it out.")]
+    stale: Annotated[str | None, doc("Why it no longer matches the code.")]
 
 
 class ImportResult(Result, frozen=True, kw_only=True):
-    id: Annotated[str | None, doc("What `rollback` takes; null if nothing was stored.")]
+    id: Annotated[str | None, doc("The id for `rollback`; null if nothing was stored.")]
     applied: bool
     items: list[ImportedItem]
     skipped: Annotated[list[Problem], doc("What was left out.")]
-    warnings: Annotated[list[Problem], doc("What was imported with something amiss.")]
-    foreign: Annotated[
-        int, doc("How many are other projects'. `auto` leaves them; otherwise they are private.")
-    ]
+    warnings: Annotated[list[Problem], doc("Problems in what was imported.")]
+    foreign: Annotated[int, doc("Other projects' memories: private, or skipped by `auto`.")]
     vanished: Annotated[list[str], doc("Memories that the source no longer has. They stay.")]
 
 
 class RollbackResult(Result, frozen=True, kw_only=True):
     id: str
-    undone: Annotated[list[str], doc("The memories that are as they were before, or forgotten.")]
-    kept: Annotated[dict[str, str], doc("Those that later changes depend on, each with why.")]
+    undone: Annotated[list[str], doc("The memories that were reverted or forgotten.")]
+    kept: Annotated[dict[str, str], doc("Memories not rolled back, each with the reason.")]
 
 
 class VaultChange(Result, frozen=True, kw_only=True):
@@ -73,7 +71,7 @@ class VaultResult(Result, frozen=True, kw_only=True):
 
 
 class Finding(Result, frozen=True, kw_only=True):
-    """Something that a merge has left for a person."""
+    """A problem found in a merge, for a person to settle."""
 
     kind: Annotated[str, doc("`conflict`, `cycle`, `claim`, `purge` or `ended`.")]
     ids: list[str]
@@ -81,9 +79,9 @@ class Finding(Result, frozen=True, kw_only=True):
 
 
 class Quarantined(Result, frozen=True, kw_only=True):
-    """An event that failed the write gate, and was kept out."""
+    """An incoming event that failed validation, and was not stored."""
 
-    event: Annotated[str, doc("Its id, or where it stands.")]
+    event: Annotated[str, doc("Its id, or else its position.")]
     by: str
     cause: str
 
@@ -104,7 +102,7 @@ class LoadResult(Result, frozen=True, kw_only=True):
     scope: str
     added: Annotated[int, doc("Events that were new.")]
     known: int
-    missing: Annotated[int, doc("Events that a dump announces, and does not hold.")]
+    missing: Annotated[int, doc("Events that a truncated dump lacks.")]
     quarantined: list[Quarantined]
     findings: list[Finding]
 
@@ -112,12 +110,12 @@ class LoadResult(Result, frozen=True, kw_only=True):
 class SyncResult(Result, frozen=True, kw_only=True):
     remote: str
     ref: str
-    received: Annotated[int, doc("Events.")]
-    sent: Annotated[int, doc("Events.")]
-    withheld: Annotated[int, doc("Private memories, of which nothing was sent.")]
+    received: Annotated[int, doc("Events received.")]
+    sent: Annotated[int, doc("Events sent.")]
+    withheld: Annotated[int, doc("Private memories that were not sent.")]
     trusted: bool
     unvetted: Annotated[int, doc("Current memories that wait to be accepted here.")]
-    quarantined: Annotated[list[Quarantined], doc("By this sync.")]
+    quarantined: Annotated[list[Quarantined], doc("Events that this sync refused.")]
     findings: list[Finding]
     address: Annotated[str, doc("The remote's URL, without credentials, or its path.")]
-    first: Annotated[bool, doc("No memory had been exchanged with it before.")] = False
+    first: Annotated[bool, doc("This is the first sync with that remote.")] = False

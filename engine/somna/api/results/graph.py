@@ -15,7 +15,7 @@ class Hub(Result, frozen=True, kw_only=True):
     via: Annotated[str, doc("`code`, `entity`, `session` or `theme`.")]
     name: str
     anchor: Annotated[Anchor | None, doc("For `code`, the place.")]
-    memories: Annotated[list[Memory], doc("Up to six of the others.")]
+    memories: Annotated[list[Memory], doc("Up to six other memories that share it.")]
 
 
 class NeighboursResult(Result, frozen=True, kw_only=True):
@@ -30,7 +30,7 @@ class Group(Result, frozen=True, kw_only=True):
     key: str
     name: str
     size: int
-    memories: Annotated[Sequence[Memory], doc("If this group was asked for.")] = ()
+    memories: Annotated[Sequence[Memory], doc("Only if `key` names this group.")] = ()
 
 
 class GroupsResult(Result, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""What looking back returns."""
+"""What the operations on history return."""
 
 from __future__ import annotations
 
@@ -29,9 +29,9 @@ class LogEntry(Result, frozen=True, kw_only=True):
 class Retention(Result, frozen=True, kw_only=True):
     """A forgetting curve, `exp(-days / stability)`. Its days are those on which work was done."""
 
-    idle_days: Annotated[int, doc("Since it was last confirmed.")]
+    idle_days: Annotated[int, doc("Days since it was last confirmed.")]
     stability: float
-    days_left: Annotated[int, doc("Until it goes dormant, if nobody confirms it.")]
+    days_left: Annotated[int, doc("Days until it goes dormant, unless confirmed.")]
 
 
 class Excerpt(Result, frozen=True, kw_only=True):
@@ -40,7 +40,7 @@ class Excerpt(Result, frozen=True, kw_only=True):
     anchor: Anchor
     line: Annotated[int, doc("The number of its first line.")]
     code: Annotated[str, doc("Up to 40 lines.")]
-    omitted: Annotated[int, doc("How many lines follow those.")]
+    omitted: Annotated[int, doc("How many more lines there are.")]
 
 
 class WhyResult(Result, frozen=True, kw_only=True):
@@ -49,7 +49,7 @@ class WhyResult(Result, frozen=True, kw_only=True):
     lineage: Annotated[list[Memory], doc("Every version of the fact, oldest first.")]
     neighbours: list[Neighbour]
     events: Annotated[list[LogEntry], doc("Oldest first.")]
-    retention: Annotated[Retention | None, doc("Null for one that does not fade, or is history.")]
+    retention: Annotated[Retention | None, doc("Null if it does not fade, or is not current.")]
     code: list[Excerpt]
 
 
@@ -62,7 +62,7 @@ class AsOfResult(Result, frozen=True, kw_only=True):
     at: datetime
     since: datetime | None
     memories: Annotated[list[Memory], doc("True at `at`; with `since`, only those new since.")]
-    ended: Annotated[list[Memory], doc("Those that stopped being true between the two.")]
+    ended: Annotated[list[Memory], doc("Memories that ended between `since` and `at`.")]
 
 
 class LogResult(Result, frozen=True, kw_only=True):
@@ -70,7 +70,7 @@ class LogResult(Result, frozen=True, kw_only=True):
 
 
 class Tally(Result, frozen=True, kw_only=True):
-    """How many memories each thing happened to."""
+    """Counts of memories, by what happened to them."""
 
     learned: int = 0
     confirmed: int = 0

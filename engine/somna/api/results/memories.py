@@ -21,7 +21,7 @@ class Anchor(Result, frozen=True, kw_only=True):
     reason: Annotated[str | None, doc("Why it is not fresh.")]
     line: Annotated[int | None, doc("Where the symbol begins, counting from 1.")] = None
     diff: Annotated[str | None, doc("The lines that changed, each after `- ` or `+ `.")] = None
-    contradicted: Annotated[str | None, doc("What the memory quotes and the code has lost.")] = None
+    contradicted: Annotated[str | None, doc("A quoted value that the code no longer has.")] = None
 
 
 class Memory(Result, frozen=True, kw_only=True):
@@ -57,18 +57,18 @@ class Memory(Result, frozen=True, kw_only=True):
     disputed: Annotated[bool, doc("Reported wrong since it was last confirmed: review it.")]
     supersedes: Annotated[list[str], doc("The memories that it replaced.")]
     superseded_by: Annotated[list[str], doc("The memories that replaced it.")]
-    would_replace: Annotated[str | None, doc("What it corrects, if it is approved.")] = None
+    would_replace: Annotated[str | None, doc("The memory that it replaces once approved.")] = None
     status: Annotated[str | None, doc("Of a task: `todo`, `doing`, `done` or `dropped`.")] = None
     due: datetime | None = None
     assignee: str | None = None
-    claimed_by: Annotated[str | None, doc("Whose clock is running on it.")] = None
+    claimed_by: Annotated[str | None, doc("Who is working on the task.")] = None
     blocked_by: Annotated[Sequence[str], doc("The open tasks that this open task depends on.")] = ()
     project: Annotated[str | None, doc("With `all_projects`, its project's folder.")] = None
     source_project: Annotated[str | None, doc("The project that it was imported from.")] = None
-    fields: Annotated[dict[str, Any] | None, doc("What else its file said of it.")] = None
+    fields: Annotated[dict[str, Any] | None, doc("Other keys from its source file.")] = None
     remote: Annotated[str | None, doc("The remote that it, or a change to it, came from.")] = None
     unvetted: Annotated[
-        bool, doc("It came from elsewhere, and agents here are not told it unasked.")
+        bool, doc("It is from elsewhere, and needs review before agents are briefed on it.")
     ] = False
 
 
@@ -121,7 +121,7 @@ class LinkResult(Result, frozen=True, kw_only=True):
 
 
 class UnlinkResult(Result, frozen=True, kw_only=True):
-    links: Annotated[list[Link], doc("Those that were removed.")]
+    links: Annotated[list[Link], doc("The removed links.")]
 
 
 class PurgeResult(Result, frozen=True, kw_only=True):
@@ -147,7 +147,7 @@ class Theme(Result, frozen=True, kw_only=True):
     id: str
     name: Annotated[str, doc("Made from its members' words, so it may change with them.")]
     scope: str
-    members: Annotated[list[str], doc("The ids of the current ones.")]
+    members: Annotated[list[str], doc("The ids of its current memories.")]
 
 
 class ThemesResult(Result, frozen=True, kw_only=True):

@@ -13,14 +13,14 @@ class Match(Result, frozen=True, kw_only=True):
     """A word of the question that a memory holds."""
 
     asked: str
-    found: Annotated[str, doc("The memory's word: the same, or what it was taken to mean.")]
+    found: Annotated[str, doc("The memory's word that matched it.")]
     how: Annotated[
         str, doc("`exact`, `typo`, `prefix`, `variant`, `synonym`, `category` or `yours`.")
     ]
 
 
 class Hop(Result, frozen=True, kw_only=True):
-    """One step that activation took."""
+    """One step from a memory to a related one."""
 
     source: str
     target: str
@@ -49,5 +49,5 @@ class RecallResult(Result, frozen=True, kw_only=True):
     hits: Annotated[list[Hit], doc("Best first.")]
     confident: Annotated[bool, doc("False when no hit is likely to answer.")]
     omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
-    themes: Annotated[Sequence[Theme], doc("Those that several of the hits belong to.")] = ()
+    themes: Annotated[Sequence[Theme], doc("Themes that several hits belong to.")] = ()
     skipped: Skipped = ()

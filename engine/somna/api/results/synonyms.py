@@ -8,7 +8,7 @@ from somna.api.base import Result, doc
 
 
 class SynonymFile(Result, frozen=True, kw_only=True):
-    """One of the user's tables. It need not exist yet."""
+    """A file of the user's synonyms. It need not exist yet."""
 
     scope: str
     path: str
@@ -27,7 +27,7 @@ class Suggestion(Result, frozen=True, kw_only=True):
 
 
 class SuggestionsResult(Result, frozen=True, kw_only=True):
-    suggestions: Annotated[list[Suggestion], doc("The best founded first.")]
+    suggestions: Annotated[list[Suggestion], doc("The likeliest first.")]
 
 
 class RankChange(Result, frozen=True, kw_only=True):
@@ -41,5 +41,5 @@ class RankChange(Result, frozen=True, kw_only=True):
 
 class SynonymCheckResult(Result, frozen=True, kw_only=True):
     questions: list[RankChange]
-    before: Annotated[float, doc("The mean of one over the rank, without the synonyms.")]
-    after: Annotated[float, doc("The same, with them.")]
+    before: Annotated[float, doc("Mean reciprocal rank without the synonyms.")]
+    after: Annotated[float, doc("Mean reciprocal rank with them.")]

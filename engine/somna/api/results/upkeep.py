@@ -10,7 +10,7 @@ from somna.api.results.agents import RuleFile
 
 
 class StoreStatus(Result, frozen=True, kw_only=True):
-    """One store in reach."""
+    """The project's store, or the user's."""
 
     scope: str
     folder: str
@@ -34,7 +34,7 @@ class StatusResult(Result, frozen=True, kw_only=True):
 class InitResult(Result, frozen=True, kw_only=True):
     store: Annotated[str, doc("The store's folder.")]
     created: bool
-    moved_from: Annotated[str | None, doc("Where `here` took the store from.")]
+    moved_from: Annotated[str | None, doc("The old folder, if `here` moved the store.")]
     model: str | None
     model_note: str | None
     rule_files: list[RuleFile]
@@ -64,13 +64,13 @@ class RebuildResult(Result, frozen=True, kw_only=True):
 
 
 class Recovery(Result, frozen=True, kw_only=True):
-    """What `recover` made of one store."""
+    """The outcome of `recover` for one store."""
 
     scope: str
     path: str
     state: Annotated[str, doc("`sound` or `recovered`.")]
     events: Annotated[int, doc("How many it has now.")]
-    snapshot: Annotated[str | None, doc("The one that it was made from, if any.")] = None
+    snapshot: Annotated[str | None, doc("The snapshot that was restored, if any.")] = None
     salvaged: Annotated[int, doc("Later events, read from the damaged file.")] = 0
     missing: Annotated[int, doc("Events known to be lost.")] = 0
     reaches: Annotated[
@@ -85,6 +85,6 @@ class RecoverResult(Result, frozen=True, kw_only=True):
 
 
 class RevisionResult(Result, frozen=True, kw_only=True):
-    revision: Annotated[str, doc("Differs after any write to a store in reach.")]
+    revision: Annotated[str, doc("Changes after any write to either store.")]
     root: Annotated[str, doc("The project's folder.")]
     is_project: Annotated[bool, doc("Whether that is a git repository, or has a store.")]

@@ -20,7 +20,7 @@ class Task(Result, frozen=True, kw_only=True):
     unblocks: Annotated[int, doc("How many open tasks wait for it, directly or not.")]
     person_seconds: int
     agent_seconds: int
-    abandoned: Annotated[bool, doc("Its clock ran past the limit at some time, and was cut.")]
+    abandoned: Annotated[bool, doc("A clock was left running, so its time was capped.")]
 
 
 class ReadyResult(Result, frozen=True, kw_only=True):
@@ -30,9 +30,7 @@ class ReadyResult(Result, frozen=True, kw_only=True):
 
 
 class TasksResult(Result, frozen=True, kw_only=True):
-    tasks: Annotated[
-        list[Task], doc("Those under way, the ready, the blocked, and then what they depend on.")
-    ]
+    tasks: Annotated[list[Task], doc("Doing, ready, blocked, then their dependencies.")]
     counts: Annotated[dict[str, int], doc("How many are `doing`, `ready` and `blocked`.")]
     skipped: Skipped = ()
 
@@ -46,7 +44,7 @@ class Worker(Result, frozen=True, kw_only=True):
 
 
 class WorkResult(Result, frozen=True, kw_only=True):
-    tasks: Annotated[list[Task], doc("Those that took any time, the longest first.")]
+    tasks: Annotated[list[Task], doc("Tasks with recorded time, longest first.")]
     workers: list[Worker]
     skipped: Skipped = ()
 
@@ -55,7 +53,7 @@ class Gap(Result, frozen=True, kw_only=True):
     """A reason to doubt that a bundle is complete, or true."""
 
     kind: Annotated[str, doc("`dangling`, `stale`, `symbol` or `match`.")]
-    ids: Annotated[list[str], doc("The member at fault, or the memories that no edge brings in.")]
+    ids: Annotated[list[str], doc("The memories at fault, or missing from the bundle.")]
     detail: str
 
 

@@ -1,5 +1,5 @@
 """One module for each format.
 
-That of a store has `holds(folder)` and `read(source, folder)`. That of a single file has
+A folder format has `holds(folder)` and `read(source, folder)`. A file format has
 `fits(file, start)` and `read(source, file)`.
 """

@@ -51,7 +51,7 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
 
 def _memory(source: Source, note: Note, index: dict[str, Any], is_private_life: bool) -> Item:
     said = {name: value for name, value in note.properties.items() if name not in _DERIVED}
-    title = index.get(said.get("id", ""), {}).get("title")  # Nothing else has it.
+    title = index.get(said.get("id", ""), {}).get("title")  # Only the index has the title.
     item = from_note(source, note._replace(properties=said), title=title)
     context = said.get("encoding_context")
     if is_private_life:

@@ -60,7 +60,7 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
 
 
 def read_plans(source: Source, folder: Path) -> Iterator[Item]:
-    """A plan is this project's only if it says so, or lies in it. A name alone may be chance."""
+    """A plan that only names this project stays private: the name may be chance."""
     named = re.compile(rf"(?<![\w-]){re.escape(source.name)}(?![\w-])")
     for note in source.notes(folder):
         with source.attempt(note.file):

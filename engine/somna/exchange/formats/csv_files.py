@@ -42,7 +42,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     require_few_values(text, "It", SEPARATORS)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator, header_line, header = _header(source, file, text)
-    separator = "\0" if len(header) == 1 else separator  # Its texts need no quotes then.
+    separator = "\0" if len(header) == 1 else separator  # One column needs no quotes.
     names = _names(header)
     found: list[records.Record] = []
     for line, cells in _rows(source, file, text, separator):
@@ -111,7 +111,7 @@ def _rows(
 
 
 def _names(header: list[str]) -> list[str]:
-    """Each column gets a name of its own."""
+    """Make the column names unique."""
     first = {name: place for place, name in reversed(list(enumerate(header)))}
     return [
         name if name and first[name] == place else f"{name or 'column'} {place + 1}"

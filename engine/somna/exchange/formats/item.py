@@ -20,7 +20,7 @@ class Item(msgspec.Struct, kw_only=True):
     text: str
     file: Path
     line: int | None = None
-    place: str = ""  # In a file that has no lines to go by, such as `Item 3`.
+    place: str = ""  # Used where there is no line, such as `Item 3`.
     top: Path | None = None  # The path that it was found under.
     format: str = ""
     key: str | None = None  # Its id. Without one, it is known by its text.
@@ -46,5 +46,5 @@ class Item(msgspec.Struct, kw_only=True):
     assignee: str | None = None
     worked: list[tuple[str, str, int, int]] = []  # Worker, actor, start and end.
     anchors: list[str] = []
-    is_rule: bool = False  # It was written for this code, so a path that is not here has gone.
+    is_rule: bool = False  # A rule for this code: a missing path makes it stale.
     fields: dict[str, Any] = {}

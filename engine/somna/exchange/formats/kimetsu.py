@@ -19,7 +19,7 @@ from somna.exchange.formats.vocabulary import describe
 from somna.store.connection import is_database
 
 NAME = "Kimetsu"
-MOST_STEPS = 200_000_000  # Of SQLite's machine, so that a script cannot run for ever.
+MOST_STEPS = 200_000_000  # SQLite VM steps, so that a script cannot run for ever.
 STEPS_PER_CHECK = 1000
 
 _TABLES = ("memories", "memory_edges", "memory_entities")

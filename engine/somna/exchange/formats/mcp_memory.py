@@ -19,7 +19,7 @@ def fits(file: Path, start: str) -> bool:
 
 
 def read(source: Source, file: Path) -> Iterator[Item]:
-    """An entity's first observation stands for it in relations. All of them can be superseded."""
+    """A relation links first observations, but `supersedes` ends all of the target's."""
     entities: dict[str, list[Item]] = {}
     relations, count = [], 0
     for line, row in _rows(source, file):
@@ -61,7 +61,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
 
 
 def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, dict[str, object]]]:
-    """What its `read_graph` tool returns is one object."""
+    """Read JSON Lines, or the single object that the `read_graph` tool returns."""
     if re.match(r'\s*\{\s*"(?:entities|relations)"', text := source.text(file)):
         graph = parse_json(text)
         rows = [*graph.get("entities", ()), *graph.get("relations", ())]

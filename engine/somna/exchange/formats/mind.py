@@ -30,7 +30,7 @@ def holds(folder: Path) -> bool:
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:
-    """The cortex holds copies, which corrections miss, so it is not read."""
+    """Skip the cortex folder: its copies miss later corrections."""
     file, items = folder / "graph.json", {}
     with source.attempt(file):
         graph = parse_json(source.text(file))
@@ -60,7 +60,7 @@ def _node(source: Source, file: Path, key: str, node: dict[str, Any]) -> Item:
 
 
 def _made(source: Source, folder: Path) -> set[tuple[str, str]]:
-    """The links that were asked for, the right way round, and as corrections copied them."""
+    """The journal's explicit links as (source, target), followed through corrections."""
     made: dict[str, set[tuple[str, str]]] = defaultdict(set)  # By each of their ends.
 
     def add(links: Iterable[tuple[str, str]]) -> None:
@@ -82,7 +82,7 @@ def _made(source: Source, folder: Path) -> set[tuple[str, str]]:
 def _link(
     items: dict[str, Item], edges: dict[str, Any], made: set[tuple[str, str]], names_reverses: bool
 ) -> None:
-    """Each edge is stored both ways."""
+    """Add each edge once; mind stores it in both directions."""
     for start in edges.keys() & items.keys():
         for end, edge in edges[start].items():
             relation = edge.get("relation") or "related"

@@ -15,7 +15,7 @@ from somna.text.inert import excerpt
 _TEXT_KEYS = (
     "text content memory fact body observation rule description note notes summary task title"
 )
-# These also head much that is no memory, so they count only in a file that was named.
+# Other data has these keys too, so they count only in a file imported by name.
 _WEAK_KEYS = ("description", "summary", "task", "title")
 
 Record = tuple[int | None, Any]  # With its line.
@@ -38,7 +38,7 @@ def no_text(source: Source, keys: Iterable[str]) -> SomnaError:
 
 
 def read(source: Source, file: Path, records: Sequence[Record]) -> Iterator[Item]:
-    """Dates that can be read in one way alone settle how the file's others are read."""
+    """Read records. Unambiguous dates decide the day and month order for the file."""
     mappings = [record for _, record in records if isinstance(record, Mapping)]
     if mappings and not any(text_key(source, file, record) for record in mappings):
         raise no_text(source, mappings[0])

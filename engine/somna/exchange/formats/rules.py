@@ -48,13 +48,13 @@ def fits(file: Path, start: str) -> bool:
 
 
 def is_loaded(file: Path) -> bool:
-    """Whether agents read it by its name, as they do not an old copy."""
+    """Whether agents load a file of this name. They do not load an old copy."""
     in_folder = file.suffix == ".md" and "/.claude/rules/" in file.as_posix()
     return in_folder or bool(FILE_NAME.fullmatch(file.name))
 
 
 def user_folders() -> list[Path]:
-    """Those whose rules hold in every project."""
+    """The folders whose rules hold in every project."""
     return [
         Path(os.environ.get(variable) or Path.home() / name).expanduser().resolve()
         for variable, name in _USER_FOLDERS.items()
@@ -95,7 +95,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
 def split(file: Path, text: str) -> Iterator[Item]:
     """Each bullet and paragraph, with its headings as the title, and never Somna's own block.
 
-    A line stays with what it introduces, since it may forbid that, and steps stay together.
+    A lead-in such as "Never:" stays with what follows it, and steps stay together.
     """
     body = frontmatter.split(text)[1]
     text = outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
@@ -152,7 +152,7 @@ def _introduces(paragraph: str, after: SyntaxTreeNode) -> bool:
 
 
 def _is_list_of_rules(block: SyntaxTreeNode, lead: str, title: str | None) -> bool:
-    """And not one rule: steps, or the cases of a long sentence."""
+    """Whether each item is a rule, rather than a step or part of a long sentence."""
     if block.type == "ordered_list":
         words = (node.content for node in block.walk() if node.type == "inline")
         if _STEPS.search(f"{title} {lead}") or any(

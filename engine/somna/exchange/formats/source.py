@@ -1,4 +1,4 @@
-"""What a format has at hand while it reads, and where it reports what it cannot."""
+"""The file access and problem reports that the format readers share."""
 
 import os
 import re
@@ -37,7 +37,7 @@ class Source:
         self.dates = request.dates
         self.text_field = request.text_field
         self.root = ws.project.root
-        self.boundary = ws.project.root  # Of the place that is being read.
+        self.boundary = ws.project.root  # The path being imported.
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._project = ws.project
@@ -51,7 +51,7 @@ class Source:
 
     @contextmanager
     def attempt(self, file: Path, line: int | None = None, what: str = "") -> Iterator[None]:
-        """One bad file or record stops nothing else."""
+        """Record an error in the block as a skipped file or record, and go on."""
         try:
             yield
         except (SomnaError, OSError) as error:
@@ -87,7 +87,7 @@ class Source:
                     yield self.note(file)
 
     def table(self, file: Path, key: str | None = None) -> Any:
-        """A JSON object that adds to the memories, or one of its values. It may be missing."""
+        """Read an optional JSON object, or its value at `key`; `{}` if it is missing."""
         with self.attempt(file):
             if file.exists():
                 found = {**parse_json(self.text(file))}
@@ -111,7 +111,7 @@ class Source:
         item.project = project if item.foreign else self.name
 
     def label_by_place(self, item: Item, folder: Path) -> None:
-        """For a store that lies in its project's folder."""
+        """Label an item with the project that contains `folder`."""
         there = self._locate(folder)
         is_inside = folder.is_relative_to(self.root)
         if there.git_dir or is_inside:
@@ -126,7 +126,7 @@ class Source:
 
     @cached_property
     def marks(self) -> set[str]:
-        """All that other tools may know this project by."""
+        """The names, paths and remotes by which other tools may know this project."""
         paths = [str(each) for each in location.checkouts(self._project)]
         urls = (git.run(self.root, "remote", "-v") or b"").decode(errors="replace").split()[1::3]
         remotes = (re.sub(r"^\w+://|^[^/@]*@|(?<=://)[^/@]*@|\.git/?$", "", url) for url in urls)

@@ -80,7 +80,7 @@ class Properties:
         self._keys = {values.key_name(key): key for key in reversed(self.left)}
 
     def take(self, read: Callable[[Any], T], *names: str, quiet: bool = False) -> T | None:
-        """The first that can be read."""
+        """Remove and return the first of the named values that `read` accepts."""
         for key in (self._keys[name] for name in names if self._keys.get(name) in self.left):
             value = self.left[key]
             try:
@@ -98,7 +98,7 @@ class Properties:
         return not values.is_blank(self.left.get(self._keys.get(name, "")))
 
     def time(self, edge: Edge, *names: str, vital: bool = False) -> int | None:
-        """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
+        """Take a date. An ambiguous one fails the item, as does a bad one if `vital`."""
 
         def read(value: Any) -> int:
             if self._order is None and clock.is_ambiguous(spelled := values.word(value)):
@@ -169,7 +169,7 @@ def describe(
 
 
 def from_note(source: Source, note: Note, **known: Any) -> Item:
-    """A heading that only repeats the title is left out of the text."""
+    """Make an item of a note, without a heading that only repeats the title."""
     item = Item(text=values.body_of(note.body), file=note.file, names=[note.file.stem], **known)
     describe(source, item, note.properties)
     if heading := re.match(r"# ++(.(?:.*[^ #\n])?)[ #]*(?:\n|\Z)", item.text):
