@@ -3,13 +3,14 @@
 import os
 import sys
 from _thread import allocate_lock
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 
 def read_json(content: bytes) -> Any:
-    """Raises `ValueError`. JavaScript may cut a text between the halves of a character."""
+    """Decode JSON, allowing JavaScript's lone surrogates. Raises `ValueError`."""
     content = content.removeprefix(b"\xef\xbb\xbf")
     try:
         return msgspec.json.decode(content)
@@ -29,11 +30,8 @@ class Output:
         self._lock = allocate_lock()
 
     def write(self, data: bytes) -> None:
-        """A client that has gone is no error: its end of stdin closes too."""
+        """Ignore a closed pipe: the client's exit also ends stdin."""
         left = memoryview(data)
-        with self._lock:
-            try:
-                while left:
-                    left = left[os.write(self._descriptor, left) :]
-            except OSError:
-                pass
+        with self._lock, suppress(OSError):
+            while left:
+                left = left[os.write(self._descriptor, left) :]

@@ -62,7 +62,7 @@ COMMANDS = {command.name: command for group in GROUPS.values() for command in gr
 
 
 def overview(*, full: bool) -> Iterator[Row]:
-    """Unless it is `full`, only the daily commands are described, and it fits one screen."""
+    """The main help. Unless `full`, it describes only the daily commands."""
     yield row("Somna is long-term memory for coding agents. Alone, `somna` opens its TUI.\n")
     yield row("usage: somna [-C DIR] [--json] [COMMAND [ARGUMENTS]]")
     for name, commands in GROUPS.items():
@@ -71,7 +71,8 @@ def overview(*, full: bool) -> Iterator[Row]:
             yield heading(name)
             for command in commands:
                 yield _entry(command.name, command.summary.partition(". ")[0].rstrip("."))
-            yield from [row()] * (not full)
+            if not full:
+                yield row()
         else:
             names = (c.name for c in commands if c.name.rpartition(" ")[0] not in COMMANDS)
             yield row(", ".join(names), lead=[Span(f"{name:<20}", "bold")], fit="wrap")

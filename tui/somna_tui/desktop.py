@@ -68,15 +68,14 @@ def run_editor(file: Path, line: int | None = None) -> int:
 
 
 def copy(text: str) -> None:
-    """Use the system's tool, if it has one. Not every terminal lets a program set the clipboard."""
+    """Copy with a system tool, since not every terminal lets a program do it."""
     import subprocess
 
     quiet = subprocess.DEVNULL
     for command in _CLIPBOARDS:
         with suppress(OSError, subprocess.SubprocessError):
-            content = text.encode()
             subprocess.run(
-                command, input=content, stdout=quiet, stderr=quiet, timeout=2, check=True
+                command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=2, check=True
             )
             return
 

@@ -19,7 +19,7 @@ class Denial(NamedTuple):
 
 
 def find_verb(words: list[Word]) -> int:
-    """Where the subject ends: 0 in an order, and -1 if that cannot be told."""
+    """The index of the verb: 0 in an imperative, and -1 if it is not found."""
     if not words:
         return -1
     if words[0].low in ("always", "never", "do", "please"):
@@ -53,9 +53,7 @@ def _agrees(before: Word, word: Word) -> bool:
         return word.key in lexicon.VERBS or word.low.endswith("s")
     if before.role == "function" or word.role == "value":
         return False
-    if word.low in lexicon.PAST_VERBS:
-        return True
-    if word.low in lexicon.MOVES:
+    if word.low in lexicon.PAST_VERBS or word.low in lexicon.MOVES:
         return True
     if word.low.endswith("s") and not word.low.endswith(("ss", "us", "is")):
         return word.key in lexicon.VERBS or (before.role != "value" and before.low[-1] != "s")
@@ -64,7 +62,7 @@ def _agrees(before: Word, word: Word) -> bool:
 
 
 def is_past(words: list[Word], verb: int) -> bool:
-    """A report of what happened contradicts nothing, unless it reports a change or a choice."""
+    """Whether a sentence tells of the past, other than of a change or a decision."""
     lows = [word.low for word in words]
     if not lexicon.CHANGES.isdisjoint(lows) or ("took", "over") in pairwise(lows):
         return False
@@ -77,7 +75,7 @@ def is_past(words: list[Word], verb: int) -> bool:
 
 
 def denials(words: list[Word], verb: int) -> list[Denial]:
-    """What stands in a condition or a relative clause is not asserted, and so not denied."""
+    """Find what a sentence denies, outside conditions and relative clauses."""
     if not any(word.low in lexicon.MARKERS or word.low[:2] in ("un", "ov", "fr") for word in words):
         return []
     found: list[Denial] = []

@@ -29,7 +29,7 @@ def list_files(root: Path, in_git: bool) -> list[str]:
 
 
 def is_foreign(path: str) -> bool:
-    """Whether its name alone shows that a file is a dependency's, or a tool's."""
+    """Whether the path is that of a dependency or a generated file."""
     return not _FOREIGN_FOLDERS.isdisjoint(path.split("/")) or bool(_GENERATED_NAME.search(path))
 
 
@@ -52,7 +52,7 @@ def _walk(root: Path) -> Iterator[str]:
         if folder and "pyvenv.cfg" in entries:
             continue
         for name, is_folder in sorted(entries.items()):
-            path = folder + name + "/" * is_folder
+            path = f"{folder}{name}/" if is_folder else folder + name
             verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
             if next((v for v in verdicts if v is not None), False) or not path.isprintable():
                 continue

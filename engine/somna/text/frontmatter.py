@@ -49,7 +49,7 @@ def is_unclosed(text: str) -> bool:
 
 
 def join(properties: Mapping[str, Any], body: str) -> str:
-    """As Obsidian writes it, with one item of a list to a line."""
+    """Write front matter and body as Obsidian does, one list item to a line."""
     lines = ["---"]
     for name, value in properties.items():
         key = name if re.fullmatch(r"\w(?:[\w .-]*\w)?", name) else _json(name)
@@ -57,7 +57,7 @@ def join(properties: Mapping[str, Any], body: str) -> str:
             lines += [f"{key}:", *(f"  - {_written(item)}" for item in value)]
         else:
             lines.append(f"{key}: {_written(value)}".rstrip(" "))
-    return "\n".join([*lines, "---", "", body]) + "\n" * (not body.endswith("\n"))
+    return "\n".join([*lines, "---", "", body if body.endswith("\n") else f"{body}\n"])
 
 
 def _entry(lines: list[str]) -> tuple[str, Any]:

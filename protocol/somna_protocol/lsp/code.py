@@ -25,11 +25,10 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     if not memories:
         return None
     wishes = session.server.client_capabilities.text_document
-    formats = (wishes and wishes.hover and wishes.hover.content_format) or [
-        types.MarkupKind.Markdown
-    ]
-    kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else formats[0]
-    text = rendering.hover(memories, as_markdown=kind == types.MarkupKind.Markdown)
+    markdown = types.MarkupKind.Markdown
+    formats = (wishes and wishes.hover and wishes.hover.content_format) or [markdown]
+    kind = markdown if markdown in formats else formats[0]
+    text = rendering.hover(memories, as_markdown=kind == markdown)
     return types.Hover(types.MarkupContent(kind, text))
 
 
@@ -64,7 +63,7 @@ def hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHi
 
 
 def diagnostics(session: Session, document: Document) -> Iterator[types.Diagnostic]:
-    """A dormant memory raises none."""
+    """Warn of live memories that are stale or in conflict."""
     for note in session.notes(document):
         memory = note.memory
         said = f'"{excerpt(memory.text, DIAGNOSED_CHARACTERS)}"'
@@ -105,7 +104,8 @@ def _by_line(notes: list[Note]) -> Iterator[tuple[Note, list[Memory]]]:
 def _range(document: Document, note: Note) -> types.Range:
     if not note.length:
         return _whole_line(document, note)
-    start = note.column - 1 + (note.line == 1 and document.text.startswith("\ufeff"))
+    follows_bom = note.line == 1 and document.text.startswith("\ufeff")
+    start = note.column if follows_bom else note.column - 1
     return document.range(note.line - 1, start, start + note.length)
 
 

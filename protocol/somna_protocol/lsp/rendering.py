@@ -28,12 +28,12 @@ def page(memories: Sequence[Memory]) -> str:
 
 
 def label(memory: Memory, length: int = LABEL_CHARACTERS) -> str:
-    """For menus, in which VS Code would draw `$(name)` as an icon."""
+    """A menu label, escaped because VS Code draws `$(name)` as an icon."""
     return excerpt(memory.title or memory.text, length).replace("$(", "$ (")
 
 
 def message(text: str) -> str:
-    """For a pop-up, in which VS Code would make a link of `[x](command:y)`."""
+    """Pop-up text, escaped because VS Code makes a link of `[x](command:y)`."""
     return inert(text).replace("](", "] (")
 
 
@@ -58,7 +58,7 @@ def _card(memory: Memory) -> str:
 
 def _plain(memory: Memory, length: int) -> str:
     facts = [memory.id, memory.kind, *_marks(memory), f"{memory.valid_from.astimezone():%Y-%m-%d}"]
-    text = memory.text[:length].strip("\r\n") + "…" * (len(memory.text) > length)
+    text = memory.text[:length].strip("\r\n") + ("…" if len(memory.text) > length else "")
     places = [f"@ {Place(a.path, a.symbol)}  {a.reason or ''}".rstrip() for a in memory.anchors]
     parts = [" · ".join(facts), memory.title and f"# {memory.title}", text, "\n".join(places)]
     return inert("\n\n".join(filter(None, parts)))

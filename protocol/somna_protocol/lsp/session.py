@@ -38,7 +38,7 @@ class Session:
             options = msgspec.convert(params.initialization_options or {}, Options)
         except msgspec.ValidationError as error:
             raise SomnaError("invalid_params", f"`initializationOptions`: {error}.") from None
-        self._options = Options(options.agent or agent, options.session)
+        self._agent, self._session_id = options.agent or agent, options.session
         uris = [params.root_uri] if params.root_uri else []
         uris += [folder.uri for folder in params.workspace_folders or ()]
         fallback = Path(params.root_path or start).resolve()
@@ -47,7 +47,7 @@ class Session:
         self.projects.rearrange(list(filter(None, map(path_of, uris))) if uris else [fallback])
 
     def document(self, uri: str) -> Document:
-        """The open one, or else the file as it is on disk."""
+        """The open document, or else the file on disk."""
         return self.documents.seen.get(uri) or Document.read(uri, self.encoding)
 
     def root(self, uri: str | None = None) -> Path:
@@ -75,7 +75,7 @@ class Session:
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
-        """What the editor asks for by itself must not fail at each key. Say the cause once."""
+        """Report each distinct error once, instead of failing at every keystroke."""
         try:
             yield
         except SomnaError as error:
@@ -101,9 +101,9 @@ class Session:
     def _open_brain(self, root: Path) -> Brain:
         return Brain(
             root,
-            by=self._options.agent,
-            agent=bool(self._options.agent),
-            session=self._options.session,
+            by=self._agent,
+            agent=bool(self._agent),
+            session=self._session_id,
             surface="lsp",
             unsaved=self.documents,
             on_progress=report_progress,

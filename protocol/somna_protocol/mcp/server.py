@@ -52,7 +52,7 @@ class Server:
     def __init__(self, folder: str | None, author: str | None, *, read_only: bool) -> None:
         self._folder, self._author, self._read_only = folder, author, read_only
         self._output = Output()
-        self._instructions = ORDERS + _READ_ONLY * read_only
+        self._instructions = ORDERS + _READ_ONLY if read_only else ORDERS
         self._client: Any = None
         self._offers_roots = False
         self._roots: list[str] = []
@@ -60,7 +60,7 @@ class Server:
         self._has_roots.set()
         self._calls: SimpleQueue[tuple[Json, int] | None] = SimpleQueue()
         self._bytes_queued = self._bytes_done = 0  # Each is written by one thread.
-        self._waiting: list[object] = []  # Ids. Some clients use one again.
+        self._waiting: list[object] = []  # Request ids; a list, since some clients reuse ids.
         self._agent: Agent | None = None
         self._methods: dict[str, Callable[[Json], Json]] = {
             "initialize": self._initialize,
@@ -76,7 +76,7 @@ class Server:
         }
 
     def serve(self) -> None:
-        """Until the input ends and every call has its answer."""
+        """Serve until the input ends and every call is answered."""
         worker = threading.Thread(target=self._work, daemon=True)
         worker.start()
         for line in _lines():
@@ -88,14 +88,14 @@ class Server:
     def _receive(self, line: bytes | None) -> None:
         if line is None:
             limit = f"A message may have {LONGEST_LINE >> 20} MiB."
-            return self._refuse(None, RefusalError(INVALID_REQUEST, limit))
+            return self._refuse(None, INVALID_REQUEST, limit)
         try:
             message = read_json(line)
         except (ValueError, RecursionError) as error:
-            return self._refuse(None, RefusalError(PARSE_ERROR, f"Not JSON in UTF-8: {error}."))
+            return self._refuse(None, PARSE_ERROR, f"Not JSON in UTF-8: {error}.")
         request_id = message.get("id") if isinstance(message, dict) else None
         if not isinstance(message, dict) or not isinstance(request_id, str | int | None):
-            return self._refuse(None, RefusalError(INVALID_REQUEST, "Send one request to a line."))
+            return self._refuse(None, INVALID_REQUEST, "Send one request to a line.")
         if request_id == _ROOTS_ID and "method" not in message:
             self._take_roots(message.get("result"))
         elif request_id is None:
@@ -109,7 +109,7 @@ class Server:
     def _queue(self, message: Json, size: int) -> None:
         if self._bytes_queued - self._bytes_done + size > LARGEST_BACKLOG:
             limit = f"Calls of {LARGEST_BACKLOG >> 20} MiB may wait at once. Send it again later."
-            self._refuse(message["id"], RefusalError(INVALID_REQUEST, limit))
+            self._refuse(message["id"], INVALID_REQUEST, limit)
             return
         self._bytes_queued += size
         self._waiting.append(message["id"])
@@ -124,7 +124,7 @@ class Server:
             self._agent.close()
 
     def _take(self, request_id: object) -> bool:
-        """Whether the call was still waiting. It is so for the worker or for a cancellation."""
+        """Remove a waiting call. Return False if it was already started or cancelled."""
         try:
             self._waiting.remove(request_id)
         except ValueError:
@@ -135,9 +135,9 @@ class Server:
         try:
             self._send(id=message["id"], result=self._result(message))
         except RefusalError as refusal:
-            self._refuse(message["id"], refusal)
+            self._send(id=message["id"], error=refusal.error)
         except Exception as error:
-            self._refuse(message["id"], RefusalError(INTERNAL, f"A fault in Somna: {error!r}."))
+            self._refuse(message["id"], INTERNAL, f"A fault in Somna: {error!r}.")
 
     def _result(self, message: Json) -> Json:
         method, params = message.get("method"), message.get("params") or {}
@@ -213,8 +213,8 @@ class Server:
         content = {"type": "text", "text": self._instructions}
         return {"messages": [{"role": "user", "content": content}]}
 
-    def _refuse(self, request_id: object, refusal: RefusalError) -> None:
-        self._send(id=request_id, error=refusal.error)
+    def _refuse(self, request_id: object, code: int, message: str) -> None:
+        self._send(id=request_id, error={"code": code, "message": message})
 
     def _send(self, **message: object) -> None:
         self._output.write(

@@ -35,7 +35,7 @@ _PASSED_ON = [
 
 
 class Site(NamedTuple):
-    """How Somna is started, and the project whose files are meant, if not the user's own."""
+    """The command that starts Somna, and the project to wire (`None` for the user)."""
 
     command: Sequence[str]
     project: Path | None = None
@@ -86,7 +86,8 @@ def _hooks(
     """`end` is the seconds that the host allows at the end of a session."""
     for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "SessionEnd"):
         is_end = event == "SessionEnd"
-        command = site.hook(event, agent, *["--deadline", f"{end - 0.5:g}"] * is_end)
+        deadline = ["--deadline", f"{end - 0.5:g}"] if is_end else []
+        command = site.hook(event, agent, *deadline)
         hook = {"type": "command", "command": command, "timeout": unit * (end if is_end else 10)}
         matcher = {"matcher": tools} if event == "PostToolUse" else {}
         yield Entry("hook", ("hooks", names.get(event, event)), {**matcher, "hooks": [hook]})
@@ -152,7 +153,7 @@ def _home(name: str, variable: str = "") -> Callable[[], Path]:
 
 
 def _xdg(name: str) -> Callable[[], Path]:
-    """These use `~/.config` on macOS too."""
+    """A folder under `~/.config`, on macOS too."""
     return lambda: _home(".config", "XDG_CONFIG_HOME")() / name
 
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from somna import Brain
@@ -23,7 +24,8 @@ def _run(call: Call) -> None:
         sample.make_project(folder)
         os.environ.update(SOMNA_HOME=str(Path(scratch, "home")), SOMNA_BY="demo")
         if call.options.get("tour") or not is_interactive():
-            tour.give(folder)
+            with chdir(folder):
+                tour.give(folder)
         else:
             with Brain(folder, on_progress=call.progress.advance) as brain:
                 brain.init()
@@ -47,7 +49,7 @@ DEMO = Command(
         option(
             "folder", "A new folder to keep the sample project in.", metavar="FOLDER", nargs="?"
         ),
-        switch("--tour", "Print a tour of the commands, as it does when there is no terminal."),
+        switch("--tour", "Print a tour of the commands (the default without a terminal)."),
     ],
     run=_run,
     about="Open the TUI on a sample project. Your own memories are not touched.",

@@ -18,7 +18,7 @@ from somna_cli.display import done, heading, line, page
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, duration
 
-PAGE = 20  # Of `ready`, on a terminal.
+PAGE = 20  # Ready tasks, on a terminal.
 
 
 def _task(call: Call) -> Any:
@@ -34,13 +34,7 @@ def _set(result: MemoryResult, call: Call) -> Iterator[Row]:
         call.tell("Mind that it is still blocked.")
 
 
-def _ready(call: Call) -> Any:
-    if call.is_watched:
-        call.params.setdefault("limit", PAGE)
-    return call.operate()
-
-
-def _listed_ready(result: ReadyResult, call: Call) -> Iterator[Row]:
+def _ready(result: ReadyResult, call: Call) -> Iterator[Row]:
     yield from map(line, result.memories)
     if result.omitted:
         call.tell(f"{result.omitted:,} more are ready; raise --limit.")
@@ -69,7 +63,8 @@ def _work(result: WorkResult, call: Call) -> Iterator[Row]:
     yield heading(f"{'task':<10}  {'people':>8}  {'agents':>8}")
     for task in result.tasks:
         times = [dim(f"{duration(time):>8}") for time in (task.person_seconds, task.agent_seconds)]
-        yield line(task.memory, *times, *[Span("cut", "yellow")] * task.abandoned)
+        cut = [Span("cut", "yellow")] if task.abandoned else []
+        yield line(task.memory, *times, *cut)
     yield row()
     yield heading("worker")
     for worker in result.workers:
@@ -118,7 +113,7 @@ PROJECTS = (
     Command("projects prune", operations.PRUNE_PROJECTS, _pruned),
 )
 COMMANDS = (
-    Command("ready", operations.READY, _listed_ready, run=_ready),
+    Command("ready", operations.READY, _ready, run=lambda call: call.operate_on_page(PAGE)),
     Command(
         "task",
         operations.TASK,

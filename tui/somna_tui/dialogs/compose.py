@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, ClassVar, get_args
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Grid
 from textual.widgets import Label, Select, Static, TextArea
 
@@ -28,10 +28,10 @@ _HINT = "One fact works best. Code that you name, such as `parse_fare`, is tied 
 
 
 class Composer(Dialog[str]):
-    """It ends with the id of what was written."""
+    """A dialog that returns the id of the written memory."""
 
     AUTO_FOCUS = "TextArea"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("ctrl+s", "save", "Save", priority=True),
         Binding("ctrl+o", "use_editor", "Your editor", priority=True),
     ]
@@ -125,7 +125,7 @@ class NewMemory(Composer):
         def save(brain: Brain) -> str:
             result = brain.remember(**fields)
             news = "Remembered." if result.created else "That was known, and is now stronger."
-            clash = " It contradicts another: see Review (2)." * bool(result.memory.conflicts)
+            clash = " It contradicts another: see Review (2)." if result.memory.conflicts else ""
             self.app.notify(news + clash)
             return result.memory.id
 

@@ -6,7 +6,7 @@ from typing import ClassVar, TypeVar
 
 from textual import getters
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -21,10 +21,10 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    """It ends with its result, or with `None` if it is cancelled."""
+    """A dialog that returns its result, or `None` if it is cancelled."""
 
     app = getters.app(Shell)
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+    BINDINGS: ClassVar = [Binding("escape", "cancel", "Cancel")]
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[T | None]):
             self.after_asking(self.dismiss)
 
     def after_asking(self, leave: Callable[[], object]) -> None:
-        """A dialog that holds a draft asks before it lets that go."""
+        """Call `leave`. A dialog with a draft overrides this to ask first."""
         leave()
 
     def submit(self, work: Callable[[Brain], T], lane: Lane = "write") -> None:

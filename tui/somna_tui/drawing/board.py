@@ -18,13 +18,12 @@ from somna_tui.drawing.lines import (
     Drawing,
     joined,
     one_line,
-    paragraph,
     section,
     spread,
     text,
 )
 from somna_tui.drawing.memories import LIVE, gist, project_of
-from somna_tui.drawing.rows import Row, caption
+from somna_tui.drawing.rows import Row, caption, remark
 from somna_tui.phrases import counted, day, duration
 
 MOST_BLOCKERS = 3
@@ -51,7 +50,7 @@ def by_stage(board: TasksResult) -> Iterator[Row[str]]:
                 line = text("  on ", FAINT) + gist(other.memory).stylize_before(MUTED)
                 yield caption(partial(_ends, line, Content()))
         if count > len(listed):
-            yield caption(paragraph(f"and {count - len(listed):,} more"))
+            yield remark(f"and {count - len(listed):,} more")
 
 
 def as_trees(board: TasksResult) -> Iterator[Row[str]]:
@@ -64,7 +63,7 @@ def as_trees(board: TasksResult) -> Iterator[Row[str]]:
         if task.needs and task.memory.status in OPEN and task.memory.id not in seen:
             yield from _tree(task, tasks, seen, "", "", "")
     if alone := len(tasks.keys() - seen - needed):
-        yield caption(paragraph(f"{counted(alone, 'open task')} with no links"))
+        yield remark(f"{counted(alone, 'open task')} with no links")
 
 
 def time_spent(work: WorkResult) -> Iterator[Row[str]]:
@@ -73,7 +72,8 @@ def time_spent(work: WorkResult) -> Iterator[Row[str]]:
         for name, actor in (("people", "person"), ("agents", "agent"))
     }
     note = ", ".join(f"{name} {duration(seconds)}" for name, seconds in totals.items())
-    yield from [caption(partial(section, "Time", note=note))] * bool(work.workers)
+    if work.workers:
+        yield caption(partial(section, "Time", note=note))
     for worker in work.workers:
         who = joined(one_line(worker.name), text(worker.actor, MUTED), by=" · ")
         yield caption(partial(_ends, who, text(duration(worker.seconds))))
@@ -86,7 +86,7 @@ def _ends(left: Content, right: Content, width: int) -> Sequence[Content]:
 def _tree(
     task: Task, tasks: Mapping[str, Task], seen: set[str], path: str, lead: str, margin: str
 ) -> Iterator[Row[str]]:
-    """What was drawn above is not unfolded again."""
+    """Draw a task and its dependencies, expanding each task only once."""
     path, is_new = f"{path}/{task.memory.id}", task.memory.id not in seen
     yield _row(path, task, text(lead, FAINT), is_repeat=not is_new and bool(task.needs))
     if is_new and path.count("/") < MOST_LEVELS:
@@ -104,11 +104,11 @@ def _row(key: str, task: Task, lead: Content, *, is_repeat: bool = False) -> Row
     left = lead + joined(text(sign, colour), project_of(memory), words, by=" ")
     seconds = task.person_seconds + task.agent_seconds
     facts = (
-        text("see above" * is_repeat, FAINT),
+        text("see above" if is_repeat else "", FAINT),
         _due(memory),
         one_line(memory.claimed_by or memory.assignee or "", SECONDARY).truncate(14),
         text(duration(seconds) if seconds else "", WARNING if task.abandoned else MUTED),
-        text(f"frees {task.unblocks:,}" * (stage == "ready" and task.unblocks > 0), MUTED),
+        text(f"frees {task.unblocks:,}" if stage == "ready" and task.unblocks else "", MUTED),
     )
     return Row(key, memory.id, Drawing(partial(_ends, left, joined(*facts, by=" · ")), 1))
 

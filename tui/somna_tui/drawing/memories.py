@@ -70,8 +70,7 @@ def shape(memory: Memory) -> Content:
 
 
 def marks(memory: Memory) -> list[Content]:
-    reach = {"user": memory.scope == "user", "private": memory.private}
-    reach |= {"unvetted": memory.unvetted}
+    reach = {"user": memory.scope == "user", "private": memory.private, "unvetted": memory.unvetted}
     origin = {f"by {memory.by}": memory.remote, f"from {memory.source_project}": is_foreign(memory)}
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),
@@ -86,7 +85,6 @@ def project_of(memory: Memory) -> Content:
 
 
 def gist(memory: Memory) -> Content:
-    """Its words on one line."""
     title = one_line(f"{memory.title}: ", "bold") + " " if memory.title else Content()
     line = title + inline(one_line(memory.text).plain)
     return line if memory.state == "live" else line.stylize_before(MUTED)
@@ -101,7 +99,7 @@ def entry(
 ) -> Iterator[Content]:
     """A row of results, on two lines if `tall`."""
     words = marker(gist(memory).stylize_before(f"italic {MUTED}") if weak else gist(memory))
-    flags = [*marks(memory), text("weak" * weak, f"italic {MUTED}")]
+    flags = [*marks(memory), text("weak" if weak else "", f"italic {MUTED}")]
     kind, since = text(memory.kind, MUTED), text(f"{age(memory.valid_from):>4}", MUTED)
     gauge = joined(strength(memory), since, by=" ")
     if tall:

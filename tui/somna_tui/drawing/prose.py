@@ -31,7 +31,7 @@ def prose(markdown: str, width: int, marker: Marker = unmarked) -> Iterator[Cont
 
 @cache
 def _parser() -> MarkdownIt:
-    """Not loaded until after the first frame."""
+    """Import lazily, to keep the first frame fast."""
     from markdown_it import MarkdownIt
 
     return MarkdownIt("zero").enable(["heading", "list", "blockquote", "fence", "code"])
@@ -62,4 +62,4 @@ def _block(node: Node, width: int, marker: Marker) -> Iterator[Content]:
             yield from (line.pad_left(len(bullet)) for line in lines[1:])
     else:
         words = marker(inline(node.children[0].content))
-        yield from wrapped(words.stylize_before(HEADING * (node.type == "heading")), width)
+        yield from wrapped(words.stylize_before(HEADING if node.type == "heading" else ""), width)

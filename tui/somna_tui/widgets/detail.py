@@ -35,7 +35,7 @@ class Detail(Scroll):
 
     @property
     def link(self) -> str | None:
-        """The linked memory under the cursor, while that is among the links."""
+        """The linked memory under the cursor, if the links have the focus."""
         return (
             self._links.chosen if self.is_attached and self.screen.focused is self._links else None
         )
@@ -92,4 +92,5 @@ def _links(why: WhyResult) -> Iterator[Row[str]]:
             yield row(day(version.valid_from), version)
     for neighbour in why.neighbours[:MOST_LINKS]:
         link = neighbour.link
-        yield row("← " * leads_to(link, why.memory.id) + link.relation, neighbour.memory)
+        arrow = "← " if leads_to(link, why.memory.id) else ""
+        yield row(arrow + link.relation, neighbour.memory)

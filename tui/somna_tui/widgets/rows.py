@@ -5,7 +5,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.strip import Strip
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Rows(OptionList, Generic[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS: ClassVar = [
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
     ]
@@ -72,7 +72,7 @@ class Rows(OptionList, Generic[T]):
             self.clicked(event.chain)
 
     def _settle(self, places: Iterable[int]) -> bool:
-        """Put the cursor on the first of these rows that takes it."""
+        """Put the cursor on the first of these rows that is not a caption."""
         place = next((place for place in places if self.rows[place].key is not None), None)
         if place is not None:
             self.highlighted = place

@@ -21,7 +21,8 @@ _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()]+\.md)\)")
 
 def holds(folder: Path) -> bool:
     has_memory = next((folder / "projects").glob("*-*/memory"), None) is not None
-    return has_memory or is_memory(folder) or (folder.name == ".claude" and _has_plans(folder))
+    has_plans = folder.name == ".claude" and (folder / "plans").is_dir()
+    return has_memory or is_memory(folder) or has_plans
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:
@@ -59,7 +60,7 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
 
 
 def read_plans(source: Source, folder: Path) -> Iterator[Item]:
-    """A plan is this project's only if it says so, or lies in it. A name alone may be chance."""
+    """A plan that only names this project stays private: the name may be chance."""
     named = re.compile(rf"(?<![\w-]){re.escape(source.name)}(?![\w-])")
     for note in source.notes(folder):
         with source.attempt(note.file):
@@ -73,10 +74,6 @@ def read_plans(source: Source, folder: Path) -> Iterator[Item]:
 def _points(folder: Path, line: str) -> bool:
     pointer = _POINTER.match(line)
     return pointer is not None and bool(pointer[1] or os.path.exists(folder / pointer[2]))
-
-
-def _has_plans(folder: Path) -> bool:
-    return (folder / "plans").is_dir()
 
 
 def _memory(source: Source, note: Note, title: str | None) -> Item:

@@ -42,7 +42,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     require_few_values(text, "It", SEPARATORS)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator, header_line, header = _header(source, file, text)
-    separator = "\0" if len(header) == 1 else separator  # Its texts need no quotes then.
+    separator = "\0" if len(header) == 1 else separator  # One column needs no quotes.
     names = _names(header)
     found: list[records.Record] = []
     for line, cells in _rows(source, file, text, separator):
@@ -80,7 +80,7 @@ def _header(source: Source, file: Path, text: str) -> tuple[str, int, list[str]]
             raise SomnaError("too_large", f"It has more than {MOST_COLUMNS:,} columns.")
         raise records.no_text(source, widest)
     return min(
-        headers, key=lambda each: (-_known(each[2]), -(_width(each[2]) > 1), each[1], -len(each[2]))
+        headers, key=lambda each: (-_known(each[2]), _width(each[2]) <= 1, each[1], -len(each[2]))
     )
 
 
@@ -105,12 +105,13 @@ def _rows(
             return
         except csv.Error:
             if source:
-                where = f", so lines up to {rows.line_num} were not read" * (rows.line_num > line)
+                last = rows.line_num
+                where = f", so lines up to {last} were not read" if last > line else ""
                 source.skip(file, line, f"A quote is out of place, or never closed{where}.")
 
 
 def _names(header: list[str]) -> list[str]:
-    """Each column gets a name of its own."""
+    """Make the column names unique."""
     first = {name: place for place, name in reversed(list(enumerate(header)))}
     return [
         name if name and first[name] == place else f"{name or 'column'} {place + 1}"

@@ -1,4 +1,4 @@
-"""What a format has at hand while it reads, and where it reports what it cannot."""
+"""The file access and problem reports that the format readers share."""
 
 import os
 import re
@@ -37,7 +37,7 @@ class Source:
         self.dates = request.dates
         self.text_field = request.text_field
         self.root = ws.project.root
-        self.boundary = ws.project.root  # Of the place that is being read.
+        self.boundary = ws.project.root  # The path being imported.
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._project = ws.project
@@ -51,11 +51,11 @@ class Source:
 
     @contextmanager
     def attempt(self, file: Path, line: int | None = None, what: str = "") -> Iterator[None]:
-        """One bad file or record stops nothing else."""
+        """Record an error in the block as a skipped file or record, and go on."""
         try:
             yield
         except (SomnaError, OSError) as error:
-            self.skip(file, line, f"{what}{': ' * bool(what)}{cause_of(error)}")
+            self.skip(file, line, f"{what}: {cause_of(error)}" if what else cause_of(error))
         except _MISSHAPEN as error:
             self.skip(file, line, f"{what or 'It'} is not of the expected shape ({error!r:.80}).")
 
@@ -82,13 +82,12 @@ class Source:
         with self.attempt(folder):
             found.extend(files.notes_under(folder))
         for file in found:
-            note = None
-            with self.attempt(file):
-                note = None if file.name in skipping else self.note(file)
-            yield from [note] if note else ()
+            if file.name not in skipping:
+                with self.attempt(file):
+                    yield self.note(file)
 
     def table(self, file: Path, key: str | None = None) -> Any:
-        """A JSON object that adds to the memories, or one of its values. It may be missing."""
+        """Read an optional JSON object, or its value at `key`; `{}` if it is missing."""
         with self.attempt(file):
             if file.exists():
                 found = {**parse_json(self.text(file))}
@@ -101,11 +100,10 @@ class Source:
         with self.attempt(file):
             lines = self.lines(file) if file.exists() else []
         for number, line in enumerate(lines, 1):
-            row = None
             with self.attempt(file, number):
                 content = line.strip().removeprefix("\ufeff").removesuffix(",")
-                row = parse_json(content) if content else None
-            yield from [(number, row)] if row is not None else ()
+                if content and (row := parse_json(content)) is not None:
+                    yield number, row
 
     def label(self, item: Item, project: str, *marks: str) -> None:
         """`marks` are the project's paths, names or remotes, as far as the source knows them."""
@@ -113,12 +111,11 @@ class Source:
         item.project = project if item.foreign else self.name
 
     def label_by_place(self, item: Item, folder: Path) -> None:
-        """For a store that lies in its project's folder."""
+        """Label an item with the project that contains `folder`."""
         there = self._locate(folder)
-        if there.git_dir or folder.is_relative_to(self.root):
-            item.foreign = there.folder != self._project.folder and not folder.is_relative_to(
-                self.root
-            )
+        is_inside = folder.is_relative_to(self.root)
+        if there.git_dir or is_inside:
+            item.foreign = there.folder != self._project.folder and not is_inside
             item.project = there.root.name if item.foreign else self.name
         else:
             item.project = folder.name
@@ -129,7 +126,7 @@ class Source:
 
     @cached_property
     def marks(self) -> set[str]:
-        """All that other tools may know this project by."""
+        """The names, paths and remotes by which other tools may know this project."""
         paths = [str(each) for each in location.checkouts(self._project)]
         urls = (git.run(self.root, "remote", "-v") or b"").decode(errors="replace").split()[1::3]
         remotes = (re.sub(r"^\w+://|^[^/@]*@|(?<=://)[^/@]*@|\.git/?$", "", url) for url in urls)

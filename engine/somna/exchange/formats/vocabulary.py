@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from somna import dates
@@ -81,7 +80,7 @@ class Properties:
         self._keys = {values.key_name(key): key for key in reversed(self.left)}
 
     def take(self, read: Callable[[Any], T], *names: str, quiet: bool = False) -> T | None:
-        """The first that can be read."""
+        """Remove and return the first of the named values that `read` accepts."""
         for key in (self._keys[name] for name in names if self._keys.get(name) in self.left):
             value = self.left[key]
             try:
@@ -99,7 +98,7 @@ class Properties:
         return not values.is_blank(self.left.get(self._keys.get(name, "")))
 
     def time(self, edge: Edge, *names: str, vital: bool = False) -> int | None:
-        """One that can be read in two ways stops the item, as does a `vital` one that cannot."""
+        """Take a date. An ambiguous one fails the item, as does a bad one if `vital`."""
 
         def read(value: Any) -> int:
             if self._order is None and dates.is_ambiguous(spelled := values.word(value)):
@@ -170,7 +169,7 @@ def describe(
 
 
 def from_note(source: Source, note: Note, **known: Any) -> Item:
-    """A heading that only repeats the title is left out of the text."""
+    """Make an item of a note, without a heading that only repeats the title."""
     item = Item(text=values.body_of(note.body), file=note.file, names=[note.file.stem], **known)
     describe(source, item, note.properties)
     if heading := re.match(r"# ++(.(?:.*[^ #\n])?)[ #]*(?:\n|\Z)", item.text):
@@ -179,14 +178,9 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
             item.text = values.body_of(item.text[heading.end() :])
     if not item.text and (heading or note.properties):
         item.text, item.title = item.title or "", None
-        item.aliases += [item.text] * bool(item.text)
-    return by_file(item, note.file)
-
-
-def by_file(item: Item, file: Path) -> Item:
-    """With no id, an item that has a file to itself goes by that."""
-    if item.key is None:
-        item.key, item.within = "", file
+        item.aliases += [item.text] if item.text else []
+    if item.key is None:  # A note without an id is identified by its file.
+        item.key, item.within = "", note.file
     return item
 
 
