@@ -119,10 +119,8 @@ class Workspace:
     def existing_store(self, scope: Scope) -> Store:
         for store in self.stores(scope):
             return store
-        lack = (
-            "You have no store of your own yet." if scope == "user" else "There is no store here."
-        )
-        raise SomnaError("not_found", f"{lack} `somna remember` makes one.")
+        lack = "You have no store of your own yet" if scope == "user" else "There is no store here"
+        raise SomnaError("not_found", f"{lack}. `somna remember` makes one.")
 
     def file(self, given: str) -> Path:
         """A path that the caller named, from the folder that Somna was started in."""
@@ -137,11 +135,8 @@ class Workspace:
             raise SomnaError("refused", message)
         if not database.exists(self.store_file(scope)):
             root = self.project.root
-            if (
-                scope == "project"
-                and not self.project.git_dir
-                and root in (root.parent, Path.home())
-            ):
+            is_no_project = not self.project.git_dir and root in (root.parent, Path.home())
+            if scope == "project" and is_no_project:
                 raise SomnaError(
                     "refused",
                     f"{root} is not a project. Go to one, use --user for your own store, "

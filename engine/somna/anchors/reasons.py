@@ -61,11 +61,8 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
 def _line(found: Drift, source: Source) -> int | None:
     if found.place == found.sighting.place and source.digest == found.sighting.digest:
         return found.sighting.line
-    return (
-        source.outline.lines(found.place.symbol)[0][0]
-        if found.place.symbol and source.outline
-        else None
-    )
+    symbol = found.place.symbol
+    return source.outline.lines(symbol)[0][0] if symbol and source.outline else None
 
 
 def _move(found: Drift) -> str:
@@ -80,9 +77,8 @@ def _absence(checkout: Checkout, sighting: Sighting) -> str:
         twins = following.twins(checkout, sighting)
         guess = f" It may now be `{twins[0].symbol}`." if len(twins) == 1 else ""
         return f"`{sighting.symbol}` is not in {sighting.path}, and was not found elsewhere.{guess}"
-    return (
-        f"{sighting.path} is gone{f', and `{sighting.symbol}` with it' if sighting.symbol else ''}."
-    )
+    also = f", and `{sighting.symbol}` with it" if sighting.symbol else ""
+    return f"{sighting.path} is gone{also}."
 
 
 def _change(found: Drift, source: Source) -> tuple[str, str | None, str | None]:

@@ -81,13 +81,8 @@ def dotted(symbol: str) -> str:
 def from_root(checkout: Checkout, path: str) -> str:
     """A path is from the root or, if there is nothing there, from the current folder."""
     root, written = checkout.root, Path(path.replace("\\", "/"))
-    base = (
-        checkout.start
-        if not os.path.exists(root / written) and os.path.exists(checkout.start / written)
-        else root
-    )
-    if written == Path():
-        base = checkout.start
+    is_only_here = not os.path.exists(root / written) and os.path.exists(checkout.start / written)
+    base = checkout.start if is_only_here or written == Path() else root
     full = Path(os.path.realpath(base / written))
     if not full.is_relative_to(root):
         raise SomnaError("refused", f"{_shown(path)} is outside the project, {root}.")

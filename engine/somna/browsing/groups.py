@@ -54,8 +54,6 @@ def _folders(ws: Workspace, key: str | None) -> Iterator[_Members]:
 def _projects(ws: Workspace, key: str | None) -> Iterator[_Members]:
     root = ws.project.root
     for store in ws.stores():
-        own, name = (
-            (str(root), root.name) if store.scope == "project" else ("user", "your own store")
-        )
+        own, name = ("user", "your own store") if store.scope == "user" else (str(root), root.name)
         if key in (None, own):
             yield (own, name, list(Selection(ws.view).keys(store.db))[::-1])

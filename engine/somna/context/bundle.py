@@ -12,7 +12,7 @@ from somna.context.walk import walk
 from somna.errors import bad_field
 from somna.graph.wikilinks import Wiki
 from somna.projects import everywhere
-from somna.reading.presenting import present_unchecked, with_anchors
+from somna.reading.presenting import present
 from somna.text.inert import excerpt
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -42,9 +42,8 @@ def context(ws: Workspace, request: Context) -> ContextResult:
     topic = request.topic.strip()
     if not topic:
         raise bad_field("invalid_input", "topic", "is empty. Give an id, title, path or question.")
-    visits, skipped = everywhere(
-        ws, lambda there: _gather(there, topic, request.budget), request.all_projects
-    )
+    gather = partial(_gather, given=topic, budget=request.budget)
+    visits, skipped = everywhere(ws, gather, request.all_projects)
     best = max(visit.result.score for visit in visits)
     chosen = [visit for visit in visits if visit.result.score >= topics.BEST_SHARE * best]
     chosen.sort(key=lambda visit: -visit.result.score)
@@ -70,8 +69,7 @@ def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
         if cost <= room or not place:
             hopeful.append(memory)
             room -= cost
-    unchecked = zip(present_unchecked(ws.view, hopeful), hopeful, strict=True)
-    shown = {each.id: with_anchors(ws.view, each, memory.record) for each, memory in unchecked}
+    shown = {memory.id: memory for memory in present(ws.view, hopeful)}
     entries = [
         _Entry(record.id, record.title or record.text, hops, why, shown.get(record.id))
         for (_, record), hops, why in (*walked.members, *walked.beyond)
@@ -86,7 +84,7 @@ def _gather(ws: Workspace, given: str, budget: int) -> _Gathered:
 def _fit(
     topic: str, entries: Sequence[_Entry], found: list[Gap], budget: int, skipped: tuple[str, ...]
 ) -> ContextResult:
-    """Each part is counted alone, and so together they never count for more."""
+    """Tokens are counted part by part, which never gives less than counting the whole."""
     is_named = entries and entries[0].why == topics.ITSELF
     top = page.heading(excerpt(entries[0].name) if is_named else topic)
     end = f"\n{page.COUNTING}\n" if entries else "\nNothing is known about that.\n"
@@ -95,15 +93,10 @@ def _fit(
     whole = {entry.id: page.section(entry.memory, entry.why) for entry in entries if entry.memory}
     sections, omitted = _sections(entries, whole, room - estimate_tokens(page.doubts(found, 0)))
     if omitted:
-        sections, omitted = _sections(
-            entries, whole, room - min(int(NOTES_SHARE * budget), MOST_NOTES_TOKENS)
-        )
+        for_notes = min(int(NOTES_SHARE * budget), MOST_NOTES_TOKENS)
+        sections, omitted = _sections(entries, whole, room - for_notes)
     room -= sum(map(estimate_tokens, sections.values()))
-    found = [
-        gap
-        for gap in found
-        if gap.kind in ("symbol", "match") or not sections.keys().isdisjoint(gap.ids)
-    ]
+    found = [gap for gap in found if gap.kind in ("symbol", "match") or sections.keys() & gap.ids]
     names = [(entry.id, entry.name) for entry in omitted[:MOST_NAMED]]
     doubts = _longest(
         lambda n: page.doubts(found[:n], len(found) - n), len(found), room // (2 if omitted else 1)
@@ -132,9 +125,8 @@ def _sections(
             omitted.append(entry)
             text = ""
             if entry is entries[0] and entry.memory:
-                text = _longest(
-                    partial(page.section, entry.memory, entry.why), len(entry.memory.text), room
-                )
+                cut_to = partial(page.section, entry.memory, entry.why)
+                text = _longest(cut_to, len(entry.memory.text), room)
         if text:
             sections[entry.id] = text
             room -= estimate_tokens(text)

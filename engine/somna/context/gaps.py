@@ -57,12 +57,9 @@ def _of_symbols(
     found: dict[Place, list[str]] = defaultdict(list)
     for store in (store for store in view.stores("project") if catalog.has_anchors(store.db)):
         named = (each.name for each in mentions_in(words) if each.is_code or each.quoted)
-        names = {
-            part for name in named for part in (name.rpartition("/")[2], name.rpartition(".")[2])
-        }
+        names = {name.rpartition(joint)[2] for name in named for joint in "/."}
         for place, key in catalog.anchored_to_names(store.db, names | {p.name for p in places}):
-            for record in catalog.by_keys(store.db, [key]).values():
-                is_meant = place in places or place.name in names
-                if is_meant and record.id not in known and view.shows(record):
+            for _, record in view.shown_among(store, [key]):
+                if (place in places or place.name in names) and record.id not in known:
                     found[place].append(record.id)
     return found

@@ -180,10 +180,10 @@ def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
 
 def _require_no_loss(old: Record, new: Record) -> None:
     judge = clashes.Judge()
-    has_own_lines = old.kind in DOCUMENTS and not {*old.text.splitlines()} <= {
-        *new.text.splitlines()
-    }
-    if has_own_lines or len(judge.claims(old)) > max(len(judge.claims(new)), 1):
+    own_lines = set(old.text.splitlines()).difference(new.text.splitlines())
+    if (old.kind in DOCUMENTS and own_lines) or len(judge.claims(old)) > max(
+        len(judge.claims(new)), 1
+    ):
         raise SomnaError(
             "refused",
             f"{old.id} says more than what {new.id} contradicts, and all of it would end. "

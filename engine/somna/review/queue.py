@@ -64,6 +64,10 @@ class Open(NamedTuple):
     def id(self) -> str:
         return events.derived_id(self.kind, sorted(memory.record.id for memory in self.memories))
 
+    @property
+    def ids(self) -> list[str]:
+        return [self.id, *(memory.record.id for memory in self.memories)]
+
 
 def review(view: View, request: Review) -> ReviewResult:
     found = list(_open_questions(view)) if request.id is None else [find(view, request.id)]
@@ -78,19 +82,11 @@ def find(view: View, given: str) -> Open:
     prefix = given.strip().lower()
     if not prefix:
         raise bad_field("invalid_params", "id", "is empty.")
-    found = [
-        question
-        for question in _open_questions(view)
-        if any(
-            i.startswith(prefix) for i in (question.id, *(m.record.id for m in question.memories))
-        )
-    ]
+    found = [q for q in _open_questions(view) if any(i.startswith(prefix) for i in q.ids)]
     if len(found) > 1:  # A memory that has just arrived may be in a question of substance too.
         found = [q for q in found if q.kind != "incoming" or q.id.startswith(prefix)] or found
     if len(found) > 1:
-        listed = [
-            f"  {question.id}  {question.kind}" for question in found[: lookup.MOST_CANDIDATES]
-        ]
+        listed = [f"  {each.id}  {each.kind}" for each in found[: lookup.MOST_CANDIDATES]]
         raise SomnaError("ambiguous", "\n".join([f"{prefix!r} fits several questions:", *listed]))
     if not found:
         message = f"No open question has the id {excerpt(given, 40)!r}. `somna review` lists them."
@@ -156,9 +152,8 @@ def _fading(view: View) -> list[Located]:
 
 
 def _is_valuable(record: Record) -> bool:
-    return (
-        record.importance >= IMPORTANT or record.confirmations > 0 or record.kind in _VALUED_KINDS
-    )
+    is_valued = record.importance >= IMPORTANT or record.kind in _VALUED_KINDS
+    return is_valued or record.confirmations > 0
 
 
 def _ask(view: View, question: Open) -> Question:
@@ -178,13 +173,8 @@ def _reason(view: View, question: Open, shown: Memory) -> str:
         case "conflict":
             return clashes.explain(record, question.memories[1].record)
         case "disputed":
-            history = log.history(store.db, record.id)
-            undone = events.undone_changes(history)
-            *_, report = (
-                event
-                for event in history
-                if event.type == events.MemoryDisputed.type and event.change not in undone
-            )
+            history = log.not_undone(store.db, record.id)
+            *_, report = (event for event in history if event.type == events.MemoryDisputed.type)
             why = getattr(events.read_payload(report), "reason", None)
             return f"{report.author} reported it wrong{f': {why}' if why else '.'}"
         case "stale":

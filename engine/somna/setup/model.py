@@ -8,6 +8,7 @@ from somna import settings
 from somna.api.results import ModelResult
 from somna.api.writes import PullModel
 from somna.encoder import files
+from somna.encoder.download import download
 from somna.encoder.profiles import DEFAULT_MODEL
 from somna.errors import SomnaError
 from somna.workspace import Workspace
@@ -30,6 +31,7 @@ def pull_model(ws: Workspace, request: PullModel) -> ModelResult:
 
 def fetch(ws: Workspace, name: str, patience: float) -> None:
     """Download a model unless a sound copy is here, and prove that it loads."""
+    advance = ws.progress(f"Downloading {name}")
     try:
         if _loads(name):
             return
@@ -37,11 +39,11 @@ def fetch(ws: Workspace, name: str, patience: float) -> None:
         if not files.is_hub_name(name):
             raise
     else:
-        _download(ws, name, patience, again=False)
+        download(name, advance, patience=patience, again=False)
         with suppress(SomnaError):  # The client takes what its cache still holds on trust.
             if _loads(name):
                 return
-    _download(ws, name, patience, again=True)
+    download(name, advance, patience=patience, again=True)
     if not _loads(name):
         raise SomnaError("model_unavailable", f"{name} did not arrive in {files.hub_cache()}.")
 
@@ -54,12 +56,6 @@ def _loads(name: str) -> bool:
 
     load(found)
     return True
-
-
-def _download(ws: Workspace, name: str, patience: float, *, again: bool) -> None:
-    from somna.encoder.download import download
-
-    download(name, ws.progress(f"Downloading {name}"), again=again, patience=patience)
 
 
 def _choose(ws: Workspace, name: str) -> None:

@@ -92,6 +92,11 @@ def history(db: Connection, subject: str) -> list[Event]:
     return select(db, "WHERE subject = ? ORDER BY counter, id", subject)
 
 
+def not_undone(db: Connection, subject: str) -> list[Event]:
+    undone = undone_changes(logged := history(db, subject))
+    return [event for event in logged if event.change not in undone]
+
+
 def mentioning(db: Connection, memory_id: str) -> list[Event]:
     return select(db, "WHERE subject = ?1 OR other = ?1 ORDER BY counter, id", memory_id)
 

@@ -65,11 +65,7 @@ def add(db: Connection, key: int, record: Record) -> None:
     db.each("INSERT INTO entities VALUES (?, ?, ?)", [(e, key, name) for e, name in named.items()])
     lead, colon, _ = record.text[: LONGEST_SUBJECT + 2].partition(": ")
     subject = record.title or (lead if colon else "")
-    keys = (
-        (t.key for t in terms(subject) if not t.whole)
-        if 0 < len(subject) <= LONGEST_SUBJECT
-        else ()
-    )
+    keys = [t.key for t in terms(subject) if not t.whole] if len(subject) <= LONGEST_SUBJECT else []
     bag = Bag(weights, tuple(filter(str.istitle, named.values())), tuple(keys))
     db.rows("INSERT INTO bags VALUES (?, ?)", [key, msgspec.msgpack.encode(bag)])
 

@@ -1,5 +1,6 @@
 """Find words that may be synonyms, in a store's own vocabulary and its confirmed questions."""
 
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -86,9 +87,7 @@ def _by_meaning(ws: Workspace, texts: Sequence[str]) -> Iterator[Suggestion]:
     for number, text in enumerate(texts):
         for key, word in _words(text).items():
             holders[spellings.setdefault(key, word)].add(number)
-    words = sorted(filter(encoder.knows, holders), key=lambda word: -len(holders[word]))[
-        :MOST_WORDS
-    ]
+    words = heapq.nlargest(MOST_WORDS, filter(encoder.knows, holders), lambda w: len(holders[w]))
     encoded = b"".join(encoder.encode_passages(words, ws.progress("Comparing words")))
     vectors = np.frombuffer(encoded, "<f4").reshape(-1, encoder.files.profile.dimensions)
     alike = np.triu(encoder.files.profile.likeness(vectors @ vectors.T), 1)

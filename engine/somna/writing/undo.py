@@ -59,9 +59,7 @@ _NOTES_ONLY = {
 
 
 def undo(ws: Workspace, request: Undo) -> UndoResult:
-    changes, is_whole_dream = (
-        ([_last_write(ws)], False) if request.id is None else _named(ws, request.id)
-    )
+    changes, is_whole_dream = _named(ws, request.id)
     undone, kept = [], []
     with ws.writing(*(store for change in changes for store in change)) as writers:
         already = {key for store in writers for key in log.undone(store.db)}
@@ -114,8 +112,10 @@ def _own_write(ws: Workspace, key: str) -> Change | None:
     return change if is_own else None
 
 
-def _named(ws: Workspace, given: str) -> tuple[list[Change], bool]:
+def _named(ws: Workspace, given: str | None) -> tuple[list[Change], bool]:
     """The changes that an id names, the latest first, and whether it is a dream's."""
+    if given is None:
+        return [_last_write(ws)], False
     prefix = given.strip().lower()
     if not prefix:
         raise bad_field("invalid_params", "id", "is empty.")

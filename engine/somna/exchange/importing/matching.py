@@ -157,8 +157,7 @@ def _rewording(old: Record, candidates: Sequence[Match]) -> Match | None:
         is_alike = letters >= ALIKE_IN_LETTERS or (
             fuzz.ratio(old.text.split(), text.split()) >= ALIKE_IN_WORDS
         )
-        if is_alike and candidates[place].entry.item.fields.get("entity") == old.fields.get(
-            "entity"
-        ):
+        entity = candidates[place].entry.item.fields.get("entity")
+        if is_alike and entity == old.fields.get("entity"):
             return candidates[place]
     return None

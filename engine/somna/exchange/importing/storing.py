@@ -122,11 +122,8 @@ class Storing:
 
     def _stand_beside(self, writer: Writer, old: Record, new: Record, *, is_shared: bool) -> None:
         """A new wording cannot replace a memory that has ended, or has changed here too."""
-        if (
-            old.forgotten
-            and not new.forgotten
-            and fuzz.ratio(old.text, new.text) >= ALIKE_IN_LETTERS
-        ):
+        is_alike = fuzz.ratio(old.text, new.text) >= ALIKE_IN_LETTERS
+        if old.forgotten and not new.forgotten and is_alike:
             writer.emit(events.MemoryForgotten(reason="Its earlier wording was."), new.id)
         for successor, ended in old.successors.items():
             writer.emit(
@@ -198,9 +195,8 @@ class Storing:
                 if edge.relation == SUPERSEDES:
                     writer.emit(events.MemoryReinstated(), edge.target, edge.source)
                 else:
-                    writer.emit(
-                        events.EdgeUnlinked(relation=edge.relation), edge.source, edge.target
-                    )
+                    unlinked = events.EdgeUnlinked(relation=edge.relation)
+                    writer.emit(unlinked, edge.source, edge.target)
 
     def _state(self, writer: Writer, entry: Entry, moved: Collection[str]) -> None:
         item, record = entry.item, self._read(entry).record
@@ -245,9 +241,8 @@ class Storing:
         ):
             return
         stores = [each.store for each in self._writers.values()]
-        if not (
-            relation == DEPENDS_ON and may_close_cycle and path_between(stores, old.id, new.id)
-        ):
+        is_dependency = relation == DEPENDS_ON
+        if not (is_dependency and may_close_cycle and path_between(stores, old.id, new.id)):
             write_edge(writer, Edge(source, far, relation, made=True))
 
 

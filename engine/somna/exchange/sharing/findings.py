@@ -96,9 +96,8 @@ def _stalemates(writer: Writer, ids: Collection[str]) -> Iterator[Finding]:
     db = writer.store.db
     pairs, frontier, seen = [], set(ids), set(ids)
     while frontier:
-        found = [
-            (r.id, later) for r in catalog.by_ids(db, frontier).values() for later in r.successors
-        ]
+        records = catalog.by_ids(db, frontier).values()
+        found = [(record.id, later) for record in records for later in record.successors]
         pairs += found
         seen |= (frontier := {later for _, later in found} - seen)
     for ring in cycles_among(sorted(pairs)):
@@ -144,12 +143,10 @@ def _successions(db: Connection, memory_id: str) -> Iterator[Event]:
 
 def _outbid(db: Connection, task: Record) -> list[str]:
     """The others who claimed it, on other copies, with no release before the holder's claim."""
-    history = log.history(db, task.id)
-    undone = events.undone_changes(history)
     claims: list[Event] = []
-    for event in history:
+    for event in log.not_undone(db, task.id):
         payload = events.read_payload(event)
-        if isinstance(payload, events.TaskChanged) and event.change not in undone:
+        if isinstance(payload, events.TaskChanged):
             if payload.status == "doing":
                 claims += [] if payload.worker else [event]
             elif payload.status is None or isinstance(payload.status, str):

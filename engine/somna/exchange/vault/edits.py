@@ -70,12 +70,8 @@ def apply(
         run(attributes.pin if file.get("pinned") else attributes.unpin, OneMemory, id=memory_id)
     task: Properties = {n: file.get(n, "") for n in ("status", "due", "assignee") if n in names}
     if task:
-        run(
-            tasks.task,
-            SetTask,
-            id=memory_id,
-            **({"clear": True} if task.get("status") == "" else task),
-        )
+        params = {"clear": True} if task.get("status") == "" else task
+        run(tasks.task, SetTask, id=memory_id, **params)
     if targets := added("anchors"):
         run(anchoring.anchor, Anchoring, id=memory_id, targets=targets)
     if targets := removed("anchors"):

@@ -105,11 +105,8 @@ class Reading:
             folder.report("renamed", page.path, head.id, f"It was {former_path}.")
         if edits.edited(before, said):
             self._update(pair, head, before, said)
-        entry.properties, entry.digest, entry.rendered = (
-            said,
-            digest(folder.contents[page.path]),
-            "",
-        )
+        entry.properties, entry.rendered = said, ""
+        entry.digest = digest(folder.contents[page.path])
         if page.id == head.id and stated == said:
             folder.settled.add(page.path)
 

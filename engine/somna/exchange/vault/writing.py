@@ -73,15 +73,10 @@ def _assign(view: View, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]]
         head = current.get(entry.memory)
         for old in () if head else catalog.by_ids(store.db, [entry.memory]).values():
             head = latest_version(store, old)
-            rivals = (
-                latest_version(store, r)
-                for r in catalog.by_ids(store.db, _earlier(store, old)).values()
-            )
-            head = (
-                head
-                if head.id in current or head.standing == "pending"
-                else next((r for r in rivals if r.id in current), None)
-            )
+            if head.id not in current and head.standing != "pending":
+                earlier = catalog.by_ids(store.db, _earlier(store, old)).values()
+                rivals = (latest_version(store, record) for record in earlier)
+                head = next((rival for rival in rivals if rival.id in current), None)
         if head and head.id not in records:
             records[head.id] = head, entry
         elif entry.path not in folder.frozen:
@@ -134,10 +129,8 @@ def _write(
     shown |= {"by": record.by} | ({"source_project": record.project} if record.project else {})
     text = frontmatter.join(shown, record.text)
     rendered = digest(text.encode())
-    is_in_step = entry.path in folder.settled and (entry.memory, entry.properties) == (
-        record.id,
-        said,
-    )
+    is_unchanged = entry.memory == record.id and entry.properties == said
+    is_in_step = is_unchanged and entry.path in folder.settled
     if path != entry.path or not (is_in_step or rendered in (entry.rendered, entry.digest)):
         if names.is_private(path):
             _hide_from_git(folder.path / names.PRIVATE)
