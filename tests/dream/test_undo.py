@@ -202,5 +202,5 @@ def test_that_a_memory_is_stale_cannot_be_undone(brain, repo):
     add(brain, "Alpha", anchors=["a.py"])
     (repo / "a.py").unlink()
     [action] = brain.dream().actions
-    with fails("refused", "`somna verify` answers that"):
+    with fails("refused", "`somna verify` clears that"):
         brain.undo(action.key)
