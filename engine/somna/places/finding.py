@@ -64,11 +64,9 @@ def _named_in(view: View, store: Store, path: str) -> list[Located]:
 
 
 def _has_moved_to(view: View, record: Record, path: str) -> bool:
-    from somna.anchors.drift import drift
     from somna.anchors.following import may_have_moved_to
 
-    return any(
-        drift(view.checkout, sightings).place.path == path
-        for sightings in record.sightings.values()
-        if any(may_have_moved_to(view.checkout, each, path) for each in sightings)
-    )
+    sightings = (each for seen in record.sightings.values() for each in seen)
+    if not any(may_have_moved_to(view.checkout, each, path) for each in sightings):
+        return False
+    return any(found.place.path == path for found in drifts_of(view, record))
