@@ -4,9 +4,11 @@
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from somna.encoder.model import Vectors
 from somna.encoder.profiles import Profile
+
+Vectors = NDArray[np.float32]
 
 
 def chunks_of(profile: Profile, data: bytes | bytearray) -> Vectors:

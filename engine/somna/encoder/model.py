@@ -12,14 +12,12 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 from msgspec.structs import replace
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from somna.encoder.comparing import Vectors
 from somna.encoder.files import ModelFiles, fault
 from somna.encoder.passages import CHUNK_OVERLAP, CHUNK_TOKENS
 from somna.encoder.profiles import PROBES, Profile
-
-Vectors = NDArray[np.float32]
 
 _MOST_WORKERS = 8
 _ERRORS_ONLY = 3

@@ -7,7 +7,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from somna.encoder.model import Vectors
+from somna.encoder.comparing import Vectors
 from somna.encoder.profiles import Profile
 
 Keys = NDArray[np.int64]

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from somna.encoder import packing
-from somna.encoder.model import Encoder, Vectors
+from somna.encoder.comparing import Vectors
+from somna.encoder.model import Encoder
 from somna.encoder.passages import passage
 from somna.recall.corpus import Corpus
 from somna.store import projection, vectors
