@@ -10,6 +10,8 @@ import numpy as np
 import Stemmer
 
 from somna.encoder import files
+from somna.encoder.choice import full_name
+from somna.encoder.comparing import chunks_of
 from somna.encoder.model import Encoder, load
 
 DEPTH = 10
@@ -18,7 +20,7 @@ Peer = Callable[[str], list[int]]
 
 
 def encoder_of(model: str) -> Encoder:
-    found = files.find(model)
+    found = files.find(full_name(model) or model)
     if found is None:
         raise SystemExit("The encoder is not downloaded.")
     return load(found)
@@ -33,13 +35,12 @@ def index(
 
 
 def _by_cosine(encoder: Encoder, encoded: Sequence[bytes]) -> Peer:
-    size = 4 * encoder.files.profile.dimensions
-    matrix = np.frombuffer(b"".join(data[:size] for data in encoded), "<f4").reshape(
-        len(encoded), -1
-    )
+    """As in Somna, a long text is as close as its closest chunk."""
+    matrix = chunks_of(encoder.files.profile, b"".join(encoded))
+    starts = np.cumsum([0, *map(len, encoded[:-1])]) // matrix[0].nbytes
 
     def ask(question: str) -> list[int]:
-        cosines = matrix @ encoder.encode_question(question)
+        cosines = np.maximum.reduceat(matrix @ encoder.encode_question(question), starts)
         best = np.argpartition(-cosines, min(DEPTH, len(cosines) - 1))[:DEPTH]
         return sorted(best.tolist(), key=lambda place: -cosines[place])
 

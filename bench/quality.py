@@ -1,33 +1,26 @@
-"""Score recall on labelled sets, beside its peers, and with each of its signals taken out.
+"""Score recall on labelled sets, beside its peers, and with each of its signals taken out."""
 
-A set is a folder with `memories.jsonl` and `queries.jsonl`. The engine never sees the sets' ids.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from math import inf
-from pathlib import Path
 from statistics import fmean
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
 import peers
-from scratch import line, rows, scratch_brain
-from somna import NewMemory
+from scratch import line, scratch_brain
+from sets import Labelled, Row
+from somna import Brain, NewMemory
 from somna.encoder import packing
 from somna.encoder.profiles import DEFAULT_MODEL
 from somna.recall import relevance, search, spelling, spreading, synonyms, words
-from somna.store import vectors
-from somna.text import terms, thesaurus
-from somna.text.thesaurus import built_in
+from somna.store import vectors, word_index
 
 DEPTH = peers.DEPTH
 SOMNA, WORDS_ONLY = "Somna", "Somna, words only"
 
-Row = dict[str, Any]
 # Takes a question. Gives the ids that stand at each rank, and whether it is confident.
 Method = Callable[[str], tuple[list[set[str]], bool | None]]
 Change = Callable[[], AbstractContextManager[object]]
@@ -36,21 +29,19 @@ Change = Callable[[], AbstractContextManager[object]]
 ABLATIONS: dict[str, Change] = {
     "no words": lambda: patch.object(relevance, "WORDS_WEIGHT", 0),
     "no typos or prefixes": lambda: patch.object(spelling, "readings", lambda *a, **k: []),
-    "no category table": lambda: patch.object(synonyms, "built_in", lambda: built_in()[1:]),
-    "no synonym table": lambda: patch.object(synonyms, "built_in", lambda: built_in()[:1]),
-    "no rarity emphasis": lambda: patch.object(relevance, "RARITY_EMPHASIS", 0),
+    "no category table": lambda: patch.object(synonyms, "built_in", tuple),
+    "common words count fully": lambda: patch.object(words, "COMMON_SHARE", inf),
     "no script weighting": lambda: patch.object(relevance, "FOREIGN_TRUST", 1),
     "no dates": lambda: patch.object(relevance, "PERIOD_GAIN", 0),
     "no subjects": lambda: patch.object(search, "SUBJECT_GAIN", 0),
-    "no runners-up": lambda: patch.object(relevance, "RUNNERS_UP", 0),
     "no entity hops": lambda: patch.object(spreading, "ENTITY_SHARE", 0),
     "no spreading": lambda: patch.object(spreading, "SEEDS", 0),
+    "no missing words": lambda: patch.object(words.WordSignal, "missing", lambda *a: []),
     "all postings read": lambda: patch.object(words, "POSTINGS_READ", inf),
 }
 # These need a store of their own.
 REMAKES: dict[str, Change] = {
-    "no labels in vectors": lambda: patch.object(thesaurus, "labels_for", lambda text: []),
-    "no names split": lambda: patch.object(terms, "with_names_split", str),
+    "no nearby code": lambda: patch.object(word_index, "MOST_NEARBY", 0),
     "exact vectors": lambda: _exact_vectors(),
 }
 
@@ -69,14 +60,22 @@ class Answer:
 Answers = dict[str, list[Answer]]
 
 
-def somna(memories: list[Row], model: str, resources: ExitStack) -> Method:
-    brain = resources.enter_context(scratch_brain(model))
+def filled(
+    labelled: Labelled, model: str, resources: ExitStack
+) -> tuple[Brain, dict[str, set[str]]]:
+    """A scratch store with a set's memories, and the set's ids for each of the store's."""
+    brain = resources.enter_context(scratch_brain(model, labelled.code))
     fields = NewMemory.__struct_fields__
-    new = [NewMemory(**{k: v for k, v in row.items() if k in fields}) for row in memories]
+    new = [NewMemory(**{k: v for k, v in row.items() if k in fields}) for row in labelled.memories]
     labels: dict[str, set[str]] = {}
-    for memory_id, row in zip(brain.remember_many(new).ids, memories, strict=True):
+    for memory_id, row in zip(brain.remember_many(new).ids, labelled.memories, strict=True):
         labels.setdefault(memory_id, set()).add(row["id"])
     brain.dream()  # As one would have by itself.
+    return brain, labels
+
+
+def somna(labelled: Labelled, model: str, resources: ExitStack) -> Method:
+    brain, labels = filled(labelled, model, resources)
 
     def ask(question: str) -> tuple[list[set[str]], bool]:
         result = brain.recall(question, limit=DEPTH)
@@ -86,29 +85,28 @@ def somna(memories: list[Row], model: str, resources: ExitStack) -> Method:
 
 
 def answer_all(
-    folder: Path, model: str | None = None, distractors: Sequence[str] = (), *, ablate: bool = False
+    sets: Iterable[Labelled], model: str = DEFAULT_MODEL, *, ablate: bool = False
 ) -> Answers:
-    """Put every question below a folder to every method."""
+    """Put every question to every method. The answers of several sets are pooled."""
     answers: Answers = {}
-    model = model or DEFAULT_MODEL
-    for file in sorted(folder.rglob("memories.jsonl")):
-        memories = [{"id": "", "text": text} for text in distractors] + rows(file)
-        queries = rows(file.with_name("queries.jsonl"))
+    for labelled in sets:
 
-        def put(name: str, ask: Method, queries: list[Row] = queries) -> None:
+        def put(name: str, ask: Method, queries: list[Row] = labelled.queries) -> None:
             answers.setdefault(name, []).extend(Answer(q, *ask(q["query"])) for q in queries)
 
         with ExitStack() as resources:
-            put(SOMNA, whole := somna(memories, model, resources))
-            put(WORDS_ONLY, somna(memories, "none", resources))
-            for name, peer in peers.index([row["text"] for row in memories], model).items():
-                put(name, _labelled(peer, memories))
+            put(SOMNA, whole := somna(labelled, model, resources))
+            put(WORDS_ONLY, somna(labelled, "none", resources))
+            for name, peer in peers.index(
+                [row["text"] for row in labelled.memories], model
+            ).items():
+                put(name, _labelled(peer, labelled.memories))
             for name, change in ABLATIONS.items() if ablate else ():
                 with change():
                     put(f"- {name}", whole)
-            for name, change in REMAKES.items() if ablate and not distractors else ():
+            for name, change in REMAKES.items() if ablate and labelled.code else ():
                 with change():
-                    put(f"- {name}", somna(memories, model, resources))
+                    put(f"- {name}", somna(labelled, model, resources))
     return answers
 
 
@@ -121,6 +119,7 @@ def figures(given: Sequence[Answer]) -> dict[str, float | None]:
         "recall@10": [answer.recall(DEPTH) for answer in answerable],
         "confident": [bool(answer.confident) for answer in judged if answer.query["relevant"]],
         "declines": [not answer.confident for answer in judged if not answer.query["relevant"]],
+        "of near ones": [not a.confident for a in judged if a.query.get("type") == "near"],
         "silent": [
             not answer.ranks for answer in judged if answer.query.get("type") == "unrelated"
         ],

@@ -19,11 +19,23 @@ from somna.text.secrets import find_secret
 
 
 @contextmanager
-def scratch_brain(model: str | None) -> Iterator[Brain]:
-    """Nothing dreams in it unasked."""
+def scratch_brain(model: str | None, code: tuple[Path, str] | None = None) -> Iterator[Brain]:
+    """Nothing dreams in it unasked. `code` is a clone, and the commit of it to work in."""
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, SOMNA_AUTO_DREAM="0"):
-        (Path(scratch) / ".git").mkdir()  # Keeps the search for a store from leaving the folder.
-        (Path(scratch) / ".git" / "HEAD").touch()
+        if code:
+            git(
+                Path(scratch),
+                "clone",
+                "-q",
+                "--shared",
+                "--no-checkout",
+                str(code[0].resolve()),
+                ".",
+            )
+            git(Path(scratch), "checkout", "-q", "--detach", code[1])
+        else:
+            (Path(scratch) / ".git").mkdir()  # Keeps the search for a store inside the folder.
+            (Path(scratch) / ".git" / "HEAD").touch()
         with Brain(scratch, home=Path(scratch, "home"), model=model, by="bench") as brain:
             if model != "none":
                 brain.pull_model()

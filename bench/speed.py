@@ -26,7 +26,8 @@ tokenizer = tokenizers.Tokenizer.from_file(sys.argv[1])
 tokenizer.padding = None
 ids = numpy.array([tokenizer.compile().encode(sys.argv[3]).ids])
 inputs = dict(input_ids=ids, attention_mask=ids * 0 + 1, token_type_ids=ids * 0)
-onnxruntime.InferenceSession(sys.argv[2]).run(None, inputs)
+session = onnxruntime.InferenceSession(sys.argv[2])
+session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
 """
 
 Figures = dict[str, str]
@@ -53,8 +54,9 @@ def _measure(stored: Sequence[str], others: Sequence[str], model: str) -> Figure
         for source in sorted(Path(json.__file__).parent.glob("*.py")):  # Code to anchor to.
             (root / source.name).write_bytes(source.read_bytes())
         os.environ.update(SOMNA_HOME=f"{scratch}/home", SOMNA_MODEL=model, SOMNA_AUTO_DREAM="0")
-        encoder = peers.encoder_of(model)
         with Brain(root) as brain:
+            brain.pull_model()
+            encoder = peers.encoder_of(model)
             start = time.perf_counter()
             encoded = encoder.encode_passages(stored, lambda done, total: None)
             middle = time.perf_counter()

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from somna import Brain, SomnaError
-from somna.encoder.profiles import DEFAULT_MODEL
+from somna.encoder.profiles import DEFAULT_MODEL, FORMER_MODEL
 from somna_cli.main import YOUNG_OBJECTS
 from support import Cli, make_repo, write
 
@@ -75,15 +75,29 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
-@pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
-    """The real encoder's name. With no network its tests are skipped, except in CI."""
-    scratch = tmp_path_factory.mktemp("encoder")
+def pulled(name, scratch):
+    """A real encoder's name. With no network its tests are skipped, except in CI."""
     try:
-        with Brain(scratch, home=scratch, model=DEFAULT_MODEL) as brain:
+        with Brain(scratch, home=scratch, model=name) as brain:
             return brain.pull_model().model
     except SomnaError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(error.message)
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return pulled(DEFAULT_MODEL, tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def former_encoder(tmp_path_factory):
+    """It comes as one ONNX file."""
+    return pulled(FORMER_MODEL, tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def multilingual(tmp_path_factory):
+    return pulled("multilingual", tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture

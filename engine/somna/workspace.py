@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from somna.code import git
 from somna.encoder.choice import Choice
 from somna.errors import SomnaError, bad_field
 from somna.reading.view import View
-from somna.store import database, location
+from somna.store import database, location, vectors
 from somna.store.database import Author, Store, Writer
 from somna.store.events import new_id
 
@@ -53,7 +53,7 @@ class Workspace:
         self._last_fault = ""
         self._neighbours: dict[Path, Workspace] = {}
         self._has_user_store = True
-        self._may_tell_of_loss = on_notice is not None
+        self._is_heard = self._may_tell_of_loss = on_notice is not None
 
     @contextmanager
     def operation(self, *, writes: bool, opens: bool = True) -> Iterator[None]:
@@ -84,7 +84,9 @@ class Workspace:
         self.project = location.locate(self.start)
         location.require_no_links(self.project.folder)
         self.settings = settings.load(self.home, self.project.folder)
-        self.model = Choice(self._model_override, self.settings.model, self._report_fault)
+        self.model = Choice(
+            self._model_override, self.settings.model, self._report_fault, self._last_model
+        )
         for path, store in list(self._open.items()):
             if store.is_outdated():
                 self._open.pop(path).close()
@@ -226,6 +228,16 @@ class Workspace:
 
     def progress(self, activity: str) -> Callable[[int, int], None]:
         return partial(self._on_progress, activity)
+
+    def tell_once(self, topic: str, message: str) -> None:
+        """Once for each store. Hooks and MCP show no notices, so they do not use it up."""
+        for store in self.stores()[:1] if self._is_heard else ():
+            with suppress(OSError):
+                store.path.with_name(f"told-of-{topic}").touch(0o600, exist_ok=False)
+                self.notice(message)
+
+    def _last_model(self) -> str | None:
+        return next((vectors.last_model(store.db) for store in self.stores()), None)
 
     def _report_fault(self, message: str) -> None:
         if message != self._last_fault:

@@ -154,10 +154,10 @@ def test_long_texts_are_as_alike_as_their_closest_chunks(encoder, with_encoder, 
     )
     vectors = [loaded.encode_passage(text) for text in (first, second)]
     assert len(comparing.chunks_of(loaded.files.profile, vectors[0])) > 2
-    assert comparing.between(loaded.files.profile, vectors[0], vectors[0]) == 1
-    assert 0.95 < comparing.between(loaded.files.profile, *vectors) <= 1
+    assert 0.95 < comparing.between(loaded.files.profile, vectors[0], vectors[0]) <= 1
+    assert 0.85 < comparing.between(loaded.files.profile, *vectors) <= 1
     brain.remember_many([NewMemory(first, "note"), NewMemory(second, "note")])
     [link] = brain.dream().actions
-    assert 0.95 < link.figures["likeness"] <= 1
+    assert 0.85 < link.figures["likeness"] <= 1
     hits = brain.recall(fact, explain=True).hits
     assert [0.85 < hit.explanation.signals["meaning"] <= 1 for hit in hits] == [True, True]

@@ -65,7 +65,17 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def contents(encoder):
-    found = files.find(encoder)
+    return {file: (files.snapshot(encoder) / file).read_bytes() for file, _ in KNOWN[encoder].pins}
+
+
+@pytest.fixture(scope="module")
+def converted(encoder):
+    return files.converted(encoder)
+
+
+@pytest.fixture(scope="module")
+def onnx_contents(former_encoder):
+    found = files.find(former_encoder)
     return {GRAPH: found.graph.read_bytes(), files.TOKENIZER: found.tokenizer.read_bytes()}
 
 
@@ -90,8 +100,8 @@ def hub(contents, cache, monkeypatch):
 
 
 @pytest.fixture
-def folder(contents, cache, tmp_path):
-    yield lay_out(contents, tmp_path / "model")
+def folder(onnx_contents, cache, tmp_path):
+    yield lay_out(onnx_contents, tmp_path / "model")
     shutil.rmtree(tmp_path / "model")
 
 
@@ -103,7 +113,7 @@ def lay_out(contents, folder):
 
 
 def snapshot():
-    return files.cache_folder(DEFAULT_MODEL) / "snapshots" / KNOWN[DEFAULT_MODEL].revision
+    return files.snapshot(DEFAULT_MODEL)
 
 
 def check_it_goes_on_and_names_the_fix(repo, model, culprit):
@@ -160,15 +170,15 @@ def test_a_slow_download_is_waited_for_and_so_is_another_process_at_it(hub):
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(fetch, range(2)))
-    assert files.find(DEFAULT_MODEL).profile.english_only
+    files.require_hashes(DEFAULT_MODEL, snapshot(), KNOWN[DEFAULT_MODEL].pins)
     assert min(shares) < 0.01
     assert max(shares) == 1
 
 
 @pytest.mark.parametrize("damage", ["truncated", "overwritten", "missing"])
-@pytest.mark.parametrize("file", [GRAPH, files.TOKENIZER])
-def test_damage_in_the_cache_costs_a_notice(contents, cache, repo, file, damage):
-    DAMAGES[damage](lay_out(contents, snapshot()) / file)
+@pytest.mark.parametrize("file", [files.GRAPH, files.WEIGHTS, files.TOKENIZER, files.MANIFEST])
+def test_damage_in_the_cache_costs_a_notice(converted, cache, repo, file, damage):
+    DAMAGES[damage](shutil.copytree(converted, files.converted(DEFAULT_MODEL)) / file)
     check_it_goes_on_and_names_the_fix(repo, DEFAULT_MODEL, file)
 
 
@@ -183,8 +193,9 @@ def test_a_pull_mends_the_cache(hub, repo):
     """Without its links it looks empty, and the client would link the damaged files again."""
     with Brain(repo) as brain:
         brain.pull_model()
-        DAMAGES["truncated"](snapshot() / GRAPH)
+        DAMAGES["truncated"](snapshot() / files.SAFETENSORS)
         shutil.rmtree(snapshot())
+        DAMAGES["zeroed"](files.converted(DEFAULT_MODEL) / files.WEIGHTS)
         add(brain, GPS)
         check_a_pull_catches_up(brain)
 
@@ -196,18 +207,26 @@ def test_a_pull_replaces_a_file_that_stands_in_the_place_of_a_link(hub, contents
         check_a_pull_catches_up(brain)
 
 
-def test_both_ways_back_from_a_broken_folder(folder, contents, repo):
-    lay_out(contents, snapshot())
+def test_weights_that_are_not_the_pinned_ones_are_never_used(hub, contents, repo):
+    weights = contents[files.SAFETENSORS]
+    hub.contents = contents | {files.SAFETENSORS: weights[:-1] + bytes([weights[-1] ^ 1])}
+    with Brain(repo) as brain, fails("model_unavailable", "damaged model.safetensors"):
+        brain.pull_model()
+    assert files.find(DEFAULT_MODEL) is None
+
+
+def test_both_ways_back_from_a_broken_folder(converted, folder, onnx_contents, repo):
+    shutil.copytree(converted, files.converted(DEFAULT_MODEL))
     with Brain(repo) as brain:
         brain.pull_model(str(folder))
         DAMAGES["missing"](folder / GRAPH)
         add(brain, GPS)
         with fails("model_unavailable", "Put sound files there"):
             brain.pull_model()
-        lay_out(contents, folder)
+        lay_out(onnx_contents, folder)
         check_a_pull_catches_up(brain)
         DAMAGES["missing"](folder / GRAPH)
-        brain.pull_model(DEFAULT_MODEL)
+        brain.pull_model("default")
         assert brain.status().model == DEFAULT_MODEL
 
 

@@ -9,13 +9,16 @@ import signal
 import pytest
 
 from fuzz.fuzzing import stored
+from somna.anchors.nearby import nearby_names
 from somna.api import limits
 from somna.briefing.block import BEGIN, END, Page
 from somna.exchange import values
+from somna.recall.parts import parts_of
 from somna.text import frontmatter
+from somna.text.chunks import CHUNK_BYTES, chunks
 from somna.text.instructions import own_words
 from somna.text.secrets import find_secret
-from somna.text.thesaurus import Table, labels_for
+from somna.text.thesaurus import Table
 from somna_protocol.hooks.payload import paths_in
 from support import add, recalled, write
 
@@ -115,7 +118,10 @@ def test_a_prompt_and_a_patch():
 
 
 def test_words():
-    assert labels_for(run_of("-", TEXT)) == []
+    for unit in ("-", " ", "a. ", "\n", "?\n", "error x y z 1\n", "。", '"a', "aB "):
+        assert parts_of(text := run_of(unit, TEXT))
+        assert max(len(chunk.encode()) for chunk in chunks(text)) <= CHUNK_BYTES
+        assert len(nearby_names("a note", text)) <= 32
     assert find_secret(run_of("eyJ-", 2 * FILE)) is None
     assert values.key_name(MEMORIES["combining marks"]) == "á"
 

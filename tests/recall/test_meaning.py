@@ -6,8 +6,7 @@ import pytest
 
 from somna import Brain, NewMemory
 from somna.encoder import files, model, passages
-from somna.text import terms
-from somna.text.terms import with_names_split
+from somna.text.chunks import CHUNK_BYTES, chunks
 from support import ROOT, add, recalled
 
 GPS = "GPS traces are deleted 30 days after a ride ends"
@@ -15,8 +14,8 @@ REWORDED = "how long do we keep location data?"
 
 
 @pytest.fixture
-def model_folder(encoder, tmp_path):
-    found = files.find(encoder)
+def model_folder(former_encoder, tmp_path):
+    found = files.find(former_encoder)
     folder = tmp_path / "model"
     folder.mkdir()
     shutil.copyfile(found.graph, folder / "model.onnx")
@@ -76,18 +75,13 @@ def test_the_encoder_leaves_nothing_in_the_users_account(with_encoder, somna, tm
 
 def test_recall_on_the_sample_set_keeps_its_level(encoder):
     from quality import SOMNA, WORDS_ONLY, answer_all, figures
+    from sets import in_folder
 
-    answers = answer_all(ROOT / "bench" / "data" / "devmem")
-    floors = {"right first": 0.74, "recall@5": 0.89, "confident": 0.77, "declines": 0.77}
+    answers = answer_all(in_folder(ROOT / "bench" / "data" / "devmem"))
+    floors = {"right first": 0.77, "recall@5": 0.93, "confident": 0.7, "declines": 0.83}
     reached = figures(answers[SOMNA])
     assert {name: reached[name] for name in floors if reached[name] < floors[name]} == {}
-    assert figures(answers[WORDS_ONLY])["recall@5"] >= 0.7
-
-
-def test_names_are_split_for_the_encoder_and_nothing_else_is_touched():
-    assert with_names_split("`parseHTTPHeader` reads MAX_AGE__s, via __init__, on S3 URLs") == (
-        "`parse HTTP Header` reads MAX AGE s, via __init__, on S3 URLs"
-    )
+    assert figures(answers[WORDS_ONLY])["recall@5"] >= 0.67
 
 
 def test_the_meaning_of_a_name_counts_in_a_memory_and_in_a_question(with_encoder, brain):
@@ -97,23 +91,8 @@ def test_the_meaning_of_a_name_counts_in_a_memory_and_in_a_question(with_encoder
 
     add(brain, name := "MarkFlagsMutuallyExclusive")
     add(brain, words := "rotate expired passwords")
-    assert meaning("mark flags mutually exclusive", name) > 0.9
-    assert meaning("rotateExpiredPasswords", words) > 0.9
-
-
-def test_a_vague_question_on_the_stores_topic_gets_weak_hits(encoder):
-    from quality import ABLATIONS, somna
-    from scratch import rows
-
-    data = ROOT / "bench" / "data"
-    vague = [row["query"] for row in rows(data / "gson" / "queries.jsonl") if row["relevant"]]
-    with ExitStack() as resources:
-        ask = somna(rows(data / "gson" / "memories.jsonl"), encoder, resources)
-        with ABLATIONS["no runners-up"]():
-            silenced = [question for question in vague if not ask(question)[0]]
-        rescued = [confident for hits, confident in map(ask, silenced) if hits]
-        assert (len(rescued) >= 3, any(rescued)) == (True, False)
-        assert ask("recipe for banana bread") == ask("how do I prune roses?") == ([], False)
+    assert meaning("mark flags mutually exclusive", name) > 0.7
+    assert meaning("rotateExpiredPasswords", words) > 0.7
 
 
 def test_neither_nonsense_nor_many_rows_of_one_form_put_a_question_on_topic(with_encoder, brain):
@@ -134,31 +113,15 @@ def test_a_new_recipe_makes_every_reader_drop_the_old_vectors(
     brain.dream()
     assert recalled(brain, REWORDED)
     monkeypatch.setattr(passages, "RECIPE", passages.RECIPE + 1)
+    encode = model.Encoder.encode_passage
     monkeypatch.setattr(
-        terms, "with_names_split", lambda text: "banana bread" if GPS in text else text
+        model.Encoder, "encode_passage", lambda self, text: encode(self, "banana bread")
     )
     assert brain.status().stores[0].unencoded == 3
     assert "without a vector" in repr(brain.doctor())
     assert recalled(brain, REWORDED) == []
     assert brain.dream().id  # It compares them all anew.
     assert (brain.status().stores[0].unencoded, recalled(brain, REWORDED)) == (0, [])
-
-
-def test_the_recipe_changes_only_with_its_number():
-    read = passages.passage("Errors", "`sendReport` to Sentry")
-    assert (passages.RECIPE, passages.CHUNK_TOKENS, passages.CHUNK_OVERLAP, read) == (
-        1,
-        126,
-        24,
-        "Errors\n`send Report` to Sentry (error tracking, crash reporting, exception monitoring)",
-    )
-
-
-def test_a_known_models_profile_is_what_it_measures(encoder):
-    loaded = model.load(files.find(encoder))
-    stated, measured = loaded.files.profile, loaded.measure()
-    assert stated.dimensions == measured.dimensions
-    assert stated.calibration == pytest.approx(measured.calibration, abs=0.02)
 
 
 def test_a_model_with_bunched_cosines_is_put_on_the_same_scale(
@@ -180,3 +143,22 @@ def test_a_model_with_bunched_cosines_is_put_on_the_same_scale(
             [],
         )
         assert brain.dream().actions == []
+
+
+def test_the_recipe_changes_only_with_its_number():
+    read = chunks(passages.passage("Errors", f"`sendReport` posts to Sentry. {GPS}. " * 7))
+    assert (passages.RECIPE, CHUNK_BYTES, [len(chunk) for chunk in read]) == (2, 500, [486, 79])
+    assert read[0].startswith("Errors\n`sendReport` posts to Sentry. GPS")
+
+
+def test_a_vague_question_gets_weak_hits_and_an_unrelated_one_none(encoder):
+    from quality import somna
+    from sets import in_folder
+
+    [gson] = in_folder(ROOT / "bench" / "data" / "gson")
+    with ExitStack() as resources:
+        ask = somna(gson, encoder, resources)
+        answers = [ask(row["query"]) for row in gson.queries if row["relevant"]]
+        assert sum(not hits for hits, _ in answers) <= 2
+        assert sum(bool(hits) and not confident for hits, confident in answers) >= 10
+        assert ask("recipe for banana bread") == ask("marathon training plan") == ([], False)

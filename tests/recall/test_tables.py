@@ -9,15 +9,11 @@ from somna.recall.periods import period_in
 from support import add, fails, recalled, write
 
 
-@pytest.mark.parametrize(
-    ("question", "how"),
-    [("which error tracker do we use", "category"), ("erase the pictures", "synonym")],
-)
-def test_other_words_find_it_without_an_encoder(brain, question, how):
+def test_a_category_finds_its_product_without_an_encoder(brain):
     add(brain, "Sentry is told when we delete a photo")
     add(brain, "Fares are in cents")
-    [hit] = brain.recall(question, explain=True).hits
-    assert {match.how for match in hit.explanation.matches} == {how}
+    [hit] = brain.recall("which error tracker do we use", explain=True).hits
+    assert {match.how for match in hit.explanation.matches} == {"category"}
 
 
 def test_a_product_that_is_also_a_word_counts_only_with_its_capital(brain):
@@ -26,7 +22,7 @@ def test_a_product_that_is_also_a_word_counts_only_with_its_capital(brain):
     assert recalled(brain, "team chat") == ["We post to Slack"]
 
 
-def test_the_word_itself_beats_its_synonym(brain):
+def test_the_word_itself_beats_its_synonym(with_encoder, brain):
     for text in ("We delete old rides", "We remove old rides"):
         add(brain, text)
     assert [recalled(brain, f"{verb} rides")[0].split()[1] for verb in ("delete", "remove")] == [

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import is_foreign, task_note
+from somna.api.lines import around, is_foreign, task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -44,16 +44,17 @@ def done(verb: str, memory: Memory) -> Row:
     return row(scope_mark(memory.scope), gist(memory), lead=lead, fit="clip")
 
 
-def gist(memory: Memory) -> str:
-    text = f"{memory.title}: {memory.text}" if memory.title else memory.text
-    return excerpt(text, LINE_CHARACTERS)
+def gist(memory: Memory, passage: str | None = None) -> str:
+    is_late = passage and not memory.text.lstrip().startswith(passage)
+    text = f"… {passage}" if is_late else memory.text
+    return excerpt(f"{memory.title}: {text}" if memory.title else text, LINE_CHARACTERS)
 
 
-def line(memory: Memory, *columns: Span, style: str = "") -> Row:
+def line(memory: Memory, *columns: Span, style: str = "", passage: str | None = None) -> Row:
     """A memory on one line, with only the marks that a reader must not miss."""
     lead = [part for column in (handle(memory.id), *columns) for part in (column, Span("  "))]
     marks = [Span(f"[{mark.text}] ", mark.style) for mark in _marks(memory)]
-    return row(*marks, Span(gist(memory), style), lead=lead, fit="clip")
+    return row(*marks, Span(gist(memory, passage), style), lead=lead, fit="clip")
 
 
 def dated(memories: Iterable[Memory]) -> Iterator[Row]:
@@ -63,8 +64,10 @@ def dated(memories: Iterable[Memory]) -> Iterator[Row]:
         yield line(memory, dim(f"{day(memory.valid_from)} {until:<13}"))
 
 
-def card(memory: Memory, *, whole: bool = False, diffs: bool = False) -> Iterator[Row]:
-    """A header, then the text; of a long one only the start, unless `whole`."""
+def card(
+    memory: Memory, *, whole: bool = False, diffs: bool = False, passage: str | None = None
+) -> Iterator[Row]:
+    """A header, then the text. Unless `whole`, a long one is cut to its `passage` or its start."""
     until = f" to {day(memory.valid_to)}" if memory.valid_to else ""
     facts = [dim(memory.kind), dim(day(memory.valid_from) + until), *_marks(memory)]
     if memory.tags:
@@ -75,6 +78,8 @@ def card(memory: Memory, *, whole: bool = False, diffs: bool = False) -> Iterato
         yield row(Span(memory.title, "bold"), lead=[INDENT], fit="wrap")
     text = memory.text.strip("\r\n")
     shown = text if whole else "\n".join(text[:CARD_CHARACTERS].split("\n")[:CARD_LINES])
+    if shown != text and passage:
+        shown = around(passage, text).removesuffix(" …")
     yield row(shown, lead=[INDENT], fit="free" if "\n" in shown else "wrap")
     if shown != text:
         yield row(dim(f"… `somna show {memory.id}` has the rest."), lead=[INDENT])

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from somna.anchors import following
+from somna.anchors.nearby import nearby_names
 from somna.anchors.quotes import lines_about, quotes_in
 from somna.code.checkout import Checkout
 from somna.code.source import Source
@@ -43,6 +44,7 @@ def _of_file(source: Source, text: str) -> Sighting:
         digest=source.digest,
         landmarks=following.landmarks_of(source, None),
         quotes=quotes,
+        names=nearby_names(text, source.text),
         snippet=snippet("\n".join(lines_about(quotes, source.code(None)))),
     )
 
@@ -70,4 +72,5 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         unique=all(other == place or other.symbol != symbol for other in namesakes),
         quotes=quotes_in(text, source, place),
         snippet=snippet(shape.code),
+        names=nearby_names(text, shape.code),
     )

@@ -4,19 +4,33 @@ import os
 
 from somna.api.base import STALE
 from somna.api.results import Memory
+from somna.text.inert import excerpt
 from somna.text.markdown import for_agents
 from somna.text.places import Place
 
-LINE_CHARACTERS = 300
+WHOLE_CHARACTERS = 1000  # A memory up to this long is never cut: its end may be a rule's exception.
+START_CHARACTERS = 300  # Of a longer one.
+LEAD_CHARACTERS = 100  # Of a longer one, before the passage that matched.
 NOTE_CHARACTERS = 200
 MOST_PLACES = 2
 
 
-def fact_line(memory_id: str, title: str | None, text: str, length: int = LINE_CHARACTERS) -> str:
-    return f"- [{memory_id}] {for_agents(f'{title}: {text}' if title else text, length)}"
+def fact_line(memory_id: str, title: str | None, text: str, length: int | None = None) -> str:
+    whole = f"{title}: {text}" if title else text
+    fitting = WHOLE_CHARACTERS if len(whole) <= WHOLE_CHARACTERS else START_CHARACTERS
+    return f"- [{memory_id}] {for_agents(whole, length or fitting)}"
 
 
-def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool = False) -> str:
+def around(passage: str, text: str) -> str:
+    """A passage, after the first words of its text."""
+    before, _, after = text.partition(passage)
+    lead = before if len(before) <= LEAD_CHARACTERS else f"{excerpt(before, LEAD_CHARACTERS)} "
+    return f"{lead}{passage} …" if after.strip() else f"{lead}{passage}"
+
+
+def memory_line(
+    memory: Memory, length: int | None = None, *, places: bool = False, passage: str | None = None
+) -> str:
     """Format a memory, with the warnings that an agent needs before relying on it."""
     reasons = (anchor.reason for anchor in memory.anchors if anchor.state in STALE)
     notes = {
@@ -30,9 +44,10 @@ def memory_line(memory: Memory, length: int = LINE_CHARACTERS, *, places: bool =
         ),
     }
     shown = (for_agents(note, NOTE_CHARACTERS) for note, holds in notes.items() if holds and note)
-    return fact_line(memory.id, memory.title, memory.text, length) + "".join(
-        f" ({n})" for n in shown
-    )
+    is_long = len(memory.text) + len(memory.title or "") + 2 > WHOLE_CHARACTERS
+    text = around(passage, memory.text) if passage and is_long else memory.text
+    line = fact_line(memory.id, memory.title, text, length)
+    return line + "".join(f" ({note})" for note in shown)
 
 
 def standing_notes(memory: Memory) -> list[str]:

@@ -136,9 +136,10 @@ class Init(Request, frozen=True):
 
 
 class PullModel(Request, frozen=True):
-    name: Annotated[str | None, doc("A Hugging Face model, or a folder, to use from now on.")] = (
-        None
-    )
+    name: Annotated[
+        str | None,
+        doc("The encoder to use from now on: `default`, `multilingual`, a hub name or a folder."),
+    ] = None
 
 
 class Nothing(Request, frozen=True):

@@ -29,7 +29,6 @@ from somna.workspace import Workspace
 
 Edit = Callable[[Target, Document], str]
 
-FACT_CHARACTERS = 240
 _OPENING = ("## Memory (Somna)", "", *ORDERS.splitlines())
 _FACTS_HEADING = "Known so far:"
 # Zed and OpenCode stop reading CLAUDE.md once there is an AGENTS.md.
@@ -191,7 +190,7 @@ def _fact(root: Path, said: str, memory: Memory) -> str | None:
         text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
     moved = for_agents(move_note(memory), NOTE_CHARACTERS)
     note = f" ({moved})" if moved else ""
-    return fact_line(memory.id, memory.title, text, FACT_CHARACTERS) + note
+    return fact_line(memory.id, memory.title, text) + note
 
 
 def _endings(view: View, memory_id: str) -> set[str]:

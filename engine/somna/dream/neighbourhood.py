@@ -12,7 +12,7 @@ from somna.text.scripts import latin_share
 from somna.text.terms import terms
 from somna.writing.clashes import CANDIDATES, SPARE_CANDIDATES, Judge
 
-NEAR_LIKENESS = 0.45
+NEAR_LIKENESS = 0.4
 NEAR_SHARE = 0.3  # Of their words, without an encoder.
 READ_CHARACTERS = 400
 

@@ -33,7 +33,7 @@ class Report(msgspec.Struct):
 def download(
     name: str, advance: Callable[[int, int], None], *, again: bool, patience: float
 ) -> None:
-    """Fetch a model's graph and tokenizer; with `again`, even if the cache has them.
+    """Fetch a model's weights and tokenizer; with `again`, even if the cache has them.
 
     `patience` is the seconds for which the hub may be silent.
     """

@@ -2,18 +2,42 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from somna.encoder import passages
-from somna.encoder.profiles import DEFAULT_MODEL, KNOWN, Profile
+from somna.encoder.profiles import KNOWN, Profile
 from somna.errors import SomnaError
+
+T = TypeVar("T")
 
 NO_MODEL = "none"
 TOKENIZER = "tokenizer.json"
-GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+GRAPH, WEIGHTS = "model.onnx", "model.data"  # What `convert.py` writes.
+GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", GRAPH)
+SAFETENSORS, CONFIG = "model.safetensors", "config.json"
+POOLING, PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+MANIFEST = "somna.json"
+CONVERTER = 1  # Raise it with any change to the graph that `convert.py` writes.
+
+
+class Manifest(msgspec.Struct):
+    """What a converted model was made from, and the hash of each of its files."""
+
+    source: str
+    hashes: dict[str, str]
+
+
+class _Pooling(msgspec.Struct):
+    pooling_mode_cls_token: bool = False
+
+
+class _Prompts(msgspec.Struct):
+    prompts: dict[str, str] = {}
 
 
 class ModelFiles(msgspec.Struct, frozen=True):
@@ -22,21 +46,17 @@ class ModelFiles(msgspec.Struct, frozen=True):
     tokenizer: Path
     hashes: tuple[str, ...]
     profile: Profile
+    modified: int  # So that a model that was mended is loaded anew.
 
     @property
     def vector_key(self) -> str:
         """What its vectors are stored under, so that those of two models or recipes never mix."""
-        recipe = f".{passages.RECIPE}" if passages.RECIPE > 1 else ""  # The first had no mark.
-        return "".join(digest[:8] for digest in self.hashes) + recipe
+        content = "".join(digest[:8] for digest in self.hashes)
+        return self.profile.vector_key or f"{content}.{passages.RECIPE}"
 
 
 def is_hub_name(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)) and not os.path.isdir(name)
-
-
-def graphs_of(name: str) -> tuple[str, ...]:
-    """The files that may hold a model's graph, the best first."""
-    return GRAPHS[:1] if name in KNOWN else GRAPHS
 
 
 def find(name: str) -> ModelFiles | None:
@@ -53,7 +73,7 @@ def fault(name: str, state: str) -> SomnaError:
         "`somna model pull` downloads it again."
         if is_hub_name(name)
         else "Put sound files there and run `somna model pull`, or go back to the default with "
-        f"`somna model pull {DEFAULT_MODEL}`."
+        "`somna model pull default`."
     )
     return SomnaError("model_unavailable", f"The model {name} {state}. {remedy}")
 
@@ -70,37 +90,89 @@ def hub_cache() -> Path:
     return Path(os.path.expandvars(os.path.expanduser(cache)))
 
 
-def _find(name: str) -> ModelFiles | None:
-    folder = _snapshot(name) if is_hub_name(name) else Path(os.path.expanduser(name))
-    graph = next((folder / file for file in graphs_of(name) if (folder / file).is_file()), None)
-    tokenizer = folder / TOKENIZER
-    if graph is None and is_hub_name(name) and not tokenizer.is_file():
-        return None
-    if graph is None:
-        raise fault(name, f"lacks its ONNX file ({' or '.join(graphs_of(name))})")
-    if not tokenizer.is_file():
-        raise fault(name, f"lacks its {TOKENIZER}")
-    hashes = (_hash(graph), _hash(tokenizer))
-    profile = KNOWN.get(name) or next((p for p in KNOWN.values() if p.hashes == hashes), Profile())
-    for file, digest in zip((graph, tokenizer), hashes, strict=True):
-        if name in KNOWN and digest not in profile.hashes:
-            raise fault(name, f"has a damaged {file.name}")
-    return ModelFiles(name, graph, tokenizer, hashes, profile)
-
-
-def _snapshot(name: str) -> Path:
+def snapshot(name: str) -> Path:
+    """Where the hub's client puts a model's files."""
     main, revision = cache_folder(name) / "refs" / "main", KNOWN.get(name, Profile()).revision
     if revision is None and main.is_file():
         revision = main.read_text("ascii", "replace").strip()
     return cache_folder(name) / "snapshots" / (revision or "main")
 
 
-def _hash(file: Path) -> str:
+def converted(name: str) -> Path:
+    """Where a model goes that the hub has only as safetensors."""
+    return cache_folder(name) / "somna" / f"{snapshot(name).name}-{CONVERTER}"
+
+
+def is_here(name: str) -> bool:
+    """Whether a hub model has been made ready, sound or not. It reads no file."""
+    has_graph = any(os.path.lexists(snapshot(name) / graph) for graph in graphs_of(name))
+    return has_graph or os.path.isdir(converted(name))
+
+
+def require_hashes(name: str, folder: Path, hashes: Iterable[tuple[str, str]]) -> None:
+    for file, digest in hashes:
+        if not (folder / file).is_file():
+            raise fault(name, f"lacks its {file}")
+        if hash_of(folder / file) != digest:
+            raise fault(name, f"has a damaged {file}")
+
+
+def hash_of(file: Path) -> str:
     stat = file.stat()
     return _hash_version(file, stat.st_size, stat.st_mtime_ns)
 
 
-@lru_cache(maxsize=8)
+def graphs_of(name: str) -> list[str]:
+    return [graph for graph in GRAPHS if name not in KNOWN or graph in dict(KNOWN[name].pins)]
+
+
+def _find(name: str) -> ModelFiles | None:
+    if is_hub_name(name):
+        if not is_here(name):
+            return None
+        is_converted = converted(name).is_dir()
+        folder = converted(name) if is_converted else snapshot(name)
+    else:
+        folder = Path(os.path.expanduser(name))
+        is_converted = (folder / MANIFEST).exists()
+    profile = KNOWN.get(name)
+    if is_converted:
+        manifest = _read(name, folder / MANIFEST, Manifest)
+        require_hashes(name, folder, manifest.hashes.items())
+        profile = KNOWN.get(manifest.source)
+    elif profile:
+        require_hashes(name, folder, profile.pins)
+    graph = next((folder / file for file in GRAPHS if (folder / file).is_file()), None)
+    tokenizer = folder / TOKENIZER
+    if graph is None:
+        raise fault(name, f"lacks its ONNX file ({' or '.join(GRAPHS)})")
+    if not tokenizer.is_file():
+        raise fault(name, f"lacks its {TOKENIZER}")
+    hashes = (hash_of(graph), hash_of(tokenizer))
+    copied = (known for known in KNOWN.values() if tuple(dict(known.pins).values()) == hashes)
+    profile = profile or next(copied, None) or _stated(name, folder)
+    return ModelFiles(name, graph, tokenizer, hashes, profile, graph.stat().st_mtime_ns)
+
+
+def _stated(name: str, folder: Path) -> Profile:
+    """The pooling and prefixes from a model's sentence-transformers files, if it has any."""
+    prefixes = _read(name, folder / PROMPTS, _Prompts).prompts
+    is_first = _read(name, folder / POOLING, _Pooling).pooling_mode_cls_token
+    return Profile(
+        pooling="first" if is_first else "mean",
+        question_prefix=prefixes.get("query", ""),
+        passage_prefix=prefixes.get("document") or prefixes.get("passage", ""),
+    )
+
+
+def _read(name: str, file: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(file.read_bytes() if file.is_file() else b"{}", type=kind)
+    except (ValueError, RecursionError) as error:
+        raise fault(name, f"has a damaged or missing {file.name}") from error
+
+
+@lru_cache(maxsize=16)
 def _hash_version(file: Path, size: int, modified: int) -> str:
     import hashlib
 

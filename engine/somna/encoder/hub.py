@@ -8,6 +8,8 @@ from typing import Any
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ["HF_HUB_DISABLE_XET"] = "1"  # That transport reports too seldom to show a stall.
 
+from functools import partial
+
 import msgspec
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
@@ -33,16 +35,19 @@ class _Reporter(tqdm):
 
 
 def _fetch(name: str, *, again: bool) -> None:
-    revision = KNOWN.get(name, Profile()).revision
-    graphs = files.graphs_of(name)
-    graph = next((file for file in graphs if _is_offered(name, file, revision)), None)
-    if graph is None:
-        raise LookupError(f"it has no ONNX file ({', '.join(graphs)})")
-    for file in (graph, files.TOKENIZER):
+    profile = KNOWN.get(name, Profile())
+    is_offered = partial(_is_offered, name, revision=profile.revision)
+    weights = next(
+        filter(is_offered, dict(profile.pins) or (*files.GRAPHS, files.SAFETENSORS)), None
+    )
+    if weights is None:
+        raise LookupError(f"it has neither {files.SAFETENSORS} nor an ONNX file")
+    extras = filter(is_offered, (files.CONFIG, files.POOLING, files.PROMPTS))
+    for file in dict(profile.pins) or (weights, files.TOKENIZER, *extras):
         hf_hub_download(
             name,
             file,
-            revision=revision,
+            revision=profile.revision,
             cache_dir=files.hub_cache(),
             force_download=again,
             tqdm_class=_Reporter,

@@ -1,10 +1,8 @@
 """Run the encoder. Importing this module loads numpy and ONNX Runtime."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from threading import Thread
 
 # ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -12,12 +10,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 from msgspec.structs import replace
-from tokenizers import Tokenizer
 
 from somna.encoder.comparing import Vectors
-from somna.encoder.files import ModelFiles, fault
-from somna.encoder.passages import CHUNK_OVERLAP, CHUNK_TOKENS
-from somna.encoder.profiles import PROBES, Profile
+from somna.encoder.files import WEIGHTS, ModelFiles, fault
+from somna.encoder.passages import MOST_TOKENS
+from somna.encoder.profiles import OFF_TOPIC, PROBES, Profile
+from somna.encoder.tokenizer import begin_loading
+from somna.text.chunks import chunks
 
 _MOST_WORKERS = 8
 _ERRORS_ONLY = 3
@@ -30,13 +29,15 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Texts are short: one to a core beats sharing each out.
         options.log_severity_level = _ERRORS_ONLY
-        file = files.tokenizer
+        if files.graph.with_name(WEIGHTS).exists():  # `convert.py` has fused its operators.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        tokenizer, file = begin_loading(files), files.graph
         try:
-            tokenizer = Tokenizer.from_file(str(files.tokenizer))
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
-            file, providers = files.graph, ["CPUExecutionProvider"]
+            providers = ["CPUExecutionProvider"]
             self._session = onnxruntime.InferenceSession(str(file), options, providers=providers)
+            file = files.tokenizer
+            self._tokenizer = tokenizer()
+            file = files.graph
             self._inputs = [node.name for node in self._session.get_inputs()]
             if not files.profile.dimensions:
                 self.files = replace(files, profile=self.measure())
@@ -53,31 +54,19 @@ class Encoder:
         means = float(cosines[~is_pair].mean()), float(cosines[is_pair].mean())
         if not means[0] < means[1]:
             raise ValueError("it does not tell unrelated sentences from reworded ones")
-        return replace(self.files.profile, dimensions=first.shape[1], calibration=means)
+        profile = replace(self.files.profile, dimensions=first.shape[1], calibration=means)
+        far = np.array([*map(self.encode_question, OFF_TOPIC)]) @ np.concatenate([first, second]).T
+        return replace(profile, off_topic=float(profile.likeness(far.mean())))
 
-    def encode_question(self, text: str) -> Vectors:
-        return self._run(*self._weighted(text, {}))
-
-    def begin_question(self, text: str, emphasis: Mapping[str, float]) -> Callable[[], Vectors]:
-        """Encode on another core, while the caller looks up the words. Call the result to wait."""
-        outcome: list[Vectors] = []
-
-        def encode() -> None:
-            with suppress(Exception):  # The caller then meets the error itself.
-                outcome.append(self._run(*prepared))
-
-        def wait() -> Vectors:
-            thread.join()
-            return outcome[0] if outcome else self._run(*prepared)
-
-        prepared = self._weighted(text, emphasis)
-        (thread := Thread(target=encode)).start()
-        return wait
+    def encode_question(self, *wordings: str) -> Vectors:
+        """Of several wordings, the mean."""
+        prefix = self.files.profile.question_prefix
+        return _unit(np.sum([self._run(prefix + text) for text in wordings], axis=0))
 
     def encode_passage(self, text: str) -> bytes:
         """One unit vector for each chunk of a text, as little-endian float32."""
-        chunks = self._chunks(self.files.profile.passage_prefix + text)
-        return b"".join(self._run(chunk).astype("<f4").tobytes() for chunk in chunks)
+        prefix = self.files.profile.passage_prefix
+        return b"".join(self._run(prefix + chunk).astype("<f4").tobytes() for chunk in chunks(text))
 
     def encode_passages(
         self, texts: Sequence[str], advance: Callable[[int, int], None]
@@ -99,39 +88,28 @@ class Encoder:
 
     def knows(self, word: str) -> bool:
         """Whether a word is whole in the vocabulary, and so is unlikely to be a typo."""
-        return word.isascii() and len(self._tokens(word)) == 1
+        spaced = f" {word}"  # Some vocabularies hold a word together with the space before it.
+        return (
+            word.isascii()
+            and len(self._tokenizer.encode(spaced, add_special_tokens=False).ids) == 1
+        )
 
-    def _weighted(self, text: str, emphasis: Mapping[str, float]) -> tuple[list[int], Vectors]:
-        """`emphasis` says how much more than the others some of its words count."""
-        ids = self._chunks(self.files.profile.question_prefix + text)[0]
-        extra = {token: more for word, more in emphasis.items() for token in self._tokens(word)}
-        return ids, np.array([1 + extra.get(token, 0) for token in ids], np.float32)
-
-    def _tokens(self, word: str) -> list[int]:
-        return list(self._tokenizer.encode(word, add_special_tokens=False).ids)
-
-    def _chunks(self, text: str) -> list[list[int]]:
-        ids = self._tokenizer.encode(text).ids
-        if len(ids) <= CHUNK_TOKENS + 2:
-            return [ids]
-        first, *body, last = ids
-        starts = range(0, len(body) - CHUNK_OVERLAP, CHUNK_TOKENS - CHUNK_OVERLAP)
-        return [[first, *body[start : start + CHUNK_TOKENS], last] for start in starts]
-
-    def _run(self, token_ids: list[int], weights: Vectors | None = None) -> Vectors:
-        ids = np.array([token_ids], dtype=np.int64)
+    def _run(self, text: str) -> Vectors:
+        *start, end = self._tokenizer.encode(text).ids
+        ids = np.array([[*start[: MOST_TOKENS - 1], end]], dtype=np.int64)
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
         output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
-        if output.ndim == 2 and self.files.profile.pooling == "first":
-            output = output[0]
-        elif output.ndim == 2:
-            output = output.sum(axis=0) if weights is None else weights @ output
-        vector: Vectors = output
-        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+        if output.ndim == 2:
+            output = output[0] if self.files.profile.pooling == "first" else output.sum(axis=0)
+        return _unit(output)
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
 
 
 @lru_cache(maxsize=2)

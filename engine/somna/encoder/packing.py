@@ -65,6 +65,17 @@ def likenesses(profile: Profile, parts: Sequence[Packed], question: Vectors, siz
     return best
 
 
+def of_chunks(
+    profile: Profile, parts: Sequence[Packed], question: Vectors, key: int
+) -> list[float]:
+    """The likeness of each chunk of one memory, in their order."""
+    found: list[float] = []
+    for part in parts:
+        own = (part.keys == key) & (part.scales > 0)
+        found += profile.likeness(part.rows[own] @ question * part.scales[own]).tolist()
+    return found
+
+
 def _quantised(rows: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
     scales = np.maximum(np.abs(rows).max(axis=1, initial=0), 1e-9).astype(np.float32) / 127
     return scales, np.rint(rows / scales[:, None]).astype(np.int8)

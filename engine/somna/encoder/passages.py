@@ -1,17 +1,9 @@
-"""What the encoder reads of a memory."""
-
-from somna.text import terms
+"""What the encoder reads of a memory. `text/chunks.py` then cuts that into chunks."""
 
 # Raise this whenever a memory would get another vector, so that the stored ones are made anew.
-RECIPE = 1
-CHUNK_TOKENS = 126  # With its two markers, the length that small sentence encoders are trained on.
-CHUNK_OVERLAP = 24
+RECIPE = 2
+MOST_TOKENS = 512  # Of one chunk or question. The rest is not read.
 
 
 def passage(title: str | None, text: str) -> str:
-    """The encoder knows few products, so the kinds of those that the text names are added."""
-    from somna.text.thesaurus import labels_for
-
-    whole = f"{title}\n{text}" if title else text
-    labels = labels_for(whole)
-    return terms.with_names_split(f"{whole} ({', '.join(labels)})" if labels else whole)
+    return f"{title}\n{text}" if title else text

@@ -14,7 +14,9 @@ from somna.errors import SomnaError
 from somna.exchange.sharing import findings
 from somna.health import recovery
 from somna.reading import current
+from somna.reading.selection import Selection
 from somna.reading.view import View
+from somna.recall import advice
 from somna.store import catalog, connection, erasure, remotes, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
@@ -104,7 +106,12 @@ def _encoder(ws: Workspace) -> Check:
     if count := sum(vectors.count_missing(store.db, found.vector_key) for store in ws.stores()):
         detail = f"Memories without a vector: {count:,}."
         return Check(name="encoder", state="warning", detail=detail, fix="somna model pull")
-    return Check(name="encoder", state="ok", detail=f"{found.name} loads.")
+    newest = (r.text for s in ws.stores() for r in Selection(ws.view).newest(s.db, advice.SAMPLE))
+    if advice.needs_more_languages(found, list(newest)):
+        return Check(name="encoder", state="warning", detail=advice.MULTILINGUAL)
+    return Check(
+        name="encoder", state="warning" if note else "ok", detail=note or f"{found.name} loads."
+    )
 
 
 def _rule_files(ws: Workspace) -> Iterator[Check]:

@@ -13,7 +13,7 @@ from somna.store import projection, vectors
 from somna.store.database import Store
 
 # Memories written without the encoder are encoded in passing, up to this many, and not stored.
-MOST_ENCODED_IN_PASSING = 100
+MOST_ENCODED_IN_PASSING = 30
 
 
 class VectorCache:
@@ -51,6 +51,9 @@ class VectorCache:
         size = max(len(self._stored), self._recent.keys.max(initial=0) + 1)
         return packing.likenesses(self._profile, (self._sealed, self._recent), question, size)
 
+    def chunk_likenesses(self, key: int, question: Vectors) -> list[float]:
+        return packing.of_chunks(self._profile, (self._sealed, self._recent), question, key)
+
     def _note(self, keys: packing.Keys) -> None:
         if (end := keys.max(initial=0) + 1) > len(self._stored):
             self._stored = np.concatenate([self._stored, np.zeros(end - len(self._stored), bool)])
@@ -70,7 +73,7 @@ class VectorCache:
 
 class MeaningSignal:
     def __init__(self, corpus: Corpus, encoder: Encoder, vector: Vectors) -> None:
-        self._corpus = corpus
+        self._corpus, self._vector = corpus, vector
         self._likenesses: dict[int, Vectors] = {}
         self.unencoded = 0
         for store, offset in corpus.parts:
@@ -85,6 +88,12 @@ class MeaningSignal:
         offset = self._corpus.offset(doc)
         likenesses = self._likenesses[offset]
         return likenesses.item(doc - offset) if doc - offset < len(likenesses) else 0.0
+
+    def chunk_likenesses(self, doc: int, vector: Vectors | None = None) -> list[float]:
+        """Of each chunk of a memory, to the question or to another vector."""
+        [(store, _, [key])] = self._corpus.by_store([doc])
+        asked = self._vector if vector is None else vector
+        return store.cache(VectorCache).chunk_likenesses(key, asked)
 
     def closest(self, count: int) -> list[int]:
         """Up to `count` docs from each store, in no order."""

@@ -1,41 +1,68 @@
-"""Fuse words, meaning and time into one number, and say which numbers are more than chance.
+"""Fuse words, meaning and time into one number.
 
 Scores are added, and not ranks, because a sum keeps a scale on which "I don't know" can be said.
 """
 
-from collections.abc import Collection, Sequence
-from itertools import islice
-from math import log10
+from __future__ import annotations
 
+import re
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from somna.encoder.tokenizer import in_background
+from somna.recall.advice import advise_on_model
 from somna.recall.corpus import Corpus
+from somna.recall.parts import parts_of
 from somna.recall.periods import period_in
 from somna.recall.words import WordSignal
-from somna.text import terms
+from somna.text.chunks import CHUNK_BYTES
 from somna.text.scripts import latin_share
+from somna.text.terms import Term, terms
 from somna.text.thesaurus import Table
 from somna.workspace import Workspace
 
-# Beside an encoder that can read the question, and without one.
-WORDS_WEIGHT = 0.66
-WORDS_WEIGHT_ALONE = 1.5
-COVERAGE_EXPONENT = 1.45  # Half of a question's words are much less than half of the evidence.
-FOREIGN_TRUST = 0.25  # To an English encoder, all texts in one foreign script look alike.
-RARITY_EMPHASIS = 1.6  # How much more the store's rarest word counts in the question's vector.
-PERIOD_GAIN = 0.6
+if TYPE_CHECKING:
+    from somna.encoder.comparing import Vectors
+    from somna.encoder.model import Encoder
+    from somna.recall.meaning import MeaningSignal
 
-# What an unrelated question scores by chance. The best chance likeness grows with the store.
-CHANCE_WORDS = 0.08
-CHANCE_LIKENESS = 0.08
-CHANCE_LIKENESS_PER_DECADE = 0.06
-CHANCE_DECADES = 3
-RUNNERS_UP = 4  # Chance brings one memory near a question, and seldom several unlike ones.
-FEWEST_WORDS = 3  # For those to count. Nonsense lies a little near to everything.
-# How far above chance an answer lies. One word in common is much of a short question, so the
-# margin shrinks with its length; and it grows with a large store, in which chance keeps rising.
-MARGIN_TIMES_TERMS = 0.63
+# Beside an encoder that can read the question, and without one. The exponent says that half of a
+# question's words are much less than half of the evidence.
+WORDS_WEIGHT, WORDS_WEIGHT_ALONE = 0.6, 1.5
+COVERAGE_EXPONENT, COVERAGE_EXPONENT_ALONE = 2, 1.45
+FOREIGN_TRUST = 0.25  # To an English encoder, all texts in one foreign script look alike.
+PERIOD_GAIN = 0.6
+LONGEST_THINNED = 12  # In terms. In a longer text, a common word has little weight as it is.
+
+# One word in common is much of a short text, so that needs a higher score to mean as much.
+HANDICAP_TIMES_TERMS = 1.05
 TERMS_RANGE = (2, 7)
-MARGIN_WITHOUT_ENCODER = 0.05
-MARGIN_PER_FURTHER_DECADE = 0.11
+# These apply to the parts of a prompt other than what is asked: side orders, logs, and the gist.
+ASIDE_HANDICAP = 0.26
+RARE_WORD_GAIN = 0.08  # For each rare word in common. Its share of a long prompt would be nothing.
+WARNING_GAIN = 0.05  # For a memory that warns, since a prompt may ask for the very thing.
+
+_WARNING = r"(?i)\b(?:don['’]t|do not|never|avoid|must not)\b"
+
+
+class Part:
+    """One text to search for, with its signals."""
+
+    def __init__(self, text: str, words: WordSignal, is_asked: bool) -> None:
+        self.text, self.words, self.is_asked = words.respelled(text), words, is_asked
+        self.meaning: MeaningSignal | None = None
+        self.length = sum(term.weight for term in words.asked if not term.whole)
+        fewest, most = TERMS_RANGE
+        self.handicap = HANDICAP_TIMES_TERMS / min(max(self.length, fewest), most)
+        self.handicap += 0 if is_asked else ASIDE_HANDICAP
+
+    def encode(self, encoder: Encoder, without: Sequence[Term] = ()) -> Vectors:
+        """Words that much of the store has, such as the project's name, count half."""
+        whole = _without(self.text, without)
+        rarer = _without(whole, self.words.common) if self.length <= LONGEST_THINNED else whole
+        return encoder.encode_question(
+            whole, *([rarer] if rarer != whole and any(terms(rarer)) else [])
+        )
 
 
 class Relevance:
@@ -44,75 +71,89 @@ class Relevance:
     ) -> None:
         """`count` is how many `candidates` it finds: the most relevant memories, best first."""
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
-        encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
-        self._is_word = encoder.knows if encoder else lambda word: False
-        self.words = WordSignal(corpus, question, self._is_word, tables)
-        self._corpus, self._period = corpus, period_in(question, ws.now)
+        self.encoder = encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
+        self.is_word = encoder.knows if encoder else lambda word: False
+        gist, *_ = found = parts_of(question)
+        self.parts = [
+            Part(text, WordSignal(corpus, text, self.is_word, tables), is_asked)
+            for text, is_asked in found.items()
+            if text == gist or any(terms(text))
+        ]
+        self.whole = self.parts[0]
+        self.corpus, self._period = corpus, period_in(gist, ws.now)
         self._scores: dict[int, float] = {}
-        self._meaning = None
-        self._trust = 0.0
+        self._bonuses: dict[int, dict[str, float]] = {}
+        self.trust = 0.0
         sought = count * (3 if self._period else 1)
-        wait = encoder.begin_question(*self._as_read(question)) if encoder else None
-        self.load(docs := self.words.likeliest(sought if encoder else 2 * sought))
+        wait = encoder and in_background(lambda: [part.encode(encoder) for part in self.parts])
+        docs = {d for p in self.parts for d in p.words.likeliest(sought if encoder else 2 * sought)}
+        self.load(docs)
         if encoder and wait:
             from somna.recall.meaning import MeaningSignal
 
-            self._meaning = MeaningSignal(corpus, encoder, wait())
-            self.load(docs := [*docs, *self._meaning.closest(sought)])
-            readable = latin_share(question) if encoder.files.profile.english_only else 1.0
-            self._trust = max(readable, FOREIGN_TRUST)
-            if left := self._meaning.unencoded:
+            for part, vector in zip(self.parts, wait(), strict=True):
+                part.meaning = meaning = MeaningSignal(corpus, encoder, vector)
+                docs.update(meaning.closest(sought))
+            self.load(docs)
+            readable = latin_share(gist) if encoder.files.profile.english_only else 1.0
+            self.trust = max(readable, FOREIGN_TRUST)
+            if left := meaning.unencoded:
                 ws.notice(f"{left:,} memories are found by words alone until `somna model pull`.")
-        self._words_weight = WORDS_WEIGHT_ALONE - self._trust * (WORDS_WEIGHT_ALONE - WORDS_WEIGHT)
-        decades = log10(corpus.size)
-        growth = CHANCE_LIKENESS_PER_DECADE * min(decades, CHANCE_DECADES)
-        self._chance_likeness = CHANCE_LIKENESS + growth
-        self.chance = CHANCE_WORDS + self._trust * self._chance_likeness
-        self.likely = self.chance + self._margin(max(decades - CHANCE_DECADES, 0))
-        scored = sorted([(self.of(doc), doc) for doc in set(docs)], reverse=True)[:count]
+            advise_on_model(ws, encoder.files, [gist])
+        self._words_weight = self.trust * WORDS_WEIGHT + (1 - self.trust) * WORDS_WEIGHT_ALONE
+        self._exponent = self.trust * COVERAGE_EXPONENT + (1 - self.trust) * COVERAGE_EXPONENT_ALONE
+        scored = sorted([(self.of(doc), doc) for doc in docs], reverse=True)[:count]
         self.candidates = {doc: score for score, doc in scored if score}
 
-    def is_on_topic(self) -> bool:
-        """Whether the best candidate beats chance, or those behind it do in meaning."""
-        if max(self.candidates.values(), default=0.0) >= self.chance:
-            return True
-        words = (term.source for term in self.words.asked if term.source.isalpha())
-        if sum(len(word) > 2 and self._is_word(word) for word in words) < FEWEST_WORDS:
-            return False
-        nearest = self.words.unlike(sorted(self.candidates, key=self.by_meaning, reverse=True))
-        behind = map(self.by_meaning, islice(nearest, 1, 1 + RUNNERS_UP))
-        return sum(behind) > RUNNERS_UP * self._chance_likeness
-
     def load(self, docs: Collection[int]) -> None:
-        """Ahead of asking about them one by one."""
-        self.words.load(docs)
-        if self._period:
-            self._corpus.load(docs)
-
-    def by_words(self, doc: int) -> float:
-        return float(self._words_weight * self.words.coverage(doc) ** COVERAGE_EXPONENT)
-
-    def by_meaning(self, doc: int) -> float:
-        return self._trust * self._meaning.likeness(doc) if self._meaning else 0.0
+        """Fetch what scoring needs of many memories at once, ahead of asking one by one."""
+        for part in self.parts:
+            part.words.load(docs)
+        if self._period or not self.whole.is_asked:
+            self.corpus.load(docs)
 
     def of(self, doc: int) -> float:
         if doc not in self._scores:
-            score = self.by_words(doc) + self.by_meaning(doc)
-            if self._period:
-                score *= 1 + PERIOD_GAIN * self._period.nearness(
-                    self._corpus[doc].record.valid_from
-                )
-            self._scores[doc] = score
+            self._scores[doc] = sum(self.signals(doc).values())
         return self._scores[doc]
 
-    def _as_read(self, question: str) -> tuple[str, dict[str, float]]:
-        """For the encoder: with its typos put right, names split, and weight on its rare words."""
-        respelled = terms.with_names_split(self.words.respelled(question))
-        return respelled, {word: RARITY_EMPHASIS * rare for word, rare in self.words.rarity.items()}
+    def signals(self, doc: int) -> dict[str, float]:
+        """What its relevance is the sum of."""
+        signals = self._by_part(self.best_part(doc), doc)
+        if self._period:
+            nearness = self._period.nearness(self.corpus[doc].record.valid_from)
+            signals["date"] = PERIOD_GAIN * nearness * sum(signals.values())
+        return signals
 
-    def _margin(self, further_decades: float) -> float:
-        fewest, most = TERMS_RANGE
-        length = sum(term.weight for term in self.words.asked if not term.whole)
-        for_size = MARGIN_PER_FURTHER_DECADE * further_decades
-        for_words = (1 - self._trust) * MARGIN_WITHOUT_ENCODER
-        return MARGIN_TIMES_TERMS / min(max(length, fewest), most) + for_size + for_words
+    def best_part(self, doc: int) -> Part:
+        if len(self.parts) == 1:
+            return self.whole
+        return max(self.parts, key=lambda part: sum(self._by_part(part, doc).values()))
+
+    def by_meaning(self, part: Part, doc: int) -> float:
+        return self.trust * part.meaning.likeness(doc) if part.meaning else 0.0
+
+    def weigh_words(self, coverage: float) -> float:
+        return float(self._words_weight * coverage**self._exponent)
+
+    def _by_part(self, part: Part, doc: int) -> dict[str, float]:
+        words, meaning = self.weigh_words(part.words.coverage(doc)), self.by_meaning(part, doc)
+        signals = {"words": words, "meaning": meaning}
+        if part is not self.whole and (words or meaning):
+            signals["part"] = self.whole.handicap - part.handicap
+        return signals if part.is_asked or not (words or meaning) else signals | self._bonus(doc)
+
+    def _bonus(self, doc: int) -> dict[str, float]:
+        if doc not in self._bonuses:
+            text = self.corpus[doc].record.text
+            scatter = max(len(text) / CHUNK_BYTES, 1) ** 0.5  # A long note shares words by chance.
+            self._bonuses[doc] = {
+                "rare_words": RARE_WORD_GAIN * self.whole.words.rare_words(doc) / scatter,
+                "warning": WARNING_GAIN if re.search(_WARNING, text[:CHUNK_BYTES]) else 0,
+            }
+        return self._bonuses[doc]
+
+
+def _without(text: str, unwanted: Sequence[Term]) -> str:
+    words = "|".join(re.escape(term.source) for term in unwanted)
+    return re.sub(rf"\b(?:{words})\b(?:'s)?", "", text) if words else text

@@ -14,8 +14,10 @@ from somna.reading.presenting import present_unchecked, with_anchors
 from somna.reading.selection import Selection
 from somna.reading.strength import Calendar
 from somna.reading.view import Located, View
+from somna.recall.confidence import Confidence
 from somna.recall.corpus import Corpus
 from somna.recall.diversity import Shelf
+from somna.recall.passages import best_passage
 from somna.recall.relevance import Relevance
 from somna.recall.renames import with_old_names
 from somna.recall.spreading import Activation
@@ -65,8 +67,8 @@ def closest(ws: Workspace, question: str, count: int) -> list[tuple[Located, flo
     if corpus.size == len(corpus.hidden):
         return []
     relevance = Relevance(ws, corpus, with_old_names(ws.view, question), all_tables(ws), CANDIDATES)
-    scores = list(relevance.candidates.items())[:count]
-    return [(corpus[doc], score) for doc, score in scores if score >= relevance.likely]
+    scores, confidence = list(relevance.candidates.items())[:count], Confidence(relevance)
+    return [(corpus[doc], score) for doc, score in scores if confidence.is_likely(doc)]
 
 
 def recall_with(ws: Workspace, request: Recall, tables: Sequence[Table]) -> RecallResult:
@@ -116,7 +118,8 @@ class _Search:
             ws, corpus, with_old_names(ws.view, request.query), tables, count
         )
         self._calendars = {s: Calendar(s.db, self._known_at or ws.now) for s, _ in corpus.parts}
-        candidates = self._relevance.candidates if self._relevance.is_on_topic() else {}
+        self._confidence = Confidence(self._relevance)
+        candidates = self._relevance.candidates if self._confidence.is_on_topic() else {}
         self._best = max(candidates.values(), default=0.0)
         self._activation = Activation(corpus, self._relevance, candidates)
         situation = f"{request.task or ''} {request.file or ''}".strip()
@@ -124,7 +127,7 @@ class _Search:
 
     def hits(self) -> list[Hit]:
         levels = self._activation.levels
-        floor = max(CHANCE_FLOOR * self._relevance.chance, BEST_FLOOR * self._best)
+        floor = max(CHANCE_FLOOR * self._confidence.chance, BEST_FLOOR * self._best)
         finalists = heapq.nlargest(
             self._request.limit + SPARE_FINALISTS,
             (doc for doc, level in levels.items() if level >= floor),
@@ -170,7 +173,11 @@ class _Search:
         return self._activation.levels.get(doc) or self._relevance.of(doc)
 
     def _by_subject(self, doc: int) -> float:
-        return SUBJECT_GAIN * self._level(doc) if self._relevance.words.names_subject_of(doc) else 0
+        return (
+            SUBJECT_GAIN * self._level(doc)
+            if self._relevance.whole.words.names_subject_of(doc)
+            else 0
+        )
 
     def _signals(self, doc: int) -> dict[str, float]:
         level, (store, record) = self._level(doc), self._corpus[doc]
@@ -179,12 +186,9 @@ class _Search:
             "context": min(self._context.coverage(doc), 1.0) ** 0.5 if self._context else 0,
             "confidence": record.trust - 1,
         }
-        words, meaning = self._relevance.by_words(doc), self._relevance.by_meaning(doc)
         is_dormant = self._ws.view.at(self._known_at).state(record) == "dormant"
         return {
-            "words": words,
-            "meaning": meaning,
-            "date": self._relevance.of(doc) - words - meaning,
+            **self._relevance.signals(doc),
             "subject": self._by_subject(doc),
             "graph": level - self._relevance.of(doc),
             **{name: level * TIE_BREAKERS[name] * leaning for name, leaning in leanings.items()},
@@ -199,14 +203,15 @@ class _Search:
         return Hit(
             memory=memory,
             score=round(sum(signals.values()), 4),
-            weak=self._relevance.of(doc) < self._relevance.likely,
+            weak=not self._confidence.is_likely(doc),
+            passage=best_passage(self._relevance, doc),
             explanation=self._explain(doc, signals) if self._request.explain else None,
         )
 
     def _explain(self, doc: int, signals: dict[str, float]) -> Explanation:
         return Explanation(
             signals={name: round(part, 4) for name, part in signals.items() if round(part, 4)},
-            matches=self._relevance.words.matches(doc),
+            matches=self._relevance.whole.words.matches(doc),
             path=[
                 Hop(
                     source=self._corpus[step.source].record.id,

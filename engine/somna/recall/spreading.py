@@ -105,7 +105,7 @@ class Activation:
     def _entities(self, docs: Collection[int]) -> Iterator[Step]:
         for store, offset, keys in self._corpus.by_store(docs):
             for key, entity, name in word_index.entities_of(store.db, keys):
-                if entity in self._relevance.words.keys:
+                if entity in self._relevance.whole.words.keys:
                     continue  # The word signal has already credited everything that names it.
                 naming = word_index.naming(store.db, entity, MOST_SHARING + 1)
                 if 1 < len(naming) <= MOST_SHARING:

@@ -6,7 +6,7 @@ scored exactly, from their own bags of terms. So the work hardly grows with the 
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -14,16 +14,15 @@ from somna.api.results import Match
 from somna.recall import spelling
 from somna.recall.corpus import Corpus
 from somna.store import catalog, word_index
-from somna.store.word_index import FULL_WEIGHT, Bag
+from somna.store.word_index import FULL_WEIGHT, NEARBY_WEIGHT, Bag
 from somna.text.terms import Term, terms
 from somna.text.thesaurus import Alternative, Table
 
-WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 0.95, "typo": 0.8, "synonym": 0.7}
-WEIGHTS |= {"prefix": 0.6, "variant": 0.6}
+WEIGHTS = {"exact": 1.0, "yours": 1.0, "category": 0.95, "typo": 0.8, "prefix": 0.6, "variant": 0.6}
 _SPELLINGS = ("exact", "typo", "prefix", "variant")
 MOST_TERMS = 128
+COMMON_SHARE = 0.2  # Of the store's memories.
 LITERAL_COVERAGE = 0.7
-ALIKE = 1 / 3  # The share of its terms that the shorter of two memories has in the other.
 # In a store of one memory every word is in all of them, and would count for next to nothing.
 SMALLEST_SAMPLE = 50
 POSTINGS_READ = 1200
@@ -54,13 +53,14 @@ class WordSignal:
         self._corpus = corpus
         self.asked = list({term.key: term for term in terms(question)}.values())[:MOST_TERMS]
         self.keys = {term.key for term in self.asked}
-        self.rarity: dict[str, float] = {}  # Of each word as it was typed, from 0 to 1.
         self._bags: dict[int, Bag] = {}
         self._coverage = {} if self.asked else self._find_literally(question)
         self._ways: dict[str, list[Way]] = defaultdict(list)  # By their rarest key.
         self._holders = corpus.count_holders(self.keys)
         self._readings = self._read(is_word, tables)
         self._weigh()
+        many = COMMON_SHARE * max(corpus.size, SMALLEST_SAMPLE)
+        self.common = [term for term in self.asked if self._holders[term.key] > many]
 
     def likeliest(self, count: int) -> list[int]:
         worths = {key: max(way.worth for way in ways) or 1e-9 for key, ways in self._ways.items()}
@@ -94,19 +94,26 @@ class WordSignal:
             self.load([doc])
         return self._coverage.get(doc, 0.0)
 
+    def coverage_of(self, text: str) -> float:
+        """Of a text that is not in the index, such as one chunk of a memory."""
+        bag = Bag(dict.fromkeys((term.key for term in terms(text)), FULL_WEIGHT), (), ())
+        return sum(share for share, _ in self._matched(bag).values())
+
+    def rare_words(self, doc: int) -> float:
+        """How many rare words a memory shares with the question. Commoner ones count far less."""
+        self.load([doc])
+        shares = (share for share, _ in self._matched(self._bags[doc]).values())
+        return sum((share * self._rare_words) ** 2 for share in shares)
+
+    def missing(self, doc: int) -> list[Term]:
+        """The question's words that a memory lacks."""
+        self.load([doc])
+        found = self._matched(self._bags[doc])
+        return [t for number, t in enumerate(self.asked) if not t.whole and number not in found]
+
     def names_subject_of(self, doc: int) -> bool:
         subject = self._bags[doc].subject if doc in self._bags else ()
         return bool(subject) and self.keys.issuperset(subject)
-
-    def unlike(self, docs: Sequence[int]) -> Iterator[int]:
-        """Those that are not worded much like an earlier one, as the rows of a table would be."""
-        self.load(docs)
-        kept: list[set[str]] = []
-        for doc in docs:
-            own = set(self._bags[doc].weights)
-            if all(len(own & other) < ALIKE * min(len(own), len(other)) for other in kept):
-                kept.append(own)
-                yield doc
 
     def matches(self, doc: int) -> list[Match]:
         """A spelling of the word that was asked for is shown, even if another word scored."""
@@ -115,7 +122,9 @@ class WordSignal:
         for term, (_, best) in sorted(self._matched(bag).items()):
             spelled = (r for r in self._readings[term] if r.how in _SPELLINGS and _holds(bag, r))
             shown = next(spelled, best)
-            found.append(Match(asked=self.asked[term].source, found=shown.word, how=shown.how))
+            is_nearby = bag.weights[shown.keys[0]] <= NEARBY_WEIGHT * FULL_WEIGHT
+            how = "code" if is_nearby else shown.how
+            found.append(Match(asked=self.asked[term].source, found=shown.word, how=how))
         return found
 
     def respelled(self, question: str) -> str:
@@ -123,7 +132,6 @@ class WordSignal:
         for term, readings in zip(self.asked, self._readings, strict=True):
             for reading in (each for each in readings if each.how == "typo" and not term.whole):
                 question = re.sub(rf"\b{re.escape(term.source)}\b", reading.word, question)
-                self.rarity[reading.word] = self.rarity[term.source]
         return question
 
     def _read(
@@ -152,10 +160,9 @@ class WordSignal:
         information = [
             self._information(*each) for each in zip(self.asked, self._readings, strict=True)
         ]
-        total, most = sum(information), self._idf(0)
+        total = sum(information)
+        self._rare_words = total / self._idf(1)  # As if each were in one memory only.
         for number, (term, readings) in enumerate(zip(self.asked, self._readings, strict=True)):
-            if not term.whole:
-                self.rarity[term.source] = information[number] / most
             for reading in readings:
                 rarest = min(reading.keys, key=self._holders.__getitem__)
                 # A common word is weak evidence, even as the synonym of a rare one.

@@ -1,8 +1,10 @@
 """Tell an agent what bears on its work, and nothing twice."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from somna.anchors import targets
@@ -24,6 +26,7 @@ from somna.writing import gate
 NOTHING = Briefing(markdown="", ids=[], omitted=0)
 MOST_FILES = 10
 MOST_AT_ONCE = 8
+MOST_CHARACTERS = 2400  # Under one heading. Fewer memories are given, but none is cut for room.
 MOST_CHECKED = 200  # Of the memories of an edited file.
 PATIENCE_MILLISECONDS = 300
 
@@ -55,13 +58,16 @@ def advise(ws: Workspace, request: Advise) -> Briefing:
         return NOTHING
     with Notebook.beside(ws.stores()) as notebook:
         sections = dict(_on_files(ws.view, notebook, request))
+        passages: dict[str, str | None] = {}
         if request.typed:
             from somna.sessions import prompts
 
             prompts.take_notes(ws.view, notebook, request.session, [request.typed])
-            sections[_PROMPT_HEADING] = prompts.answers(ws, request.typed)
+            hits = prompts.answers(ws, request.typed)
+            sections[_PROMPT_HEADING] = [hit.memory for hit in hits]
+            passages = {hit.memory.id: hit.passage for hit in hits}
         with notebook.together():
-            return _news(ws.view, notebook, request, sections)
+            return _news(ws.view, notebook, request, sections, passages)
 
 
 def project_paths(checkout: Checkout, paths: Iterable[str]) -> Iterator[str]:
@@ -72,17 +78,24 @@ def project_paths(checkout: Checkout, paths: Iterable[str]) -> Iterator[str]:
 
 
 def _news(
-    view: View, notebook: Notebook, request: Advise, sections: dict[str, list[Memory]]
+    view: View,
+    notebook: Notebook,
+    request: Advise,
+    sections: dict[str, list[Memory]],
+    passages: Mapping[str, str | None],
 ) -> Briefing:
     lines, ids, omitted = [], [], 0
     for heading, memories in sections.items():
         told = set(notebook.notes(request.session, _told(request)))
         new = [memory for memory in memories if _mark(memory) not in told]
-        shown = new[:MOST_AT_ONCE]
+        said = [memory_line(m, places=True, passage=passages.get(m.id)) for m in new[:MOST_AT_ONCE]]
+        if heading != _PROMPT_HEADING:  # Its few hold both sides of a conflict, so none may go.
+            said = said[: max(bisect_right(list(accumulate(map(len, said))), MOST_CHARACTERS), 1)]
+        shown = new[: len(said)]
         for mark in (mark for memory in shown for mark in (memory.id, _mark(memory))):
             notebook.note(request.session, _told(request), mark, view.now)
         if shown:
-            lines += [heading, *(memory_line(memory, places=True) for memory in shown)]
+            lines += [heading, *said]
         ids += [memory.id for memory in shown]
         omitted += len(new) - len(shown)
     if omitted:

@@ -1,23 +1,21 @@
-"""What a user's prompt asks for, and what it lays down."""
+"""Find the memories that a user's prompt needs, and note the standing instructions in it."""
 
 import re
 from collections.abc import Iterable
 
 from somna.api.reads import Recall
-from somna.api.results import Hit, Memory
+from somna.api.results import Hit
 from somna.reading.view import View
 from somna.store.notebook import Notebook
 from somna.text.inert import excerpt
-from somna.text.instructions import own_words, sentences_in
+from somna.text.instructions import own_words, sentences_in, users_part
 from somna.text.secrets import find_secret
 from somna.text.terms import terms
 from somna.workspace import Workspace
 
-QUESTION_CHARACTERS = 1000
 MOST_ANSWERS = 3
-BEST_SHARE = 0.7  # What scores less than this share of the best answer is not worth the tokens.
+BEST_SHARE = 0.8  # What scores less than this share of the best answer is not worth the tokens.
 TOPIC_CHARACTERS = 140
-LIKENESS = 0.35  # What meaning alone must score, where no telling word matches.
 
 # The words that drive an agent along, and say nothing of the subject.
 _CHATTER = """again ahead all bug change check clear code commit continue done error fine finish fix
@@ -28,22 +26,20 @@ _CHATTER_KEYS = {term.key for term in terms(_CHATTER)}
 _LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"
 
 
-def answers(ws: Workspace, typed: str) -> list[Memory]:
+def answers(ws: Workspace, typed: str) -> list[Hit]:
     """Only what is likely to matter, with the other side of any conflict."""
     from somna.recall.search import recall
 
-    question = excerpt(own_words(typed), QUESTION_CHARACTERS)
-    if not (telling := _telling(question)):
+    if not _telling(question := users_part(typed)):
         return []
-    hits = recall(ws, Recall(question, MOST_ANSWERS, explain=True)).hits
-    hits = [hit for hit in hits if not hit.memory.unvetted]
+    hits = [
+        hit for hit in recall(ws, Recall(question, MOST_ANSWERS)).hits if not hit.memory.unvetted
+    ]
     likely = [
-        hit.memory
-        for hit in hits
-        if not hit.weak and hit.score >= BEST_SHARE * hits[0].score and _is_on_topic(hit, telling)
+        hit.memory for hit in hits if not hit.weak and hit.score >= BEST_SHARE * hits[0].score
     ]
     wanted = {memory_id for memory in likely for memory_id in (memory.id, *memory.conflicts)}
-    return [hit.memory for hit in hits if hit.memory.id in wanted]
+    return [hit for hit in hits if hit.memory.id in wanted]
 
 
 def take_notes(view: View, notebook: Notebook, session: str, typed: Iterable[str]) -> None:
@@ -63,9 +59,3 @@ def take_notes(view: View, notebook: Notebook, session: str, typed: Iterable[str
 
 def _telling(words: str) -> set[str]:
     return {term.key for term in terms(words)} - _CHATTER_KEYS
-
-
-def _is_on_topic(hit: Hit, telling: set[str]) -> bool:
-    assert hit.explanation
-    matched = {term.key for match in hit.explanation.matches for term in terms(match.asked)}
-    return bool(matched & telling) or hit.explanation.signals.get("meaning", 0) >= LIKENESS

@@ -35,14 +35,15 @@ def init(ws: Workspace, request: Init) -> InitResult:
     if request.no_model:
         settings.save(ws.project.folder, "model", NO_MODEL)
         ws.refresh()
-    elif ws.model.name:
+    elif ws.model.wanted:
         try:
-            fetch(ws, ws.model.name, PATIENCE_SECONDS)
+            fetch(ws, ws.model.wanted, PATIENCE_SECONDS)
         except SomnaError as error:
             has_advice = "`somna model pull`" in error.message
             failure = error.message + ("" if has_advice else " `somna model pull` tries again.")
         else:
-            catch_up(ws, store)
+            for each in ws.stores():
+                catch_up(ws, each)
     model, note = (None, failure) if failure else ws.model.status()
     return InitResult(
         store=str(ws.project.folder),

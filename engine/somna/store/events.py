@@ -303,6 +303,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     look_alikes: tuple[int, ...] = ()
     quotes: tuple[Quote, ...] = ()
     snippet: str | None = None
+    names: tuple[str, ...] = ()  # The identifiers nearest to what the memory describes.
 
     @property
     def place(self) -> Place:

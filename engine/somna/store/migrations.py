@@ -66,9 +66,13 @@ def _create_log(db: Connection) -> None:
     )
 
 
+def _index_nearby_code(db: Connection) -> None:
+    """The index of words gained the identifiers around each anchor."""
+
+
 # The step at index n takes format n to n + 1. Derived tables are remade after the last step, so
 # a change to them, or to how text is split into terms, needs only a step that does nothing.
-STEPS: list[Callable[[Connection], None]] = [_create_log]
+STEPS: list[Callable[[Connection], None]] = [_create_log, _index_nearby_code]
 
 
 def format_of(db: Connection) -> int:

@@ -38,6 +38,16 @@ def discard_blocks(db: Connection) -> None:
     db.rows("DELETE FROM vector_blocks")
 
 
+def keep_only(db: Connection, model: str) -> None:
+    for table in TABLES:
+        db.rows(f"DELETE FROM {table} WHERE model != ?", [model])
+
+
+def last_model(db: Connection) -> str | None:
+    model: str | None = db.value("SELECT model FROM vectors ORDER BY position DESC LIMIT 1")
+    return model
+
+
 def last_position(db: Connection) -> int:
     return int(db.value("SELECT max(position) FROM vectors") or 0)
 

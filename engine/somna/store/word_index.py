@@ -7,7 +7,7 @@ import msgspec
 from somna.store.connection import Connection, as_json, damaged_index
 from somna.store.records import Record
 from somna.text.entities import entities
-from somna.text.terms import terms
+from somna.text.terms import identifiers, terms
 
 SCHEMA = """
     CREATE TABLE postings (term TEXT, key INTEGER, weight INTEGER, PRIMARY KEY (term, key))
@@ -24,6 +24,8 @@ FULL_WEIGHT = 100  # Of a term in the body of a memory of usual length.
 TITLE_WEIGHT = 1.25
 TAG_WEIGHT = 1.15
 PLACE_WEIGHT = 0.9
+NEARBY_WEIGHT = 0.65  # Of the code around an anchor. Every other weight is higher.
+MOST_NEARBY = 64
 # A match in a long text is likelier to be chance. The reference length is a constant, and not
 # the store's mean, so that a memory's postings depend on that memory alone.
 USUAL_LENGTH = 16
@@ -33,6 +35,7 @@ LENGTH_FACTOR_RANGE = (0.7, 1.1)
 LONGEST_SUBJECT = 40
 MOST_SHARING = 6  # A name in more memories than this says little about any two of them.
 
+_OWN = f"weight > {NEARBY_WEIGHT * FULL_WEIGHT:.0f}"  # The memory itself has the term.
 _LAST = "\U0010ffff"
 
 
@@ -47,11 +50,14 @@ class Bag(msgspec.Struct, array_like=True, gc=False):
 _decoder = msgspec.msgpack.Decoder(Bag)
 
 
-def indexed_fields(record: Record) -> tuple[str, str, str, str]:
-    """Names, tags, body and places: a memory needs indexing again only when these change."""
+def indexed_fields(record: Record) -> tuple[str, str, str, str, str]:
+    """Names, tags, body, places and nearby code: only a change to these needs indexing."""
     names = "\n".join([record.title or "", *record.aliases])
     places = "\n".join(f"{path} {symbol or ''}" for path, symbol in record.places)
-    return names, "\n".join(record.tags), record.text, places
+    latest = (sightings[-1] for sightings in record.sightings.values())
+    nearby = [name for seen in latest for name in seen.names or identifiers(seen.snippet or "")]
+    nearby = list(dict.fromkeys(nearby))[:MOST_NEARBY]
+    return names, "\n".join(record.tags), record.text, places, " ".join(nearby)
 
 
 def add(db: Connection, key: int, record: Record) -> None:
@@ -98,7 +104,7 @@ def count_holders(db: Connection, wanted: Collection[str]) -> list[tuple[str, in
 
 
 def holders(db: Connection, term: str) -> list[int]:
-    return db.column("SELECT key FROM postings WHERE term = ?", [term])
+    return db.column(f"SELECT key FROM postings WHERE term = ? AND {_OWN}", [term])
 
 
 def best_holders(
@@ -114,8 +120,8 @@ def best_holders(
 
 def latest_holders(db: Connection, term: str, limit: int, also: str | None = None) -> list[int]:
     both = "AND EXISTS (SELECT 1 FROM postings WHERE term = ?3 AND key = a.key)"
-    sql = f"SELECT key FROM postings AS a WHERE term = ?1 {both if also else ''} ORDER BY key DESC"
-    return db.column(f"{sql} LIMIT ?2", [term, limit, *filter(None, [also])])
+    sql = f"SELECT key FROM postings AS a WHERE term = ?1 AND {_OWN} {both if also else ''}"
+    return db.column(f"{sql} ORDER BY key DESC LIMIT ?2", [term, limit, *filter(None, [also])])
 
 
 def spellings(db: Connection, prefix: str) -> list[tuple[str, str]]:
@@ -147,13 +153,13 @@ def naming(db: Connection, entity: str, limit: int) -> list[int]:
 
 
 def _analyse(record: Record) -> tuple[dict[str, int], set[tuple[str, str]]]:
-    names, tags, body, places = (
+    names, tags, body, places, nearby = (
         list(terms(field)) if field else [] for field in indexed_fields(record)
     )
     length = sum(term.weight for term in body if not term.whole)
     lowest, highest = LENGTH_FACTOR_RANGE
     body_weight = min(max((USUAL_LENGTH / max(length, 1)) ** LENGTH_EXPONENT, lowest), highest)
-    weights: dict[str, int] = {}
+    weights = dict.fromkeys((term.key for term in nearby), round(NEARBY_WEIGHT * FULL_WEIGHT))
     fields = (
         (places, PLACE_WEIGHT),
         (body, body_weight),

@@ -21,7 +21,7 @@ from somna.workspace import Workspace
 
 MOST_MEMORIES = 5000
 MOST_WORDS = 1500
-ALIKE = 0.72  # The likeness of two words on their own.
+ALIKE = 0.25  # How much more alike two words are than the usual pair.
 ALIKE_IN_AN_ANSWER = 0.4
 
 
@@ -90,8 +90,9 @@ def _by_meaning(ws: Workspace, texts: Sequence[str]) -> Iterator[Suggestion]:
     words = heapq.nlargest(MOST_WORDS, filter(encoder.knows, holders), lambda w: len(holders[w]))
     encoded = b"".join(encoder.encode_passages(words, ws.progress("Comparing words")))
     vectors = np.frombuffer(encoded, "<f4").reshape(-1, encoder.files.profile.dimensions)
-    alike = np.triu(encoder.files.profile.likeness(vectors @ vectors.T), 1)
-    for one, other in sorted(np.argwhere(alike >= ALIKE).tolist(), key=lambda at: -alike[*at]):
+    alike = encoder.files.profile.likeness(vectors @ vectors.T)
+    pairs = np.argwhere(np.triu(alike >= np.median(alike) + ALIKE, 1)).tolist() if words else []
+    for one, other in sorted(pairs, key=lambda at: -alike[*at]):
         first, second = words[one], words[other]
         # Words that stand together, like latitude and longitude, are told apart on purpose.
         is_contrast = not holders[first].isdisjoint(holders[second])

@@ -7,14 +7,12 @@ SHORTEST_WORDS = 3
 LONGEST_CHARACTERS = 300
 LONGEST_PROMPT = 4000  # Beyond this, most of it was pasted.
 
-# Code, quotations, what a host wraps in tags, and Somna's own block and lines.
-_BORROWED = re.compile(
-    r"<!-- somna:begin.*?(?:somna:end -->|\Z)|(?:```|~~~).*?(?:```|~~~|\Z)"
-    r"|<([a-z]+[-_][\w-]++)[^<>]*>.*?(?:</\1>|\Z)"
-    r"|^(?:[ ]*>|[ ]{4}|\t|[^\n]*\[\d[0-9a-z]{9}\]|Last session:|Themes:)[^\n]*"
-    r"|\A\s*/[\w:-]+(?!\S)",
-    re.S | re.M,
+# What a host wraps in tags, the name of a slash command, and Somna's own block and lines.
+_NOT_THE_USERS = (
+    r"<!-- somna:begin.*?(?:somna:end -->|\Z)|<([a-z]+[-_][\w-]++)[^<>]*>.*?(?:</\1>|\Z)"
+    r"|^(?:[^\n]*\[\d[0-9a-z]{9}\]|Last session:|Themes:)[^\n]*|\A\s*/[\w:-]+(?!\S)"
 )
+_PASTED = r"(?:```|~~~).*?(?:```|~~~|\Z)|^(?:[ ]*>|[ ]{4}|\t)[^\n]*"  # Code and quotations.
 _WRAPPED = re.compile(r"(?m)(^.{55,}[\w,])\n(?=[a-z`])")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\n|(?:;|, and|, but) (?=(?:always|never) )"
@@ -49,8 +47,14 @@ _PASSING = re.compile(
 )
 
 
+def users_part(prompt: str) -> str:
+    """What the user typed or pasted."""
+    return re.sub(_NOT_THE_USERS, "\n", prompt, flags=re.S | re.M).strip()
+
+
 def own_words(prompt: str) -> str:
-    return _BORROWED.sub("\n", prompt).strip()
+    """What the user typed."""
+    return re.sub(f"{_NOT_THE_USERS}|{_PASTED}", "\n", prompt, flags=re.S | re.M).strip()
 
 
 def sentences_in(words: str) -> Iterator[tuple[str, str | None]]:

@@ -53,11 +53,6 @@ def terms(text: str) -> Iterator[Term]:
             yield from _kept_terms(token)
 
 
-def with_names_split(text: str) -> str:
-    """For an encoder, which reads `Mark Flags Required` but not `MarkFlagsRequired`."""
-    return re.sub(_WORD_BREAK, " ", text)
-
-
 def identifier_key(name: str) -> str:
     """Spell a name so that `fooBar`, `foo_bar` and `FOO-BAR` are one."""
     if name.isalpha():
@@ -115,3 +110,9 @@ def _bigrams(run: str) -> Iterator[Term]:
         yield Term(first + second, "", first + second, BIGRAM_WEIGHT)
     for ideograph in re.findall(f"[{IDEOGRAPHS}]", run):  # Often a word on its own.
         yield Term(ideograph, "", ideograph, IDEOGRAPH_WEIGHT)
+
+
+def identifiers(code: str) -> list[str]:
+    """The names of several words, such as `maxRetries` and `MAX_AGE`, outside string literals."""
+    names = re.findall(r"""(?:"[^"\n]*"|'[^'\s]*')|\b([A-Za-z_]\w{2,47})\b""", code)
+    return [name for name in names if re.search(_WORD_BREAK, name)]

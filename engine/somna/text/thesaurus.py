@@ -7,7 +7,6 @@ may bear on it are split into terms.
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +14,9 @@ from somna.text.terms import identifier_key, terms
 
 Phrase = tuple[str, ...]  # The keys of its words, all of which a text must hold.
 
-PHRASES_OF_A_KIND = 3
-KINDS_OF_A_NAME = 2
-MOST_LABELS = 8
-
 
 class Alternative(NamedTuple):
-    how: str  # `synonym`, `category` or `yours`.
+    how: str  # `category` or `yours`.
     keys: Phrase
     word: str
 
@@ -72,22 +67,12 @@ class Table:
 
 @cache
 def built_in() -> tuple[Table, ...]:
-    return Table(_read("categories"), "category"), Table(_read("synonyms"), "synonym")
+    return (Table(Path(__file__).with_name("categories.txt").read_text("utf-8"), "category"),)
 
 
 @lru_cache(maxsize=1 << 14)
 def keys_of(phrase: str) -> Phrase:
     return tuple(term.key for term in terms(phrase) if not term.whole)
-
-
-def labels_for(text: str) -> list[str]:
-    """The categories of the products that a text names."""
-    kinds, words = _kinds_by_name(), re.findall(r"(?<![\w.+#-])[\w.+#-]*[\w+#]", text)
-    names = (*words, *map("-".join, pairwise(words)))
-    found = [each for name in names if (each := kinds.get(name) or kinds.get(name.lower()))]
-    heads = (head for each in found for head in each[:KINDS_OF_A_NAME])
-    phrases = (phrase.strip() for head in heads for phrase in head.split(",")[:PHRASES_OF_A_KIND])
-    return list(dict.fromkeys(phrases))[:MOST_LABELS]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -103,17 +88,3 @@ def _members(line: str, how: str) -> list[Alternative]:
         for keys in {(identifier_key(name),), () if name.isalpha() else keys_of(name)}
         if keys
     ]
-
-
-@cache
-def _kinds_by_name() -> dict[str, list[str]]:
-    kinds: dict[str, list[str]] = {}
-    for line in built_in()[0].lines:
-        phrases, _, names = line.partition(":")
-        for name in names.split():
-            kinds.setdefault(name, []).append(phrases)
-    return kinds
-
-
-def _read(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.txt").read_text("utf-8")

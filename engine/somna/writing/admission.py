@@ -18,6 +18,7 @@ from somna.api.writes import NewMemory
 from somna.encoder.files import ModelFiles
 from somna.encoder.passages import passage
 from somna.reading.view import Located, View
+from somna.recall.advice import advise_on_model
 from somna.store import catalog, events, vectors
 from somna.store.database import Store, Writer
 from somna.store.records import Record
@@ -98,6 +99,7 @@ def admitting(
         encoded = encoder.encode_passages(passages, ws.progress("Encoding"))
         for draft, vector in zip(drafts, encoded, strict=True):
             draft.vector = vector
+        advise_on_model(ws, encoder.files, passages)
     with ws.writing(*stores) as writers:
         yield (admission := Admission(ws.view, writers))
         admission.finish(encoder.files if encoder else None)

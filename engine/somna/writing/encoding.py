@@ -5,7 +5,7 @@ from somna.store import vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
-CATCH_UP_PER_WRITE = 50  # Of the memories that were stored without the encoder.
+CATCH_UP_PER_WRITE = 25  # Of the memories that were stored without the encoder.
 _SLICE = 200  # Stored as it goes, so that an interrupted catch-up keeps its work.
 
 

@@ -19,7 +19,6 @@ from somna.api.results import (
 from somna.text.inert import excerpt, inert
 
 MOST_LISTED = 20
-LINE_CHARACTERS = 700
 
 
 def brief(result: Briefing, brain: Brain) -> str:
@@ -32,7 +31,10 @@ def hits(result: RecallResult, brain: Brain) -> str:
     if not result.hits:
         return "Nothing is known about that."
     doubt = [] if result.confident else ["No memory is likely to answer. The closest are:"]
-    lines = [_line(hit.memory) + (" (weak match)" if hit.weak else "") for hit in result.hits]
+    lines = [
+        _line(hit.memory, hit.passage) + (" (weak match)" if hit.weak else "")
+        for hit in result.hits
+    ]
     return _listed(lines, doubt)
 
 
@@ -90,8 +92,8 @@ def _written(verb: str, memory: Memory, brain: Brain) -> str:
     return "\n".join(lines)
 
 
-def _line(memory: Memory) -> str:
-    return memory_line(memory, LINE_CHARACTERS, places=True)
+def _line(memory: Memory, passage: str | None = None) -> str:
+    return memory_line(memory, places=True, passage=passage)
 
 
 def _listed(lines: Sequence[str], heading: Sequence[str] = ()) -> str:

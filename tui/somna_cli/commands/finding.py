@@ -20,9 +20,9 @@ def _recalled(result: RecallResult, call: Call) -> Iterator[Row]:
         if place and call.is_watched and not (_is_brief(hit) and _is_brief(result.hits[place - 1])):
             yield row()
         if _is_brief(hit):
-            yield line(hit.memory, dim("weak"), style="dim")
+            yield line(hit.memory, dim("weak"), style="dim", passage=hit.passage)
         else:
-            yield from card(hit.memory)
+            yield from card(hit.memory, passage=hit.passage)
         if hit.explanation:
             yield from _explained(hit, hit.explanation)
     for number, theme in enumerate(result.themes):

@@ -20,7 +20,8 @@ from somna_tui.phrases import counted, listed, minute
 
 
 def _encoder(model: str | None, note: str | None) -> Row:
-    return labelled("encoder", model or f"none, so recall goes by words alone. {note}", fit="wrap")
+    name = model or "none, so recall goes by words alone"
+    return labelled("encoder", f"{name}. {note}" if note else name, fit="wrap")
 
 
 def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
@@ -101,7 +102,11 @@ COMMANDS = (
         operations.PULL_MODEL,
         _pulled,
         arguments=["name?"],
-        examples=["somna model pull", "somna model pull ~/models/my-encoder"],
+        examples=[
+            "somna model pull",
+            "somna model pull multilingual",
+            "somna model pull ~/models/my-encoder",
+        ],
     ),
     Command("rebuild", operations.REBUILD, _rebuilt),
     Command("recover", operations.RECOVER, _recovered),

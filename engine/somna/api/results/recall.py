@@ -14,9 +14,7 @@ class Match(Result, frozen=True, kw_only=True):
 
     asked: str
     found: Annotated[str, doc("The memory's word that matched it.")]
-    how: Annotated[
-        str, doc("`exact`, `typo`, `prefix`, `variant`, `synonym`, `category` or `yours`.")
-    ]
+    how: Annotated[str, doc("`exact`, `typo`, `prefix`, `variant`, `category`, `yours` or `code`.")]
 
 
 class Hop(Result, frozen=True, kw_only=True):
@@ -43,6 +41,7 @@ class Hit(Result, frozen=True, kw_only=True):
     score: Annotated[float, doc("Higher is better; a perfect match scores about 1.7.")]
     weak: Annotated[bool, doc("A lead that is unlikely to be the answer.")] = False
     explanation: Explanation | None = None
+    passage: Annotated[str | None, doc("Of a long memory, the sentences that match best.")] = None
 
 
 class RecallResult(Result, frozen=True, kw_only=True):
