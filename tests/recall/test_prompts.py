@@ -69,6 +69,10 @@ def test_the_hook_is_silent_on_orders_and_logs_alone(store, prompt):
     assert told(store, prompt) == ""
 
 
+def test_an_unrelated_question_of_several_sentences_gets_no_hits(store):
+    assert recalled(store, "My roses are wilting. Should I prune them?") == []
+
+
 def test_a_warning_against_what_is_asked_for_comes_before_a_description(with_encoder, brain):
     add(brain, "The connection pool of the database is created in the storage package at start.")
     warning = add(brain, "Don't enlarge the connection pool of the database: it corrupted the log.")

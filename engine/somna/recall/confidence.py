@@ -19,7 +19,7 @@ CHANCE_DECADES = 3
 # The bar for a likely answer, besides the question's own handicap. It rises with the size of the
 # store, as chance does.
 BAR = 0.16
-BAR_WITHOUT_ENCODER = 0.08
+BAR_WITHOUT_ENCODER = 0.11
 BAR_PER_FURTHER_DECADE = 0.11
 # Evidence that a close hit is about something else.
 MISSING_NAME = 0.19
@@ -33,14 +33,13 @@ SAFE_LEAD = 0.4  # No detour costs more.
 class Confidence:
     def __init__(self, relevance: Relevance) -> None:
         self._relevance = relevance
-        decades, trust = log10(relevance.corpus.size), relevance.trust
+        decades = log10(relevance.corpus.size)
         off_topic = relevance.encoder.files.profile.off_topic if relevance.encoder else 0
         growth = CHANCE_LIKENESS_PER_DECADE * min(decades, CHANCE_DECADES)
         chance_likeness = OFF_TOPIC_SHARE * off_topic + growth
-        self.chance = CHANCE_WORDS + trust * chance_likeness
+        self.chance = CHANCE_WORDS + relevance.trust * chance_likeness
         self._bar = (
-            trust * (BAR + chance_likeness)
-            + (1 - trust) * BAR_WITHOUT_ENCODER
+            relevance.blend(BAR + chance_likeness, BAR_WITHOUT_ENCODER)
             + relevance.whole.handicap
             + BAR_PER_FURTHER_DECADE * max(decades - CHANCE_DECADES, 0)
         )
@@ -51,7 +50,10 @@ class Confidence:
         words = (term.source for term in self._relevance.whole.words.asked)
         is_readable = any(not word.isascii() or self._relevance.is_word(word) for word in words)
         least = self.chance if is_readable or not self._relevance.encoder else 2 * self.chance
-        return max(self._relevance.candidates.values(), default=0.0) >= least
+        return any(
+            self._relevance.of(doc) - self._relevance.signals(doc).get("part", 0) >= least
+            for doc in self._relevance.candidates
+        )
 
     def is_likely(self, doc: int) -> bool:
         return self.lead(doc) >= 0

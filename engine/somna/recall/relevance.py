@@ -38,8 +38,9 @@ LONGEST_THINNED = 12  # In terms. In a longer text, a common word has little wei
 HANDICAP_TIMES_TERMS = 1.05
 TERMS_RANGE = (2, 7)
 # These apply to the parts of a prompt other than what is asked: side orders, logs, and the gist.
-ASIDE_HANDICAP = 0.26
-RARE_WORD_GAIN = 0.08  # For each rare word in common. Its share of a long prompt would be nothing.
+# Each rare word in common gains a fixed amount, since its share of a long prompt would be nothing.
+ASIDE_HANDICAP, ASIDE_HANDICAP_ALONE = 0.26, 1.3
+RARE_WORD_GAIN, RARE_WORD_GAIN_ALONE = 0.08, 0.4
 WARNING_GAIN = 0.05  # For a memory that warns, since a prompt may ask for the very thing.
 
 _WARNING = r"(?i)\b(?:don['’]t|do not|never|avoid|must not)\b"
@@ -48,21 +49,20 @@ _WARNING = r"(?i)\b(?:don['’]t|do not|never|avoid|must not)\b"
 class Part:
     """One text to search for, with its signals."""
 
-    def __init__(self, text: str, words: WordSignal, is_asked: bool) -> None:
+    def __init__(self, text: str, words: WordSignal, is_asked: bool, aside_handicap: float) -> None:
         self.text, self.words, self.is_asked = words.respelled(text), words, is_asked
         self.meaning: MeaningSignal | None = None
         self.length = sum(term.weight for term in words.asked if not term.whole)
         fewest, most = TERMS_RANGE
         self.handicap = HANDICAP_TIMES_TERMS / min(max(self.length, fewest), most)
-        self.handicap += 0 if is_asked else ASIDE_HANDICAP
+        self.handicap += 0 if is_asked else aside_handicap
 
     def encode(self, encoder: Encoder, without: Sequence[Term] = ()) -> Vectors:
         """Words that much of the store has, such as the project's name, count half."""
         whole = _without(self.text, without)
         rarer = _without(whole, self.words.common) if self.length <= LONGEST_THINNED else whole
-        return encoder.encode_question(
-            whole, *([rarer] if rarer != whole and any(terms(rarer)) else [])
-        )
+        is_other = rarer != whole and any(terms(rarer))
+        return encoder.encode_question(whole, rarer) if is_other else encoder.encode_question(whole)
 
 
 class Relevance:
@@ -74,8 +74,12 @@ class Relevance:
         self.encoder = encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
         self.is_word = encoder.knows if encoder else lambda word: False
         gist, *_ = found = parts_of(question)
+        self.trust = _trust(encoder, gist)
+        self._words_weight = self.blend(WORDS_WEIGHT, WORDS_WEIGHT_ALONE)
+        self._exponent = self.blend(COVERAGE_EXPONENT, COVERAGE_EXPONENT_ALONE)
+        aside = self.blend(ASIDE_HANDICAP, ASIDE_HANDICAP_ALONE)
         self.parts = [
-            Part(text, WordSignal(corpus, text, self.is_word, tables), is_asked)
+            Part(text, WordSignal(corpus, text, self.is_word, tables), is_asked, aside)
             for text, is_asked in found.items()
             if text == gist or any(terms(text))
         ]
@@ -83,7 +87,6 @@ class Relevance:
         self.corpus, self._period = corpus, period_in(gist, ws.now)
         self._scores: dict[int, float] = {}
         self._bonuses: dict[int, dict[str, float]] = {}
-        self.trust = 0.0
         sought = count * (3 if self._period else 1)
         wait = encoder and in_background(lambda: [part.encode(encoder) for part in self.parts])
         docs = {d for p in self.parts for d in p.words.likeliest(sought if encoder else 2 * sought)}
@@ -95,15 +98,15 @@ class Relevance:
                 part.meaning = meaning = MeaningSignal(corpus, encoder, vector)
                 docs.update(meaning.closest(sought))
             self.load(docs)
-            readable = latin_share(gist) if encoder.files.profile.english_only else 1.0
-            self.trust = max(readable, FOREIGN_TRUST)
             if left := meaning.unencoded:
                 ws.notice(f"{left:,} memories are found by words alone until `somna model pull`.")
             advise_on_model(ws, encoder.files, [gist])
-        self._words_weight = self.trust * WORDS_WEIGHT + (1 - self.trust) * WORDS_WEIGHT_ALONE
-        self._exponent = self.trust * COVERAGE_EXPONENT + (1 - self.trust) * COVERAGE_EXPONENT_ALONE
         scored = sorted([(self.of(doc), doc) for doc in docs], reverse=True)[:count]
         self.candidates = {doc: score for score, doc in scored if score}
+
+    def blend(self, with_encoder: float, alone: float) -> float:
+        """A constant's value, by how well the encoder can read the question."""
+        return self.trust * with_encoder + (1 - self.trust) * alone
 
     def load(self, docs: Collection[int]) -> None:
         """Fetch what scoring needs of many memories at once, ahead of asking one by one."""
@@ -146,12 +149,19 @@ class Relevance:
     def _bonus(self, doc: int) -> dict[str, float]:
         if doc not in self._bonuses:
             text = self.corpus[doc].record.text
+            gain = self.blend(RARE_WORD_GAIN, RARE_WORD_GAIN_ALONE)
             scatter = max(len(text) / CHUNK_BYTES, 1) ** 0.5  # A long note shares words by chance.
             self._bonuses[doc] = {
-                "rare_words": RARE_WORD_GAIN * self.whole.words.rare_words(doc) / scatter,
+                "rare_words": gain * self.whole.words.rare_words(doc) / scatter,
                 "warning": WARNING_GAIN if re.search(_WARNING, text[:CHUNK_BYTES]) else 0,
             }
         return self._bonuses[doc]
+
+
+def _trust(encoder: Encoder | None, question: str) -> float:
+    if encoder is None:
+        return 0.0
+    return max(latin_share(question), FOREIGN_TRUST) if encoder.files.profile.english_only else 1.0
 
 
 def _without(text: str, unwanted: Sequence[Term]) -> str:
