@@ -51,8 +51,8 @@ class Confidence:
         is_readable = any(not word.isascii() or self._relevance.is_word(word) for word in words)
         least = self.chance if is_readable or not self._relevance.encoder else 2 * self.chance
         return any(
-            self._relevance.of(doc) - self._relevance.signals(doc).get("part", 0) >= least
-            for doc in self._relevance.candidates
+            score >= self._bar or self._relevance.of_whole(doc) >= least
+            for doc, score in self._relevance.candidates.items()
         )
 
     def is_likely(self, doc: int) -> bool:

@@ -120,6 +120,10 @@ class Relevance:
             self._scores[doc] = sum(self.signals(doc).values())
         return self._scores[doc]
 
+    def of_whole(self, doc: int) -> float:
+        """By the words and meaning of the whole question alone."""
+        return self.weigh_words(self.whole.words.coverage(doc)) + self.by_meaning(self.whole, doc)
+
     def signals(self, doc: int) -> dict[str, float]:
         """What its relevance is the sum of."""
         signals = self._by_part(self.best_part(doc), doc)
