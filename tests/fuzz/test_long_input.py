@@ -121,7 +121,7 @@ def test_words():
     for unit in ("-", " ", "a. ", "\n", "?\n", "error x y z 1\n", "。", '"a', "aB "):
         assert parts_of(text := run_of(unit, TEXT))
         assert max(len(chunk.encode()) for chunk in chunks(text)) <= CHUNK_BYTES
-        assert len(nearby_names("a note", text)) <= 32
+        assert len(nearby_names("a note", text, None)) <= 32
     assert find_secret(run_of("eyJ-", 2 * FILE)) is None
     assert values.key_name(MEMORIES["combining marks"]) == "á"
 

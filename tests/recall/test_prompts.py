@@ -166,6 +166,21 @@ def test_nearby_code_holds_no_strings_and_picks_no_memory_to_correct(brain, repo
 
 
 @pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("app.env", "POOL_LOGIN=plumCrateOtter"),
+        ("app.yaml", "pool_login: plumCrateOtter"),
+        ("run.sh", "export POOL_LOGIN=plumCrateOtter"),
+    ],
+)
+def test_of_a_setting_nearby_only_the_key_is_kept(brain, repo, file, line):
+    write(repo, file, f"{line}\n")
+    memory = add(brain, "Staging is shared.", anchors=[file])
+    assert [hit.memory.id for hit in brain.recall("pool login").hits] == [memory]
+    assert recalled(brain, "plumCrateOtter") == []
+
+
+@pytest.mark.parametrize(
     ("memory", "right", "near"),
     [
         (

@@ -22,6 +22,14 @@ async def test_results_follow_each_key_and_mark_the_matched_words(brain, tui):
         assert "Why it ranks here" in user.screen
 
 
+async def test_the_row_of_a_long_note_shows_the_passage_that_matched(brain, tui):
+    filler = "The depot opens early and the vans leave together. " * 9
+    add(brain, f"{filler}Batteries are swapped below a fifth of their charge.")
+    async with tui() as user:
+        await user.paste("batteries")
+        assert "… Batteries are swapped" in user.screen
+
+
 async def test_it_finds_by_meaning_and_admits_a_weak_match(with_encoder, brain, tui):
     add(brain, "GPS traces are deleted 30 days after a ride ends.")
     add(brain, "Riders sign in with a code sent by SMS.")

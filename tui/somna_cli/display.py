@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import around, is_foreign, task_note
+from somna.api.lines import around, from_passage, is_foreign, task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -45,8 +45,7 @@ def done(verb: str, memory: Memory) -> Row:
 
 
 def gist(memory: Memory, passage: str | None = None) -> str:
-    is_late = passage and not memory.text.lstrip().startswith(passage)
-    text = f"… {passage}" if is_late else memory.text
+    text = from_passage(passage, memory.text)
     return excerpt(f"{memory.title}: {text}" if memory.title else text, LINE_CHARACTERS)
 
 

@@ -1,5 +1,8 @@
 """The identifiers in the code around what a memory describes. Recall finds the memory by them."""
 
+import re
+
+from somna.code.languages import Language
 from somna.text.secrets import find_secret
 from somna.text.terms import identifiers, terms
 
@@ -10,7 +13,7 @@ REACH = 6  # How many lines away a shared word still counts.
 SHORTEST_STEM = 3
 
 
-def nearby_names(text: str, code: str) -> tuple[str, ...]:
+def nearby_names(text: str, code: str, language: Language | None) -> tuple[str, ...]:
     """Those on the lines that share most words with the text come first, comments included."""
     lines = [line[:LINE_CHARACTERS] for line in code.split("\n", MOST_LINES)[:MOST_LINES]]
     lowered = [line.lower() for line in lines]
@@ -21,10 +24,13 @@ def nearby_names(text: str, code: str) -> tuple[str, ...]:
         for number in holders:
             for near in range(max(number - REACH + 1, 0), min(number + REACH, len(lines))):
                 closeness[near] += (REACH - abs(near - number)) / len(holders)
+    has_bare_values = language is None or language.is_data or language.name == "bash"
     names: dict[str, None] = {}
     for number in sorted(range(len(lines)), key=lambda number: -closeness[number]):
-        # The whole line is checked, since a password is often shaped like an identifier.
-        if (found := identifiers(lines[number])) and not find_secret(lines[number]):
+        # A password is often shaped like an identifier, so no value is read.
+        line = lines[number]
+        found = identifiers(re.split("[=:]", line)[0] if has_bare_values else line)
+        if found and not find_secret(line):
             names |= dict.fromkeys(found)
         if len(names) >= MOST_NAMES:
             break

@@ -21,6 +21,11 @@ def fact_line(memory_id: str, title: str | None, text: str, length: int | None =
     return f"- [{memory_id}] {for_agents(whole, length or fitting)}"
 
 
+def from_passage(passage: str | None, text: str) -> str:
+    """For a single line, which has no room for the start of the text as well."""
+    return f"… {passage}" if passage and not text.lstrip().startswith(passage) else text
+
+
 def around(passage: str, text: str) -> str:
     """A passage, after the first words of its text."""
     before, _, after = text.partition(passage)

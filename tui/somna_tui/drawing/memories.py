@@ -7,7 +7,7 @@ from datetime import datetime
 from textual.content import Content
 
 from somna import Memory, clock
-from somna.api.lines import is_foreign
+from somna.api.lines import from_passage, is_foreign
 from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import (
     ACCENT,
@@ -84,9 +84,9 @@ def project_of(memory: Memory) -> Content:
     return one_line(f"{os.path.basename(memory.project)}/" if memory.project else "", SECONDARY)
 
 
-def gist(memory: Memory) -> Content:
+def gist(memory: Memory, passage: str | None = None) -> Content:
     title = one_line(f"{memory.title}: ", "bold") + " " if memory.title else Content()
-    line = title + inline(one_line(memory.text).plain)
+    line = title + inline(one_line(from_passage(passage, memory.text)).plain)
     return line if memory.state == "live" else line.stylize_before(MUTED)
 
 
@@ -95,10 +95,17 @@ def label(memory: Memory) -> Content:
 
 
 def entry(
-    memory: Memory, width: int, *, tall: bool, weak: bool = False, marker: Marker = unmarked
+    memory: Memory,
+    width: int,
+    *,
+    tall: bool,
+    weak: bool = False,
+    marker: Marker = unmarked,
+    passage: str | None = None,
 ) -> Iterator[Content]:
     """A row of results, on two lines if `tall`."""
-    words = marker(gist(memory).stylize_before(f"italic {MUTED}") if weak else gist(memory))
+    words = gist(memory, passage)
+    words = marker(words.stylize_before(f"italic {MUTED}") if weak else words)
     flags = [*marks(memory), text("weak" if weak else "", f"italic {MUTED}")]
     kind, since = text(memory.kind, MUTED), text(f"{age(memory.valid_from):>4}", MUTED)
     gauge = joined(strength(memory), since, by=" ")

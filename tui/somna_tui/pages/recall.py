@@ -216,7 +216,14 @@ class RecallPage(ActingPage):
         tall = self.size.width >= WIDE
 
         def draw(width: int) -> Iterator[Content]:
-            return entry(hit.memory, width, tall=tall, weak=hit.weak, marker=matched_by(hit))
+            return entry(
+                hit.memory,
+                width,
+                tall=tall,
+                weak=hit.weak,
+                marker=matched_by(hit),
+                passage=hit.passage,
+            )
 
         return Row(hit.memory.id, hit, Drawing(draw, 2 if tall else 1))
 

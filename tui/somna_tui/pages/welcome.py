@@ -35,7 +35,7 @@ def welcome(brain: Brain) -> Welcome | None:
         about = f"{counted(count, 'fact')} from the project's manifests. You see them first."
         offers.append(Offer("ingest", "Start from what the project says", about))
     if status.store is None:
-        about = "Makes the store, and downloads the 23 MB encoder if it is missing."
+        about = "Makes the store, and downloads the 99 MB encoder if it is missing."
         offers.insert(0, Offer("init", "Set up Somna here", about))
         return Welcome(f"{status.root} has no memory yet.", offers)
     return Welcome("This project's memory is empty.", offers)
