@@ -54,6 +54,12 @@ def test_a_prompt_gets_what_is_relevant_once_and_otherwise_nothing(either_mode, 
     assert hook("UserPromptSubmit", session="s2", **asked) == context
 
 
+def test_a_question_below_a_log_of_any_length_is_read(brain, hook):
+    add(brain, "GPS traces are deleted 30 days after a ride ends.")
+    log = "  at run (a.js:1)\n" * 20_000
+    assert "30 days" in hook("UserPromptSubmit", prompt=f"{log}When are GPS traces deleted?")
+
+
 def test_a_file_brings_its_memories_and_an_edit_names_what_it_broke(brain, repo, hook, fares):
     broken, _ = add(brain, "`FREE_MINUTES` is 10."), add(brain, "`ride_fare` never rounds.")
     assert on_file(hook, "PreToolUse", "Read", fares).count("- [") == 2

@@ -33,9 +33,7 @@ class Hub(BaseHTTPRequestHandler):
     """Serves the default model, in the manner that its server's `mood` names."""
 
     def do_HEAD(self):
-        self.content = self.server.contents.get(
-            self.path.partition(KNOWN[DEFAULT_MODEL].revision)[2][1:]
-        )
+        self.content = self.server.contents.get(self.path.split("/", 5)[-1])
         if self.content is None:
             self.send_error(404)
         elif self.server.mood == "mute":
@@ -142,6 +140,13 @@ def test_init_goes_on_when_the_hub_refuses(cache, somna, monkeypatch):
     for words in ("by words alone", "out of reach", "`somna model pull` tries again"):
         assert words in done.stdout
     assert done.stderr == ""
+
+
+def test_a_model_that_cannot_be_converted_is_refused_before_its_weights_come(hub, cache, somna):
+    hub.contents = {**hub.contents, files.CONFIG: b'{"model_type": "mpnet"}'}
+    done = somna("model", "pull", "some/other", status=1)
+    assert "its architecture, mpnet, is not supported" in done.stderr
+    assert not list(cache.rglob(files.SAFETENSORS))
 
 
 @pytest.mark.parametrize("mood", ["mute", "stalling"])

@@ -12,6 +12,7 @@ from fuzz.fuzzing import stored
 from somna.anchors.nearby import nearby_names
 from somna.api import limits
 from somna.briefing.block import BEGIN, END, Page
+from somna.code.source import Source
 from somna.exchange import values
 from somna.recall.parts import parts_of
 from somna.text import frontmatter
@@ -119,9 +120,11 @@ def test_a_prompt_and_a_patch():
 
 def test_words():
     for unit in ("-", " ", "a. ", "\n", "?\n", "error x y z 1\n", "。", '"a', "aB "):
-        assert parts_of(text := run_of(unit, TEXT))
+        text = run_of(unit, TEXT)
+        assert parts_of(text, len)
         assert max(len(chunk.encode()) for chunk in chunks(text)) <= CHUNK_BYTES
-        assert len(nearby_names("a note", text, None)) <= 32
+        source = Source("a.c", f"int a_note;\n/* {text} */".encode())
+        assert nearby_names("a note", source, None) == ("a_note",)
     assert find_secret(run_of("eyJ-", 2 * FILE)) is None
     assert values.key_name(MEMORIES["combining marks"]) == "á"
 

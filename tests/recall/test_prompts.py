@@ -5,6 +5,8 @@ import json
 import pytest
 
 from somna import NewMemory
+from somna.anchors.nearby import nearby_names
+from somna.code.source import Source
 from somna.recall.parts import parts_of
 from support import ROOT, add, commit, fails, recalled, write
 
@@ -84,9 +86,10 @@ def test_a_warning_against_what_is_asked_for_comes_before_a_description(with_enc
 
 
 def test_the_parts_of_a_prompt():
-    assert parts_of("Where is a.b() set?") == {"Where is a.b() set?": True}
+    assert parts_of("Where is a.b() set?", len) == {"Where is a.b() set?": True}
     assert parts_of(
-        "Fix it. Why is it slow?\n  at run (a.js:1)\n  at run (a.js:2)\nError: x.y is_not_a z()"
+        "Fix it. Why is it slow?\n  at run (a.js:1)\n  at run (a.js:2)\nError: x.y is_not_a z()",
+        len,
     ) == {
         "Fix it. Why is it slow?\nError: x.y is_not_a z()": False,
         "Error: x.y is_not_a z()": False,
@@ -166,18 +169,41 @@ def test_nearby_code_holds_no_strings_and_picks_no_memory_to_correct(brain, repo
 
 
 @pytest.mark.parametrize(
-    ("file", "line"),
+    ("file", "code", "names"),
     [
-        ("app.env", "POOL_LOGIN=plumCrateOtter"),
-        ("app.yaml", "pool_login: plumCrateOtter"),
-        ("run.sh", "export POOL_LOGIN=plumCrateOtter"),
+        (".env", "POOL_LOGIN=plumCrateOtter", ()),
+        ("deploy.pem", "plumCrateOtter\nfigBarrelHeron", ()),
+        ("app.yaml", "pool_login: plumCrateOtter\nb: >\n  figBarrelHeron", ("pool_login",)),
+        ("run.sh", "export POOL_LOGIN=plumCrateOtter", ("POOL_LOGIN",)),
+        ("keys.py", 'pool_login = """\nplumCrateOtter\n"""  # figBarrelHeron', ("pool_login",)),
+        ("keys.go", "package a\nvar poolLogin = `plumCrateOtter`", ("poolLogin",)),
+        ("keys.rb", "@pool_login = <<~KEY\n  plumCrateOtter\nKEY", ("pool_login",)),
+        ("keys.php", "<?php $poolLogin = 'a plumCrateOtter';", ("poolLogin",)),
+        ("keys.ts", "const poolLogin = `\nplumCrateOtter`", ("poolLogin",)),
     ],
 )
-def test_of_a_setting_nearby_only_the_key_is_kept(brain, repo, file, line):
-    write(repo, file, f"{line}\n")
-    memory = add(brain, "Staging is shared.", anchors=[file])
-    assert [hit.memory.id for hit in brain.recall("pool login").hits] == [memory]
-    assert recalled(brain, "plumCrateOtter") == []
+def test_only_names_and_keys_are_kept_of_nearby_code(file, code, names):
+    assert nearby_names("Staging is shared.", Source(file, f"{code}\n".encode()), None) == names
+
+
+@pytest.mark.parametrize("place", [0, 4, 15, 30])
+def test_a_task_is_found_wherever_it_stands_in_a_long_prompt(either_mode, brain, place):
+    warning = add(brain, "Never raise the SQLite pool above one connection: it corrupts the log.")
+    add(brain, GPS)
+    said = [f"We spoke about this on day {day}, as you may know." for day in range(30)]
+    said.insert(place, "Raise the SQLite pool to 10 connections.")
+    assert brain.advise(" ".join(said), session="s").ids == [warning]
+
+
+def test_a_long_note_that_was_shown_in_part_is_given_again_for_another_passage(brain, repo):
+    write(repo, "a.py", "x = 1\n")
+    filler = "The depot opens early and the vans leave together. " * 30
+    note = add(brain, f"{filler}Never restart the staging database on a Friday.", anchors=["a.py"])
+    add(brain, GPS)
+    assert brain.advise(None, ["a.py"], session="s").ids == [note]
+    asked = "Can I restart the staging database on Friday?"
+    assert "on a Friday" in brain.advise(asked, session="s").markdown
+    assert brain.advise(asked, ["a.py"], session="s").ids == []
 
 
 @pytest.mark.parametrize(

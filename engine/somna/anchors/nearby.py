@@ -1,8 +1,7 @@
 """The identifiers in the code around what a memory describes. Recall finds the memory by them."""
 
-import re
-
-from somna.code.languages import Language
+from somna.code.source import Source
+from somna.text.places import leaf
 from somna.text.secrets import find_secret
 from somna.text.terms import identifiers, terms
 
@@ -13,8 +12,16 @@ REACH = 6  # How many lines away a shared word still counts.
 SHORTEST_STEM = 3
 
 
-def nearby_names(text: str, code: str, language: Language | None) -> tuple[str, ...]:
-    """Those on the lines that share most words with the text come first, comments included."""
+def nearby_names(text: str, source: Source, symbol: str | None) -> tuple[str, ...]:
+    """Those on the lines that share most words with the text come first.
+
+    A password is often shaped like an identifier, so only what parses as a name or a key is kept.
+    """
+    if not (source.language and (outline := source.outline)):
+        return ()
+    shape = outline.shape(symbol)
+    known = set(map(leaf, outline.definitions)) if source.language.is_data else shape.names
+    code = shape.code if symbol else source.text
     lines = [line[:LINE_CHARACTERS] for line in code.split("\n", MOST_LINES)[:MOST_LINES]]
     lowered = [line.lower() for line in lines]
     stems = {term.key for term in terms(text[:2000]) if len(term.key) >= SHORTEST_STEM}
@@ -24,13 +31,10 @@ def nearby_names(text: str, code: str, language: Language | None) -> tuple[str, 
         for number in holders:
             for near in range(max(number - REACH + 1, 0), min(number + REACH, len(lines))):
                 closeness[near] += (REACH - abs(near - number)) / len(holders)
-    has_bare_values = language is None or language.is_data or language.name == "bash"
     names: dict[str, None] = {}
     for number in sorted(range(len(lines)), key=lambda number: -closeness[number]):
-        # A password is often shaped like an identifier, so no value is read.
-        line = lines[number]
-        found = identifiers(re.split("[=:]", line)[0] if has_bare_values else line)
-        if found and not find_secret(line):
+        found = [name for name in identifiers(lines[number]) if name in known]
+        if found and not find_secret(lines[number]):
             names |= dict.fromkeys(found)
         if len(names) >= MOST_NAMES:
             break

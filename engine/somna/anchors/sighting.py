@@ -44,7 +44,7 @@ def _of_file(source: Source, text: str) -> Sighting:
         digest=source.digest,
         landmarks=following.landmarks_of(source, None),
         quotes=quotes,
-        names=nearby_names(text, source.text, source.language),
+        names=nearby_names(text, source, None),
         snippet=snippet("\n".join(lines_about(quotes, source.code(None)))),
     )
 
@@ -72,5 +72,5 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         unique=all(other == place or other.symbol != symbol for other in namesakes),
         quotes=quotes_in(text, source, place),
         snippet=snippet(shape.code),
-        names=nearby_names(text, shape.code, source.language),
+        names=nearby_names(text, source, symbol),
     )

@@ -24,6 +24,7 @@ VERSION = 1  # Raise it with any change here, or to a query, that alters a finge
 
 _OPEN, _CLOSE = "\x01", "\x02"
 _ROLES = ("number", "macro", "string", "bare", "ignore")  # A later one wins.
+_NAME_TYPES = ("identifier", "name", "constant", "variable")  # How the grammars' node types end.
 _SEPARATORS = (",", ";")
 _PUNCTUATION = frozenset([_OPEN, _CLOSE, *"()[]{}.:", "::", "->", "end"])
 _HEX_ESCAPE = re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8})")
@@ -34,6 +35,7 @@ class Shape(NamedTuple):
     tokens: list[str]
     weight: int  # The number of tokens in its body, without punctuation.
     code: str  # As it is written, less comments, docstrings and empty lines.
+    names: set[str]  # What the grammar reads as a name: never a string or a bare value.
 
     def fingerprint(self) -> str:
         return _digest("\0".join(self.tokens))
@@ -59,7 +61,7 @@ def shape_of(grammar: Grammar, source: bytes, nodes: list[Node], definition: Nod
         reader.mark(QueryCursor(grammar.layout).captures(node))
         tokens += reader.read(node)
         parts.append(reader.code(node))
-    return Shape(tokens, reader.weight, "\n".join(parts))
+    return Shape(tokens, reader.weight, "\n".join(parts), reader.names)
 
 
 class _Reader:
@@ -69,6 +71,7 @@ class _Reader:
         self._singles: set[int] = set()
         self._remarks: list[Node] = []
         self.weight = 0
+        self.names: set[str] = set()
 
     def mark(self, captures: Mapping[str, list[Node]]) -> None:
         self._roles = {node.id: role for role in _ROLES for node in captures.get(role, ())}
@@ -137,7 +140,10 @@ class _Reader:
                 return _number(self._text(node))
         if node.child_count:
             return None
-        return self._text(node) if node.is_named else self._text(node).strip()
+        text = self._text(node)
+        if node.type.endswith(_NAME_TYPES):
+            self.names.add(text.lstrip("@$"))
+        return text if node.is_named else text.strip()
 
     def _string(self, node: Node) -> str:
         pieces = node.named_children if node.type.startswith("concatenated") else [node]

@@ -116,15 +116,19 @@ class _Graph:
 
 def convert(source: Path, target: Path) -> None:
     """Read a model's configuration and weights in one folder, and write its graph in another."""
-    config: Config = json.loads((source / CONFIG).read_bytes())
-    build = _ARCHITECTURES.get(config.get("model_type", ""))
-    if build is None:
-        raise ValueError(f"its architecture, {config.get('model_type')}, is not supported")
+    config = read_config(source / CONFIG)
     with safe_open(source / SAFETENSORS, framework="numpy") as weights:
         graph = _Graph(weights.get_tensor)
-        build(graph, config)
+        _ARCHITECTURES[config["model_type"]](graph, config)
     (target / WEIGHTS).write_bytes(graph.data)
     (target / GRAPH).write_bytes(_serialise(graph, config["hidden_size"]))
+
+
+def read_config(file: Path) -> Config:
+    config: Config = json.loads(file.read_bytes())
+    if config.get("model_type") not in _ARCHITECTURES:
+        raise ValueError(f"its architecture, {config.get('model_type')}, is not supported")
+    return config
 
 
 def _serialise(graph: _Graph, width: int) -> bytes:

@@ -9,10 +9,11 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ["HF_HUB_DISABLE_XET"] = "1"  # That transport reports too seldom to show a stall.
 
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
-from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
 from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
 
 from somna.encoder import files
@@ -43,8 +44,8 @@ def _fetch(name: str, *, again: bool) -> None:
     if weights is None:
         raise LookupError(f"it has neither {files.SAFETENSORS} nor an ONNX file")
     extras = filter(is_offered, (files.CONFIG, files.POOLING, files.PROMPTS))
-    for file in dict(profile.pins) or (weights, files.TOKENIZER, *extras):
-        hf_hub_download(
+    for file in dict(profile.pins) or (*extras, files.TOKENIZER, weights):
+        path = hf_hub_download(
             name,
             file,
             revision=profile.revision,
@@ -53,13 +54,19 @@ def _fetch(name: str, *, again: bool) -> None:
             tqdm_class=_Reporter,
         )
         _tell(Report())
+        if (file, weights) == (files.CONFIG, files.SAFETENSORS) and not profile.pins:
+            from somna.encoder.convert import read_config
+
+            read_config(Path(path))  # To refuse before the large download.
 
 
 def _is_offered(name: str, file: str, revision: str | None) -> bool:
     """Ask once. With no network this fails at once, where a download would keep retrying."""
     try:
         get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
-    except RemoteEntryNotFoundError:
+    except HfHubHTTPError as error:  # A mirror's 404 lacks the header that the client goes by.
+        if isinstance(error, RepositoryNotFoundError) or error.response.status_code != 404:
+            raise
         return False
     finally:
         _tell(Report())

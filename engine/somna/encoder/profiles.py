@@ -11,7 +11,7 @@ import msgspec
 
 UNRELATED, REWORDED = 0.07, 0.61
 # A model is calibrated by its mean cosine across these pairs, and its mean cosine within them.
-# Models also differ in how far from them they put other subjects altogether.
+# `OFF_TOPIC` measures how alike it finds texts that have nothing to do with software.
 OFF_TOPIC = ("How do I prune roses?", "Who won the chess tournament?", "a recipe for lentil soup")
 PROBES = (
     ("Uploads are retried three times.", "A failed upload gets three more attempts."),

@@ -35,8 +35,8 @@ class Located(NamedTuple):
 class View:
     """The stores as seen at one moment, from one checkout.
 
-    A reader sees the *current* memories: those that are live or dormant. The rule is written
-    twice, as `state` for a loaded record and as SQL for a row, and a test holds the two together.
+    A reader sees the *current* memories: those that are live or dormant. The rule is written as
+    `state` for a loaded record and as the SQL below for a row, and a test holds them together.
     It ignores `valid_from`, so a clock that was set back hides nothing.
     """
 

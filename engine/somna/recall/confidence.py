@@ -27,7 +27,7 @@ OTHER_NAME = 0.3  # On top of that, if the hit has another name in its place.
 DETOUR = 1.1
 LOWEST_DETOUR = -0.1  # Below it, too little of the question was left to judge by.
 MOST_EXAMINED = 3  # Each costs one more run of the encoder.
-SAFE_LEAD = 0.4  # No detour costs more.
+SAFE_LEAD = 0.4  # A hit this far above the bar is not examined.
 
 
 class Confidence:
@@ -44,9 +44,10 @@ class Confidence:
             + BAR_PER_FURTHER_DECADE * max(decades - CHANCE_DECADES, 0)
         )
         self._detours: list[float] = []
+        self._verdicts: list[bool] = []
 
     def is_on_topic(self) -> bool:
-        """Nonsense lies a little near to everything, so a question of no known word needs more."""
+        """An encoder finds gibberish a little like every memory, so gibberish needs more."""
         words = (term.source for term in self._relevance.whole.words.asked)
         is_readable = any(not word.isascii() or self._relevance.is_word(word) for word in words)
         least = self.chance if is_readable or not self._relevance.encoder else 2 * self.chance
@@ -56,10 +57,12 @@ class Confidence:
         )
 
     def is_likely(self, doc: int) -> bool:
-        return self.lead(doc) >= 0
+        """Ask about the best hits first. If the very best is in doubt, so are the rest."""
+        self._verdicts.append(all(self._verdicts[:1]) and self.lead(doc) >= 0)
+        return self._verdicts[-1]
 
     def lead(self, doc: int) -> float:
-        """How far a hit is above the bar for a likely answer. Ask about the best hits first."""
+        """How far a hit is above the bar for a likely answer."""
         lead, part = self._relevance.of(doc) - self._bar, self._relevance.best_part(doc)
         if not part.is_asked or not (missing := part.words.missing(doc)):
             return lead

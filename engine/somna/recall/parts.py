@@ -6,13 +6,16 @@ may be what a memory is about.
 
 import heapq
 import re
+from collections.abc import Callable
 from itertools import groupby
 
 from somna.api.limits import QUESTION_CHARACTERS
 from somna.text.chunks import sentences
 from somna.text.stopwords import STOPWORDS
 
-MOST_SENTENCES = 8
+SENTENCES_AT_EACH_END = 4
+MOST_FROM_THE_MIDDLE = 4
+MOST_WEIGHED = 1000
 MOST_LOG_LINES = 4
 FEWEST_LOG_WORDS = 3
 PART_CHARACTERS = 400
@@ -24,22 +27,26 @@ _QUESTION_MARKS = ("?", "？", "؟")
 _TROUBLE = r"(?i)error|fail|warn|panic|exception|fatal|cannot|unable|denied|missing|expected|not "
 
 
-def parts_of(question: str) -> dict[str, bool]:
+def parts_of(question: str, promise: Callable[[str], float]) -> dict[str, bool]:
     """Each part, with whether it is what is asked: a question, or the only sentence.
 
-    The first is the gist of the whole. A single sentence has no other parts.
+    The first is the gist of the whole. A single sentence has no other parts. From the middle of a
+    long prompt, only the sentences of most `promise` are taken.
     """
     if len(sentences(question.strip())) < 2:
         return {question[:QUESTION_CHARACTERS]: True}
     prose, log = _split(question)
     trouble = [line for line in log if re.search(_TROUBLE, line)]
     said = [each.strip()[:PART_CHARACTERS] for paragraph in prose for each in sentences(paragraph)]
-    if len(said) > MOST_SENTENCES:  # What is asked for stands before or after what was pasted.
-        said = said[: MOST_SENTENCES // 2] + said[-MOST_SENTENCES // 2 :]
+    inner = slice(SENTENCES_AT_EACH_END, -SENTENCES_AT_EACH_END)
+    middle = heapq.nlargest(MOST_FROM_THE_MIDDLE, said[inner][:MOST_WEIGHED], promise)
+    del said[inner]
     gist = f"{' '.join(said)}\n{' '.join(trouble or log)[:GIST_LOG_CHARACTERS]}".strip()
     pasted = heapq.nlargest(MOST_LOG_LINES, trouble, len)
     parts = dict.fromkeys([gist or question[:GIST_LOG_CHARACTERS], *pasted], False)
-    return parts | {each: len(said) == 1 or each.endswith(_QUESTION_MARKS) for each in said}
+    return parts | {
+        each: len(said) == 1 or each.endswith(_QUESTION_MARKS) for each in said + middle
+    }
 
 
 def _split(question: str) -> tuple[list[str], list[str]]:

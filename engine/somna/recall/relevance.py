@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from somna.encoder.tokenizer import in_background
@@ -73,7 +74,7 @@ class Relevance:
         # Signs alone mean nothing to an encoder, which would match them to whatever it cannot read.
         self.encoder = encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
         self.is_word = encoder.knows if encoder else lambda word: False
-        gist, *_ = found = parts_of(question)
+        gist, *_ = found = parts_of(question, partial(_promise, corpus))
         self.trust = _trust(encoder, gist)
         self._words_weight = self.blend(WORDS_WEIGHT, WORDS_WEIGHT_ALONE)
         self._exponent = self.blend(COVERAGE_EXPONENT, COVERAGE_EXPONENT_ALONE)
@@ -155,11 +156,18 @@ class Relevance:
             text = self.corpus[doc].record.text
             gain = self.blend(RARE_WORD_GAIN, RARE_WORD_GAIN_ALONE)
             scatter = max(len(text) / CHUNK_BYTES, 1) ** 0.5  # A long note shares words by chance.
+            shared = max(part.words.rare_words(doc) for part in self.parts)
             self._bonuses[doc] = {
-                "rare_words": gain * self.whole.words.rare_words(doc) / scatter,
+                "rare_words": gain * shared / scatter,
                 "warning": WARNING_GAIN if re.search(_WARNING, text[:CHUNK_BYTES]) else 0,
             }
         return self._bonuses[doc]
+
+
+def _promise(corpus: Corpus, text: str) -> float:
+    """A quick guess at whether a memory is about it: it has words that only a few memories have."""
+    holders = corpus.count_holders({term.key for term in terms(text)})
+    return sum(1 / count for count in sorted(holders.values()) if count)
 
 
 def _trust(encoder: Encoder | None, question: str) -> float:

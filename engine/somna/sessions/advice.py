@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from somna.anchors import targets
 from somna.api.agents import Advise, BeginSession, Brief, InSession
-from somna.api.lines import memory_line
+from somna.api.lines import WHOLE_CHARACTERS, memory_line
 from somna.api.results import Briefing, Memory
 from somna.clock import DAY
 from somna.code.checkout import Checkout
@@ -87,12 +87,13 @@ def _news(
     lines, ids, omitted = [], [], 0
     for heading, memories in sections.items():
         told = set(notebook.notes(request.session, _told(request)))
-        new = [memory for memory in memories if _mark(memory) not in told]
+        marks = {m.id: _marks(m, passages.get(m.id)) for m in memories}
+        new = [memory for memory in memories if not marks[memory.id] <= told]
         said = [memory_line(m, places=True, passage=passages.get(m.id)) for m in new[:MOST_AT_ONCE]]
-        if heading != _PROMPT_HEADING:  # Its few hold both sides of a conflict, so none may go.
+        if heading != _PROMPT_HEADING:  # Cutting a prompt's hits could hide a side of a conflict.
             said = said[: max(bisect_right(list(accumulate(map(len, said))), MOST_CHARACTERS), 1)]
         shown = new[: len(said)]
-        for mark in (mark for memory in shown for mark in (memory.id, _mark(memory))):
+        for mark in (mark for memory in shown for mark in marks[memory.id]):
             notebook.note(request.session, _told(request), mark, view.now)
         if shown:
             lines += [heading, *said]
@@ -132,9 +133,14 @@ def _told(request: InSession) -> str:
     return f"told {request.reader}"
 
 
-def _mark(memory: Memory) -> str:
-    """What to note as told. A memory that goes stale is told again, and again after a `verify`."""
-    return f"{memory.id} stale {memory.confirmations}" if memory.stale else memory.id
+def _marks(memory: Memory, passage: str | None) -> set[str]:
+    """What to note as told. It is told again when it is newly stale, or for another passage."""
+    marks = {memory.id}
+    if memory.stale:
+        marks.add(f"{memory.id} stale {memory.confirmations}")
+    if passage and len(memory.text) > WHOLE_CHARACTERS:
+        marks.add(f"{memory.id} passage {zlib.crc32(passage.encode())}")
+    return marks
 
 
 def _count_the_day(ws: Workspace) -> None:

@@ -19,8 +19,8 @@ TOPIC_CHARACTERS = 140
 
 # The words that drive an agent along, and say nothing of the subject.
 _CHATTER = """again ahead all bug change check clear code commit continue done error fine finish fix
-go good great issue keep look make next now ok okay please problem proceed right run same sound
-start step stop sure test thank thing try undo update use work wrong yeah yes"""
+go good great issue keep look make next now ok okay please problem proceed push right run same
+sound start step stop sure test thank thing try undo update use work wrong yeah yes"""
 _CHATTER_KEYS = {term.key for term in terms(_CHATTER)}
 # Stricter than the write gate, since nobody asked for this to be kept.
 _LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"

@@ -12,7 +12,7 @@ from somna.encoder.choice import full_name
 from somna.encoder.download import download
 from somna.encoder.files import ModelFiles
 from somna.encoder.preparing import prepare
-from somna.encoder.profiles import DEFAULT_MODEL
+from somna.encoder.profiles import ALIASES, DEFAULT_MODEL
 from somna.errors import SomnaError, bad_field
 from somna.store import vectors
 from somna.workspace import Workspace
@@ -34,7 +34,7 @@ def pull_model(ws: Workspace, request: PullModel) -> ModelResult:
         _choose(ws, name)
     if name != ws.model.wanted:
         ws.notice(f"SOMNA_MODEL is set, so {name} is not used until that changes.")
-    # The user's store keeps its other vectors, since other projects may have other encoders.
+    # From a project, the user's store keeps its other vectors, for projects with other encoders.
     for store in ws.stores()[:1] if not ws.model.override else ():
         if store.writable:
             with store.locked():
@@ -81,5 +81,5 @@ def _choose(ws: Workspace, name: str) -> None:
     if name != full_name(ws.settings.model or DEFAULT_MODEL):
         folder = ws.project.folder if ws.stores("project") else ws.home
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        settings.save(folder, "model", name)
+        settings.save(folder, "model", next((a for a in ALIASES if ALIASES[a] == name), name))
         ws.refresh()

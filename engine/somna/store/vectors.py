@@ -34,7 +34,7 @@ def discard_orphans(db: Connection) -> None:
 
 
 def discard_blocks(db: Connection) -> None:
-    """They go by memories' keys."""
+    """Blocks refer to memories by key, so they must go when the keys are assigned anew."""
     db.rows("DELETE FROM vector_blocks")
 
 

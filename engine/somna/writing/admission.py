@@ -1,4 +1,4 @@
-"""The one way in for a new memory. Every check on new memories belongs in this file.
+"""The one way in for a memory written in this copy. Every check on them belongs in this file.
 
     with admitting(ws, [draft], store) as admission:
         admission.admit(store, draft, event)
@@ -43,7 +43,7 @@ class Draft(msgspec.Struct, eq=False):
 class Admission:
     def __init__(self, view: View, writers: dict[Store, Writer]) -> None:
         self.writers = writers
-        self.conflicting: list[str] = []  # The ids of those that contradict another, at the end.
+        self.conflicting: list[str] = []  # Ids that contradict another. Set when the block ends.
         self._view = view
         self._drafts: dict[Store, dict[str, Draft]] = {store: {} for store in writers}
 

@@ -60,7 +60,11 @@ def paths_in(arguments: object) -> list[str]:
 
 
 def whole_characters(text: str) -> str:
-    return text[: limits.TEXT_CHARACTERS].encode(errors="replace").decode()
+    """Of too long a text, both ends: a question stands before or after what was pasted."""
+    if len(text) > limits.TEXT_CHARACTERS:
+        half = limits.TEXT_CHARACTERS // 2
+        text = f"{text[: half - 1]}\n{text[-half:]}"
+    return text.encode(errors="replace").decode()
 
 
 def _first_text(fields: dict[str, Any], *names: str) -> str:
