@@ -1,16 +1,18 @@
 """Score the finding of contradictions, on labelled pairs and on memories that are consistent.
 
-    python bench/clashes.py FILE [FILE ...]
+    python bench/clashes.py PATH [PATH ...]
 
 Each file is loaded into one store, a memory at a time, and a dream follows. A file has either
-pairs, `{"a", "b", "label"}`, or memories, `{"text"}`.
+pairs, `{"a", "b", "label"}`, or memories, `{"text"}`. Of a folder, the rule files are imported, and
+the conflicts among them are printed to be read.
 """
 
 import argparse
+import shutil
 from collections import Counter
 from pathlib import Path
 
-from scratch import rows, scratch_brain
+from scratch import RULE_FILES, rows, scratch_brain
 
 
 def score(file: Path, model: str | None) -> Counter[str]:
@@ -31,12 +33,36 @@ def score(file: Path, model: str | None) -> Counter[str]:
     return tally
 
 
+def read_rules(folder: Path) -> None:
+    with scratch_brain(None) as brain:
+        root = Path(brain.revision().root)
+        files = [
+            file for file in sorted(folder.rglob("*")) if file.is_file() and not file.is_symlink()
+        ]
+        for path in filter(RULE_FILES.fullmatch, (f.relative_to(folder).as_posix() for f in files)):
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(folder / path, root / path)
+            brain.import_(path, apply=True)
+        brain.dream()
+        conflicts = [q for q in brain.review(limit=10**6).questions if q.kind == "conflict"]
+        print(f"\n{folder.name}: {len(conflicts)} conflicts among {brain.list().total} memories")
+    for question in conflicts:
+        print(
+            f"  {question.reason}",
+            *(f"    {m.title}: {m.text!r}" for m in question.memories),
+            sep="\n",
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("files", type=Path, nargs="+")
     for file in parser.parse_args().files:
+        if file.is_dir():
+            read_rules(file)
+            continue
         for mode, model in (("encoder", None), ("words only", "none")):
             tally = score(file, model)
             print(f"\n{file.name + ', ' + mode:<32}pairs  flagged proposed   merged")

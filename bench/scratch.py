@@ -17,6 +17,10 @@ from unittest.mock import patch
 from somna import Brain
 from somna.text.secrets import find_secret
 
+RULE_FILES = re.compile(
+    r"(?:.*/)?(?:(?:AGENTS|CLAUDE|CRUSH|GEMINI|copilot-instructions)\.md|\.(?:cursor|claude)/rules/.*)"
+)
+
 
 @contextmanager
 def scratch_brain(model: str | None, code: tuple[Path, str] | None = None) -> Iterator[Brain]:

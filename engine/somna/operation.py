@@ -32,6 +32,7 @@ class Operation(Generic[P, R]):
         decides: bool = False,
         opens: bool = True,
         tidies: bool = True,
+        commits: int = 0,
     ) -> None:
         """`function` is `module:name`. It is imported on first use, to keep start-up short.
         It takes a `ws` or, if it needs no more than that, a `view`; and then the request.
@@ -39,9 +40,11 @@ class Operation(Generic[P, R]):
         `decides`: it changes what is recalled at once, so an agent under review may not run it.
         `opens`: the settings and stores are opened first. If not, it handles their faults itself.
         `tidies`: `after_write` follows it. If not, it tidies by itself.
+        `commits`: up to so many new ones are first compared with the memories, to raise doubts.
         """
         self.name, self.summary = name, summary
         self.decides, self.opens, self.tidies = decides, opens, tidies
+        self.commits = commits
         self.request = cast("type[Request]", request)
         self.result = result
         self._function = function
@@ -64,6 +67,10 @@ class Operation(Generic[P, R]):
                     from somna.snapshots import tell_if_lost
 
                     tell_if_lost(ws)
+                if self.commits:
+                    from somna.truth.catching_up import catch_up
+
+                    catch_up(ws, self.commits)
                 function = self.function()
                 takes_view = "view" in function.__annotations__
                 result = function(ws.view if takes_view else ws, request)

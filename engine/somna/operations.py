@@ -3,10 +3,12 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import agents, exchange, reads, results, synonyms, work, writes
+from somna.api import agents, exchange, limits, reads, results, synonyms, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 from somna.operation import Read
+
+_SOME_COMMITS, _ALL_COMMITS = 40, limits.COMMITS_READ
 
 REMEMBER = Operation(
     "remember",
@@ -28,6 +30,7 @@ RECALL = Read(
     results.RecallResult,
     "recall.search:recall",
     "Find the memories that answer a question, by words, meaning and links.",
+    commits=_SOME_COMMITS,
 )
 CONFIRM = Operation(
     "confirm",
@@ -49,6 +52,7 @@ SHOW = Read(
     results.MemoryResult,
     "browsing.listing:show",
     "Show one memory in full.",
+    commits=_SOME_COMMITS,
 )
 LIST = Read(
     "list",
@@ -56,6 +60,7 @@ LIST = Read(
     results.ListResult,
     "browsing.listing:list_memories",
     "List the project's live memories, newest first.",
+    commits=_SOME_COMMITS,
 )
 UPDATE = Operation(
     "update",
@@ -137,13 +142,14 @@ ABOUT = Read(
     results.MemoriesResult,
     "places.reports:about",
     "List the memories of a folder, a file or a symbol.",
+    commits=_SOME_COMMITS,
 )
 CHECK = Read(
     "check",
-    writes.Nothing,
+    reads.Check,
     results.CheckResult,
-    "places.reports:check",
-    "List the memories whose code has changed or gone.",
+    "truth.check:check",
+    "List the stale memories, and those that later commits put in doubt.",
 )
 AFFECTED = Read(
     "affected",
@@ -151,12 +157,13 @@ AFFECTED = Read(
     results.MemoriesResult,
     "places.reports:affected",
     "List the memories whose code a git diff touches.",
+    commits=_SOME_COMMITS,
 )
 VERIFY = Operation(
     "verify",
     writes.Verify,
     results.MemoriesResult,
-    "writing.anchoring:verify",
+    "truth.verifying:verify",
     "Say that memories are still true of the code as it is now.",
 )
 ANCHOR = Operation(
@@ -200,6 +207,7 @@ REVIEW = Read(
     results.ReviewResult,
     "review.queue:review",
     "List what waits for a decision, the most urgent first.",
+    commits=_ALL_COMMITS,
 )
 DECIDE = Operation(
     "decide",
@@ -208,6 +216,7 @@ DECIDE = Operation(
     "review.decisions:decide",
     "Settle a question of the review.",
     decides=True,
+    commits=_ALL_COMMITS,
 )
 JOURNAL = Read(
     "journal",
@@ -243,6 +252,7 @@ ANNOTATE = Read(
     results.NotesResult,
     "places.notes:annotate",
     "List a file's memories, each at its line.",
+    commits=_SOME_COMMITS,
 )
 HOVER = Read(
     "hover",
@@ -271,6 +281,7 @@ WHY = Read(
     results.WhyResult,
     "browsing.history:why",
     "Show a memory's origin, versions, links and every event.",
+    commits=_SOME_COMMITS,
 )
 NEIGHBOURS = Read(
     "neighbours",
@@ -364,6 +375,7 @@ CONTEXT = Read(
     results.ContextResult,
     "context.bundle:context",
     "Gather what bears on a topic into one Markdown document, within a budget.",
+    commits=_SOME_COMMITS,
 )
 PROJECTS = Read(
     "projects",
@@ -385,6 +397,7 @@ BRIEF = Read(
     results.Briefing,
     "briefing.brief:brief",
     "Give an agent's working memory: the pinned and the most valuable, within a budget.",
+    commits=_SOME_COMMITS,
 )
 EXPORT = Operation(
     "export",

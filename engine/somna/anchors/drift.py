@@ -1,7 +1,9 @@
 """What has become of an anchor. It is derived from the checkout each time, and never stored."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from somna.anchors import following, quotes
 from somna.code.checkout import Checkout
@@ -9,6 +11,9 @@ from somna.code.source import Source
 from somna.code.words import share_held
 from somna.store.events import Sighting
 from somna.text.places import Place, leaf
+
+if TYPE_CHECKING:
+    from somna.anchors.evidence import Evidence
 
 STATES = ("fresh", "moved", "unknown", "changed", "missing")  # From best to worst.
 REWRITTEN = 0.3  # A file that keeps less than this share of its landmarks is another file.
@@ -19,6 +24,8 @@ class Drift(NamedTuple):
     place: Place  # Where it is now or, if it is missing, where it was.
     sighting: Sighting  # What it was compared with.
     obstacle: str = ""  # Why the state is unknown.
+    stale: bool = False  # These two are set by `verdicts.judge`.
+    evidence: Evidence | None = None
 
 
 def drift(checkout: Checkout, sightings: Sequence[Sighting]) -> Drift:
@@ -82,4 +89,8 @@ def _file_holds(sighting: Sighting, source: Source) -> bool:
     """A memory of a whole file rests on what it quotes or, failing that, on the file's gist."""
     if sighting.quotes:
         return not quotes.lost(sighting.quotes, source.code(None))
-    return share_held(sighting.landmarks, source.marks) >= REWRITTEN
+    return not is_rewritten(sighting, source)
+
+
+def is_rewritten(sighting: Sighting, source: Source) -> bool:
+    return share_held(sighting.landmarks, source.marks) < REWRITTEN

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from somna.anchors import targets
 from somna.code.checkout import Checkout
+from somna.code.listing import is_test
 from somna.code.words import words_in
 from somna.text.places import Place, leaf, owner
 from somna.text.stopwords import STOPWORDS
+from somna.text.thesaurus import is_product_name
 
 MOST_PLACES = 12
 MOST_MENTIONS = 200
@@ -35,7 +37,8 @@ _MENTION = re.compile(r"(?<![\w/\\:.@-])((?:\.{0,2}/)?\.?\w(?:[\w./:#-]*[\w/])?)
 _CODE_SPAN = re.compile(r"(?<!`)`[^`\n]+`")
 _FENCE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|\b\w+://\S+", re.S | re.M)
 _CODE_SHAPE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z](?:\.|::|#)[A-Za-z_]")
-_TEST_PATH = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?)(?![a-z])")
+_HUMPS = re.compile(r"[A-Z][a-z\d]{2,}[A-Z]|[A-Z]{2}[a-z]{2,}[A-Z]")
+_DENIED = re.compile(r"\b[Nn]o [A-Z][A-Za-z\d]+ ")  # "No WebSocket server" names no class.
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.\w)")  # (*Server).Handle
 _PATH_SHAPE = re.compile(r"/|\.[A-Za-z]\w{0,11}$|^[A-Z][a-z]+file$")
 
@@ -48,6 +51,11 @@ class Mention(NamedTuple):
     @property
     def is_code(self) -> bool:
         """Whether it can only be an identifier."""
+        if self.name[0].isupper() and self.name.isalnum() and not (self.quoted or self.called):
+            # English writes OAuth, SQLite and TypeScript so too.
+            is_shaped = self.name.isupper() or _HUMPS.search(self.name)
+            if not is_shaped or is_product_name(self.name):
+                return False
         if self.called or _CODE_SHAPE.search(self.name):
             return True
         word = self.name.lower()
@@ -58,16 +66,20 @@ class Mention(NamedTuple):
         return False
 
 
-def mentions_in(text: str) -> list[Mention]:
+def prose_of(text: str) -> str:
     """Examples in fenced blocks, and URLs, are not what a memory is about."""
-    prose = _RECEIVER.sub(r"\1", _FENCE.sub(" ", text))
+    return _RECEIVER.sub(r"\1", _FENCE.sub(" ", text))
+
+
+def mentions_in(text: str) -> list[Mention]:
+    prose = prose_of(text)
     quoted = {m[1] for span in _CODE_SPAN.findall(prose) for m in _MENTION.finditer(span)}
     found = (Mention(m[1], m[1] in quoted, bool(m[2])) for m in _MENTION.finditer(prose))
     return [mention for mention in dict.fromkeys(found) if not mention.name[0].isdigit()]
 
 
 def places_in(checkout: Checkout, text: str) -> list[Place]:
-    mentions = mentions_in(text)
+    mentions = mentions_in(_DENIED.sub(" ", text))
     paths = dict(islice(_paths(checkout, mentions), MOST_MENTIONS))
     files = [place.path for place in paths.values() if checkout.source(place.path)]
     names = [m for m in mentions if m not in paths and (m.is_code or (files and m.quoted))]
@@ -110,7 +122,7 @@ def _meant(checkout: Checkout, name: str) -> list[Place]:
         return found
     outlines = ((p, s.outline) for p in found if (s := checkout.source(p.path)) and s.outline)
     outer = [place for place, outline in outlines if not outline.is_minor(place.symbol or "")]
-    return outer or [place for place in found if not _TEST_PATH.search(place.path)]
+    return outer or [place for place in found if not is_test(place.path)]
 
 
 def _by_last_name(checkout: Checkout, name: str) -> list[Place]:

@@ -1,51 +1,35 @@
-"""The values and names that a memory repeats from its code, and whether they are still there."""
+"""The words that a memory repeats from a whole file. They decide the state of its anchor."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 from somna.anchors.mentions import mentions_in
+from somna.anchors.stated import SHORTEST_LONE_NUMBER, names_in, numbers_in, values_in
+from somna.code.listing import is_prose
 from somna.code.source import Source
 from somna.code.words import words_in
 from somna.store.events import Quote
-from somna.text.places import Place
 from somna.text.stopwords import STOPWORDS
 from somna.text.terms import terms
 
 MOST_QUOTES = 16
 REACH = 4  # How many words a value may stand after the name that it belongs to.
-SHORTEST_LONE_NUMBER = 3  # A shorter one, somewhere in a whole file, is likely to be chance.
 TINY_FILE_WORDS = 20
 SHORTEST_PLAIN_WORD = 4
 
-_MEASURE = re.compile(r"^(\d+)[A-Za-z]{1,3}$")
 _SWITCHES = ("on", "off", "no", "not", "yes")
-_PROSE = (".md", ".rst", ".txt", ".adoc", ".html")
-_COUNTING = "two three four five six seven eight nine ten eleven twelve"
-_NUMBER_WORDS = {"twice": "2", **{word: str(n) for n, word in enumerate(_COUNTING.split(), 2)}}
 
 
-def values_in(code: str) -> list[str]:
-    """The words of code, with `10_000` as `10000` and `30s` as `30`."""
-    return [
-        _MEASURE.sub(r"\1", word.replace("_", "")) if word[0].isdigit() else word
-        for word in words_in(code)
-    ]
-
-
-def quotes_in(text: str, source: Source, place: Place) -> tuple[Quote, ...]:
-    """What a memory's text and a place have in common, values first."""
-    own_names = {*words_in(place.path), *words_in(place.symbol or "")}
-    code = values_in(source.code(place.symbol))
+def quotes_in(text: str, source: Source) -> tuple[Quote, ...]:
+    """What a memory's text and a file have in common, values first."""
+    own_names = set(words_in(source.path))
+    code = values_in(source.code(None))
     counts = Counter(code)
     marked = [word for word in _marked(text) if word in counts and word not in own_names]
     taken = own_names.union(marked)
     plain = [word for word in _plain(text, counts) if word not in taken]
-    if place.symbol:
-        found = [*(Quote(w, times=counts[w]) for w in marked), *map(Quote, plain)]
-        return tuple(found[:MOST_QUOTES])
     # In source code and in prose, an ordinary word comes and goes without meaning anything.
-    is_settings = source.language.is_data if source.language else not place.path.endswith(_PROSE)
+    is_settings = source.language.is_data if source.language else not is_prose(source.path)
     topics = {term.key for term in terms(text)}
     positions: dict[str, list[int]] = {word: [] for word in marked}
     for position, word in enumerate(code):
@@ -70,17 +54,6 @@ def lost(quotes: Iterable[Quote], code: str) -> list[Quote]:
     return sorted(gone, key=lambda q: (not q.inline, not q.value[0].isdigit(), -len(q.value)))
 
 
-def lines_about(quotes: Iterable[Quote], code: str) -> list[str]:
-    """The lines of a file that hold what is quoted."""
-    quotes = list(quotes)
-    return [
-        line
-        for line in dict.fromkeys(code.split("\n"))
-        if (values := values_in(line))
-        and any(q.beside in values if q.beside else q.value in values for q in quotes)
-    ]
-
-
 def _settings_in(text: str, code: str, own_names: set[str]) -> list[Quote]:
     """Where a memory names a line's first word, what else it repeats of that line."""
     said = {*values_in(text.lower()), *_marked(text)} - {name.lower() for name in own_names}
@@ -101,13 +74,10 @@ def _lines_with(quote: Quote, code: str) -> int:
 
 
 def _marked(text: str) -> list[str]:
-    """Numbers, identifiers, and whatever stands in quotes or backticks."""
-    numbers = re.findall(r"(?<![\w.])v?(\d+(?:\.\d+)*)", re.sub(r"(?<=\d)[,_](?=\d{3})", "", text))
-    spelled = [_NUMBER_WORDS[word] for word in words_in(text.lower()) if word in _NUMBER_WORDS]
-    names = [mention.name for mention in mentions_in(text) if mention.is_code or mention.quoted]
-    strings = re.findall(r"""(?<!\w)["'“‘]([^"'”’\n]{1,80})["'”’](?!\w)""", text)
-    words = values_in(" ".join([*strings, *names]))
-    return [w for w in dict.fromkeys([*numbers, *spelled, *words]) if w not in STOPWORDS]
+    """The numbers that a text states, and the words of its names and strings."""
+    quoted = (mention.name for mention in mentions_in(text) if mention.quoted)
+    words = values_in(" ".join([*names_in(text), *quoted]))
+    return [w for w in dict.fromkeys([*numbers_in(text), *words]) if w not in STOPWORDS]
 
 
 def _plain(text: str, code: Iterable[str]) -> list[str]:

@@ -1,50 +1,41 @@
-"""Say concretely what has become of an anchor."""
+"""Say concretely what has become of an anchor. Whatever a reason says is true of the code now."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain, repeat, takewhile
-from typing import NamedTuple
+from itertools import takewhile
 
-from somna.anchors import following, quotes
+from somna.anchors import following, quotes, stated
 from somna.anchors.drift import Drift
-from somna.anchors.sighting import snippet
+from somna.anchors.edits import Edit, Lines
+from somna.anchors.sighting import SNIPPET_CHARACTERS
 from somna.api.base import STALE
 from somna.api.results import Anchor
 from somna.code.checkout import Checkout
 from somna.code.source import Source
-from somna.code.words import WORD
-from somna.store.events import Quote, Sighting
+from somna.store.events import Sighting
 from somna.text.inert import excerpt
+from somna.text.secrets import find_secret
 
 DIFF_LINES = 12
 DIFF_CHARACTERS = 140
 SHOWN_CHARACTERS = 70
 
-_TOKEN = re.compile(rf"""{WORD.pattern}|[^\s\w,;()'"\\]""")  # Not what formatters add and remove.
-
-
-class _Edit(NamedTuple):
-    """A run of tokens that changed, and the first line of it on each side."""
-
-    old: list[str]
-    new: list[str]
-    old_line: str
-    new_line: str
-
 
 def describe(checkout: Checkout, found: Drift) -> Anchor:
-    state, place, sighting, obstacle = found
+    state, place, sighting = found.state, found.place, found.sighting
     diff = contradicted = None
     source = checkout.source(place.path) if state in ("fresh", "moved", "changed") else None
     if state == "changed" and source:
-        reason, diff, contradicted = _change(found, source)
+        edits = _edits(found, source)
+        reason, contradicted = _change(found, source, edits)
+        is_told = found.evidence and found.evidence.kind == "name"
+        reason, diff = f"{reason} {'' if is_told else _move(found)}".strip(), _diff(edits)
     elif state == "missing":
         reason = _absence(checkout, sighting)
     elif state == "unknown":
-        reason = f"{place.path} {obstacle}, so this cannot be checked for now."
+        reason = f"{place.path} {found.obstacle}, so this cannot be checked for now."
     else:
         reason = _move(found)
-    is_elsewhere = state in STALE and sighting.branch not in (None, checkout.branch)
+    is_elsewhere = found.stale and sighting.branch not in (None, checkout.branch)
     if is_elsewhere and not checkout.is_edited(sighting.path):
         reason += f" It was true on the branch {sighting.branch}, and this checkout differs."
     return Anchor(
@@ -55,6 +46,7 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         line=_line(found, source) if source else None,
         diff=diff,
         contradicted=contradicted,
+        drift=state in STALE and not found.stale,
     )
 
 
@@ -81,44 +73,98 @@ def _absence(checkout: Checkout, sighting: Sighting) -> str:
     return f"{sighting.path} is gone{also}."
 
 
-def _change(found: Drift, source: Source) -> tuple[str, str | None, str | None]:
-    """The reason, a diff, and the quote that has left."""
-    sighting, symbol = found.sighting, found.place.symbol
-    code = source.code(symbol)
-    lost = quotes.lost(sighting.quotes, code)
-    then = sighting.snippet
-    now = snippet(code if symbol else _counterparts(sighting, code))
-    edits = list(_edits(then, now)) if then and now is not None else []
+def _change(found: Drift, source: Source, edits: list[Edit]) -> tuple[str, str | None]:
+    """The reason, and what the memory states that the code has lost."""
+    evidence, symbol = found.evidence, found.place.symbol
     subject = f"`{symbol}`" if symbol else found.place.path
-    if lost:
-        reason = _contradiction(lost, edits, subject)
-    elif edits:
-        reason = f"{subject} changed: {_summary(edits[0])}{', and more' if edits[1:] else ''}."
-    elif symbol and then and now and then != now:
-        reason = f"{subject} changed in its indentation, quotes or brackets."
-    else:
-        reason = f"{subject} has changed." if symbol else f"{subject} was rewritten."
-    tokens = _TOKEN.findall if edits or not symbol else list
-    diff = _diff(then, now, tokens) if then and now is not None else None
-    return f"{reason} {_move(found)}".strip(), diff, lost[0].value if lost else None
+    if evidence and evidence.kind == "target":
+        return f"{subject} no longer defines the target `{evidence.item}`.", evidence.item
+    if evidence and evidence.kind == "name":
+        return (
+            f"The memory says `{evidence.item}`, but that code is now {found.place}.",
+            evidence.item,
+        )
+    if evidence and evidence.item:
+        shown = evidence.edit if evidence.edit in edits else None
+        return _contradiction(
+            evidence.item, shown, subject, _written(source, symbol)
+        ), evidence.item
+    if edits:
+        return f"{subject} changed: {_summary(edits[0])}{', and more' if edits[1:] else ''}.", None
+    if symbol:
+        return f"{subject} has changed.", None
+    for quote in quotes.lost(found.sighting.quotes, source.code(None))[:1]:
+        if quote.value in stated.values_in(source.code(None)):
+            beside = f" beside `{quote.beside}`" if quote.beside else ""
+            return f"{subject} has lost a `{quote.value}`{beside}.", quote.value
+        return f"{subject} no longer has `{quote.value}`, outside comments.", quote.value
+    return f"{subject} was rewritten.", None
 
 
-def _contradiction(lost: list[Quote], edits: list[_Edit], subject: str) -> str:
-    value = lost[0].value
+def _contradiction(item: str, edit: Edit | None, subject: str, code: str) -> str:
+    said = f"The memory says {_code(item)}"
+    if edit and edit.old and edit.new and (now := _replacement(item, edit.old, edit.new)):
+        return f"{said}, but {subject} now has {_code(now)}."
+    if not stated.holds(code, item):
+        return f"{said}, which has left {subject}."
+    return f"{said}, but {subject} changed{f': {_summary(edit)}' if edit else ''}."
+
+
+def _written(source: Source, symbol: str | None) -> str:
+    """With its comments, since a reader who finds a name in one will not think that it has left."""
+    lines = source.text.split("\n")
+    spans = source.outline.lines(symbol) if symbol and source.outline else [(1, len(lines))]
+    return "\n".join(line for first, last in spans for line in lines[first - 1 : last])
+
+
+def _replacement(item: str, old: str, new: str) -> str | None:
+    """What stands in the item's place, if nothing else differs around it."""
+    before, after = stated.values_in(old), stated.values_in(new)
+    if item in before and len(before) == len(after):
+        pairs = [(a, b) for a, b in zip(before, after, strict=True) if a != b]
+        if len(pairs) == 1 and pairs[0][0] == item:
+            return pairs[0][1]
+    start, _, end = old.strip().partition(item)
+    found = re.fullmatch(rf"{re.escape(start)}(.+){re.escape(end)}", new.strip())
+    return found[1] if found and item in old else None
+
+
+def _edits(found: Drift, source: Source) -> list[Edit]:
+    """The evidence first. Of a long symbol, only the start was kept to compare with."""
+    then, symbol = found.sighting.snippet, found.place.symbol
+    edits = [found.evidence.edit] if found.evidence and found.evidence.edit else []
+    if then and symbol:
+        now, lines = source.code(symbol), tuple(then.split("\n"))
+        is_whole = len(then) < SNIPPET_CHARACTERS * 0.8
+        shown = {(edit.old or "").strip() or edit.new for edit in edits}
+        others = list(Lines(now).edits_since(lines, whole=is_whole))
+        if not others and len(lines) == now.count("\n") + 1:  # Indentation, quotes or brackets.
+            others = [Edit(a, b) for a, b in zip(lines, now.split("\n"), strict=True) if a != b]
+        edits += [edit for edit in others if ((edit.old or "").strip() or edit.new) not in shown]
+    return [edit for edit in edits[: 2 * DIFF_LINES] if not find_secret(edit.new or "")]
+
+
+def _summary(edit: Edit) -> str:
+    old, new = (edit.old or "").strip(), (edit.new or "").strip()
+    if not old:
+        return f"it now has {_code(new)}"
+    if not new:
+        return f"it no longer has {_code(old)}"
+    if old == new:
+        return f"{_code(old)} is indented otherwise"
+    return f"{_code(_part(old, new))} is now {_code(_part(new, old))}"
+
+
+def _diff(edits: list[Edit]) -> str | None:
+    lines = []
     for edit in edits:
-        old, new = (quotes.values_in(" ".join(side)) for side in (edit.old, edit.new))
-        if value in old and new:
-            said, found = _whole(value, edit.old_line), _code(_part(edit.new_line, edit.old_line))
-            if len(old) == len(new):
-                found = _code(_whole(new[old.index(value)], edit.new_line))
-            return f"The memory says `{said}`, but {subject} now has {found}."
-    return f"The memory says `{value}`, which has left {subject}."
-
-
-def _whole(word: str, line: str) -> str:
-    """`eu-west-1`, and not only the `west` of it."""
-    compound = re.search(rf"(?<![\w-])(?:[a-z]\w*-)*{re.escape(word)}(?:-\w+)*(?!\w)", line)
-    return compound[0] if compound else word
+        old, new = edit.old or "", edit.new or ""
+        if old == old.lstrip() != new.lstrip() and old:  # A described line is kept unindented.
+            new = new.lstrip()
+        for sign, line, other in (("-", old, new), ("+", new, old)):
+            shown = _part(line, other) if len(line) > DIFF_CHARACTERS else line
+            lines += [f"{sign} {shown[:DIFF_CHARACTERS]}"] if line else []
+    return "\n".join(lines[:DIFF_LINES] + (["… and more"] if lines[DIFF_LINES:] else [])) or None
 
 
 def _part(line: str, other: str) -> str:
@@ -126,60 +172,6 @@ def _part(line: str, other: str) -> str:
     alike = takewhile(lambda pair: pair[0] == pair[1], zip(line, other, strict=False))
     start = len(list(alike)) - SHOWN_CHARACTERS // 3
     return f"…{line[start:]}" if len(line) > SHOWN_CHARACTERS and start > 0 else line
-
-
-def _counterparts(sighting: Sighting, code: str) -> str:
-    """The lines of a file that stand where the snippet's stood."""
-    from rapidfuzz import fuzz, process
-
-    lines = code.split("\n")
-    closest = (
-        process.extractOne(line, lines, scorer=fuzz.ratio, score_cutoff=50)
-        for line in (sighting.snippet or "").split("\n")
-    )
-    return "\n".join(lines[at] for at in sorted({match[2] for match in closest if match}))
-
-
-def _edits(then: str, now: str) -> Iterator[_Edit]:
-    from difflib import SequenceMatcher
-
-    old, new = (
-        [(token, line) for line in code.split("\n") for token in _TOKEN.findall(line)]
-        for code in (then, now)
-    )
-    matcher = SequenceMatcher(None, [t for t, _ in old], [t for t, _ in new], autojunk=False)
-    for action, a, b, c, d in matcher.get_opcodes():
-        if action != "equal":
-            old_line, new_line = (
-                side[min(at, len(side) - 1)][1] if side else "" for side, at in ((old, a), (new, c))
-            )
-            yield _Edit([t for t, _ in old[a:b]], [t for t, _ in new[c:d]], old_line, new_line)
-
-
-def _summary(edit: _Edit) -> str:
-    if not edit.old:
-        return f"it now has {_code(edit.new_line)}"
-    if not edit.new:
-        return f"it no longer has {_code(edit.old_line)}"
-    old, new = edit.old_line, edit.new_line
-    return f"{_code(_part(old, new))} is now {_code(_part(new, old))}"
-
-
-def _diff(then: str, now: str, tokens: Callable[[str], list[str]]) -> str | None:
-    """The lines whose tokens differ."""
-    from difflib import SequenceMatcher
-
-    old, new = then.split("\n"), now.split("\n") if now else []
-    before, after = (["".join(tokens(line)) for line in side] for side in (old, new))
-    lines = []
-    for _, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if tokens(" ".join(old[a:b])) != tokens(" ".join(new[c:d])):
-            for sign, side, other in (("-", old[a:b], new[c:d]), ("+", new[c:d], old[a:b])):
-                for line, counterpart in zip(side, chain(other, repeat("")), strict=False):
-                    shown = _part(line, counterpart) if len(line) > DIFF_CHARACTERS else line
-                    lines.append(f"{sign} {shown[:DIFF_CHARACTERS]}")
-    more = [f"… {len(lines) - DIFF_LINES} more"] if len(lines) > DIFF_LINES + 1 else []
-    return "\n".join(lines[:DIFF_LINES] + more if more else lines) or None
 
 
 def _code(line: str) -> str:

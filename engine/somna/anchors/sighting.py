@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from somna.anchors import following
+from somna.anchors import commands, following
+from somna.anchors.described import Claim, passages_in
 from somna.anchors.nearby import nearby_names
-from somna.anchors.quotes import lines_about, quotes_in
+from somna.anchors.quotes import quotes_in
 from somna.code.checkout import Checkout
 from somna.code.source import Source
 from somna.code.words import landmarks
@@ -37,15 +38,17 @@ def snippet(code: str) -> str | None:
 
 
 def _of_file(source: Source, text: str) -> Sighting:
-    quotes = quotes_in(text, source, Place(source.path))
+    targets = commands.targets_in(text, source)
+    code = commands.code_of(source, None, targets)
     return Sighting(
         path=source.path,
         kind="file",
         digest=source.digest,
         landmarks=following.landmarks_of(source, None),
-        quotes=quotes,
+        quotes=quotes_in(text, source),
         names=nearby_names(text, source, None),
-        snippet=snippet("\n".join(lines_about(quotes, source.code(None)))),
+        passages=passages_in(Claim(text, Place(source.path)), code),
+        targets=targets,
     )
 
 
@@ -70,7 +73,7 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         surroundings=following.surroundings_of(source, symbol),
         uses=following.uses_of(checkout, place) if shape.weight < following.SUBSTANTIAL else (),
         unique=all(other == place or other.symbol != symbol for other in namesakes),
-        quotes=quotes_in(text, source, place),
+        passages=passages_in(Claim(text, place), shape.code),
         snippet=snippet(shape.code),
         names=nearby_names(text, source, symbol),
     )

@@ -15,3 +15,4 @@ NOTE_BYTES = 2 * 1024 * 1024  # A Markdown file to import.
 FILE_RECORDS = 1_000_000  # The records, or the lines of a table, in one file to import.
 # Each value costs up to 100 bytes once it is parsed, however short it was as text.
 PARSED_VALUES = 10_000_000
+COMMITS_READ = 500  # Of more new commits: the latest, and those whose subjects come closest.

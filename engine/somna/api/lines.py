@@ -2,7 +2,6 @@
 
 import os
 
-from somna.api.base import STALE
 from somna.api.results import Memory
 from somna.text.inert import excerpt
 from somna.text.markdown import for_agents
@@ -37,7 +36,7 @@ def memory_line(
     memory: Memory, length: int | None = None, *, places: bool = False, passage: str | None = None
 ) -> str:
     """Format a memory, with the warnings that an agent needs before relying on it."""
-    reasons = (anchor.reason for anchor in memory.anchors if anchor.state in STALE)
+    reasons = (anchor.reason for anchor in memory.anchors if anchor.is_stale)
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,

@@ -68,6 +68,13 @@ class About(Request, frozen=True):
     target: Annotated[str, doc("A folder, a file, `path::Class.method`, `path:line` or a symbol.")]
 
 
+class Check(Request, frozen=True):
+    all: Annotated[bool, doc("Also list memories whose code changed without bearing on them.")] = (
+        False
+    )
+    since: Annotated[str | None, doc("Only what was changed after this commit or branch.")] = None
+
+
 class Affected(Request, frozen=True):
     revision: Annotated[
         str, doc("A commit to compare the working tree with, or a range such as `main...HEAD`.")

@@ -8,6 +8,7 @@ from typing import Annotated
 from somna.api.base import Decision, Id, Kind, Request, Scope, Share, Status, doc
 
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
+_CITES = f"Code that shows it. Only a change that bears on the text makes it stale. {_TARGET}"
 
 
 class NewMemory(Request, frozen=True):
@@ -26,10 +27,13 @@ class NewMemory(Request, frozen=True):
     valid_from: Annotated[str | None, doc("When it became true; now by default.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true.")] = None
     session: Annotated[str | None, doc("The session that it was learned in.")] = None
-    anchors: Annotated[Sequence[str], doc(f"Code that it is about. {_TARGET}")] = ()
+    anchors: Annotated[
+        Sequence[str], doc(f"Code in which any change makes it stale. {_TARGET}")
+    ] = ()
     status: Annotated[Status | None, doc("Make it a task.")] = None
     due: Annotated[str | None, doc("When the task is due.")] = None
     assignee: Annotated[str | None, doc("Whom the task is for.")] = None
+    cites: Annotated[Sequence[str], doc(_CITES)] = ()
 
 
 class RememberMany(Request, frozen=True):
@@ -49,6 +53,7 @@ class Correct(Request, frozen=True):
     valid_from: Annotated[str | None, doc("When it changed; now by default.")] = None
     title: Annotated[str | None, doc("A new title.")] = None
     anchors: Annotated[Sequence[str], doc("Anchors to replace the old ones.")] = ()
+    cites: Annotated[Sequence[str], doc("Citations to replace the old ones.")] = ()
 
 
 class Update(Request, frozen=True):
@@ -102,7 +107,13 @@ class Anchoring(Request, frozen=True):
 
 
 class Verify(Request, frozen=True):
-    ids: Annotated[Sequence[str], doc("The memories that still hold.")]
+    ids: Annotated[Sequence[str], doc("The memories that still hold.")] = ()
+    commit: Annotated[str | None, doc("Instead, all that this commit made stale or doubted.")] = (
+        None
+    )
+    place: Annotated[
+        str | None, doc("Instead, all that this symbol, file or folder made stale.")
+    ] = None
 
 
 class Ingest(Request, frozen=True):

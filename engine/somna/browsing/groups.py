@@ -43,8 +43,9 @@ def _themes(ws: Workspace, key: str | None) -> Iterator[_Members]:
 def _folders(ws: Workspace, key: str | None) -> Iterator[_Members]:
     members: dict[str, dict[str, None]] = defaultdict(dict)
     for memory, drifts in sorted(anchored(ws.view), key=lambda each: -each[0].record.counter):
-        for _, (path, _), seen, _ in drifts:
-            folder = path if seen.kind == "folder" else path.rpartition("/")[0]
+        for found in drifts:
+            path = found.place.path
+            folder = path if found.sighting.kind == "folder" else path.rpartition("/")[0]
             members[folder or "."][memory.record.id] = None
     for folder in sorted(members):
         if key in (None, folder):

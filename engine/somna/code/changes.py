@@ -16,8 +16,8 @@ class Changes:
     def __init__(self, checkout: Checkout, revision: str) -> None:
         self._checkout = checkout
         old, dots, new = revision.partition("..." if "..." in revision else "..")
-        self._old = self._commit(old)
-        self._new = self._commit(new) if dots else None
+        self._old = _commit(checkout, old)
+        self._new = _commit(checkout, new) if dots else None
         if dots == "...":
             base = git.run(checkout.root, "merge-base", self._old, self._new or "")
             self._old = base.decode().strip() if base else self._old
@@ -28,6 +28,11 @@ class Changes:
             untracked = ("ls-files", "-z", "--others", "--exclude-standard")
             self._paths.update(git.paths(checkout.root, *untracked) or ())
         self._source = cache(self._read)
+
+    @classmethod
+    def of_commit(cls, checkout: Checkout, name: str) -> "Changes":
+        commit = _commit(checkout, name)
+        return cls(checkout, f"{commit}^..{commit}")
 
     def touch(self, place: Place) -> bool:
         """Whether the diff changes a symbol's shape, or anything in a file or folder."""
@@ -43,17 +48,23 @@ class Changes:
         )
         return before != after
 
+    def commits(self) -> set[str]:
+        """Those of a range."""
+        listed = git.run(self._checkout.root, "rev-list", self._new or "HEAD", f"^{self._old}")
+        return set((listed or b"").decode().split())
+
     def _read(self, commit: str | None, path: str) -> Source | None:
         if commit is None:
             return self._checkout.source(path)
         content = git.run(self._checkout.root, "cat-file", "blob", f"{commit}:./{path}")
         return None if content is None else Source(path, content)
 
-    def _commit(self, name: str) -> str:
-        root, wanted = self._checkout.root, f"{name or 'HEAD'}^{{commit}}"
-        found = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted)
-        if found:
-            return found.decode().strip()
-        if git.run(root, "rev-parse", "--git-dir") is None:
-            raise SomnaError("refused", f"{root} is not in a git repository, so it has no diff.")
-        raise SomnaError("not_found", f"Git knows no commit {excerpt(name or 'HEAD', 60)!r}.")
+
+def _commit(checkout: Checkout, name: str) -> str:
+    root, wanted = checkout.root, f"{name or 'HEAD'}^{{commit}}"
+    found = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted)
+    if found:
+        return found.decode().strip()
+    if git.run(root, "rev-parse", "--git-dir") is None:
+        raise SomnaError("refused", f"{root} is not in a git repository, so it has no diff.")
+    raise SomnaError("not_found", f"Git knows no commit {excerpt(name or 'HEAD', 60)!r}.")

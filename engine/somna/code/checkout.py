@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,17 @@ from typing import TYPE_CHECKING
 
 from somna.code import git, listing
 from somna.code.source import Source
+from somna.code.words import mark
 from somna.errors import SomnaError
+from somna.store.doubts import DOUBTS_FILE, DoubtCache
+from somna.store.events import Basis
 from somna.store.location import Project
 
 if TYPE_CHECKING:
     from somna.code.index import Index
 
 MOST_SOURCES_HELD = 256
+MOST_EDITED = 100
 
 
 class Checkout:
@@ -38,6 +42,8 @@ class Checkout:
         self._project = project
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
+        self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
+        self._reached: dict[str, bool] = {}
 
     def source(self, path: str) -> Source | None:
         """`None` if there is no such file in the project. Raises `OSError` if it is unreadable."""
@@ -85,6 +91,24 @@ class Checkout:
     def branch(self) -> str | None:
         return git.branch(self.root)
 
+    @cached_property
+    def head(self) -> str | None:
+        return git.head(self.root) if self._project.git_dir else None
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        """What someone who writes a memory now can have seen of the code."""
+        edited = sorted(self._edited or ())[:MOST_EDITED] if self.head else []
+        return Basis(self.head, tuple(map(mark, edited))) if self.head else None
+
+    def reached(self, commits: Collection[str]) -> set[str]:
+        """Those that are in this checkout's history."""
+        if new := {each for each in commits if each not in self._reached}:
+            asked = "\n".join([*new, "^HEAD"])
+            others = git.run(self.root, "rev-list", "--stdin", given=asked) if self.head else None
+            self._reached |= {c: others is not None and c.encode() not in others for c in new}
+        return {each for each in commits if self._reached[each]}
+
     def is_edited(self, path: str) -> bool:
         """Whether a file differs from what is committed. Outside git, any file may."""
         if path in self._unsaved:
@@ -118,6 +142,7 @@ class Checkout:
         return self._open_index(None)
 
     def close(self) -> None:
+        self.doubts.close()
         if "index" in vars(self):
             self.index.close()
 

@@ -5,17 +5,35 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+# A partial clone would otherwise fetch what it lacks.
+_GIT = ("git", "--no-optional-locks", "-c", "protocol.allow=never")
 
-def run(root: Path, *arguments: str) -> bytes | None:
+
+def run(root: Path, *arguments: str, given: str = "") -> bytes | None:
     """What git prints; `None` if it fails or is not installed."""
     import subprocess
 
     try:
-        command = ["git", "--no-optional-locks", *arguments]
-        done = subprocess.run(command, cwd=root, capture_output=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            [*_GIT, *arguments], cwd=root, capture_output=True, input=given.encode()
+        )
     except (OSError, ValueError):
         return None
     return None if done.returncode else done.stdout
+
+
+def start_of(root: Path, limit: int, *arguments: str) -> bytes:
+    """At most so many bytes of what git prints."""
+    import subprocess
+
+    nowhere = subprocess.DEVNULL
+    with subprocess.Popen(
+        [*_GIT, *arguments], cwd=root, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere
+    ) as process:
+        assert process.stdout
+        printed = process.stdout.read(limit)
+        process.kill()
+    return printed
 
 
 def paths(root: Path, *arguments: str) -> list[str] | None:
@@ -41,11 +59,32 @@ def remove_folder(folder: Path) -> None:
 
 def branch(root: Path) -> str | None:
     """The branch that is checked out, read without starting git."""
+    name = _read(_git_dir(root) / "HEAD").partition("ref: refs/heads/")[2]
+    return os.fsencode(name).decode(errors="replace") or None
+
+
+def head(root: Path) -> str | None:
+    """The commit that is checked out. Git is started only for a packed or unborn branch."""
+    git_dir = _git_dir(root)
+    named = _read(git_dir / "HEAD")
+    if named.startswith("ref: "):
+        common = git_dir / _read(git_dir / "commondir")
+        named = _read(common / named[5:])
+        named = named or (run(root, "rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
+    return named if is_hash(named) else None
+
+
+def is_hash(text: str) -> bool:
+    return len(text) in (40, 64) and not text.strip("0123456789abcdef")
+
+
+def _git_dir(root: Path) -> Path:
+    pointer = _read(root / ".git")
+    return root / pointer.removeprefix("gitdir:").strip() if pointer else root / ".git"
+
+
+def _read(file: Path) -> str:
     try:
-        git_dir = root / ".git"
-        if git_dir.is_file():
-            git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
-        head = (git_dir / "HEAD").read_text("utf-8", "replace")
-    except OSError:
-        return None
-    return head.partition("ref: refs/heads/")[2].strip() or None
+        return os.fsdecode(file.read_bytes()).strip()
+    except (OSError, ValueError):
+        return ""

@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -119,6 +119,13 @@ class Index:
             else:
                 found.append((lacking, len(marks), path))
         return [path for *_, path in sorted(found)[:MOST_LIKELY_FILES]]
+
+    def files_with(self, marks: Iterable[int]) -> list[str]:
+        """The files that hold all of these words."""
+        found = self._marks
+        for probe in (each.to_bytes(4, sys.byteorder) for each in marks):
+            found = [file for file in found if probe in file[1]]
+        return sorted(path for path, _ in found)
 
     def close(self) -> None:
         self._db.close()

@@ -80,4 +80,8 @@ class Source:
 
     def code(self, symbol: str | None) -> str:
         """The text of a symbol or of the file, without comments where the language is known."""
-        return self.outline.shape(symbol).code if self.outline else self.text
+        outline = self.outline
+        # After a syntax error, such as a template's tags, the tree may lack the rest of the file.
+        return (
+            outline.shape(symbol).code if outline and (symbol or not outline.errors) else self.text
+        )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from somna.api.base import STALE
 from somna.api.lines import standing_notes
 from somna.api.results import Gap, Memory
 from somna.text.inert import excerpt, inert
@@ -56,7 +55,7 @@ def _notes(memory: Memory) -> Iterator[str]:
     for anchor in memory.anchors[:MOST_PLACES]:
         line = f", line {anchor.line}" if anchor.line else ""
         yield f"- Code: {for_agents(str(Place(anchor.path, anchor.symbol)), NOTE_CHARACTERS)}{line}"
-        if anchor.state in STALE:
+        if anchor.is_stale:
             yield f"- STALE: {for_agents(anchor.reason or '', NOTE_CHARACTERS)}"
     if memory.conflicts:
         yield f"- CONFLICTS with {', '.join(memory.conflicts[:5])}."

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from somna.api.base import COMPARING, STALE
+from somna.api.base import COMPARING
 from somna.browsing.growth import happenings
 from somna.clock import DAY
 from somna.dream import clustering, pairs
@@ -106,7 +106,7 @@ def _rem(
 def _stale(view: View) -> Iterator[Step]:
     """A stale memory is noted once, and again only after it has been verified anew."""
     for (_, record), drifts in anchored(view):
-        if states := Counter(found.state for found in drifts if found.state in STALE):
+        if states := Counter(found.state for found in drifts if found.stale):
             held = [each.digest for sightings in record.sightings.values() for each in sightings]
             yield Step("stale", (record.id,), dict(states), held)
 

@@ -1,10 +1,8 @@
-"""`about`, `check` and `affected`: the memories of a place, the stale ones, and a diff's."""
+"""`about` and `affected`: the memories of a place, and those of a diff."""
 
 from somna.anchors import targets
-from somna.api.base import STALE
 from somna.api.reads import About, Affected
-from somna.api.results import CheckResult, MemoriesResult
-from somna.api.writes import Nothing
+from somna.api.results import MemoriesResult
 from somna.code.changes import Changes
 from somna.errors import SomnaError
 from somna.places.finding import anchored, memories_in
@@ -31,14 +29,6 @@ def about(view: View, request: About) -> MemoriesResult:
     elif not found and wanted.symbol and view.stores("project"):
         targets.resolve(view.checkout, request.target, "target")  # Raises, listing near matches.
     return MemoriesResult(memories=present(view, found))
-
-
-def check(view: View, request: Nothing) -> CheckResult:
-    states = [(memory, {found.state for found in drifts}) for memory, drifts in anchored(view)]
-    stale = present(view, [memory for memory, found in states if found.intersection(STALE)])
-    stale.sort(key=lambda memory: not any(anchor.contradicted for anchor in memory.anchors))
-    unknown = [memory for memory, found in states if "unknown" in found and found.isdisjoint(STALE)]
-    return CheckResult(memories=stale, checked=len(states), unchecked=present(view, unknown))
 
 
 def affected(view: View, request: Affected) -> MemoriesResult:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from somna.api.base import OPEN, STALE
-from somna.api.results import Link, Memory
+from somna.api.base import OPEN
+from somna.api.results import Doubt, Link, Memory
 from somna.clock import to_datetime
 from somna.reading import current, lookup
 from somna.reading.strength import Calendar
@@ -28,14 +28,32 @@ from somna.store.records import Record
 
 if TYPE_CHECKING:
     from somna.anchors.drift import Drift
+    from somna.store.doubts import Raised
 
 
 def present(view: View, memories: Sequence[Located]) -> list[Memory]:
     shown = present_unchecked(view, memories)
-    return [with_anchors(view, each, m.record) for each, m in zip(shown, memories, strict=True)]
+    return [checked(view, each, m.record) for each, m in zip(shown, memories, strict=True)]
 
 
-def with_anchors(view: View, memory: Memory, record: Record) -> Memory:
+def checked(view: View, memory: Memory, record: Record) -> Memory:
+    """Add what the code and its history say of a memory."""
+    raised = doubts_of(view, record) if memory.scope == "project" else []
+    doubts = [Doubt(commit=each.commit, reason=each.reason) for each in raised]
+    return _with_anchors(view, replace(memory, doubts=doubts) if doubts else memory, record)
+
+
+def doubts_of(view: View, record: Record) -> list[Raised]:
+    """Of the commits that have been compared so far. `truth.comparing` compares new ones."""
+    raised = (
+        view.checkout.doubts.open(create=False).raised([record.id]) if view.shows(record) else []
+    )
+    unsettled = [each for each in raised if each.mark not in record.settled]
+    reached = view.checkout.reached([each.commit for each in unsettled])
+    return [each for each in unsettled if each.commit in reached]
+
+
+def _with_anchors(view: View, memory: Memory, record: Record) -> Memory:
     """Add how a memory's anchors stand in this checkout, the worst first."""
     if not record.anchors:
         return memory
@@ -43,8 +61,8 @@ def with_anchors(view: View, memory: Memory, record: Record) -> Memory:
     from somna.anchors.reasons import describe
 
     anchors = [describe(view.checkout, found) for found in drifts_of(view, record)]
-    anchors.sort(key=lambda anchor: (not anchor.contradicted, -STATES.index(anchor.state)))
-    stale = any(anchor.state in STALE for anchor in anchors)
+    anchors.sort(key=lambda a: (not a.is_stale, not a.contradicted, -STATES.index(a.state)))
+    stale = any(anchor.is_stale for anchor in anchors)
     if stale and (earlier := _version_that_fits(view, memory)):
         hint = f"The earlier version, {earlier}, fits this code. If a merge is due, leave both."
         anchors[0] = replace(anchors[0], reason=f"{anchors[0].reason} {hint}")
@@ -93,6 +111,7 @@ def present_unchecked(
             by=record.by,
             strength=round(calendars[store].strength(record), 4),
             stale=False,
+            doubts=[],
             conflicts=conflicts.get(record.id, []),
             anchors=[],
             aliases=list(record.aliases),
@@ -166,6 +185,6 @@ def _blockers(view: View, memories: Sequence[Located]) -> dict[str, list[str]]:
 
 def drifts_of(view: View, record: Record) -> list[Drift]:
     """What has become of each of a memory's anchors in the view's checkout."""
-    from somna.anchors.drift import drift
+    from somna.anchors.verdicts import judge
 
-    return [drift(view.checkout, sightings) for sightings in record.sightings.values()]
+    return [judge(view.checkout, record.text, tie) for tie in record.ties.values()]

@@ -10,7 +10,7 @@ from somna.api.reads import Recall
 from somna.api.results import Explanation, Hit, Hop, Memory, RecallResult, Theme
 from somna.errors import bad_field
 from somna.projects import everywhere
-from somna.reading.presenting import present_unchecked, with_anchors
+from somna.reading.presenting import checked, present_unchecked
 from somna.reading.selection import Selection
 from somna.reading.strength import Calendar
 from somna.reading.view import Located, View
@@ -197,7 +197,7 @@ class _Search:
 
     def _hit(self, doc: int, memory: Memory, signals: dict[str, float]) -> Hit:
         """Code is read only for the chosen hits, so staleness affects only their order."""
-        memory = with_anchors(self._ws.view, memory, self._corpus[doc].record)
+        memory = checked(self._ws.view, memory, self._corpus[doc].record)
         if memory.stale:
             signals["stale"] = -TIE_BREAKERS["stale"] * self._level(doc)
         return Hit(

@@ -5,7 +5,7 @@ from functools import partial
 from somna import clock
 from somna.api.base import DOCUMENTS
 from somna.api.results import DecideResult
-from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink, Verify
+from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink
 from somna.briefing import rules
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
@@ -18,6 +18,7 @@ from somna.store import arrivals, events, vaults
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.text.places import Place
+from somna.truth.verifying import verify_all
 from somna.workspace import Workspace
 from somna.writing import anchoring, attributes, clashes, ownership, succession
 from somna.writing.admission import Draft, admitting
@@ -41,7 +42,7 @@ def decide(ws: Workspace, request: Decide) -> DecideResult:
     memories = _kept_last(ws.view.checkout, question, request)
     ids = [memory.record.id for memory in memories]
     replaced = filter(None, (proposed_against(ws.view, memory.record) for memory in memories))
-    for memory in (*replaced, *(memories if question.kind != "stale" else ())):
+    for memory in (*replaced, *(memories if question.kind not in ("stale", "doubted") else ())):
         ownership.require_right(ws, memory.record)
     is_local = request.text is None and (question.kind, request.decision) in _LOCAL
     if question.kind == "incoming" and ws.is_agent:
@@ -97,15 +98,12 @@ def _accept(ws: Workspace, kind: str, memories: list[Located]) -> None:
         _approve(ws, memories[0])
     elif kind == "deleted":
         forget(ws, Forget(memory_id, "Its file was deleted from the vault."))
-    elif kind == "stale":
+    elif kind in ("stale", "doubted"):
         anchors = present_one(ws.view, memories[0]).anchors
         gone = [str(Place(each.path, each.symbol)) for each in anchors if each.state == "missing"]
         if gone:
             anchoring.unanchor(ws, Anchoring(memory_id, gone))
-        if any(each.state == "changed" for each in anchors):
-            anchoring.verify(ws, Verify([memory_id]))
-        else:
-            confirm(ws, Confirm([memory_id]))
+        verify_all(ws, [memories[0].reread()])
     else:
         confirm(ws, Confirm([memory_id]))
 
@@ -149,7 +147,8 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     else:
         kept = ("kind", "tags", "pinned", "title", "aliases", "private", "confidence", "importance")
         fields = {name: getattr(record, name) for name in kept}
-        anchors = [key for key, tie in record.anchors.items() if tie.sightings and not tie.inferred]
+        anchors = [key for key, tie in record.ties.items() if not tie.inferred]
+        fields["cites"] = [key for key, tie in record.ties.items() if tie.cited]
         expiry = None if record.has_expired(ws.now) else clock.to_datetime(record.expires_at)
         fields |= {"anchors": anchors, "expires_at": expiry and expiry.isoformat()}
         new_id = remember(ws, NewMemory(text, scope=store.scope, **fields)).memory.id

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from somna.api.reads import Review
 from somna.api.results import Memory, Question, ReviewResult
-from somna.api.writes import Nothing
 from somna.errors import SomnaError, bad_field
-from somna.places.reports import check
+from somna.places.finding import anchored
 from somna.reading import current, lookup
 from somna.reading.presenting import present
 from somna.reading.selection import Selection
@@ -19,10 +18,12 @@ from somna.store import edges, events, log, vaults
 from somna.store.edges import CONFLICTS_WITH, SAME_AS
 from somna.store.records import Record
 from somna.text.inert import excerpt
+from somna.truth.check import doubted
 from somna.writing import clashes
 
 WARNING_DAYS = 10
 MOST_FADING = 10
+MOST_DOUBTS = 3
 IMPORTANT = 0.7
 _VALUED_KINDS = ("decision", "convention", "preference", "gotcha")
 
@@ -39,6 +40,7 @@ CHOICES = {
         "reject": "Forget it.",
         "edit": "Correct it.",
     },
+    "doubted": {"accept": "It is still true.", "reject": "Forget it.", "edit": "Correct it."},
     "merge": {
         "accept": "Merge the first into the second.",
         "reject": "Keep both. Never ask again.",
@@ -106,7 +108,8 @@ def _open_questions(view: View) -> Iterator[Open]:
     for pair in _pairs(view, CONFLICTS_WITH):
         yield Open("conflict", chronological(pair))
     yield from (Open("disputed", [m]) for m in Selection(view, disputed=True).memories())
-    yield from (Open("stale", [memory]) for memory in _stale(view))
+    stale = _stale(view)
+    yield from (Open("stale", [memory]) for memory in stale.values())
     for pair in _pairs(view, SAME_AS):  # The fuller wording is kept.
         yield Open("merge", sorted(pair, key=lambda m: (len(m.record.text), -m.record.counter)))
     pending = Selection(view, states=("pending",)).memories()
@@ -115,6 +118,8 @@ def _open_questions(view: View) -> Iterator[Open]:
         view, [i for store in view.stores() for i in vaults.deleted(store.db)]
     )
     yield from (Open("deleted", [m]) for m in deleted.values() if view.shows(m.record))
+    unsure = (m for m in doubted(view) if m.record.id not in stale and not m.record.dormant)
+    yield from (Open("doubted", [memory]) for memory in unsure)
     yield from (Open("fading", [memory]) for memory in _fading(view))
     incoming = [i for store in view.stores() for i in current.undecided(view, store)]
     yield from (Open("incoming", [memory]) for memory in lookup.in_order(view, incoming))
@@ -131,9 +136,11 @@ def _pairs(view: View, relation: str) -> list[list[Located]]:
     return sorted(pairs, key=lambda pair: min((m.record.dormant, -m.record.counter) for m in pair))
 
 
-def _stale(view: View) -> list[Located]:
-    ids = [memory.id for memory in check(view, Nothing()).memories if memory.state == "live"]
-    return lookup.in_order(view, ids)
+def _stale(view: View) -> dict[str, Located]:
+    """Those that state what the code has lost come first."""
+    live = [(m, drifts) for m, drifts in anchored(view) if view.state(m.record) == "live"]
+    live.sort(key=lambda each: not any(found.evidence and found.evidence.item for found in each[1]))
+    return {m.record.id: m for m, drifts in live if any(found.stale for found in drifts)}
 
 
 def _fading(view: View) -> list[Located]:
@@ -179,6 +186,8 @@ def _reason(view: View, question: Open, shown: Memory) -> str:
             return f"{report.author} reported it wrong{f': {why}' if why else '.'}"
         case "stale":
             return shown.anchors[0].reason or ""
+        case "doubted":
+            return " ".join(doubt.reason for doubt in shown.doubts[:MOST_DOUBTS])
         case "merge":
             return "They seem to say the same."
         case "deleted":

@@ -23,6 +23,7 @@ from somna.store.events import (
     MemoryPurged,
     MemoryRecorded,
     MemoryUpdated,
+    MemoryVerified,
     Payload,
     is_journal,
     new_event_id,
@@ -252,7 +253,7 @@ class Writer:
         self.has_written = True
         if isinstance(payload, MemoryPurged | MemoryUpdated):
             self.has_withdrawn |= getattr(payload, "private", True) is True
-        if isinstance(payload, MemoryConfirmed) and event.actor == "person":
+        if isinstance(payload, MemoryConfirmed | MemoryVerified) and event.actor == "person":
             arrivals.judge(self.store.db, subject, accepted=True, change=self.change)
         if not is_journal(event):
             projection.project(self.store.db, subject)

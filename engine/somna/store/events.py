@@ -48,6 +48,13 @@ class Payload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     type: ClassVar[str]
 
 
+class Basis(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The code that a memory's writer had in front of them."""
+
+    commit: str
+    edited: tuple[int, ...] = ()  # The CRC-32 of each path that had uncommitted changes.
+
+
 class MemoryRecorded(Payload, frozen=True, kw_only=True):
     type = "memory.recorded"
 
@@ -66,6 +73,7 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
     replaces: str | None = None  # What it will supersede, once it is approved.
     project: str | None = None  # The one that it was imported from.
     fields: dict[str, Any] = {}  # Whatever else a file said of it.
+    basis: Basis | None = None
 
 
 class MemoryImported(Payload, frozen=True, kw_only=True):
@@ -125,6 +133,15 @@ class MemoryConfirmed(Payload, frozen=True, kw_only=True):
 
     known_since: int | None = None  # If a copy that was merged into it is older.
     question: str | None = None  # That it answered.
+
+
+class MemoryVerified(Payload, frozen=True, kw_only=True):
+    """Someone checked it against the code. That says nothing of how useful it is."""
+
+    type = "memory.verified"
+
+    basis: Basis | None = None  # `None` if only some of its code was checked.
+    settled: tuple[int, ...] = ()  # The marks of the commits that had put it in doubt.
 
 
 class MemoryDisputed(Payload, frozen=True, kw_only=True):
@@ -281,6 +298,10 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     inline: bool = False  # The two must stay on one line.
 
 
+# Consecutive lines of code. One that a memory describes is text, and one around it is a hash.
+Passage = tuple[str | int, ...]
+
+
 class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A place in the code, as it looked when a memory was held true of it."""
 
@@ -304,6 +325,8 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     quotes: tuple[Quote, ...] = ()
     snippet: str | None = None
     names: tuple[str, ...] = ()  # The identifiers nearest to what the memory describes.
+    passages: tuple[Passage, ...] | None = None  # `None` if an earlier release took the sighting.
+    targets: tuple[str, ...] = ()  # Of a Makefile or justfile, those that the memory runs.
 
     @property
     def place(self) -> Place:
@@ -315,7 +338,8 @@ class AnchorHeld(Payload, frozen=True, kw_only=True):
 
     anchor: str  # Its first place, which goes on naming it wherever it moves.
     sighting: Sighting
-    inferred: bool = False  # Found in the text, and not asked for.
+    inferred: bool = False  # Only a change that bears on the memory's claim makes it stale.
+    cited: bool = False  # It is inferred in that sense, but the writer named the place.
 
 
 class AnchorRemoved(Payload, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ from somna.store.events import (
     MemoryImported,
     MemoryPurged,
     MemoryRecorded,
+    MemoryVerified,
     SessionBegan,
     undone_changes,
 )
@@ -68,6 +69,22 @@ def last_position(db: Connection) -> int:
 
 def types_after(db: Connection, position: int) -> list[str]:
     return db.column("SELECT DISTINCT type FROM events WHERE position > ?", [position])
+
+
+def bases_after(db: Connection, position: int) -> list[tuple[str | None, int, int]]:
+    """The commits that memories were written at, each with its first time and last position."""
+    return _bases(db, MemoryRecorded.type, position)
+
+
+def verified_bases(db: Connection) -> list[str]:
+    return [commit for commit, *_ in _bases(db, MemoryVerified.type, 0) if commit]
+
+
+def _bases(db: Connection, kind: str, position: int) -> list[tuple[str | None, int, int]]:
+    sql = """SELECT CAST(json_extract(CAST(payload AS TEXT), '$.basis.commit') AS TEXT), min(time),
+                 max(position) FROM events
+             WHERE position > ? AND type = ? AND json_valid(CAST(payload AS TEXT)) GROUP BY 1"""
+    return db.rows(sql, [position, kind])
 
 
 def frontier(db: Connection) -> dict[str, int]:

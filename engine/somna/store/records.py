@@ -8,7 +8,7 @@ import msgspec
 
 from somna.api.base import DOCUMENTS
 from somna.store import events
-from somna.store.events import Event, Payload, Sighting
+from somna.store.events import Basis, Event, Payload, Sighting
 from somna.text.labels import distinct
 from somna.text.places import Place
 
@@ -34,6 +34,11 @@ class Tie(msgspec.Struct):
 
     inferred: bool
     sightings: list[Sighting]
+    cited: bool = False
+
+    @property
+    def is_given(self) -> bool:
+        return self.cited or not self.inferred
 
 
 class Stint(msgspec.Struct):
@@ -46,6 +51,13 @@ class Stint(msgspec.Struct):
     end: int | None = None
     inherited: bool = False  # It was running already, on the version before.
     imported: bool = False
+
+
+class Look(msgspec.Struct, array_like=True):
+    """A time when someone held a memory true of the code."""
+
+    time: int
+    basis: Basis | None
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -89,6 +101,10 @@ class Record(msgspec.Struct, kw_only=True):
     stints: list[Stint] = []
     project: str | None = None
     fields: dict[str, Any] = {}
+    basis: Basis | None = None
+    verifications: int = 0
+    later_looks: list[Look] = []
+    settled: tuple[int, ...] = ()
 
     @property
     def all_names(self) -> tuple[str, ...]:
@@ -104,8 +120,17 @@ class Record(msgspec.Struct, kw_only=True):
         return (self.title, *self.aliases) if self.title else self.aliases
 
     @property
+    def looks(self) -> list[Look]:
+        return [Look(self.recorded_at, self.basis), *self.later_looks]
+
+    @property
+    def ties(self) -> dict[str, Tie]:
+        """The anchors that it still has."""
+        return {key: tie for key, tie in self.anchors.items() if tie.sightings}
+
+    @property
     def sightings(self) -> dict[str, list[Sighting]]:
-        return {key: tie.sightings for key, tie in self.anchors.items() if tie.sightings}
+        return {key: tie.sightings for key, tie in self.ties.items()}
 
     @property
     def places(self) -> list[Place]:
@@ -155,7 +180,7 @@ class Record(msgspec.Struct, kw_only=True):
     def restated(self, **changes: Any) -> events.MemoryRecorded:
         """The event that makes a new version of it, which has all its attributes but these."""
         kept = {name: getattr(self, name) for name in events.MemoryRecorded.__struct_fields__}
-        kept.update(pending=False, replaces=None)
+        kept.update(pending=False, replaces=None, basis=None)
         return events.MemoryRecorded(**kept | changes)
 
     def has_expired(self, now: int) -> bool:
@@ -234,6 +259,12 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.confirmations += 1
             record.confirmed_at = max(event.time, record.confirmed_at or event.time)
             record.disputes = 0
+        case events.MemoryVerified(basis=basis, settled=settled):
+            looks = [*record.later_looks, *([Look(event.time, basis)] if basis else [])]
+            record.later_looks = looks[-MOST_SIGHTINGS:]
+            record.verifications += 1
+            record.settled += settled
+            record.disputes = 0
         case events.MemoryDisputed():
             record.disputes += 1
         case events.MemorySuperseded(valid_to=valid_to) if event.other:
@@ -244,11 +275,12 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.forgotten = True
         case events.MemoryRestored():
             record.forgotten = False
-        case events.AnchorHeld(anchor=key, sighting=sighting, inferred=inferred):
+        case events.AnchorHeld(anchor=key, sighting=sighting, inferred=inferred, cited=cited):
             tie = record.anchors.get(key)
             earlier = [each for each in tie.sightings if each != sighting] if tie else []
-            inferred = tie.inferred if tie and tie.sightings else inferred
-            record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:])
+            if tie and tie.sightings:
+                inferred, cited = tie.inferred, tie.cited
+            record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:], cited)
         case events.AnchorRemoved(anchor=key):
             record.anchors[key] = Tie(False, [])
 

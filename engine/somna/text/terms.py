@@ -53,6 +53,12 @@ def terms(text: str) -> Iterator[Term]:
             yield from _kept_terms(token)
 
 
+@lru_cache(maxsize=1 << 15)
+def word_keys(word: str) -> frozenset[str]:
+    """The keys of one word of code, and of its parts."""
+    return frozenset(term.key for term in terms(word))
+
+
 def identifier_key(name: str) -> str:
     """Spell a name so that `fooBar`, `foo_bar` and `FOO-BAR` are one."""
     if name.isalpha():

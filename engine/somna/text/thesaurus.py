@@ -70,6 +70,16 @@ def built_in() -> tuple[Table, ...]:
     return (Table(Path(__file__).with_name("categories.txt").read_text("utf-8"), "category"),)
 
 
+def is_product_name(word: str) -> bool:
+    return word.lower() in _product_names()
+
+
+@cache
+def _product_names() -> frozenset[str]:
+    lines = (line for table in built_in() for line in table.lines)
+    return frozenset(" ".join(line.partition(":")[2] for line in lines).lower().split())
+
+
 @lru_cache(maxsize=1 << 14)
 def keys_of(phrase: str) -> Phrase:
     return tuple(term.key for term in terms(phrase) if not term.whole)

@@ -35,16 +35,19 @@ class Draft(msgspec.Struct, eq=False):
     title: str | None
     scope: Scope
     places: Sequence[Place] = ()  # The anchors that the caller gave.
+    cited: Sequence[Place] = ()
     earlier: Record | None = None  # The version that it replaces, whose anchors it may inherit.
     anchors: Held | None = None  # `admitting` finds them, unless the caller has.
     vector: bytes | None = None
 
 
 class Admission:
-    def __init__(self, view: View, writers: dict[Store, Writer]) -> None:
+    def __init__(
+        self, view: View, writers: dict[Store, Writer], basis: events.Basis | None
+    ) -> None:
         self.writers = writers
         self.conflicting: list[str] = []  # Ids that contradict another. Set when the block ends.
-        self._view = view
+        self._view, self._basis = view, basis
         self._drafts: dict[Store, dict[str, Draft]] = {store: {} for store in writers}
 
     def admit(
@@ -62,6 +65,8 @@ class Admission:
         duplicate = _find_duplicate(self.writers[store], event) if reuse else None
         if duplicate and reuse and reuse(duplicate):
             return self.attach(store, draft, duplicate.id), False
+        if store.scope == "project":
+            event = msgspec.structs.replace(event, basis=self._basis)
         self.writers[store].emit_admitted(event, memory_id := events.new_id(), None, session)
         return self.attach(store, draft, memory_id), True
 
@@ -87,11 +92,12 @@ def admitting(
 ) -> Iterator[Admission]:
     """`quick` is for a hook's proposals, which get anchors and vectors when they are approved."""
     advance = ws.progress("Anchoring")
+    basis = ws.view.checkout.basis if any(s.scope == "project" for s in stores) else None
     for done, draft in enumerate(drafts, 1):
         gate.admit(NewMemory(draft.text, title=draft.title), stored=True)
         if draft.anchors is None and draft.scope == "project" and not quick:
             draft.anchors = anchoring.take(
-                ws.view.checkout, draft.text, draft.places, draft.earlier
+                ws.view.checkout, draft.text, draft.places, draft.cited, draft.earlier
             )
             advance(done, len(drafts))
     if encoder := None if quick else ws.model.encoder():
@@ -101,7 +107,7 @@ def admitting(
             draft.vector = vector
         advise_on_model(ws, encoder.files, passages)
     with ws.writing(*stores) as writers:
-        yield (admission := Admission(ws.view, writers))
+        yield (admission := Admission(ws.view, writers, basis))
         admission.finish(encoder.files if encoder else None)
 
 

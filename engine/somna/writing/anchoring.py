@@ -1,17 +1,17 @@
-"""Tie memories to code, untie them, and say that they still hold."""
+"""Tie memories to code, and untie them."""
 
 from collections.abc import Sequence
 
-from somna.anchors import mentions, targets
-from somna.anchors.drift import Drift, drift
-from somna.anchors.reasons import describe
+from somna.anchors import commands, literals, mentions, targets
+from somna.anchors.drift import Drift
 from somna.anchors.sighting import sight
-from somna.api.results import MemoriesResult, MemoryResult
-from somna.api.writes import Anchoring, Verify
+from somna.anchors.verdicts import judge
+from somna.api.results import MemoryResult
+from somna.api.writes import Anchoring
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
 from somna.reading import lookup
-from somna.reading.presenting import present, present_one
+from somna.reading.presenting import present_one
 from somna.reading.versions import require_current
 from somna.reading.view import Located, View
 from somna.store import events
@@ -27,8 +27,8 @@ def anchor(ws: Workspace, request: Anchoring) -> MemoryResult:
     memory = lookup.resolve(ws.view, request.id)
     checkout, record = ws.view.checkout, memory.record
     places = resolve_all(checkout, _given(request), memory.store.scope, "targets")
-    keys = {found.place: key for key, found in reversed(_drifts(checkout, record).items())}
-    held = [_anchor_event(checkout, keys.get(place), place, record.text) for place in places]
+    keys = {found.place: key for key, found in reversed(drifts_by_key(checkout, record).items())}
+    held = [anchor_event(checkout, keys.get(place), place, record.text) for place in places]
     with ws.writing(memory.store) as writers:
         require_current(ws.view, memory.reread().record)
         hold(writers[memory.store], memory.record.id, held)
@@ -46,22 +46,6 @@ def unanchor(ws: Workspace, request: Anchoring) -> MemoryResult:
     return MemoryResult(memory=present_one(ws.view, memory))
 
 
-def verify(ws: Workspace, request: Verify) -> MemoriesResult:
-    memories = lookup.resolve_all(ws.view, request.ids)
-    held = [_verified(ws.view, memory.record) for memory in memories]
-    before = present(ws.view, memories)
-    doubts = [(m.id, a.reason) for m in before for a in m.anchors if a.contradicted]
-    with ws.writing(*(memory.store for memory in memories)) as writers:
-        for memory, anchors in zip(memories, held, strict=True):
-            require_current(ws.view, memory.reread().record)
-            hold(writers[memory.store], memory.record.id, anchors)
-            writers[memory.store].emit(events.MemoryConfirmed(), memory.record.id)
-        memories = [memory.reread() for memory in memories]
-    for memory_id, reason in doubts:
-        ws.notice(f"Mind {memory_id}: {reason} `somna undo` reverts the `verify`.")
-    return MemoriesResult(memories=present(ws.view, memories))
-
-
 def resolve_all(checkout: Checkout, given: Sequence[str], scope: str, field: str) -> list[Place]:
     if given and scope == "user":
         complaint = "cannot be given for your own store, whose memories belong to no project."
@@ -73,22 +57,48 @@ def resolve_all(checkout: Checkout, given: Sequence[str], scope: str, field: str
 
 
 def take(
-    checkout: Checkout, text: str, given: Sequence[Place] = (), earlier: Record | None = None
+    checkout: Checkout,
+    text: str,
+    given: Sequence[Place] = (),
+    cited: Sequence[Place] = (),
+    earlier: Record | None = None,
+    named: Sequence[Place] | None = None,
 ) -> Held:
-    """The anchors of a new text: those given, and those that it names.
+    """The anchors of a new text: those given, those cited, and those that it names.
 
-    If none are given, it inherits those of its `earlier` version. It inherits the inferred ones
-    only if it names no code itself.
+    If none are given or cited, it inherits those of its `earlier` version. It inherits the inferred
+    ones only if it names no code itself.
     """
     inherited: list[Place] = []
-    if earlier and not given:
-        drifts = _drifts(checkout, earlier).items()
-        found = {key: d.place for key, d in drifts if d.state not in ("missing", "unknown")}
-        given = list(dict.fromkeys(p for k, p in found.items() if not earlier.anchors[k].inferred))
-        inherited = [place for place in dict.fromkeys(found.values()) if place not in given]
-    named = mentions.innermost([*given, *mentions.places_in(checkout, text)])
-    inferred = [place for place in named if place not in given] or inherited
-    return [_anchor_event(checkout, None, p, text, p in inferred) for p in (*given, *inferred)]
+    if earlier and not given and not cited:
+        drifts = drifts_by_key(checkout, earlier).items()
+        found = [
+            (earlier.anchors[k], d.place)
+            for k, d in drifts
+            if d.state not in ("missing", "unknown")
+        ]
+        given = [place for tie, place in found if not tie.inferred]
+        cited = [place for tie, place in found if tie.cited]
+        inherited = [place for tie, place in found if not tie.is_given]
+    chosen = [*given, *cited]
+    named = places_in(checkout, text, chosen) if named is None else named
+    inferred = [p for p in mentions.innermost([*chosen, *named]) if p not in chosen] or inherited
+    return [
+        events.AnchorHeld(
+            anchor=str(place),
+            sighting=sight(checkout, place, text),
+            inferred=place not in given,
+            cited=place in cited and place not in given,
+        )
+        for place in dict.fromkeys([*chosen, *inferred])
+    ]
+
+
+def places_in(checkout: Checkout, text: str, known: Sequence[Place] = ()) -> list[Place]:
+    """The symbols and paths that a text names, the targets that it runs, and its literals."""
+    named = [*mentions.places_in(checkout, text), *commands.places_in(checkout, text)]
+    named += literals.places_in(checkout, text, [*known, *named])
+    return mentions.innermost(named)[: mentions.MOST_PLACES]
 
 
 def hold(writer: Writer, memory_id: str, anchors: Held) -> None:
@@ -96,43 +106,27 @@ def hold(writer: Writer, memory_id: str, anchors: Held) -> None:
     ties = Located.read(writer.store, memory_id).record.anchors if anchors else {}
     for held in anchors:
         known = ties.get(held.anchor)
-        if not (ties if held.inferred else known and held.sighting in known.sightings):
+        if not (
+            ties if held.inferred and not held.cited else known and held.sighting in known.sightings
+        ):
             writer.emit(held, memory_id)
 
 
-def _verified(view: View, record: Record) -> Held:
-    require_current(view, record)
-    drifts = _drifts(view.checkout, record)
-    if not drifts:
-        message = f"Memory {record.id} has no anchor. `somna confirm` says that it is right."
-        raise SomnaError("refused", message)
-    for found in drifts.values():
-        if found.state in ("missing", "unknown"):
-            advice = "Use `somna correct`, `somna forget` or `somna unanchor`."
-            reason = describe(view.checkout, found).reason
-            advice = advice if found.state == "missing" else ""
-            raise SomnaError("refused", f"Cannot verify {record.id}: {reason} {advice}".strip())
-    return [
-        _anchor_event(view.checkout, key, found.place, record.text)
-        for key, found in drifts.items()
-        if found.state != "fresh"
-    ]
-
-
-def _anchor_event(
-    checkout: Checkout, key: str | None, place: Place, text: str, inferred: bool = False
-) -> events.AnchorHeld:
+def anchor_event(checkout: Checkout, key: str | None, place: Place, text: str) -> events.AnchorHeld:
     sighting = sight(checkout, place, text)
-    return events.AnchorHeld(anchor=key or str(place), sighting=sighting, inferred=inferred)
+    return events.AnchorHeld(anchor=key or str(place), sighting=sighting)
 
 
-def _drifts(checkout: Checkout, record: Record) -> dict[str, Drift]:
-    return {key: drift(checkout, sightings) for key, sightings in record.sightings.items()}
+def drifts_by_key(checkout: Checkout, record: Record) -> dict[str, Drift]:
+    return {key: judge(checkout, record.text, tie) for key, tie in record.ties.items()}
 
 
 def _keys_meant(view: View, record: Record, given: str) -> list[str]:
     """The anchors at a place, as they are now or as they were; failing that, those inside it."""
-    wanted, drifts = targets.read(view.checkout, given, "targets"), _drifts(view.checkout, record)
+    wanted, drifts = (
+        targets.read(view.checkout, given, "targets"),
+        drifts_by_key(view.checkout, record),
+    )
     places = {
         key: {found.place, *(sighting.place for sighting in record.sightings[key])}
         for key, found in drifts.items()

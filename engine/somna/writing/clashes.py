@@ -100,8 +100,7 @@ def _are_apart(first: Record, second: Record) -> bool:
     if not first.anchors or not second.anchors:
         return False
     own, theirs = (
-        {key for key, tie in record.anchors.items() if tie.sightings and not tie.inferred}
-        for record in (first, second)
+        {key for key, tie in record.ties.items() if tie.is_given} for record in (first, second)
     )
     return bool(own and theirs) and own.isdisjoint(theirs)
 

@@ -32,7 +32,8 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
     old = _identify(ws, request.id)
     title = old.record.title if request.title is None else one_line(request.title) or None
     places = anchoring.resolve_all(ws.view.checkout, request.anchors, old.store.scope, "anchors")
-    draft = Draft(request.text, title, old.store.scope, places, old.record)
+    cited = anchoring.resolve_all(ws.view.checkout, request.cites, old.store.scope, "cites")
+    draft = Draft(request.text, title, old.store.scope, places, cited, old.record)
     gives_only_text = request == Correct(request.id, request.text)
     is_addition = gives_only_text and ownership.only_adds(old.record.text, request.text)
     is_proposal = ws.needs_approval or (ownership.is_guarded(ws, old.record) and not is_addition)

@@ -59,8 +59,9 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     }
     task = tasks.given_fields(new.status, new.due, new.assignee, now, path)
     places = anchoring.resolve_all(view.checkout, new.anchors, new.scope, f"{path}anchors")
+    cited = anchoring.resolve_all(view.checkout, new.cites, new.scope, f"{path}cites")
     given = {name: value for name, value in given.items() if value is not None}
-    return _Prepared(Draft(new.text, title, new.scope, places), given, task, new.session)
+    return _Prepared(Draft(new.text, title, new.scope, places, cited), given, task, new.session)
 
 
 def _store_all(

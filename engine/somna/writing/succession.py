@@ -42,12 +42,12 @@ def merge(writer: Writer, copy: Record, kept: Record) -> None:
     }
     reinforce(writer, kept, inheritance(copy, kept) | gained, None, copy.known_since)
     attributes.annotate(writer, kept, copy.fields | kept.fields)
-    for key, sightings in copy.sightings.items():
-        for sighting in () if key in kept.anchors else sightings:
-            inferred = copy.anchors[key].inferred
-            writer.emit(
-                events.AnchorHeld(anchor=key, sighting=sighting, inferred=inferred), kept.id
+    for key, tie in copy.ties.items():
+        for seen in () if key in kept.anchors else tie.sightings:
+            held = events.AnchorHeld(
+                anchor=key, sighting=seen, inferred=tie.inferred, cited=tie.cited
             )
+            writer.emit(held, kept.id)
     for edge in edges.touching(writer.store.db, [copy.id]):
         other = edge.far_end(copy.id)
         if edge.relation == CONFLICTS_WITH and other != kept.id:

@@ -25,7 +25,12 @@ _FOUNDING = (
     events.MemoryReinstated.type,
 )
 _ENDING = (events.MemorySuperseded.type, events.MemoryForgotten.type, events.MemoryReinstated.type)
-_ADDING_UP = (events.MemoryConfirmed.type, events.MemoryDisputed.type, events.EdgeStrengthened.type)
+_ADDING_UP = (
+    events.MemoryVerified.type,
+    events.MemoryConfirmed.type,
+    events.MemoryDisputed.type,
+    events.EdgeStrengthened.type,
+)
 _UNTYING = (events.EdgeUnlinked.type, events.MemorySuperseded.type)
 # What a write is called, by the first of these sets of events that it holds.
 _VERBS = {
@@ -39,6 +44,7 @@ _VERBS = {
     "task.changed": "task",
     "memory.forgotten": "forget",
     "memory.restored": "restore",
+    "memory.verified": "verify",
     "anchor.held memory.confirmed": "verify",
     "memory.confirmed": "confirm",
     "memory.disputed": "confirm",

@@ -6,7 +6,6 @@ from itertools import groupby
 from lsprotocol import types
 
 from somna import Memory
-from somna.api.base import STALE
 from somna.api.results import Note
 from somna.text.inert import excerpt
 from somna_protocol.lsp import links, rendering
@@ -68,7 +67,7 @@ def diagnostics(session: Session, document: Document) -> Iterator[types.Diagnost
         memory = note.memory
         said = f'"{excerpt(memory.text, DIAGNOSED_CHARACTERS)}"'
         troubles = {}
-        if note.anchor.state in STALE:
+        if note.anchor.is_stale:
             troubles["stale"] = f"Stale memory: {said} {excerpt(note.anchor.reason or '', 400)}"
         if memory.conflicts:
             troubles["conflict"] = (

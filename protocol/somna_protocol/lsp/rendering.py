@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from somna import Memory
-from somna.api.base import STALE
 from somna.text import markdown
 from somna.text.inert import excerpt, inert
 from somna.text.places import Place
@@ -50,9 +49,7 @@ def _card(memory: Memory) -> str:
     title = f"**{markdown.inline(memory.title, 120)}** · " if memory.title else ""
     facts = " · ".join([markdown.inline(memory.kind, 30), *(f"**{m}**" for m in _marks(memory))])
     head = f"{title}Somna {facts} · {memory.valid_from.astimezone():%Y-%m-%d} · `{memory.id}`"
-    reasons = [
-        markdown.inline(f"Stale: {a.reason}", 400) for a in memory.anchors if a.state in STALE
-    ]
+    reasons = [markdown.inline(f"Stale: {a.reason}", 400) for a in memory.anchors if a.is_stale]
     return "\n\n".join([head, markdown.quote(memory.text, HOVER_CHARACTERS, HOVER_LINES), *reasons])
 
 

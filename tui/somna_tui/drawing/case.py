@@ -6,7 +6,6 @@ from typing import NamedTuple
 from textual.content import Content
 
 from somna import Memory
-from somna.api.base import STALE
 from somna.api.results import Question
 from somna_tui.drawing import code
 from somna_tui.drawing.emphasis import COMPARED_CHARACTERS, differences
@@ -91,6 +90,6 @@ def _side(name: str, memory: Memory, words: Content | None = None) -> Draw:
 def _changes(memory: Memory, width: int) -> Iterator[Content]:
     yield text("Its code", HEADING)
     for anchor in memory.anchors:
-        if anchor.state in STALE:
+        if anchor.is_stale:
             yield from wrapped(code.place(anchor), width)
             yield from code.change(anchor, width)

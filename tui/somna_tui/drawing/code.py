@@ -6,7 +6,6 @@ from textwrap import dedent
 from textual.content import Content
 
 from somna import Anchor
-from somna.api.base import STALE
 from somna.api.results import Excerpt
 from somna.text.places import Place
 from somna_tui.drawing.lines import (
@@ -34,7 +33,7 @@ def highlighted(source: str, *, language: str = "", path: str = "") -> list[Cont
 
 
 def place(anchor: Anchor) -> Content:
-    colour = WARNING if anchor.state in STALE else SECONDARY
+    colour = WARNING if anchor.is_stale else SECONDARY
     name = one_line(f"{SYMBOL} {Place(anchor.path, anchor.symbol)}", colour)
     state = "" if anchor.state == "fresh" else anchor.state
     return joined(name, text(state, f"bold {colour}"), by=" ")
@@ -67,7 +66,7 @@ def anchored(
     for anchor in anchors:
         yield from wrapped(place(anchor), width)
         if anchor.reason:
-            yield from wrapped(text(anchor.reason, WARNING if anchor.state in STALE else ""), width)
+            yield from wrapped(text(anchor.reason, WARNING if anchor.is_stale else ""), width)
         yield from change(anchor, width)
         for found in excerpts:
             yield from listing(found, most_lines) if found.anchor == anchor else ()

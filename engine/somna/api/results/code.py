@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Result, doc
@@ -10,8 +11,11 @@ from somna.api.results.memories import Anchor, Memory
 
 class CheckResult(Result, frozen=True, kw_only=True):
     memories: Annotated[list[Memory], doc("Stale memories, contradicted ones first.")]
+    doubted: Annotated[list[Memory], doc("Other memories, which a later commit puts in doubt.")]
     checked: Annotated[int, doc("How many memories have anchors.")]
     unchecked: Annotated[list[Memory], doc("Memories whose files cannot be read or parsed.")]
+    drifted: Annotated[Sequence[Memory], doc("With `all`, others whose code has changed.")] = ()
+    unread: Annotated[int, doc("How many new commits were left out, of very many.")] = 0
 
 
 class Note(Result, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
-from somna.api.base import Result, Skipped, doc
+from somna.api.base import STALE, Result, Skipped, doc
 
 
 class Anchor(Result, frozen=True, kw_only=True):
@@ -22,6 +22,18 @@ class Anchor(Result, frozen=True, kw_only=True):
     line: Annotated[int | None, doc("Where the symbol begins, counting from 1.")] = None
     diff: Annotated[str | None, doc("The lines that changed, each after `- ` or `+ `.")] = None
     contradicted: Annotated[str | None, doc("A quoted value that the code no longer has.")] = None
+    drift: Annotated[bool, doc("It changed, but not where the memory's claim lies.")] = False
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in STALE and not self.drift
+
+
+class Doubt(Result, frozen=True, kw_only=True):
+    """A later commit that is about the same matter as a memory."""
+
+    commit: Annotated[str, doc("Its full hash.")]
+    reason: Annotated[str, doc("One line, with its short hash and its subject.")]
 
 
 class Memory(Result, frozen=True, kw_only=True):
@@ -43,7 +55,8 @@ class Memory(Result, frozen=True, kw_only=True):
     recorded_at: Annotated[datetime, doc("When Somna learned it.")]
     by: Annotated[str, doc("The author's name.")]
     strength: Annotated[float, doc("The attention it gets, from 0 to 1. Not a measure of truth.")]
-    stale: Annotated[bool, doc("Whether the code that it is anchored to has changed or gone.")]
+    stale: Annotated[bool, doc("Whether its code has gone, or changed in a way that bears on it.")]
+    doubts: Annotated[list[Doubt], doc("Commits that may have outdated it, the closest first.")]
     conflicts: Annotated[list[str], doc("The current memories that contradict it.")]
     anchors: list[Anchor]
     aliases: list[str]

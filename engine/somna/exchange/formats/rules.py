@@ -20,7 +20,7 @@ from somna.writing import gate
 
 NAME = "rule file"
 FILE_NAME = re.compile(
-    r"(?:AGENTS?|CLAUDE|GEMINI|agents|claude)(?:\.local|\.override)?\.md"
+    r"(?:AGENTS?|CLAUDE|CRUSH|GEMINI|agents|claude)(?:\.local|\.override)?\.md"
     r"|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules"
 )
 LONGEST_LEAD = 160

@@ -14,9 +14,9 @@ from itertools import islice
 from pathlib import Path
 
 from somna.anchors import targets
-from somna.anchors.drift import drift
+from somna.anchors.evidence import HARD
 from somna.anchors.mentions import MOST_MENTIONS, Mention, mentions_in
-from somna.anchors.reasons import describe
+from somna.anchors.verdicts import judge
 from somna.code import git
 from somna.code.checkout import Checkout
 from somna.code.languages import language_of
@@ -25,6 +25,7 @@ from somna.exchange.formats.item import Item
 from somna.exchange.importing.preparing import Entry
 from somna.store.events import AnchorHeld, Sighting
 from somna.store.location import LOCAL_FOLDER, Project
+from somna.store.records import Tie
 from somna.text.places import Place, leaf
 from somna.workspace import Workspace
 from somna.writing import anchoring
@@ -53,7 +54,9 @@ def anchor(ws: Workspace, entries: Sequence[Entry]) -> dict[Entry, Held]:
     for done, entry in enumerate(entries, 1):
         item, old = entry.item, outdated.get(entry, [])
         taken = {each.anchor for each in old}
-        found = anchoring.take(ws.view.checkout, item.text, list(_stated(ws.view.checkout, item)))
+        found = anchoring.take(
+            ws.view.checkout, item.text, cited=list(_stated(ws.view.checkout, item))
+        )
         gone = [] if old or (has_past and entry in outdated) else _absent(ws.view.checkout, item)
         held[entry] = [*old, *(each for each in found if each.anchor not in taken), *gone]
         advance(done, len(entries))
@@ -130,8 +133,10 @@ def _by_history(checkout: Checkout, rules: Sequence[Entry]) -> dict[Entry, Held]
             project = Project(copy, copy / LOCAL_FOLDER, None)
             with closing(Checkout(project, copy, lambda done, total: None, {})) as past:
                 for entry in entries:
-                    then = anchoring.take(past, _naming(entry.item), [])
-                    found[entry] = [each for each in then if _has_drifted(checkout, each)]
+                    text = entry.item.text
+                    places = anchoring.places_in(past, _naming(entry.item))
+                    then = anchoring.take(past, text, named=places)
+                    found[entry] = [each for each in then if _has_drifted(checkout, text, each)]
     return found
 
 
@@ -142,10 +147,10 @@ def _naming(item: Item) -> str:
     return "\n".join([item.text, *paths, *(f"./{place}" for place in item.anchors)])
 
 
-def _has_drifted(checkout: Checkout, held: AnchorHeld) -> bool:
+def _has_drifted(checkout: Checkout, text: str, held: AnchorHeld) -> bool:
     """Code that has merely changed since says too little against a rule."""
-    now = describe(checkout, drift(checkout, [held.sighting]))
-    return now.state in ("missing", "moved") or now.contradicted is not None
+    now = judge(checkout, text, Tie(True, [held.sighting]))
+    return now.state in ("missing", "moved") or bool(now.evidence and now.evidence.kind in HARD)
 
 
 def _blame(root: Path, file: Path) -> list[tuple[int, str]]:

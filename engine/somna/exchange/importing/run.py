@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from somna.anchors.drift import drift
 from somna.anchors.reasons import describe
-from somna.api.base import STALE, Scope
+from somna.anchors.verdicts import judge
+from somna.api.base import Scope
 from somna.api.exchange import Import
 from somna.api.results import ImportedItem, ImportResult
 from somna.errors import SomnaError
@@ -15,6 +15,7 @@ from somna.exchange.importing.matching import Match, Origins, is_in_force, match
 from somna.exchange.importing.preparing import Entry, prepare
 from somna.exchange.importing.storing import Storing
 from somna.reading.view import View
+from somna.store.records import Tie
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
 from somna.writing.admission import Draft, admitting
@@ -120,11 +121,11 @@ def _shown(
     view: View, source: Source, each: Match, memory_id: str | None, held: Mapping[Entry, Held]
 ) -> ImportedItem:
     item = each.entry.item
-    seen = [[anchor.sighting] for anchor in held.get(each.entry, ())]
+    ties = [Tie(anchor.inferred, [anchor.sighting]) for anchor in held.get(each.entry, ())]
     if each.action == "known" and each.record and view.shows(each.record):
-        seen = list(each.record.sightings.values())
-    drifts = [drift(view.checkout, sightings) for sightings in seen]
-    stale = (describe(view.checkout, found).reason for found in drifts if found.state in STALE)
+        ties = list(each.record.ties.values())
+    drifts = [judge(view.checkout, item.text, tie) for tie in ties]
+    stale = (describe(view.checkout, found).reason for found in drifts if found.stale)
     return ImportedItem(
         action=each.action,
         id=memory_id,

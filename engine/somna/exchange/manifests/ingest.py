@@ -16,8 +16,8 @@ from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.store.records import Record
 from somna.text.secrets import find_secret
+from somna.truth.verifying import verify
 from somna.workspace import Workspace
-from somna.writing.anchoring import verify
 from somna.writing.correct import correct
 from somna.writing.remember import remember
 

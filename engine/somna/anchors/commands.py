@@ -1,0 +1,83 @@
+"""Find the make, just, Task and mise targets and the npm scripts that a memory runs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from somna.code.checkout import Checkout
+from somna.code.source import Source
+from somna.text.places import Place
+
+MOST_COMMANDS = 50
+
+_SCRIPTS = ("scripts", "package.json")
+# For each program, the table that holds its targets, if they are keys, and its files.
+_RUNNERS = {
+    "make": ("", "GNUmakefile makefile Makefile"),
+    "just": ("", "justfile Justfile .justfile"),
+    "task": ("tasks", "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml"),
+    "mise": ("tasks", "mise.toml .mise.toml"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _SCRIPTS),
+}
+_COMMAND = re.compile(rf"(?<![\w-])({'|'.join(_RUNNERS)}) (?:run )?(\w(?:[\w:./-]*\w)?)")
+# "make", "just" and "task" are English too, so without backticks they need a cue.
+_CUE = re.compile(r"(?:`|^\s*|[$:] |&& |\b(?i:runs?|running|use|with|via|call) )\Z", re.M)
+
+
+def places_in(checkout: Checkout, text: str) -> Iterator[Place]:
+    """A target of the project's root wins over those of the same name in its folders."""
+    for runner, name in _commands(text):
+        table, files = _RUNNERS[runner]
+        paths = [path for file in files.split() for path in checkout.ending_with(file)]
+        for among in ([path for path in paths if "/" not in path], paths[:MOST_COMMANDS]):
+            sources = filter(None, map(checkout.source, among))
+            found = [
+                Place(source.path, f"{table}.{name}" if table else None)
+                for source in sources
+                if (source.defines(f"{table}.{name}") if table else recipe(source, name))
+            ]
+            if len(found) == 1:
+                yield found[0]
+                break
+
+
+def is_target(place: Place) -> bool:
+    table = (place.symbol or "").partition(".")[0]
+    return any(table == own and _is_one_of(place.path, files) for own, files in _RUNNERS.values())
+
+
+def targets_in(text: str, source: Source) -> tuple[str, ...]:
+    """Those of a Makefile or justfile, whose targets Somna does not read as symbols."""
+    runners = [
+        r for r, (key, files) in _RUNNERS.items() if not key and _is_one_of(source.path, files)
+    ]
+    names = (name for runner, name in _commands(text) if runner in runners) if runners else ()
+    return tuple(name for name in names if recipe(source, name))
+
+
+def code_of(source: Source, symbol: str | None, targets: Sequence[str]) -> str:
+    """What an anchor covers."""
+    return "\n".join(recipe(source, each) for each in targets) if targets else source.code(symbol)
+
+
+def recipe(source: Source, target: str) -> str:
+    """A target's line and its commands; empty if the file does not define it."""
+    heading = rf"^(?:alias +|@|(?:[\w./%-]+ +)*){re.escape(target)}(?: [^:\n]*)?:"
+    found = re.finditer(rf"{heading}.*(?:\n+[ \t].*)*", source.text, re.M)
+    return "\n".join(
+        m[0] for m in found if m[0].startswith("alias") or not re.match(r"[^:]*:=", m[0])
+    )
+
+
+def _commands(text: str) -> list[tuple[str, str]]:
+    found = (
+        (match[1], match[2])
+        for match in _COMMAND.finditer(text)
+        if match[1] not in ("make", "just", "task")
+        or not match[2].isalpha()
+        or _CUE.search(text, max(match.start() - 10, 0), match.start())
+    )
+    return list(dict.fromkeys(found))[:MOST_COMMANDS]
+
+
+def _is_one_of(path: str, files: str) -> bool:
+    return Place(path).name in files.split()

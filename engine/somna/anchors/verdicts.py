@@ -1,0 +1,51 @@
+"""Decide whether what has become of an anchor makes its memory stale, or is only drift."""
+
+from somna.anchors.drift import Drift, drift
+from somna.api.base import STALE
+from somna.code.checkout import Checkout
+from somna.store.records import Tie
+
+PATIENCE = 2  # After so many verifications, only losing what the memory spells out is an alarm.
+
+
+def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
+    """An anchor that the caller gave is stale on any change. An inferred one needs evidence."""
+    found = drift(checkout, tie.sightings)
+    if not tie.inferred or found.state == "unknown":
+        return _with_evidence(checkout, text, found)._replace(stale=found.state in STALE)
+    if found.state == "missing":
+        from somna.anchors.evidence import lives_elsewhere
+
+        return found._replace(
+            stale=tie.cited or not lives_elsewhere(checkout, text, found.sighting)
+        )
+    found = _with_evidence(checkout, text, found, files_too=True)
+    if found.evidence is None:
+        return found
+    from somna.anchors.evidence import HARD
+
+    if len(tie.sightings) > PATIENCE and found.evidence.kind not in HARD:
+        return found._replace(evidence=None)
+    for sighting in tie.sightings:  # The checkout may be nearer to another time that it held.
+        if sighting is not found.sighting:
+            other = _with_evidence(checkout, text, drift(checkout, [sighting]), files_too=True)
+            if other.place == found.place and other.state != "missing" and not other.evidence:
+                return other
+    return found._replace(state="changed", stale=True)
+
+
+def _with_evidence(
+    checkout: Checkout, text: str, found: Drift, *, files_too: bool = False
+) -> Drift:
+    """A whole file may keep all that a memory quotes, and yet lose the lines that it describes."""
+    is_file = files_too and found.sighting.kind == "file" and found.state != "unknown"
+    if found.state != "changed" and not is_file:
+        return found
+    source = checkout.source(found.place.path)
+    if source is None or source.digest == found.sighting.digest:
+        return found
+    from somna.anchors.evidence import evidence_in
+
+    evidence = evidence_in(checkout, text, found, source)
+    is_only_moved = found.state == "moved" and evidence and evidence.kind == "name"
+    return found if is_only_moved else found._replace(evidence=evidence)

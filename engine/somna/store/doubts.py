@@ -1,0 +1,120 @@
+"""Which commits have been compared with a store's memories, and the doubts that they raised.
+
+It is a cache beside the store, shared by all worktrees. It holds no word of any memory.
+"""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from somna.errors import SomnaError
+from somna.store.connection import Connection, as_json
+
+DOUBTS_FILE = "doubts-1.db"  # Renumber it with any change to its tables, or to the scoring.
+PATIENCE_MILLISECONDS = 1000
+
+_SCHEMA = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS compared (
+        hash TEXT PRIMARY KEY, position INTEGER, skipped INTEGER
+    ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS heads (hash TEXT PRIMARY KEY, position INTEGER, skipped INTEGER);
+    CREATE TABLE IF NOT EXISTS doubts (
+        memory TEXT, hash TEXT, mark INTEGER, score REAL, reason TEXT, PRIMARY KEY (memory, hash)
+    ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS owner (identity TEXT)
+"""
+
+
+class Raised(NamedTuple):
+    memory: str
+    commit: str
+    mark: int
+    score: float
+    reason: str
+
+
+class DoubtCache:
+    """A *position* is the length that the store's log had when something was compared."""
+
+    _db: Connection | None
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._db = file, None
+
+    def open(self, *, create: bool) -> "DoubtCache":
+        """One that is damaged is begun anew. One that cannot be written lives in memory."""
+        if self._db is None and (create or self._file.exists()):
+            self._db = _open(self._file) or _open(self._file)
+            if self._db is None:
+                self._db = Connection(None)
+                self._db.script(_SCHEMA)
+        return self
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def claim(self, identity: str) -> None:
+        """Empty it, if it was filled for another store, or before there was an encoder."""
+        if self._rows("SELECT * FROM owner") != [(identity,)] and self._db:
+            with self._db.transaction(write=True):
+                for table in ("compared", "heads", "doubts", "owner"):
+                    self._db.rows(f"DELETE FROM {table}")
+                self._db.rows("INSERT INTO owner VALUES (?)", [identity])
+
+    def progress_at(self, identity: str, head: str) -> tuple[int, int] | None:
+        """The position up to which a commit's whole history is done, and how much was skipped."""
+        sql = "SELECT position, skipped FROM heads, owner WHERE identity = ? AND hash = ?"
+        rows = self._rows(sql, identity, head)
+        return rows[0] if rows else None
+
+    def finish(self, head: str, position: int, skipped: int) -> None:
+        self._rows("REPLACE INTO heads VALUES (?, ?, ?)", head, position, skipped)
+
+    def compared(self) -> dict[str, tuple[int, bool]]:
+        return {row[0]: row[1:] for row in self._rows("SELECT * FROM compared")}
+
+    def put(self, commits: Collection[str], position: int, raised: Iterable[Raised] | None) -> None:
+        """With `None`, the commits were skipped."""
+        assert self._db
+        with self._db.transaction(write=True):
+            rows = [(commit, position, raised is None) for commit in commits]
+            self._db.each("REPLACE INTO compared VALUES (?, ?, ?)", rows)
+            self._db.each("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, ?, ?)", raised or ())
+
+    def drop(self, commits: Collection[str]) -> None:
+        for table in ("doubts", "compared"):
+            sql = f"DELETE FROM {table} WHERE hash IN (SELECT value FROM json_each(?))"
+            self._rows(sql, as_json(commits))
+
+    def raised(self, ids: Collection[str] | None = None) -> list[Raised]:
+        """The closest first, from any branch."""
+        among = "" if ids is None else "WHERE memory IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT * FROM doubts {among} ORDER BY score DESC, hash"
+        return [Raised(*row) for row in self._rows(sql, *([] if ids is None else [as_json(ids)]))]
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self._db.rows(sql, parameters) if self._db else []
+
+
+def _open(file: Path) -> Connection | None:
+    db = None
+    try:
+        file.touch(0o600)
+        db = Connection(file)
+        db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
+        if not os.access(file.parent, os.W_OK) or not os.access(file, os.W_OK):
+            raise PermissionError
+        db.script(_SCHEMA)
+    except (OSError, SomnaError) as error:
+        if db:
+            db.close()
+        if isinstance(error, SomnaError) and error.code == "store_damaged":
+            with suppress(OSError):
+                file.unlink()
+        return None
+    return db

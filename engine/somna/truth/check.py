@@ -1,0 +1,59 @@
+"""`check`: the stale memories, the doubted ones, and those whose code has only drifted."""
+
+from somna.anchors.drift import Drift
+from somna.api.base import STALE
+from somna.api.reads import Check
+from somna.api.results import CheckResult
+from somna.code.changes import Changes
+from somna.places.finding import anchored
+from somna.reading import lookup
+from somna.reading.presenting import doubts_of, present
+from somna.reading.view import Located, View
+from somna.truth.catching_up import catch_up
+from somna.workspace import Workspace
+
+
+def check(ws: Workspace, request: Check) -> CheckResult:
+    view, since = ws.view, request.since
+    diffs = [Changes(view.checkout, each) for each in (f"{since}...", "HEAD")] if since else []
+    unread, states = catch_up(ws), list(anchored(view))
+    checked = len(states)
+    if diffs:
+        states = [
+            (m, [d for d in drifts if any(is_touched(d, c) for c in diffs)]) for m, drifts in states
+        ]
+    stale = present(view, [memory for memory, drifts in states if any(d.stale for d in drifts)])
+    stale.sort(key=lambda memory: not any(anchor.contradicted for anchor in memory.anchors))
+    listed = {memory.id for memory in stale}
+    in_doubt = present(view, [m for m in doubted(view) if m.record.id not in listed])
+    if diffs:
+        commits = diffs[0].commits()
+        in_doubt = [m for m in in_doubt if any(doubt.commit in commits for doubt in m.doubts)]
+    rest = [(m, {d.state for d in drifts}) for m, drifts in states if m.record.id not in listed]
+    listed.update(memory.id for memory in in_doubt)
+    drifted = [m for m, found in rest if found.intersection(STALE) and m.record.id not in listed]
+    return CheckResult(
+        memories=stale,
+        doubted=in_doubt,
+        checked=checked,
+        unchecked=present(view, [memory for memory, found in rest if "unknown" in found]),
+        drifted=tuple(present(view, drifted)) if request.all else (),
+        unread=unread,
+    )
+
+
+def doubted(view: View) -> list[Located]:
+    """The closest first. A stale memory may be among them."""
+    if not view.stores("project"):
+        return []
+    raised = view.checkout.doubts.open(create=False).raised()
+    memories = lookup.with_ids(view, {each.memory for each in raised})
+    settled = {memory_id: memory.record.settled for memory_id, memory in memories.items()}
+    raised = [r for r in raised if r.memory in settled and r.mark not in settled[r.memory]]
+    view.checkout.reached([each.commit for each in raised])  # One call of git serves them all.
+    in_order = (memories[memory_id] for memory_id in dict.fromkeys(each.memory for each in raised))
+    return [memory for memory in in_order if doubts_of(view, memory.record)]
+
+
+def is_touched(found: Drift, changes: Changes) -> bool:
+    return changes.touch(found.place) or changes.touch(found.sighting.place)
