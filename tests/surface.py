@@ -133,4 +133,4 @@ if __name__ == "__main__":
     before = promised() if FILE.exists() else set()
     if faults := broken(before, surface()):
         raise SystemExit("\n".join(["This breaks a promise:", *faults]))
-    FILE.write_text("".join(f"{line}\n" for line in sorted(surface())), "utf-8")
+    FILE.write_text("".join(f"{line}\n" for line in sorted(before | surface())), "utf-8")

@@ -11,6 +11,7 @@ from somna.api.writes import Dream
 from somna.briefing import rules
 from somna.store import dreams, events, log, projection, registry
 from somna.store.database import Store
+from somna.truth import catching_up
 from somna.workspace import Workspace
 from somna.writing.encoding import CATCH_UP_PER_WRITE, catch_up
 
@@ -58,6 +59,8 @@ def after_session(ws: Workspace, deadline: float) -> bool:
     rules.refresh_untracked(ws)
     with suppress(_OutOfTimeError), ws.reporting_to(watch_the_time):
         has_time = deadline - time.monotonic() >= SHORTEST_DREAM_SECONDS
+        if has_time:
+            catching_up.catch_up(ws)
         return has_time and _dream_if_due(ws, ws.stores())
     return False
 

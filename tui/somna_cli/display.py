@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import around, from_passage, is_foreign, task_note
+from somna.api.lines import around, doubt_note, from_passage, is_foreign, task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -17,9 +17,8 @@ from somna_tui.phrases import day
 LINE_CHARACTERS = 240  # A terminal clips a line to its own width.
 CARD_CHARACTERS = 1500
 CARD_LINES = 20
+MOST_DOUBTS = 3
 INDENT = "  "
-
-_ANCHOR_STYLES = {"moved": "dim", "unknown": "dim"}
 
 
 def handle(memory_id: str) -> Span:
@@ -64,7 +63,12 @@ def dated(memories: Iterable[Memory]) -> Iterator[Row]:
 
 
 def card(
-    memory: Memory, *, whole: bool = False, diffs: bool = False, passage: str | None = None
+    memory: Memory,
+    *,
+    whole: bool = False,
+    diffs: bool = False,
+    drift: bool = False,
+    passage: str | None = None,
 ) -> Iterator[Row]:
     """A header, then the text. Unless `whole`, a long one is cut to its `passage` or its start."""
     until = f" to {day(memory.valid_to)}" if memory.valid_to else ""
@@ -82,7 +86,10 @@ def card(
     yield row(shown, lead=[INDENT], fit="free" if "\n" in shown else "wrap")
     if shown != text:
         yield row(dim(f"… `somna show {memory.id}` has the rest."), lead=[INDENT])
-    yield from anchor_rows(memory, diffs=diffs)
+    yield from anchor_rows(memory, diffs=diffs, drift=drift or whole)
+    reasons = [doubt.reason for doubt in memory.doubts] if whole or diffs else [doubt_note(memory)]
+    for reason in filter(None, reasons[: None if whole else MOST_DOUBTS]):
+        yield row(Span(reason, "cyan"), lead=[dim(f"{INDENT}? ")], fit="wrap")
 
 
 def page(markdown: str, *, wrap: bool = True) -> Iterator[Row]:
@@ -94,15 +101,19 @@ def page(markdown: str, *, wrap: bool = True) -> Iterator[Row]:
         yield row(Span(text[len(lead) :], style), lead=[lead], fit="wrap" if wrap else "free")
 
 
-def anchor_rows(memory: Memory, *, diffs: bool = False, reasons: bool = True) -> Iterator[Row]:
+def anchor_rows(
+    memory: Memory, *, diffs: bool = False, reasons: bool = True, drift: bool = False
+) -> Iterator[Row]:
+    """Drift is no alarm, so it is shown only if it is asked for."""
     for anchor in memory.anchors:
         place = excerpt(str(Place(anchor.path, anchor.symbol)), LINE_CHARACTERS)
-        style = _ANCHOR_STYLES.get(anchor.state, "yellow")
-        state = [Span(f"  {anchor.state}", style)] if anchor.state != "fresh" else []
+        is_quiet = anchor.state == "fresh" or (anchor.drift and not drift)
+        style = "yellow" if anchor.is_stale else "dim"
+        state = [] if is_quiet else [Span(f"  {'drift' if anchor.drift else anchor.state}", style)]
         yield row(Span(place, "blue"), *state, lead=[dim(f"{INDENT}@ ")])
-        if anchor.reason and reasons:
+        if anchor.reason and reasons and not is_quiet:
             yield row(Span(anchor.reason, style), lead=[INDENT * 2], fit="wrap")
-        for change in anchor.diff.split("\n") if diffs and anchor.diff else ():
+        for change in anchor.diff.split("\n") if diffs and anchor.diff and not is_quiet else ():
             colour = {"-": "red", "+": "green"}.get(change[0], "dim")
             yield row(Span(change.expandtabs(4), colour), lead=[INDENT * 2], fit="clip")
 
@@ -118,6 +129,7 @@ def _marks(memory: Memory) -> list[Span]:
         Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): memory.conflicts,
         Span(task_note(memory).removeprefix("task: "), "green"): memory.status is not None,
         Span("stale", "bold yellow"): memory.stale,
+        Span("doubted", "cyan"): memory.doubts and not memory.stale,
         Span("reported wrong", "red"): memory.disputed,
         Span("pinned", "magenta"): memory.pinned,
         Span("private", "blue"): memory.private,

@@ -27,6 +27,7 @@ _FLAGS = {
     "states": "--state",
     "aliases": "--alias",
     "anchors": "--anchor",
+    "cites": "--cite",
     "expires_at": "--expires",
 }
 _TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at", "due")
@@ -34,6 +35,10 @@ _METAVARS = {
     **dict.fromkeys(_TIMES, "TIME"),
     "budget": "TOKENS",
     "file": "PATH",
+    "cites": "PLACE",
+    "replaces": "ID",
+    "both_hold": "ID",
+    "commit": "REV",
     "by": "NAME",
     "assignee": "NAME",
 }

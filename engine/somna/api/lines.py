@@ -10,7 +10,7 @@ from somna.text.places import Place
 WHOLE_CHARACTERS = 1000  # A memory up to this long is never cut: its end may be a rule's exception.
 START_CHARACTERS = 300  # Of a longer one.
 LEAD_CHARACTERS = 100  # Of a longer one, before the passage that matched.
-NOTE_CHARACTERS = 200
+NOTE_CHARACTERS = 240
 MOST_PLACES = 2
 
 
@@ -39,6 +39,7 @@ def memory_line(
     reasons = (anchor.reason for anchor in memory.anchors if anchor.is_stale)
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
+        f"DOUBTED: {doubt_note(memory)}": memory.doubts and not memory.stale,
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
         move_note(memory): True,
         "reported wrong": memory.disputed,
@@ -66,6 +67,11 @@ def standing_notes(memory: Memory) -> list[str]:
         "the user's own": memory.scope == "user",
     }
     return [note for note, holds in notes.items() if holds]
+
+
+def doubt_note(memory: Memory) -> str:
+    more = f" So may {len(memory.doubts) - 1} more." if memory.doubts[1:] else ""
+    return f"{memory.doubts[0].reason}{more}" if memory.doubts else ""
 
 
 def move_note(memory: Memory) -> str:

@@ -34,6 +34,8 @@ class NewMemory(Request, frozen=True):
     due: Annotated[str | None, doc("When the task is due.")] = None
     assignee: Annotated[str | None, doc("Whom the task is for.")] = None
     cites: Annotated[Sequence[str], doc(_CITES)] = ()
+    replaces: Annotated[str | None, doc("A memory that says the same, or is now wrong.")] = None
+    both_hold: Annotated[Sequence[str], doc("Memories that only seem to contradict it.")] = ()
 
 
 class RememberMany(Request, frozen=True):

@@ -7,10 +7,10 @@ from somna.documents import newline_of
 from somna.errors import SomnaError
 from somna.text.markdown import FACT_LINE
 
-# A change to a block's fixed wording takes a new version: only in its own can Somna tell the
-# user's lines from that wording.
-_VERSION = "somna:begin v1 "
-BEGIN = f"<!-- {_VERSION}(kept by `somna export`; write your own text outside this block) -->"
+# A change to a block's fixed wording takes a new version: only in those that it knows can Somna
+# tell the user's lines from that wording.
+_KNOWN_VERSION = re.compile(r"somna:begin v[12] ")
+BEGIN = "<!-- somna:begin v2 (kept by `somna export`; write your own text outside this block) -->"
 END = "<!-- somna:end -->"
 MOST_LINES = 500_000
 
@@ -59,7 +59,9 @@ class Page:
     def outside(self) -> str:
         """The user's own text. The block's lines are left blank, to keep the line numbers."""
         ours = {place for place in self._inside() if self._is_ours(place)}
-        ours.update(p for b in self._blocks if _VERSION not in self._lines[b.start] for p in b)
+        ours.update(
+            p for b in self._blocks if not _KNOWN_VERSION.search(self._lines[b.start]) for p in b
+        )
         return "".join("\n" if at in ours else line for at, line in enumerate(self._lines))
 
     @property
@@ -111,7 +113,7 @@ class Page:
     def _theirs(self, block: range) -> list[str]:
         """The user's lines in a block, with the blank ones between them."""
         places = [place for place in block[1:] if not self._is_ours(place)]
-        if not places or _VERSION not in self._lines[block.start]:
+        if not places or not _KNOWN_VERSION.search(self._lines[block.start]):
             return []
         between, theirs = range(places[0], places[-1] + 1), set(places)
         return [self._lines[at] for at in between if at in theirs or not self._lines[at].strip()]

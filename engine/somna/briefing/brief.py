@@ -30,7 +30,7 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
-    choice = choose(ws.view, ws.stores(), max(room, 0), _line)
+    choice = choose(ws, ws.stores(), max(room, 0), _line)
     # What changes most often comes last, so that a prompt cache keeps the start.
     lines = [*choice.lines.values(), *filter(None, [_left_out(choice.omitted)]), *extras]
     markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""

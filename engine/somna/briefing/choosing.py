@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from somna.api.results import Memory
+from somna.briefing.repeats import wordings_of
 from somna.reading import current
 from somna.reading.presenting import present_one
-from somna.reading.view import Located, View
+from somna.reading.view import Located
 from somna.store import themes
 from somna.store.database import Store
 from somna.text.tokens import estimate_tokens
+from somna.workspace import Workspace
 
 SHORTEST_LINE_TOKENS = 8
 SPARE_CANDIDATES = 40
@@ -31,7 +33,7 @@ class Choice(NamedTuple):
 
 
 def choose(
-    view: View,
+    ws: Workspace,
     stores: Sequence[Store],
     budget: int,
     line_of: Callable[[Memory], str | None],
@@ -40,18 +42,24 @@ def choose(
     only_pinned: bool = False,
 ) -> Choice:
     """`line_of` returns `None` to skip a memory. With `shared`, private ones are left out."""
-    count = budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
+    view, count = ws.view, budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
     ranked = [current.worthiest(view, store, count, shared=shared) for store in stores]
-    candidates = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
+    merged = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
+    candidates = [memory for memory in merged if memory.record.pinned or not only_pinned]
+    wordings, told = wordings_of(candidates, ws.model.known_files()), set[str | None]()
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
-    for memory in _varied([m for m in candidates if m.record.pinned or not only_pinned], stores):
+    for memory in _varied(candidates, stores):
         if misfits == MOST_MISFITS or budget - tokens < SHORTEST_LINE_TOKENS:
             break
+        rule = wordings.get(memory.record.id)
+        if rule and rule in told and not memory.record.pinned:
+            continue
         if line := line_of(present_one(view, memory)):
             cost = estimate_tokens(f"{line}\n")
             if tokens + cost <= budget:
                 taken.append((memory, line))
+                told.add(rule)
                 tokens += cost
             else:
                 misfits += 1

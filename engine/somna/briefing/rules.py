@@ -23,7 +23,7 @@ from somna.reading.view import View
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
 from somna.text.markdown import for_agents
-from somna.text.orders import ORDERS
+from somna.text.orders import FORMER_ORDERS, ORDERS
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 
@@ -33,7 +33,13 @@ _OPENING = ("## Memory (Somna)", "", *ORDERS.splitlines())
 _FACTS_HEADING = "Known so far:"
 # Zed and OpenCode stop reading CLAUDE.md once there is an AGENTS.md.
 _POINTER = "The project's other rules are in `CLAUDE.md`."
-_OWN_LINES = {*_OPENING, _FACTS_HEADING, _POINTER, *hosts.IMPORTS.values()}
+_OWN_LINES = {
+    *_OPENING,
+    _FACTS_HEADING,
+    _POINTER,
+    *hosts.IMPORTS.values(),
+    *FORMER_ORDERS.splitlines(),
+}
 
 
 def export(ws: Workspace, request: Export) -> ExportResult:
@@ -157,14 +163,14 @@ def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
     room = max(room, 0)
     known = {*lookup.with_ids(ws.view, page.facts), *(i for s in stores for i in log.purged(s.db))}
     known -= {i for store in stores for i in _unvetted_facts(ws, store, target, page)}
-    pinned = choose(ws.view, stores, room, line_of, shared=True, only_pinned=True).tokens
+    pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
         cost = estimate_tokens(f"{line}\n")
         if not pinned or cost <= room - pinned:
             theirs.append(line)
             room -= cost
-    own = choose(ws.view, stores, max(room, 0), line_of, shared=True)
+    own = choose(ws, stores, max(room, 0), line_of, shared=True)
     omitted = max(own.omitted, page.omitted) if theirs else own.omitted
     lines = [*theirs, *own.lines.values(), *(["", omission(omitted)] if omitted else [])]
     return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []

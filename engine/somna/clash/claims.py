@@ -16,11 +16,13 @@ from somna.text.stopwords import FOREIGN_STOPWORDS, STOPWORDS
 
 LONGEST_TEXT = 1000  # A longer text is a document, not a statement.
 MOST_SENTENCES = 6
+SETTING_WORDS = 3
 
 
 _SENTENCE_END = re.compile(
     r"(?<=[^\s.][.!?])\s+(?![a-z])|(?<=[。！])|; (?=(?:\w+ ){2})|\n\s*(?:[-*] )?"
 )
+_LISTING = re.compile(r"(?i)(?:[^su]s|never|not|avoid|always|do|also)\W*$")
 _NEWS = re.compile(r"no longer|(?:took|taken) over|shut down|left [A-Z]|w(?:as|ere) deleted")
 _REASON = re.compile(r"(?i)\b(?:because|so that|(?<=, )(?:since|so|as))\b[^;]*")
 _CONTRACTION = re.compile(r"(?i)\b(?:can't|cannot|won't)\b|n't\b|'(?:s|re|ve|ll|d|m)\b")
@@ -78,6 +80,13 @@ class Claim:
     def denials(self) -> list[Denial]:
         return grammar.denials(self.words, self.verb)
 
+    @property
+    def has_denying_word(self) -> bool:
+        """Even one whose scope was not understood."""
+        return any(
+            word.low in lexicon.NEGATORS or word.low in lexicon.DENIALS for word in self.words
+        )
+
     @cached_property
     def denied(self) -> set[str]:
         return {key for denial in self.denials for key in denial.keys}
@@ -93,6 +102,21 @@ def claims_in(text: str) -> list[Claim]:
     stated = [each for each in sentences if len(sentences) == 1 or each[-1] != "!"]
     claims = (Claim(_REASON.sub("", sentence)) for sentence in stated)
     return [claim for claim in claims if claim.keys]
+
+
+def shared_lead_in(first: str, second: str) -> str:
+    """What both texts have before a colon, unless it names a setting, as in "Port: 80"."""
+    for end in reversed(list(re.finditer(r"(?::\**|\*\*)\s", first[:LONGEST_TEXT]))):
+        if second.startswith(lead := first[: end.end()]):
+            parts = lead, first[len(lead) :], second[len(lead) :]
+            is_setting = all(len(part.split()) <= SETTING_WORDS for part in parts)
+            return "" if is_setting and not _LISTING.search(lead) else lead
+    return ""
+
+
+def opens_a_list(lead_in: str) -> bool:
+    """As against a label such as "Note:"."""
+    return len(lead_in.split()) > 1 or bool(_LISTING.search(lead_in))
 
 
 def _spell_out(contraction: re.Match[str]) -> str:

@@ -1,13 +1,15 @@
 """The ways in which two claims about one thing can exclude each other."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from somna.clash import lexicon
-from somna.clash.alignment import opposites, own_words, unmatched_values
+from somna.clash.alignment import Gap, opposites, own_words, unmatched_values
 from somna.clash.claims import Claim
 from somna.clash.words import Word
 from somna.text.tools import jobs_of
+
+LONG_SENTENCE = 6  # Words of content.
 
 
 class Clash(NamedTuple):
@@ -30,8 +32,13 @@ def other_values(a: Claim, b: Claim) -> Clash | None:
     for x in unmatched_values(a, b) if b.values else ():
         for y in unmatched_values(b, a):
             if x.quantity and y.quantity and x.quantity.dimension == y.quantity.dimension:
-                pairs = zip(_measured(a, x), _measured(b, y), strict=True)
-                if not any(one and other and one != other for one, other in pairs):
+                first, second = _measured(a, x), _measured(b, y)
+                pairs = zip(first, second, strict=True)
+                # A version is no count: "Zod 4" and "three layers".
+                is_mixed = (first[:2].count("") == second[:2].count("") == 1) and bool(
+                    first[0]
+                ) != bool(second[0])
+                if not is_mixed and not any(one and other and one != other for one, other in pairs):
                     return Clash(x.text, y.text)
     return None
 
@@ -63,6 +70,30 @@ def negation(a: Claim, b: Claim, share: float) -> Clash | None:
     if marker := _denial_of(a, b, share):
         return Clash(marker, "")
     return Clash("", marker) if (marker := _denial_of(b, a, share)) else None
+
+
+def denied_thing(a: Claim, b: Claim) -> Clash | None:
+    """One claim says that there is "no process group", and the other speaks of one."""
+    for claim, other in ((a, b), (b, a)):
+        for at, marker in enumerate(claim.words):
+            thing = tuple(word.key for word in claim.words[at + 1 : at + 3] if word.is_content)
+            is_denied = marker.low in ("no", "without") and claim.denied.issuperset(thing)
+            is_there = (
+                thing in map(tuple, pairwise(other.order)) or claim.keys == set(thing) <= other.keys
+            )
+            if is_denied and is_there and not other.has_denying_word:
+                return Clash(marker.text, "") if claim is a else Clash("", marker.text)
+    return None
+
+
+def swapped_name(a: Claim, b: Claim, gaps: list[Gap]) -> Clash | None:
+    """One long sentence, twice, with another path or identifier in it."""
+    is_long = sum(word.is_content for word in a.words) >= LONG_SENTENCE
+    are_names = all(
+        word.role == "name" for word in (*own_words(a.words, b), *own_words(b.words, a))
+    )
+    is_open = not lexicon.OPEN_ENDED.isdisjoint(a.order)
+    return of_words(*gaps[0].words) if gaps and is_long and are_names and not is_open else None
 
 
 def retirement(a: Claim, b: Claim) -> Clash | None:
@@ -125,6 +156,8 @@ def extent(a: Claim, b: Claim) -> Clash | None:
     if (only[0] is None) == (only[1] is None):
         return None
     claim, other, at = (a, b, only[0]) if only[0] is not None else (b, a, only[1] or 0)
+    if claim.order[at + 1 : at + 2] in (["after"], ["before"]):
+        return None
     near = [w for w in claim.words[at:] if w.is_content] or [
         w for w in claim.words[::-1] if w.is_content
     ]
@@ -137,31 +170,13 @@ def extent(a: Claim, b: Claim) -> Clash | None:
     return Clash(*said if claim is a else said[::-1])
 
 
-def other_names(a: Claim, b: Claim) -> Clash | None:
-    """A weak sign: each claim has one name that the other lacks."""
-    first, second = (
-        [word for word in own_words(claim.words, other) if _is_answer(claim, word)]
-        for claim, other in ((a, b), (b, a))
-    )
-    is_one_each = len(first) == len(second) == 1 and min(a.verb, b.verb) > 0
-    if is_one_each and not (jobs_of(first[0].text) and jobs_of(second[0].text)):
-        is_subject = first[0] in a.subject and second[0] in b.subject
-        return None if is_subject else of_words(first, second)
-    return None
-
-
 def lone_denial(a: Claim, b: Claim) -> Clash | None:
     """A weak sign: only one claim has a denial."""
-    if bool(a.denials) == bool(b.denials):
+    claim = a if a.denials else b
+    is_aside = any(x.low == "," and y.low in lexicon.NEGATORS for x, y in pairwise(claim.words))
+    if bool(a.denials) == bool(b.denials) or is_aside:  # "Cents, not dollars" affirms cents.
         return None
     return Clash(*(claim.denials[0].marker if claim.denials else "" for claim in (a, b)))
-
-
-def _is_answer(claim: Claim, word: Word) -> bool:
-    """A name after the verb, or one that is the whole subject, as in "Shiki does it"."""
-    if claim.verb == 1 and word is claim.words[0]:
-        return word.role == "name" or not word.low.endswith(("s", "ing"))
-    return word.role == "name" and word not in claim.subject
 
 
 def _assigned(claim: Claim) -> dict[str, Word]:

@@ -78,6 +78,8 @@ def denials(words: list[Word], verb: int) -> list[Denial]:
     """Find what a sentence denies, outside conditions and relative clauses."""
     if not any(word.low in lexicon.MARKERS or word.low[:2] in ("un", "ov", "fr") for word in words):
         return []
+    if any(word.low == "until" for word in words) and words[0].low in ("do", "never"):
+        return []  # "Never commit until the tests pass" says when to commit.
     found: list[Denial] = []
     start = 0
     for end in range(1, len(words) + 1):

@@ -6,8 +6,10 @@ taken to be the subject: "staging has 2 workers", "production has 8". Where they
 differently, nearness in words and meaning must show that the subject is the same.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
+
+from rapidfuzz.distance import Indel
 
 from somna.clash import evidence, lexicon
 from somna.clash.alignment import (
@@ -18,7 +20,7 @@ from somna.clash.alignment import (
     own_words,
     parallelism,
 )
-from somna.clash.claims import Claim
+from somna.clash.claims import Claim, claims_in, opens_a_list, shared_lead_in
 from somna.clash.evidence import Clash
 from somna.text.tools import jobs_of
 
@@ -32,6 +34,31 @@ AKIN = 0.45
 NEAR = 0.52
 QUITE_NEAR = 0.62
 VERY_NEAR = 0.67
+NEARLY_ONE = 0.85
+ALMOST_THE_SAME = 0.65  # The share of words that two texts have in the same order.
+
+Reader = Callable[[str], Sequence[Claim]]
+
+
+def compare(
+    first: str,
+    second: str,
+    likeness: float | None,
+    read: Reader = claims_in,
+    *,
+    together: bool = False,
+) -> Clash | None:
+    """`together`: one author wrote them into one file, and so most likely holds both true.
+
+    Items under one lead-in are compared without it, since it would make any two seem alike.
+    """
+    lead_in = shared_lead_in(first, second)
+    claims = read(first[len(lead_in) :]), read(second[len(lead_in) :])
+    if together or opens_a_list(lead_in):
+        orders = ([key for claim in side for key in claim.order] for side in claims)
+        if Indel.normalized_similarity(*orders) < ALMOST_THE_SAME:
+            return None
+    return find_clash(*claims, likeness)
 
 
 def find_clash(
@@ -82,6 +109,14 @@ def _between(a: Claim, b: Claim, overlap: float, likeness: float | None) -> Clas
         found = _built_alike(a, b, gaps) if _same_subject(a, b) else None
     else:
         found = _reworded(a, b, overlap, likeness)
+    if not found and likeness >= NEAR and not _is_exception(a, b) and not _is_exception(b, a):
+        found = (
+            evidence.denied_thing(a, b)
+            if _same_subject(a, b) or not (a.subject and b.subject)
+            else None
+        )
+    if not found and likeness >= NEARLY_ONE and all(gap.at[0] > a.verb > 0 for gap in gaps):
+        found = evidence.swapped_name(a, b, gaps) if alignment >= ALMOST_THE_SAME else None
     return None if found and (a.is_past or b.is_past) else found
 
 
@@ -132,11 +167,12 @@ def _reworded(a: Claim, b: Claim, overlap: float, likeness: float) -> Clash | No
     if not is_same_subject and likeness < QUITE_NEAR:
         return None
     share = WELL_ON_TOPIC if likeness >= QUITE_NEAR else CLOSELY_ON_TOPIC
+    may_deny = overlap >= WELL_ON_TOPIC and not (a.has_denying_word and b.has_denying_word)
     found = (
         evidence.assignment(a, b)
         or evidence.other_values(a, b)
         or evidence.opposite_words(a, b)
-        or (evidence.negation(a, b, share) if overlap >= WELL_ON_TOPIC else None)
+        or (evidence.negation(a, b, share) if may_deny else None)
         or evidence.rival_tools(a, b)
     )
     if found or likeness < QUITE_NEAR or overlap < WELL_ON_TOPIC:
@@ -145,9 +181,7 @@ def _reworded(a: Claim, b: Claim, overlap: float, likeness: float) -> Clash | No
         return found
     if not is_same_subject or not (a.subject or b.subject):
         return None
-    return evidence.other_names(a, b) or (
-        evidence.lone_denial(a, b) if likeness >= VERY_NEAR else None
-    )
+    return evidence.lone_denial(a, b) if likeness >= VERY_NEAR and may_deny else None
 
 
 def _is_scope(a: Claim, b: Claim, gap: Gap) -> bool:
@@ -224,7 +258,7 @@ def _takes_one(a: Claim, b: Claim, gap: Gap) -> bool:
         is_short = lead[0].low != ":" or max(len(a.words) - a.verb, len(b.words) - b.verb) <= 3
         is_alike = lead[-1].low == other_lead[-1].low or lead[-1].low not in lexicon.PREPOSITIONS
         is_named = not {"called", "named"}.isdisjoint(w.low for w in (*lead, *other_lead))
-        is_quality = [side[0].is_adjective for side in gap.words]
+        is_quality = [side[0].is_adjective or side[0].key in lexicon.ONE for side in gap.words]
         return is_short and is_alike and not (all(is_quality) if is_named else any(is_quality))
     if lead[-1].low == "for" or a.order[a.verb : gap.at[0]][:2] != b.order[b.verb : gap.at[1]][:2]:
         return False

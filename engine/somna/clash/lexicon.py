@@ -70,7 +70,7 @@ DENIALS = _words(
     "disabled off false block blocks forbidden prohibited banned blocked disallowed denied "
     "impossible skipped ignored rejected declined excluded hidden inactive deactivated optional "
     "disable skip skips ignore ignores reject rejects refuses exclude excludes hide hides lack "
-    "lacks"
+    "lacks forbid forbids ban bans prohibit prohibits disallow disallows discouraged"
 )
 MOVES = _words("moved migrated switched changed passed rewritten renamed upgraded transferred")
 DECISIONS = _words("chose picked decided agreed said asked told settled adopted went standardised")

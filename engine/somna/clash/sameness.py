@@ -7,6 +7,7 @@ from somna.clash.alignment import PARALLEL, gaps_between, own_words, parallelism
 from somna.clash.claims import Claim
 
 SAME_LIKENESS = 0.84
+MOST_OWN_WORDS = 3
 SHARED_WORDS = 0.6
 SHARED_WORDS_ALONE = 0.85  # Without a likeness.
 
@@ -20,6 +21,38 @@ def say_the_same(first: Sequence[Claim], second: Sequence[Claim], likeness: floa
     ):
         return False
     return all(_is_same(a, b, likeness is None) for a, b in zip(first, second, strict=True))
+
+
+def restates(first: Sequence[Claim], second: Sequence[Claim], likeness: float | None) -> bool:
+    """Whether a reader of one learns next to nothing from the other.
+
+    That is too little to merge them, but enough to spend an agent's tokens on only one. The caller
+    picks texts that are close in meaning, or without an encoder in words.
+    """
+    if say_the_same(first, second, likeness):
+        return True
+    if likeness is None or not first or not second:
+        return False
+    if _has_news(first, second) or _has_news(second, first):
+        return False
+    a, b = first[0], second[0]
+    gaps = gaps_between(a, b) if parallelism(a, b) >= PARALLEL else []
+    # "Run the tests first" and "Run the linter first" are two rules. "Kept" and "stored" are one.
+    is_synonym = likeness >= SAME_LIKENESS and all(gap.at[0] >= a.verb for gap in gaps)
+    return (not gaps or is_synonym) and not _is_reversed(a, b)
+
+
+def _has_news(claims: Sequence[Claim], others: Sequence[Claim]) -> bool:
+    """A name, setting or value that the others lack, or many words. What it rejects is no news."""
+    known = set[str]().union(*(other.keys for other in others))
+    own = [
+        (w, claim) for claim in claims for w in claim.words if w.is_content and w.key not in known
+    ]
+    marked = (
+        w.role == "name" or w.key in lexicon.SETTINGS for w, c in own if w.key not in c.denied
+    )
+    values = (all(unmatched_values(claim, other) for other in others) for claim in claims)
+    return len(own) > MOST_OWN_WORDS or any(marked) or any(values)
 
 
 def _is_same(a: Claim, b: Claim, by_words_alone: bool) -> bool:

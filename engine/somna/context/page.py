@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from somna.api.lines import standing_notes
+from somna.api.lines import doubt_note, standing_notes
 from somna.api.results import Gap, Memory
 from somna.text.inert import excerpt, inert
 from somna.text.markdown import for_agents
@@ -57,11 +57,15 @@ def _notes(memory: Memory) -> Iterator[str]:
         yield f"- Code: {for_agents(str(Place(anchor.path, anchor.symbol)), NOTE_CHARACTERS)}{line}"
         if anchor.is_stale:
             yield f"- STALE: {for_agents(anchor.reason or '', NOTE_CHARACTERS)}"
+        elif anchor.drift:
+            yield "- That code has changed since, but not where this speaks of it."
+    if memory.doubts:
+        yield f"- DOUBTED: {for_agents(doubt_note(memory), NOTE_CHARACTERS)}"
     if memory.conflicts:
         yield f"- CONFLICTS with {', '.join(memory.conflicts[:5])}."
     if memory.disputed:
         yield "- Reported wrong."
-    if memory.anchors or memory.conflicts or memory.disputed:
+    if memory.anchors or memory.doubts or memory.conflicts or memory.disputed:
         yield ""
 
 

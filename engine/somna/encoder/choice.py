@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from somna.encoder.files import NO_MODEL, ModelFiles, find, is_here
@@ -55,6 +55,12 @@ class Choice(NamedTuple):
     def files(self) -> ModelFiles | None:
         with self._reporting_faults():
             return _measured(self.name) if self.name else None
+        return None
+
+    def known_files(self) -> ModelFiles | None:
+        """Those of a model whose profile is known without loading it."""
+        with suppress(SomnaError):
+            return find(self.name) if self.name in KNOWN and self.name else None
         return None
 
     def encoder(self) -> Encoder | None:

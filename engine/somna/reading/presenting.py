@@ -122,6 +122,7 @@ def present_unchecked(
             actor=record.actor,
             session=record.session,
             confirmations=record.confirmations,
+            verifications=record.verifications,
             disputed=record.disputes > 0,
             supersedes=replaced[record.id],
             superseded_by=list(record.successors),

@@ -134,10 +134,12 @@ def _told(request: InSession) -> str:
 
 
 def _marks(memory: Memory, passage: str | None) -> set[str]:
-    """What to note as told. It is told again when it is newly stale, or for another passage."""
+    """What to note as told. It is told again when newly stale or doubted, or for a new passage."""
     marks = {memory.id}
     if memory.stale:
-        marks.add(f"{memory.id} stale {memory.confirmations}")
+        marks.add(f"{memory.id} stale {memory.verifications}")
+    elif memory.doubts:
+        marks.add(f"{memory.id} doubted {memory.verifications}")
     if passage and len(memory.text) > WHOLE_CHARACTERS:
         marks.add(f"{memory.id} passage {zlib.crc32(passage.encode())}")
     return marks

@@ -11,9 +11,11 @@ from somna.text.inert import excerpt
 from somna.text.instructions import own_words, sentences_in, users_part
 from somna.text.secrets import find_secret
 from somna.text.terms import terms
+from somna.truth.catching_up import catch_up
 from somna.workspace import Workspace
 
 MOST_ANSWERS = 3
+COMMITS_PER_PROMPT = 10
 BEST_SHARE = 0.8  # What scores less than this share of the best answer is not worth the tokens.
 TOPIC_CHARACTERS = 140
 
@@ -32,6 +34,7 @@ def answers(ws: Workspace, typed: str) -> list[Hit]:
 
     if not _telling(question := users_part(typed)):
         return []
+    catch_up(ws, COMMITS_PER_PROMPT)  # The encoder is loaded here anyway.
     hits = [
         hit for hit in recall(ws, Recall(question, MOST_ANSWERS)).hits if not hit.memory.unvetted
     ]

@@ -59,7 +59,7 @@ class DoubtCache:
         self._db = None
 
     def claim(self, identity: str) -> None:
-        """Empty it, if it was filled for another store, or before there was an encoder."""
+        """Empty it, if it was filled for another store or with another encoder."""
         if self._rows("SELECT * FROM owner") != [(identity,)] and self._db:
             with self._db.transaction(write=True):
                 for table in ("compared", "heads", "doubts", "owner"):

@@ -117,6 +117,12 @@ def is_weighed(db: Connection, first: str, second: str) -> bool:
     )
 
 
+def is_kept_apart(db: Connection, first: str, second: str) -> bool:
+    """Whether someone decided to keep both, or they conflict."""
+    linked = (edge for edge in touching(db, [first]) if edge.far_end(first) == second)
+    return is_weighed(db, first, second) and not any(e.relation == SAME_AS for e in linked)
+
+
 def _select(db: Connection, condition: str, *parameters: object) -> list[Edge]:
     rows = db.rows(
         f"""SELECT source, target, relation, made, uses, used_at FROM edges WHERE {condition}

@@ -77,7 +77,7 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
 
 
 class MemoryImported(Payload, frozen=True, kw_only=True):
-    """Where it was read, so that the next import knows it again. It changes no state."""
+    """Where it was read, so that the next import knows it again."""
 
     type = "memory.imported"
 

@@ -13,6 +13,7 @@ from somna.text.labels import distinct
 from somna.text.places import Place
 
 DISPUTE_FACTOR = 0.5
+RULE_FORMATS = ("rule file", "Cursor rules")
 MOST_SIGHTINGS = 16  # Of one anchor; the latest are kept.
 KIND_WORTH = {
     **dict.fromkeys(("decision", "convention", "preference", "command", "gotcha"), 1.5),
@@ -101,6 +102,7 @@ class Record(msgspec.Struct, kw_only=True):
     stints: list[Stint] = []
     project: str | None = None
     fields: dict[str, Any] = {}
+    rule_file: str | None = None  # The one that it was imported from.
     basis: Basis | None = None
     verifications: int = 0
     later_looks: list[Look] = []
@@ -231,6 +233,8 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
     match payload:
         case events.MemoryFaded(wakings=wakings) if wakings == record.wakings:
             record.dormant = True
+        case events.MemoryImported(format=format, file=file) if format in RULE_FORMATS:
+            record.rule_file = file
         case events.MemoryApproved():
             record.pending = False
         case events.MemoryUpdated():

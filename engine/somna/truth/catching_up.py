@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from somna.api.limits import COMMITS_READ
 from somna.code import git
 from somna.errors import SomnaError
-from somna.store import log
+from somna.store import log, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
@@ -24,7 +24,7 @@ def catch_up(ws: Workspace, limit: int = COMMITS_READ) -> int:
     [store], cache = stores, ws.view.checkout.doubts
     with suppress(SomnaError):  # Another process may be filling the cache. That fails no read.
         cache.open(create=False)
-        owner = f"{log.replica(store.db)} {ws.model.files() is not None}"
+        owner = f"{log.replica(store.db)} {vectors.last_model(store.db)}"
         position, skipped = cache.progress_at(owner, head) or (0, 0)
         if any(commit != head for commit, *_ in log.bases_after(store.db, position)):
             cache.open(create=True).claim(owner)

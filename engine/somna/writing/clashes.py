@@ -1,12 +1,13 @@
 """Notice that memories contradict each other. Only a decision in the review ever settles it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from somna.api.base import DOCUMENTS
 from somna.clash.claims import Claim, claims_in
 from somna.clash.evidence import Clash
-from somna.clash.judge import find_clash
-from somna.clash.sameness import say_the_same
+from somna.clash.judge import compare
+from somna.clash.sameness import restates, say_the_same
 from somna.encoder.files import ModelFiles
 from somna.reading.view import View
 from somna.recall.alike import WordNeighbours
@@ -31,20 +32,19 @@ class Judge:
     """Compares memories, reading each only once."""
 
     def __init__(self) -> None:
-        self._claims: dict[str, list[Claim]] = {}
+        self._read = cache(claims_in)
 
     def claims(self, record: Record) -> list[Claim]:
-        if record.id not in self._claims:
-            self._claims[record.id] = (
-                [] if record.kind in _NO_STATEMENTS or record.status else claims_in(record.text)
-            )
-        return self._claims[record.id]
+        return [] if record.kind in _NO_STATEMENTS or record.status else self._read(record.text)
 
     def clash(self, first: Record, second: Record, likeness: float | None) -> Clash | None:
         older, newer = sorted((first, second), key=lambda record: record.age)
-        if _are_apart(older, newer):
+        together = older.rule_file is not None and older.rule_file == newer.rule_file
+        if not (self.claims(older) and self.claims(newer)) or _are_apart(older, newer):
             return None
-        return find_clash(self.claims(older), self.claims(newer), likeness)
+        if together and older.title != newer.title:  # Each heading has its own subject.
+            return None
+        return compare(older.text, newer.text, likeness, self._read, together=together)
 
     def rivals(self, record: Record, candidates: Iterable[Candidate]) -> list[Candidate]:
         """The candidates that contradict a memory. All but the nearest few must be worded alike."""
@@ -58,6 +58,10 @@ class Judge:
 
     def is_same(self, first: Record, second: Record, likeness: float | None) -> bool:
         same = say_the_same(self.claims(first), self.claims(second), likeness)
+        return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
+
+    def restates(self, first: Record, second: Record, likeness: float | None) -> bool:
+        same = restates(self.claims(first), self.claims(second), likeness)
         return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
 
 

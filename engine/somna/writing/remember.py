@@ -1,20 +1,30 @@
 """Store new memories, or reinforce the ones that already say the same."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from somna import dates
+from somna.api.lines import fact_line
 from somna.api.results import IdsResult, RememberResult
 from somna.api.writes import NewMemory, RememberMany
-from somna.errors import bad_field
-from somna.reading.presenting import present_one
+from somna.errors import SomnaError, bad_field
+from somna.reading import lookup
+from somna.reading.presenting import present
+from somna.reading.versions import require_current
 from somna.reading.view import Located, View
-from somna.store import events
-from somna.store.database import Store
+from somna.store import arrivals, events
+from somna.store.database import Store, Writer
+from somna.store.edges import CONFLICTS_WITH
+from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
+from somna.text.markdown import FACT_LINE
 from somna.workspace import Workspace
 from somna.writing import anchoring, ownership, succession, tasks
 from somna.writing.admission import Admission, Draft, admitting
+from somna.writing.similar import similar_to
 
 
 class _Prepared(NamedTuple):
@@ -22,11 +32,13 @@ class _Prepared(NamedTuple):
     given: dict[str, Any]  # The attributes that the caller gave, as they are stored.
     task: dict[str, Any]
     session: str | None
+    compatible: list[Located]
 
 
 def remember(ws: Workspace, request: NewMemory) -> RememberResult:
     [(memory, created)], _ = _store_all(ws, [request], [""])
-    return RememberResult(memory=present_one(ws.view, memory), created=created)
+    shown, *similar = present(ws.view, [memory, *similar_to(ws, memory)])
+    return RememberResult(memory=shown, created=created, similar=similar)
 
 
 def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
@@ -39,7 +51,7 @@ def remember_many(ws: Workspace, request: RememberMany) -> IdsResult:
 
 
 def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
-    now = view.now
+    now, new = view.now, _without_markup(view, new)
     valid_from = dates.parse(new.valid_from, "start", f"{path}valid_from", now)
     expires_at = dates.parse(new.expires_at, "end", f"{path}expires_at", now)
     if expires_at is not None and expires_at <= (now if valid_from is None else valid_from):
@@ -61,7 +73,34 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     places = anchoring.resolve_all(view.checkout, new.anchors, new.scope, f"{path}anchors")
     cited = anchoring.resolve_all(view.checkout, new.cites, new.scope, f"{path}cites")
     given = {name: value for name, value in given.items() if value is not None}
-    return _Prepared(Draft(new.text, title, new.scope, places, cited), given, task, new.session)
+    old = _rival(view, new.replaces, new.scope, f"{path}replaces") if new.replaces else None
+    compatible = [_rival(view, each, new.scope, f"{path}both_hold") for each in new.both_hold]
+    draft = Draft(new.text, title, new.scope, places, cited, old.record if old else None)
+    return _Prepared(draft, given, task, new.session, compatible)
+
+
+def _without_markup(view: View, new: NewMemory) -> NewMemory:
+    """An agent may save a line of its brief again, with the id and the notes around the text."""
+    line = re.sub(r"^(?:[-*+] +)?\\?\[(\w+)\\?\] ", r"- [\1] ", new.text.strip())
+    if (quoted := re.match(FACT_LINE, line)) and "\n" not in line:
+        for store, record in lookup.with_ids(view, [quoted[1]]).values():
+            notes = line.removeprefix(fact_line(record.id, record.title, record.text))
+            if not notes or (notes.startswith(" (") and notes.endswith(")")):
+                return replace(new, text=record.text, scope=store.scope)
+    return new
+
+
+def _rival(view: View, given: str, scope: str, field: str) -> Located:
+    try:
+        memory = lookup.resolve(view, given)
+        require_current(view, memory.record)
+    except SomnaError as error:
+        raise SomnaError(error.code, error.message, field) from error
+    if memory.store.scope != scope:
+        raise bad_field(
+            "refused", field, f"is in the {memory.store.scope}'s store, and this is not."
+        )
+    return memory
 
 
 def _store_all(
@@ -82,13 +121,19 @@ def _store_all(
 def _store(
     ws: Workspace, admission: Admission, store: Store, prepared: _Prepared
 ) -> tuple[Located, bool]:
-    draft, given, task, session = prepared
-    writer, needs_approval = admission.writers[store], ws.needs_approval
+    draft, given, task, session, compatible = prepared
+    writer, old = admission.writers[store], draft.earlier
+    needs_approval = ws.needs_approval or bool(old and ownership.is_guarded(ws, old))
     fields: dict[str, Any] = {"kind": "fact", "valid_from": ws.now, "pending": needs_approval}
+    fields |= {"replaces": old.id} if old and needs_approval else {}
     event = events.MemoryRecorded(text=draft.text, **fields | given)
-    record, created = admission.admit(
-        store, draft, event, lambda old: not (old.forgotten and needs_approval), session
-    )
+
+    def may_reuse(known: Record) -> bool:
+        return not needs_approval or (
+            not known.forgotten and event.replaces in (None, known.replaces)
+        )
+
+    record, created = admission.admit(store, draft, event, may_reuse, session)
     may_only_confirm = False
     if not created:
         is_guarded = ownership.is_guarded(ws, record)
@@ -102,4 +147,17 @@ def _store(
             del task["status"]  # Writing a task down again does not take it from its holder.
         if record.status or not may_only_confirm:
             tasks.change(ws, writer, record, task)
+    if old and old.id != record.id and not needs_approval:
+        _replace(ws, writer, old.id, record.id)
+    for other in (each.record for each in compatible if each.record.id != record.id):
+        ws.require_authority()
+        writer.emit_edge(events.EdgeUnlinked(relation=CONFLICTS_WITH), record.id, other.id)
     return Located.read(store, record.id), created
+
+
+def _replace(ws: Workspace, writer: Writer, old_id: str, new_id: str) -> None:
+    old, new = (Located.read(writer.store, each).record for each in (old_id, new_id))
+    require_current(ws.view, old)
+    succession.supersede(writer, old, new)
+    if ws.is_agent:
+        arrivals.pass_on(writer.store.db, old_id, new_id)

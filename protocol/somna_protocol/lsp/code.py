@@ -6,6 +6,7 @@ from itertools import groupby
 from lsprotocol import types
 
 from somna import Memory
+from somna.api.lines import doubt_note
 from somna.api.results import Note
 from somna.text.inert import excerpt
 from somna_protocol.lsp import links, rendering
@@ -62,13 +63,15 @@ def hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHi
 
 
 def diagnostics(session: Session, document: Document) -> Iterator[types.Diagnostic]:
-    """Warn of live memories that are stale or in conflict."""
+    """Warn of live memories that are stale or in conflict, and mention those in doubt."""
     for note in session.notes(document):
         memory = note.memory
         said = f'"{excerpt(memory.text, DIAGNOSED_CHARACTERS)}"'
         troubles = {}
         if note.anchor.is_stale:
             troubles["stale"] = f"Stale memory: {said} {excerpt(note.anchor.reason or '', 400)}"
+        if memory.doubts and not memory.stale:
+            troubles["doubted"] = f"Doubted memory: {said} {excerpt(doubt_note(memory), 400)}"
         if memory.conflicts:
             troubles["conflict"] = (
                 f"Memory {said} conflicts with {_rivals(session, document, memory)}"
@@ -77,7 +80,9 @@ def diagnostics(session: Session, document: Document) -> Iterator[types.Diagnost
             yield types.Diagnostic(
                 range=_range(document, note),
                 message=message,
-                severity=types.DiagnosticSeverity.Warning,
+                severity=types.DiagnosticSeverity.Information
+                if code == "doubted"
+                else types.DiagnosticSeverity.Warning,
                 code=code,
                 source=SOURCE,
                 data={"id": memory.id},

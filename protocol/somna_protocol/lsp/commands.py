@@ -55,10 +55,10 @@ def _actions(session: Session, document: Document, span: types.Range) -> Iterato
     notes = [n for n in session.notes(document) if span.start.line < n.line <= span.end.line + 1]
     for memory in code.distinct(notes or session.notes(document, span.start))[:MOST_OFFERED]:
         label, ids = rendering.label(memory), [memory.id]
-        is_troubled = memory.stale or bool(memory.conflicts)
-        if not memory.stale:
+        is_troubled = memory.stale or bool(memory.conflicts or memory.doubts)
+        if not (memory.stale or memory.doubts):
             yield action(f"Confirm memory: {label}", "confirm", ids=ids)
-        elif all(anchor.state != "missing" for anchor in memory.anchors):
+        elif all(anchor.state != "missing" or anchor.drift for anchor in memory.anchors):
             yield action(f"Verify memory, as still true: {label}", "verify", True, ids=ids)
         yield action(f"Correct memory: {label}", "correct", is_troubled, ids=ids)
         yield action(f"Forget memory: {label}", "forget", is_troubled, ids=ids)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from somna import Memory
+from somna.api.lines import doubt_note
 from somna.text import markdown
 from somna.text.inert import excerpt, inert
 from somna.text.places import Place
@@ -39,6 +40,7 @@ def message(text: str) -> str:
 def count(memories: Sequence[Memory]) -> str:
     troubles = {
         "stale": sum(m.stale for m in memories),
+        "doubted": sum(bool(m.doubts) and not m.stale for m in memories),
         "in conflict": sum(bool(m.conflicts) for m in memories),
     }
     total = "1 memory" if len(memories) == 1 else f"{len(memories)} memories"
@@ -49,7 +51,12 @@ def _card(memory: Memory) -> str:
     title = f"**{markdown.inline(memory.title, 120)}** · " if memory.title else ""
     facts = " · ".join([markdown.inline(memory.kind, 30), *(f"**{m}**" for m in _marks(memory))])
     head = f"{title}Somna {facts} · {memory.valid_from.astimezone():%Y-%m-%d} · `{memory.id}`"
-    reasons = [markdown.inline(f"Stale: {a.reason}", 400) for a in memory.anchors if a.is_stale]
+    notes = [
+        *(f"Stale: {anchor.reason}" for anchor in memory.anchors if anchor.is_stale),
+        *([f"Doubted: {doubt_note(memory)}"] if memory.doubts else []),
+        *(f"Drift: {anchor.reason}" for anchor in memory.anchors if anchor.drift),
+    ]
+    reasons = [markdown.inline(note, 400) for note in notes]
     return "\n\n".join([head, markdown.quote(memory.text, HOVER_CHARACTERS, HOVER_LINES), *reasons])
 
 
@@ -57,6 +64,7 @@ def _plain(memory: Memory, length: int) -> str:
     facts = [memory.id, memory.kind, *_marks(memory), f"{memory.valid_from.astimezone():%Y-%m-%d}"]
     text = memory.text[:length].strip("\r\n") + ("…" if len(memory.text) > length else "")
     places = [f"@ {Place(a.path, a.symbol)}  {a.reason or ''}".rstrip() for a in memory.anchors]
+    places += (f"? {doubt.reason}" for doubt in memory.doubts)
     parts = [" · ".join(facts), memory.title and f"# {memory.title}", text, "\n".join(places)]
     return inert("\n\n".join(filter(None, parts)))
 
@@ -65,6 +73,7 @@ def _marks(memory: Memory) -> Iterator[str]:
     marks = {
         memory.state: memory.state != "live",
         "stale": memory.stale,
+        "doubted": memory.doubts and not memory.stale,
         f"conflicts with {', '.join(memory.conflicts)}": memory.conflicts,
         "reported wrong": memory.disputed,
         "pinned": memory.pinned,

@@ -39,7 +39,12 @@ def hits(result: RecallResult, brain: Brain) -> str:
 
 
 def about(result: MemoriesResult, brain: Brain) -> str:
-    return _listed([_line(memory) for memory in result.memories]) or "It has no memories."
+    drifted = " (its code has changed, but elsewhere)"
+    lines = [
+        _line(m) + (drifted if not m.stale and any(a.drift for a in m.anchors) else "")
+        for m in result.memories
+    ]
+    return _listed(lines) or "It has no memories."
 
 
 def bundle(result: ContextResult, brain: Brain) -> str:
@@ -62,7 +67,10 @@ def task(result: MemoryResult, brain: Brain) -> str:
 
 def remembered(result: RememberResult, brain: Brain) -> str:
     verb = "Remembered" if result.created else "Known already, and now stronger"
-    return _written(verb, result.memory, brain)
+    similar = [each for each in result.similar if each.id not in result.memory.conflicts]
+    question = "Similar. If one says the same or is now wrong, remember again with `replaces`:"
+    lines = [question, *map(memory_line, similar)] if similar else []
+    return "\n".join([_written(verb, result.memory, brain), *lines])
 
 
 def corrected(result: MemoryResult, brain: Brain) -> str:
@@ -83,10 +91,14 @@ def linked(result: LinkResult, brain: Brain) -> str:
 
 def _written(verb: str, memory: Memory, brain: Brain) -> str:
     lines = [f"{verb}:", memory_line(memory, 60, places=True)]
+    if not memory.anchors and memory.scope == "project":
+        lines.append("It has no anchor. If it is about code, remember it again with `cites`.")
     if memory.state == "pending":
         lines.append("It waits for a person's approval.")
     if memory.conflicts:
-        lines.append("It contradicts these. If it replaces one, `link` it with `supersedes`:")
+        lines.append(
+            "It contradicts these. Remember it again with `replaces`, or with `both_hold`:"
+        )
         with suppress(SomnaError):  # The write stands, whatever has become of those.
             lines += (_line(brain.show(other).memory) for other in memory.conflicts[:3])
     return "\n".join(lines)

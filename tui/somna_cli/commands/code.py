@@ -5,16 +5,18 @@ from typing import Any
 
 from somna import Memory, SomnaError, operations
 from somna.api.results import CheckResult, IndexResult, IngestResult, MemoriesResult, MemoryResult
-from somna_cli.command import Call, Command, switch
+from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import INDENT, anchor_rows, card, done
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
 
 
-def _cards(memories: Iterable[Memory], *, diffs: bool = False) -> Iterator[Row]:
+def _cards(
+    memories: Iterable[Memory], *, diffs: bool = False, drift: bool = False
+) -> Iterator[Row]:
     for number, memory in enumerate(memories):
         yield from [row()] if number else []
-        yield from card(memory, diffs=diffs)
+        yield from card(memory, diffs=diffs, drift=drift)
 
 
 def _about(result: MemoriesResult, call: Call) -> Iterator[Row]:
@@ -24,7 +26,7 @@ def _about(result: MemoriesResult, call: Call) -> Iterator[Row]:
 
 
 def _affected(result: MemoriesResult, call: Call) -> Iterator[Row]:
-    yield from _cards(result.memories, diffs=True)
+    yield from _cards(result.memories, diffs=True, drift=True)
     if not result.memories:
         call.tell("The diff touches no memory's code.")
 
@@ -38,21 +40,35 @@ def _check(call: Call) -> Any:
 
 
 def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
-    yield from _cards([*result.memories, *result.unchecked], diffs=True)
+    listed = [*result.memories, *result.doubted, *result.drifted, *result.unchecked]
+    once = {memory.id: memory for memory in listed}.values()
+    yield from _cards(once, diffs=True, drift=bool(call.params.get("all")))
+    gap = "\n" if listed else ""
     total = counted(result.checked, "anchored memory")
     if result.memories:
         call.tell(
-            f"\nStale: {len(result.memories):,} of {total}. "
+            f"{gap}Stale: {len(result.memories):,} of {total}. "
             "If one still holds, `somna verify ID`; if not, `somna correct` or `somna forget`."
         )
     else:
-        call.tell(f"Nothing is stale among {total}.")
+        call.tell(f"{gap}Nothing is stale among {total}.")
+    if result.doubted:
+        call.tell(
+            f"Doubted: {len(result.doubted):,}. These are only questions. "
+            "`somna verify --commit REV` answers all that one commit raised."
+        )
+    if result.drifted:
+        call.tell(f"Drift: {len(result.drifted):,}. The code changed, but not what they say of it.")
+    if result.unread:
+        call.tell(f"Too many commits are new, so {result.unread:,} of them were not read.")
     if result.unchecked:
         call.tell(f"{counted(len(result.unchecked))} could not be checked.")
 
 
 def _verified(result: MemoriesResult, call: Call) -> Iterator[Row]:
-    return (done("Verified", memory) for memory in result.memories)
+    yield from (done("Verified", memory) for memory in result.memories)
+    if not result.memories:
+        call.tell("That raised nothing which can be verified.")
 
 
 def _anchored(result: MemoryResult, call: Call) -> Iterator[Row]:
@@ -85,7 +101,15 @@ CHECK = Command(
     "check",
     operations.CHECK,
     _checked,
-    options=[switch("--strict", "Exit with 1 if any is stale, or if there is no store.")],
+    options=[
+        option(
+            "--since",
+            "Only what was changed after this commit or branch.",
+            dest="since",
+            metavar="REV",
+        ),
+        switch("--strict", "Exit with 1 if any is stale, or if there is no store."),
+    ],
     run=_check,
 )
 COMMANDS = (
@@ -103,7 +127,17 @@ COMMANDS = (
         arguments=["revision?"],
         examples=["somna affected", "somna affected main...HEAD"],
     ),
-    Command("verify", operations.VERIFY, _verified, arguments=["ids"]),
+    Command(
+        "verify",
+        operations.VERIFY,
+        _verified,
+        arguments=["ids?"],
+        examples=[
+            "somna verify 4kq 7b2",
+            "somna verify --commit 9f3c2e1",
+            "somna verify --place Cart.total",
+        ],
+    ),
     Command(
         "anchor",
         operations.ANCHOR,

@@ -9,7 +9,7 @@ from somna.api import limits
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
-from somna_cli.display import anchor_rows, done, gist, handle
+from somna_cli.display import INDENT, anchor_rows, done, gist, handle
 from somna_cli.output import Row, Span, dim, row
 from somna_tui import desktop
 from somna_tui.phrases import counted, day, listed
@@ -46,7 +46,9 @@ def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]
     if isinstance(result, RememberResult):
         verb = "Remembered" if result.created else "Reinforced"
         yield done("Proposed" if result.memory.state == "pending" else verb, result.memory)
+        yield from _replaced(result.memory, call) if "replaces" in call.params else ()
         yield from _consequences(result.memory, call)
+        yield from _similar(result, call)
         if result.memory.status and "status" not in call.params:
             call.tell(f"It is a task: `somna task {result.memory.id} done` closes it.")
         return
@@ -59,6 +61,8 @@ def _remembered(result: RememberResult | IdsResult, call: Call) -> Iterator[Row]
 
 def _consequences(memory: Memory, call: Call) -> Iterator[Row]:
     yield from anchor_rows(memory)
+    if not memory.anchors and memory.scope == "project" and not memory.status:
+        yield row(dim("no anchor (--cite PLACE ties it to code)"), lead=[dim(f"{INDENT}@ ")])
     for other in memory.conflicts:
         lead = [Span("  conflicts with ", "red"), handle(other), Span("  ")]
         yield row(gist(call.brain.show(other).memory), lead=lead, fit="clip")
@@ -69,6 +73,20 @@ def _consequences(memory: Memory, call: Call) -> Iterator[Row]:
         call.tell(f"Both are kept. If this one replaces that, {choices}.")
     elif memory.conflicts:
         call.tell("All are kept. `somna review` settles it.")
+
+
+def _similar(result: RememberResult, call: Call) -> Iterator[Row]:
+    similar = [each for each in result.similar if each.id not in result.memory.conflicts]
+    for other in similar:
+        yield row(gist(other), lead=[dim("  similar to "), handle(other.id), "  "], fit="clip")
+    if similar:
+        call.tell("If one of those says the same or is now wrong, repeat this with --replaces ID.")
+
+
+def _replaced(memory: Memory, call: Call) -> Iterator[Row]:
+    for old in memory.supersedes:
+        was = dim(gist(call.brain.show(old).memory))
+        yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
 
 
 def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:
@@ -83,9 +101,7 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
         yield done("Unchanged", result.memory)
         return
     yield done("Proposed" if result.memory.state == "pending" else "Corrected", result.memory)
-    for old in result.memory.supersedes:
-        was = dim(gist(call.brain.show(old).memory))
-        yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
+    yield from _replaced(result.memory, call)
     yield from _consequences(result.memory, call)
     if expiry := result.memory.expires_at:
         undo = f"somna update {result.memory.id} --expires never"
@@ -122,7 +138,7 @@ REMEMBER = Command(
     run=_remember,
     examples=[
         'somna remember "Prices are stored in cents." --kind convention --tag billing',
-        'somna remember "Rounds half up." --anchor src/cart.py::Cart.total',
+        'somna remember "Rounds half up." --cite src/cart.py::Cart.total',
         'somna remember "The freeze is on." --expires "in 2 weeks"',
         'somna remember --title "Release steps" --kind note < release.md',
         "somna remember --batch < facts.jsonl",

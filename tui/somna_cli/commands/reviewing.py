@@ -13,7 +13,12 @@ from somna_cli.output import Row, Span, dim, row
 from somna_tui import desktop
 from somna_tui.phrases import day
 
-_STYLES = {"conflict": "bold red", "disputed": "bold red", "stale": "bold yellow"}
+_STYLES = {
+    "conflict": "bold red",
+    "disputed": "bold red",
+    "stale": "bold yellow",
+    "doubted": "bold cyan",
+}
 _ID = option("id", "A question's id, or that of a memory with only one question.", metavar="ID")
 
 

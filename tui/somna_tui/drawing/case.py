@@ -7,6 +7,7 @@ from textual.content import Content
 
 from somna import Memory
 from somna.api.results import Question
+from somna.text.places import Place
 from somna_tui.drawing import code
 from somna_tui.drawing.emphasis import COMPARED_CHARACTERS, differences
 from somna_tui.drawing.lines import (
@@ -59,10 +60,23 @@ def evidence(case: Case, width: int) -> Iterator[Content]:
         yield from _side("Memory", last)(width)
 
 
+def cause_of(question: Question) -> dict[str, str]:
+    """The commit or the code that raised a question, as `verify` takes it."""
+    memory = question.memories[0]
+    if question.kind == "doubted":
+        return {"commit": memory.doubts[0].commit}
+    if question.kind == "stale" and (anchor := memory.anchors[0]).state == "changed":
+        return {"place": str(Place(anchor.path, anchor.symbol))}
+    return {}
+
+
 def choices(question: Question, width: int) -> Iterator[Content]:
     effects = [(DECISION_KEYS[name], effect) for name, effect in question.choices.items()]
     if question.kind in _SWAPPED:
         effects.insert(1, ("s", _SWAPPED[question.kind]))
+    if cause := cause_of(question):
+        what = f"commit {cause['commit'][:7]}" if "commit" in cause else cause["place"]
+        effects.insert(1, ("A", f"All that {what} raised is still true."))
     line = Content()
     for key, effect in effects:
         choice = joined(text(key, KEY), effect, by=" ")

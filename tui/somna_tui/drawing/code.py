@@ -35,7 +35,7 @@ def highlighted(source: str, *, language: str = "", path: str = "") -> list[Cont
 def place(anchor: Anchor) -> Content:
     colour = WARNING if anchor.is_stale else SECONDARY
     name = one_line(f"{SYMBOL} {Place(anchor.path, anchor.symbol)}", colour)
-    state = "" if anchor.state == "fresh" else anchor.state
+    state = "" if anchor.state == "fresh" else "drift" if anchor.drift else anchor.state
     return joined(name, text(state, f"bold {colour}"), by=" ")
 
 

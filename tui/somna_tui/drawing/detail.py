@@ -13,6 +13,7 @@ from somna_tui.drawing.emphasis import matched_by
 from somna_tui.drawing.lines import (
     BLANK,
     MUTED,
+    SECONDARY,
     WARNING,
     joined,
     one_line,
@@ -52,6 +53,10 @@ def content(why: WhyResult, hit: Hit | None, width: int, *, whole: bool) -> Iter
         yield from section("Code", width)
         most_lines = None if whole else PREVIEW_CODE_LINES
         yield from code.anchored(memory.anchors, why.code, width, most_lines)
+    if memory.doubts:
+        yield from section("Later commits", width)
+        for doubt in memory.doubts:
+            yield from wrapped(one_line(doubt.reason, SECONDARY), width)
     if hit and hit.explanation:
         verdict = ", a weak match" if hit.weak else ""
         yield from section("Why it ranks here", width, f"score {hit.score:.2f}{verdict}")

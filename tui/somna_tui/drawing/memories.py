@@ -46,7 +46,8 @@ SHAPES = {
 MARKS = {
     "conflict": (BAD, "Another memory contradicts it."),
     "disputed": (BAD, "Someone reported it wrong."),
-    "stale": (WARNING, "Its code has changed or gone."),
+    "stale": (WARNING, "Its code has gone, or changed in a way that bears on it."),
+    "doubted": (SECONDARY, "A later commit is about the same matter."),
     "pending": (SECONDARY, "It waits for approval."),
     "dormant": (MUTED, "It faded from disuse. Confirming wakes it."),
     "superseded": (MUTED, "A later version replaced it."),
@@ -138,6 +139,7 @@ def _states(memory: Memory) -> list[str]:
         "conflict": bool(memory.conflicts),
         "disputed": memory.disputed,
         "stale": memory.stale,
+        "doubted": bool(memory.doubts) and not memory.stale,
         "pinned": memory.pinned,
         memory.state: True,
     }

@@ -13,7 +13,7 @@ from somna_tui import desktop
 from somna_tui.pages.page import Page
 
 _KEYS = (
-    ("c", "confirm", "Confirm", "It proved right. If it is stale: it holds of the code as it is."),
+    ("c", "confirm", "Confirm", "It proved right. If it is stale or doubted: it still holds."),
     ("e", "correct", "Correct", "Replace it with what is true now."),
     ("p", "pin", "Pin", "Keep it at full strength, or unpin it."),
     ("t", "tag", "Tag", "Change its tags."),
@@ -63,8 +63,9 @@ class ActingPage(Page):
 
     async def _confirm(self, memory_id: str) -> None:
         def change(brain: Brain, memory: Memory) -> str:
-            (brain.verify if memory.stale else brain.confirm)([memory_id])
-            return "Verified" if memory.stale else "Confirmed"
+            is_questioned = memory.stale or memory.doubts
+            (brain.verify if is_questioned else brain.confirm)([memory_id])
+            return "Verified" if is_questioned else "Confirmed"
 
         await self.change(memory_id, change)
 

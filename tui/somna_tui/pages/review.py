@@ -24,7 +24,7 @@ from somna_tui.widgets.scroll import Scroll
 
 MOST_QUESTIONS = 100
 _EMPTY = (
-    "Contradictions, memories whose code has changed, likely duplicates and what agents propose "
+    "Contradictions, stale and doubted memories, likely duplicates and what agents propose "
     "come here. Dreams (3) look for more."
 )
 
@@ -34,6 +34,13 @@ class ReviewPage(ActingPage):
     no_subject = "That key needs one memory. ← opens the first of two, and → the second."
     BINDINGS: ClassVar = [
         Binding("a", "decide('accept')", "Accept", tooltip="Say yes, as the question spells out."),
+        Binding(
+            "A",
+            "verify_all",
+            "Verify all",
+            False,
+            tooltip="Verify all that the same commit or code raised.",
+        ),
         Binding("r", "decide('reject')", "Reject", tooltip="Say no."),
         Binding(
             "s", "keep_first", "Keep first", tooltip="Of two, the first is the one that stays."
@@ -92,6 +99,19 @@ class ReviewPage(ActingPage):
     def action_keep_first(self) -> None:
         if question := self._asking(for_two=True):
             self._start(question, "accept", question.memories[0].id, "The first one stays.")
+
+    def action_verify_all(self) -> None:
+        question = self._asking(for_two=False)
+        if question and (cause := case.cause_of(question)):
+            self.app.attempt(partial(self._verify, cause))
+        elif question:
+            self.app.tell("Neither a commit nor changed code raised this question.", "warning")
+
+    async def _verify(self, cause: dict[str, str]) -> None:
+        result = await self.app.write(
+            lambda brain: brain.verify((), cause.get("commit"), cause.get("place"))
+        )
+        self.app.tell(f"Verified {counted(len(result.memories))}.  (u undoes it)")
 
     def action_act(self, action: str) -> None:
         if action == "correct" and self._question:

@@ -80,6 +80,7 @@ class Memory(Result, frozen=True, kw_only=True):
     source_project: Annotated[str | None, doc("The project that it was imported from.")] = None
     fields: Annotated[dict[str, Any] | None, doc("Other keys from its source file.")] = None
     remote: Annotated[str | None, doc("The remote that it, or a change to it, came from.")] = None
+    verifications: Annotated[int, doc("How often it was checked against the code.")] = 0
     unvetted: Annotated[
         bool, doc("It is from elsewhere, and needs review before agents are briefed on it.")
     ] = False
@@ -106,6 +107,7 @@ class Neighbour(Result, frozen=True, kw_only=True):
 class RememberResult(Result, frozen=True, kw_only=True):
     memory: Memory
     created: Annotated[bool, doc("False if the text was known, and was reinforced instead.")]
+    similar: Annotated[list[Memory], doc("The closest other memories, for the writer to judge.")]
 
 
 class IdsResult(Result, frozen=True, kw_only=True):

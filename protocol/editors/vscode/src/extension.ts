@@ -3,7 +3,14 @@ import { LanguageClient } from "vscode-languageclient/node";
 
 interface Hit {
   weak?: boolean;
-  memory: { id: string; text: string; kind: string; stale: boolean; conflicts: string[] };
+  memory: {
+    id: string;
+    text: string;
+    kind: string;
+    stale: boolean;
+    doubts: unknown[];
+    conflicts: string[];
+  };
 }
 
 interface Item extends vscode.QuickPickItem {
@@ -76,7 +83,7 @@ function item({ memory, weak }: Hit): Item {
   const marks = [
     memory.kind,
     weak && "weak",
-    memory.stale && "stale",
+    memory.stale ? "stale" : memory.doubts.length && "doubted",
     memory.conflicts.length && "in conflict",
   ];
   return {

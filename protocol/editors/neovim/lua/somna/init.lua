@@ -60,7 +60,12 @@ end
 
 local function describe(hit)
   local memory, marks = hit.memory, ""
-  for _, mark in ipairs({ { "weak", hit.weak }, { "stale", memory.stale }, { "conflict", #memory.conflicts > 0 } }) do
+  for _, mark in ipairs({
+    { "weak", hit.weak },
+    { "stale", memory.stale },
+    { "doubted", #memory.doubts > 0 and not memory.stale },
+    { "conflict", #memory.conflicts > 0 },
+  }) do
     marks = marks .. (mark[2] and "[" .. mark[1] .. "] " or "")
   end
   return marks .. vim.fn.strcharpart((memory.text:gsub("[%s%c]+", " ")), 0, 160)
