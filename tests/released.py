@@ -93,6 +93,7 @@ def _live(folder):
     ann.link(retries, release)
     ann.unlink(retries, release)
     ann.anchor(queue, ["locks.py"])
+    ann.verify([queue])
     ann.unanchor(queue, ["locks.py"])
     on(5)
     nats = ann.correct(queue, "The queue is NATS.").memory.id

@@ -44,9 +44,10 @@ def edit(folder, path, old, new):
     write(folder, path, text.replace(old, new))
 
 
-def commit(folder):
+def commit(folder, message="Change"):
     git(folder, "add", "-A")
-    git(folder, "commit", "-q", "-m", "Change")
+    git(folder, "commit", "-q", "--allow-empty", "-m", message)
+    return git(folder, "rev-parse", "HEAD").strip()
 
 
 def store_file(repo):

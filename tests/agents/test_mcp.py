@@ -10,7 +10,7 @@ from mcp_types import ListRootsResult, Root
 
 from somna import NewMemory
 from somna.text.orders import ORDERS
-from support import add, edit, make_repo, store_file, texts
+from support import add, commit, edit, make_repo, store_file, texts, write
 
 
 async def say(client, tool, fails=False, **arguments):
@@ -65,7 +65,7 @@ async def test_the_whole_loop_in_each_revision(brain, repo, connect, fares, mode
         await say(client, "confirm", ids=[fact])
     memory = brain.show(fact).memory
     assert (memory.by, memory.actor, memory.stale) == ("test-agent", "agent", False)
-    assert (memory.confirmations, brain.list().total) == (2, 2)
+    assert (memory.confirmations, memory.verifications, brain.list().total) == (1, 1, 2)
 
 
 async def test_the_tools_are_few_small_and_harmless(somna, connect):
@@ -188,3 +188,22 @@ async def test_an_agent_works_through_a_chain_of_tasks(brain, connect):
 def test_an_id_that_is_used_again_is_answered_again(somna):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "orient"}}
     assert [answer["id"] for answer in exchange(somna, *[call] * 3)] == [1, 1, 1]
+
+
+async def test_an_agent_cites_code_and_settles_a_doubt(brain, repo, connect, fares):
+    commit(repo)
+    async with connect() as client:
+        assert "no anchor" in await say(client, "remember", text="There is no OAuth flow.")
+        [first] = brain.list().memories
+        text = "There is no OAuth flow for riders."
+        assert first.id in await say(client, "remember", text=text)
+        await say(client, "remember", text=text, replaces=first.id, cites=["ride_fare"])
+        write(repo, "oauth.py", "def begin_oauth_flow(rider): ...")
+        edit(repo, "fares.py", "minutes", "span")
+        raised = commit(repo, "feat: OAuth authorization")
+        said = await say(client, "about", target="fares.py")
+        assert f"(DOUBTED: Commit {raised[:7]}" in said
+        assert "changed, but elsewhere" in said
+        await say(client, "verify", commit=raised)
+        assert "DOUBTED" not in await say(client, "recall", query="oauth")
+    assert brain.list().total == 1

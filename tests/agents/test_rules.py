@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from somna import Brain, NewMemory
 from somna.api.lines import fact_line
 from somna.briefing.block import BEGIN, END, Page
-from somna.text.orders import ORDERS
+from somna.text.orders import FORMER_ORDERS, ORDERS
 from somna.text.tokens import estimate_tokens
 from support import add, commit, edit, fails, files_holding, git, write
 
@@ -260,3 +260,10 @@ def test_other_worktrees_lose_a_purged_fact_at_once_and_a_corrected_one_soon(bra
     assert re.findall(r"- \[\w+\] (.*)", agents(repo)) == ["Logs go to logs."]
     brain.end_session("s")
     assert "Logs" not in agents(repo)
+
+
+def test_a_block_of_the_first_release_is_renewed_and_keeps_the_users_lines(somna, repo):
+    old = f"{BEGIN.replace('v2', 'v1')}\n## Memory (Somna)\n\n{FORMER_ORDERS}Mind the gap.\n{END}\n"
+    (repo / "AGENTS.md").write_text(old)
+    somna("init")
+    assert agents(repo).endswith(f"{ORDERS}{END}\n\nMind the gap.\n")

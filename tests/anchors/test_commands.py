@@ -103,7 +103,7 @@ def test_verifying_on_a_branch_leaves_main_fresh(brain, repo, ids):
     edit(repo, CLIENT, "timeout=30", "timeout=60")
     commit(repo)
     [verified] = brain.verify([ids[RELEASE]]).memories
-    assert (verified.stale, verified.confirmations) == (False, 1)
+    assert (verified.stale, verified.verifications) == (False, 1)
     git(repo, "switch", "main")
     assert anchor_of(brain, ids[RELEASE]).state == "fresh"
     edit(repo, CLIENT, "timeout=30", "timeout=90")

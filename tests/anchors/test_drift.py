@@ -88,7 +88,7 @@ def test_each_worktree_is_judged_by_its_own_files(brain, repo, tmp_path):
 
 
 def test_a_quoted_value_that_has_left_is_named_and_comes_first(brain, repo):
-    add(brain, "`compute_fare` is generous to members.")
+    add(brain, "It is generous to members.", anchors=["compute_fare"])
     quoting = add(brain, "`MAX_RETRIES` is 3.")
     edit(repo, FARES, "min(", "max(")
     edit(repo, CLIENT, "= 3", "= 5")

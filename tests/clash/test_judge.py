@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 
 import clashes
 from somna.clash.claims import claims_in
-from somna.clash.judge import find_clash
+from somna.clash.judge import compare
 from somna.clash.sameness import say_the_same
 from support import ROOT
 
 
 def clash(first, second, cosine=0.8):
-    return find_clash(claims_in(first), claims_in(second), cosine)
+    return compare(first, second, cosine)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,10 @@ def clash(first, second, cosine=0.8):
         ("Caching is enabled.", "Caching is disabled.", ("", "disabled")),
         ("The API is public.", "The API is private.", ("public", "private")),
         ("Jobs run on Celery.", "We moved off Celery for jobs.", None),
+        ("Commands get no process group.", "Commands run in their own process group.", None),
+        ("The API has no rate limit.", "The API has a rate limit of 100 requests.", None),
+        ("Pages are rendered on the server.", "Pages are rendered on the client.", None),
+        ("Note: uploads are retried 3 times", "Note: uploads are retried 5 times", ("3", "5")),
         ("Port: 8080", "Port: 9090", ("8080", "9090")),
         ("Das Limit ist 10 MB.", "Das Limit ist 20 MB.", None),
         ("备份保留7天。", "备份保留30天。", ("7", "30")),
@@ -59,6 +63,14 @@ def test_what_clashes(first, second, words, cosine):
         ("The queue was Redis.", "The queue is NATS."),
         ("We moved from pip to uv.", "Dependencies are managed with uv."),
         ("Never commit secrets.", "Secrets must not be committed."),
+        ("The team forbids `as` casts", "`as` casts are not allowed"),
+        ("Don't use barrel files.", "Barrel files are discouraged."),
+        ("The SDK uses Zod v4.", "The SDK uses three layers."),
+        ("Server code lives in `packages/server`.", "Client code lives in `packages/client`."),
+        ("Before committing: run the linter", "Before committing: run the tests"),
+        ("Key commands: `make test`", "Key commands: `make lint`"),
+        ("Prices are stored in cents.", "We store prices in cents, not dollars."),
+        ("Run the tests before committing.", "Don't commit until you have run the tests."),
         ("The API is not private.", "The API is public."),
         ("Staging runs on ECS. The timeout is 5s.", "Search runs on ECS. The timeout is 9s."),
     ],

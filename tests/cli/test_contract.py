@@ -31,7 +31,7 @@ def test_json_results_have_the_promised_shape(somna):
     )
     result = somna.json("remember", "The queue is Redis", *flags)
     memory = result["memory"]
-    assert result.keys() == {"memory", "created"}
+    assert result.keys() == {"memory", "created", "similar"}
     assert memory.keys() >= MEMORY_FIELDS
     assert (memory["kind"], memory["tags"], memory["pinned"]) == ("decision", ["a", "b"], True)
     assert memory["valid_from"] == "2026-01-01T00:00:00Z"

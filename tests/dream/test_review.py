@@ -133,7 +133,7 @@ def test_accepting_what_has_lost_its_code_drops_the_anchor(brain, repo):
     memory_id = add(brain, "`MAX_RETRIES` is 3.")
     (repo / "a.py").unlink()
     [memory] = brain.decide(memory_id, "accept").memories
-    assert (memory.anchors, memory.confirmations) == ([], 1)
+    assert (memory.anchors, memory.verifications) == ([], 1)
 
 
 def test_bad_decisions_change_nothing(brain, clash):

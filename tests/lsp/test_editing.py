@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from support import add, git, places, state_of, store_file, texts, write
+from support import add, commit, git, places, state_of, store_file, texts, write
 
 CAP = "`compute_fare` charges 20 cents a minute."
 OPENING = {"window": {"showDocument": {"support": True}}}
@@ -152,7 +152,7 @@ def test_verify_confirm_and_forget_as_code_actions(editor, brain, fares, repo):
     editor.diagnostics(uri, 1, 0)
     write(repo, "fares.py", changed)
     assert not brain.show(memory_id).memory.stale
-    assert run(editor, actions(editor, uri, here)["Confirm"])["memories"][0]["confirmations"] == 2
+    assert run(editor, actions(editor, uri, here)["Confirm"])["memories"][0]["confirmations"] == 1
     run(editor, actions(editor, uri, here)["Forget"])
     assert state_of(brain, memory_id) == "forgotten"
     error = editor.error("workspace/executeCommand", command="somna.forget", arguments=[{"id": 1}])
@@ -223,3 +223,17 @@ def test_a_comment_at_the_end_belongs_to_the_code_before_it(editor, brain, selec
     uri = editor.open("a.py", "def first():\n    a = 1  # Why\n    # Why\n\ndef second(): ...\n")
     run(editor, actions(editor, uri, selection)["Remember"])
     assert places(brain.list().memories[0]) == ["a.py::first"]
+
+
+def test_a_doubt_informs_and_drift_shows_only_in_the_hover(editor, brain, fares, repo):
+    commit(repo)
+    add(brain, "There is no OAuth flow.", cites=["compute_fare"])
+    write(repo, "oauth.py", "def begin_oauth_flow(): ...")
+    commit(repo, "feat: OAuth authorization")
+    uri = editor.open("fares.py", fares.replace("minutes", "span"))
+    [diagnostic] = editor.diagnostics(uri, 1, 1)
+    assert (diagnostic["code"], diagnostic["severity"]) == ("doubted", 3)
+    shown = editor.hover(uri, 3, 5)
+    assert ("Doubted: Commit" in shown, "Drift: " in shown, "Stale" in shown) == (True, True, False)
+    run(editor, actions(editor, uri, span(3, 0, 3, 0), only=["quickfix"])["Verify"])
+    editor.diagnostics(uri, 1, 0)

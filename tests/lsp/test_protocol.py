@@ -170,9 +170,13 @@ def test_every_operation_but_purge_is_served_as_the_schema_says(editor, somna, f
     validator = jsonschema.Draft202012Validator
     validator.check_schema({"$defs": schema["$defs"]})
     refused = set()
+    anchored = editor.call("memory/remember", text="It is tied.", cites=[values["path"]])["memory"][
+        "id"
+    ]
     for method, described in schema["methods"].items():
         values["id"] = editor.call("memory/remember", text=f"For {method}")["memory"]["id"]
         params = {name: values[name] for name in described["params"].get("required", ())}
+        params |= {"ids": [anchored]} if method == "memory/verify" else {}
         validator(described["params"] | {"$defs": schema["$defs"]}).validate(params)
         answer = editor.answer(editor.ask(method, **params))
         if "error" in answer:

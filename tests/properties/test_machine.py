@@ -240,7 +240,8 @@ class Clones(RuleBasedStateMachine):
     def confirm(self, number, operation):
         memory, fact = self.pick(number)
         allowed = self.is_live(fact) and (operation == "confirm" or fact["anchored"])
-        self.do(operation, [(memory, "confirmations", 1)], allowed, ids=[memory])
+        effects = [(memory, "confirmations", 1)] if operation == "confirm" else []
+        self.do(operation, effects, allowed, ids=[memory])
 
     @rule(
         number=PICKS,

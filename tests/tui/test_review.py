@@ -3,7 +3,7 @@
 import pytest
 
 from somna import Brain
-from support import add, edit, state_of, texts, write
+from support import add, commit, edit, state_of, texts, write
 
 
 @pytest.fixture
@@ -86,3 +86,20 @@ async def test_it_asks_before_superseding_more_than_is_contradicted(brain, tui):
         assert (state_of(brain, old), "1 question" in user.screen) == ("live", True)
         await user.press("a", "enter")
     assert state_of(brain, old) == "superseded"
+
+
+async def test_one_key_verifies_all_that_a_commit_or_a_symbol_raised(brain, repo, tui, fares):
+    for text in ("`FREE_MINUTES` is 10.", "`FREE_MINUTES` is generous."):
+        add(brain, text)
+    for text in ("There is no OAuth flow.", "We have no OAuth authorization."):
+        add(brain, text)
+    write(repo, "oauth.py", "def begin_oauth_flow(): return authorization()")
+    raised = commit(repo, "feat: OAuth authorization flow")
+    edit(repo, "fares.py", "= 10", "= 5")
+    async with tui("escape", "2") as user:
+        assert "4 questions" in user.screen
+        await user.press("A")
+        assert "2 questions" in user.screen
+        assert f"Commit {raised[:7]}" in user.screen
+        await user.press("A")
+        assert "Nothing waits" in user.screen

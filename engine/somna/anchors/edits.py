@@ -10,6 +10,7 @@ from somna.store.events import Passage
 
 # How alike two versions of a line must be: between the same neighbours, or anywhere.
 ALIKE, SAME = 0.55, 0.8
+MOST_WRAPPED = 8  # Lines that a formatter makes of one.
 FEWEST_TELLING = 4  # Tokens in a line.
 REACH = 4  # How far past its old end a passage is looked for.
 
@@ -22,7 +23,7 @@ _SIGNS = frozenset([*"!<>=+-*/&|", "not", "and", "or", "true", "false", "True", 
 class Edit(NamedTuple):
     old: str | None  # `None` for a line that was added.
     new: str | None  # `None` for a line that was removed.
-    block: str = ""  # The new line with the new ones after it, in case it was wrapped.
+    block: str = ""  # The new line with the new ones around it, in case it was wrapped.
     after: int = 0  # How many old lines come before it.
 
     @property
@@ -150,31 +151,26 @@ class Lines:
         return max(best - marks.index(self._marks[best]) - REACH, 0), best + width + REACH
 
     def _in_gap(self, old: Passage, new: list[str], after: int, *, adds: bool) -> Iterator[Edit]:
+        """Pair the old lines that stood between two unchanged ones with those that do now."""
         from rapidfuzz import fuzz, process
 
         texts = [line for line in old if isinstance(line, str)]
         if len(texts) == len(old) and tokens_of(" ".join(texts)) == tokens_of(" ".join(new)):
             return
         spare = {at: " ".join(tokens_of(line)) for at, line in enumerate(new)}
+        growth = max(len(new) - len(old), 0)
+        cutoff = 0 if len(old) == len(new) == 1 else ALIKE if growth <= REACH else SAME
         for line in texts:
             spelled = " ".join(tokens_of(line))
-            cutoff = (
-                0 if len(old) == len(new) == 1 else ALIKE if len(new) <= len(old) + REACH else SAME
-            )
             match = process.extractOne(spelled, spare, scorer=fuzz.ratio, score_cutoff=100 * cutoff)
             if match and line_mark(line) not in self._marks:
-                at = match[2]
+                at, reach = match[2], min(growth, MOST_WRAPPED)
                 del spare[at]
-                is_wrapped = len(new) > len(old) and self.has(line) and spelled not in match[0]
-                if not is_wrapped:
-                    yield Edit(
-                        line,
-                        new[at],
-                        "\n".join(new[at : at + 1 + max(len(new) - len(old), 0)]),
-                        after,
-                    )
+                if not (growth and self.has(line) and spelled not in match[0]):  # Only wrapped.
+                    block = new[max(at - reach, 0) : at + reach + 1]
+                    yield Edit(line, new[at], "\n".join(block), after)
             elif not self.has(line):
-                yield Edit(line, None, "\n".join(new) if adds else "", after)
+                yield Edit(line, None, "\n".join(new[: MOST_WRAPPED * len(old)]), after)
         if adds and len(texts) == len(old):
             before = Lines("\n".join(texts))
             yield from (Edit(None, new[at], after=after) for at in spare if not before.has(new[at]))

@@ -82,7 +82,8 @@ class _Change:
             if (is_replaced and stated.is_number(item)) or not self._is_still_there(item):
                 yield Evidence("value", edit, item)
         before, after = stated.values_in(old), stated.values_in(edit.block)
-        for quote in self._then.quotes if edit.new else ():  # A setting, as in "gzip is on".
+        settings = sorted(self._then.quotes, key=lambda quote: -len(quote.value))
+        for quote in settings if edit.new else ():  # As in "gzip is on".
             is_set = quote.inline and quote.beside in after and quote.value in before
             if is_set and quote.value not in after:
                 yield Evidence("value", edit, quote.value)

@@ -103,7 +103,7 @@ def _change(found: Drift, source: Source, edits: list[Edit]) -> tuple[str, str |
 
 def _contradiction(item: str, edit: Edit | None, subject: str, code: str) -> str:
     said = f"The memory says {_code(item)}"
-    if edit and edit.old and edit.new and (now := _replacement(item, edit.old, edit.new)):
+    if edit and (now := _replacement(item, edit)):
         return f"{said}, but {subject} now has {_code(now)}."
     if not stated.holds(code, item):
         return f"{said}, which has left {subject}."
@@ -117,16 +117,22 @@ def _written(source: Source, symbol: str | None) -> str:
     return "\n".join(line for first, last in spans for line in lines[first - 1 : last])
 
 
-def _replacement(item: str, old: str, new: str) -> str | None:
+def _replacement(item: str, edit: Edit) -> str | None:
     """What stands in the item's place, if nothing else differs around it."""
+    old, new = (edit.old or "").strip(), (edit.new or "").strip()
     before, after = stated.values_in(old), stated.values_in(new)
-    if item in before and len(before) == len(after):
-        pairs = [(a, b) for a, b in zip(before, after, strict=True) if a != b]
-        if len(pairs) == 1 and pairs[0][0] == item:
-            return pairs[0][1]
-    start, _, end = old.strip().partition(item)
-    found = re.fullmatch(rf"{re.escape(start)}(.+){re.escape(end)}", new.strip())
-    return found[1] if found and item in old else None
+    pairs = [(a, b) for a, b in zip(before, after, strict=False) if a != b]
+    if len(before) == len(after) and len(pairs) == 1 and pairs[0][0] == item:
+        return pairs[0][1]
+    start, _, end = old.partition(item)
+    if item in old and (found := re.fullmatch(rf"{re.escape(start)}(.+){re.escape(end)}", new)):
+        return found[1]
+    # The line may have been wrapped as well.
+    numbers = {each for each in stated.values_in(edit.block) if stated.is_number(each)} - set(
+        before
+    )
+    is_all = stated.is_number(item) and edit.removed == [item] and len(numbers) == 1
+    return numbers.pop() if is_all else None
 
 
 def _edits(found: Drift, source: Source) -> list[Edit]:

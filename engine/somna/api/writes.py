@@ -8,7 +8,7 @@ from typing import Annotated
 from somna.api.base import Decision, Id, Kind, Request, Scope, Share, Status, doc
 
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
-_CITES = f"Code that shows it. Only a change that bears on the text makes it stale. {_TARGET}"
+_CITES = "Code that shows it, as `path::symbol` or `path`. Only a relevant change makes it stale."
 
 
 class NewMemory(Request, frozen=True):

@@ -46,7 +46,7 @@ class Ancestry:
     """The latest commits that lead to some tips, each with the tips that it leads to."""
 
     def __init__(self, root: Path, tips: Collection[str]) -> None:
-        options = ("--stdin", "--ignore-missing", f"--max-count={MOST_COMMITS}", "--encoding=UTF-8")
+        options = ("--ignore-missing", "--stdin", f"--max-count={MOST_COMMITS}", "--encoding=UTF-8")
         listed = git.run(root, "rev-list", *options, "--format=%ct %P%x00%s", given="\n".join(tips))
         pattern = r"^commit (\w+)\n(\d+) ([\w ]*)\0(.*)"
         self.entries = {

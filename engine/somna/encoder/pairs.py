@@ -16,7 +16,7 @@ def close_pairs(
     import simsimd
 
     joined = b"".join(map(encoded.__getitem__, names))
-    rows = memoryview(joined).cast("f", (len(names), profile.dimensions))
+    rows: Any = memoryview(joined).cast("f", (len(names), profile.dimensions))
     products: Any = simsimd.cdist(rows, rows, "dot")
     table: list[Any] = memoryview(products).tolist()
     bar = profile.cosine(least)

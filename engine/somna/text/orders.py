@@ -8,11 +8,10 @@ This project has a long-term memory. Use Somna's MCP tools, or else these comman
 Before you change a file: `somna about PATH`.
 - Save what will last, one fact each (decisions with reasons, conventions, gotchas, commands): \
 `somna remember "fact" --cite PATH::SYMBOL`. Never save secrets, personal data, guesses, progress \
-notes, or what the code plainly says. If a similar memory says the same or is now wrong, add \
-`--replaces ID`.
+notes, or what the code plainly says. If it repeats or outdates another: `--replaces ID`.
 - When a memory helped: `somna confirm ID`.
 - When one is wrong, don't add a second: `somna correct ID "what is true"`.
-- A stale or doubted memory may be outdated. Check the code, then `somna verify ID` or correct it.
+- When one is stale or doubted, check the code, then `somna verify ID` or correct it.
 """
 
 # Lines that earlier releases wrote into rule files, and that must not be taken for the user's.

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from math import log
 from typing import NamedTuple
 
-from somna.anchors.edits import tokens_of
+from somna.anchors.edits import Edit, tokens_of
 from somna.code import listing
-from somna.code.commits import FileChange
+from somna.code.commits import FileChange, Hunk
 from somna.code.words import words_in
 from somna.store.records import Record
 from somna.text.statements import denied_in, is_absolute
@@ -138,14 +138,22 @@ def _topic_of(subject: str) -> str:
 
 def _read(change: FileChange) -> _File:
     """A path's words count as changed if the file is new, gone or renamed."""
-    texts = [(hunk.heading, " ".join(hunk.removed), " ".join(hunk.added)) for hunk in change.hunks]
-    real = [each for each in texts if tokens_of(each[1]) != tokens_of(each[2])]
+    real = [(hunk.heading, *_difference(hunk)) for hunk in change.hunks]
     path = _keys(change.old_path)
     hunks = [(_keys(removed), _keys(heading) | path) for heading, removed, _ in real if removed]
     removed = frozenset().union(*(keys for keys, _ in hunks))
     added = frozenset().union(*(_keys(added) for *_, added in real))
     renamed = path ^ _keys(change.path) if all(change.blobs) or not any(change.blobs) else path
     return _File(change, listing.is_product(change.path), hunks, removed, removed ^ added | renamed)
+
+
+def _difference(hunk: Hunk) -> tuple[str, str]:
+    """What it removed and added: of a renaming only the names, and of formatting nothing."""
+    edit = Edit(" ".join(hunk.removed), " ".join(hunk.added))
+    if edit.is_renaming:
+        old, new = (set(tokens_of(side or "")) for side in (edit.old, edit.new))
+        return " ".join(old - new), " ".join(new - old)
+    return edit.old or "", edit.new or ""
 
 
 def _keys(text: str) -> Keys:

@@ -108,7 +108,9 @@ def _store_all(
 ) -> tuple[list[tuple[Located, bool]], list[str]]:
     """Returns each memory with whether it is new, and the ids of those that contradict another."""
     prepared = [_prepare(ws.view, new, path) for new, path in zip(memories, paths, strict=True)]
-    scopes = sorted({new.scope for new in memories}, reverse=True)  # The user's may be refused.
+    scopes = sorted(
+        {each.draft.scope for each in prepared}, reverse=True
+    )  # The user's may be refused.
     stores = {scope: ws.store_for_writing(scope) for scope in scopes}
     stored, advance = [], ws.progress("Storing")
     with admitting(ws, [each.draft for each in prepared], *stores.values()) as admission:

@@ -119,7 +119,7 @@ TOOLS = (
     Tool(
         "remember",
         operations.REMEMBER,
-        "Save one lasting fact. Code named in `backticks` is tied to it. No secrets or guesses.",
+        "Save one lasting fact, and cite its code. No secrets or guesses.",
         "text kind tags pinned scope title anchors cites replaces valid_from session status",
         answers.remembered,
         unlisted="aliases private confidence importance expires_at due assignee both_hold",
