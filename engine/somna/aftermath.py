@@ -49,20 +49,23 @@ def after_merge(ws: Workspace, store: Store, added: Sequence[events.Event]) -> N
 
 
 def after_session(ws: Workspace, deadline: float) -> bool:
-    """Returns whether a dream ran. One that runs out of time loses nothing: the next goes on."""
+    """Returns whether a dream ran. Work that runs out of time loses nothing: the next goes on."""
 
     def watch_the_time(activity: str, done: int, total: int) -> None:
         if time.monotonic() > deadline:
             raise _OutOfTimeError
 
+    def has_time() -> bool:
+        return deadline - time.monotonic() >= SHORTEST_DREAM_SECONDS
+
     rules.withdraw(ws, earlier_too=True)
     rules.refresh_untracked(ws)
+    dreamed = False
     with suppress(_OutOfTimeError), ws.reporting_to(watch_the_time):
-        has_time = deadline - time.monotonic() >= SHORTEST_DREAM_SECONDS
-        if has_time:
+        dreamed = has_time() and _dream_if_due(ws, ws.stores())
+        if has_time():
             catching_up.catch_up(ws)
-        return has_time and _dream_if_due(ws, ws.stores())
-    return False
+    return dreamed
 
 
 def _dream_if_due(ws: Workspace, stores: Sequence[Store]) -> bool:

@@ -175,7 +175,7 @@ def test_a_hook_gives_the_doubts_that_are_known_and_compares_no_commit(brain, re
     add_oauth(repo)
     assert "DOUBTED" not in brain.begin_session(session="one").markdown
     assert "DOUBTED" not in brain.advise(session="two", paths=["auth/keys.py"]).markdown
-    brain.end_session(session="one")
+    brain.end_session(session="one", seconds=30)
     for said in (
         brain.begin_session(session="three"),
         brain.advise(session="four", paths=["auth/keys.py"]),

@@ -69,7 +69,7 @@ def test_what_cannot_be_replaced_is_refused_and_nothing_is_stored(brain):
         with fails(code) as caught:
             brain.remember("Something new.", replaces=given)
         assert caught.value.field == "replaces"
-    assert brain.list().total == 1
+    assert brain.list(all=True).total == 2
 
 
 def test_under_review_an_agent_only_proposes_to_replace(brain, repo):

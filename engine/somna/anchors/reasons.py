@@ -127,12 +127,11 @@ def _replacement(item: str, edit: Edit) -> str | None:
     start, _, end = old.partition(item)
     if item in old and (found := re.fullmatch(rf"{re.escape(start)}(.+){re.escape(end)}", new)):
         return found[1]
-    # The line may have been wrapped as well.
-    numbers = {each for each in stated.values_in(edit.block) if stated.is_number(each)} - set(
-        before
-    )
-    is_all = stated.is_number(item) and edit.removed == [item] and len(numbers) == 1
-    return numbers.pop() if is_all else None
+    if stated.is_number(item) and item in before[2:]:  # The line may have been wrapped as well.
+        lead, block = before[: before.index(item, 2)][-2:], stated.values_in(edit.block)
+        after_lead = (word for at, word in enumerate(block) if block[max(at - 2, 0) : at] == lead)
+        return next((word for word in after_lead if stated.is_number(word) and word != item), None)
+    return None
 
 
 def _edits(found: Drift, source: Source) -> list[Edit]:

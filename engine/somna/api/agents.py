@@ -36,4 +36,4 @@ class EndSession(Request, frozen=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
     typed: Annotated[Sequence[str], doc("The user's prompts, in case `advise` missed some.")] = ()
     edited: Annotated[Sequence[str], doc("Edited files, in case `advise` missed some.")] = ()
-    seconds: Annotated[float, doc("The time allowed for a dream.")] = 0
+    seconds: Annotated[float, doc("The time allowed for a dream, and for reading new commits.")] = 0

@@ -36,12 +36,12 @@ class Signals(NamedTuple):
 
 
 # Logistic regressions on the tuning sets of `bench/truth.py`, so a score is in log odds.
-WEIGHTS, BAR = Signals(7.7, 3.8, 0.4, 1.0, 28, 22, 4.7, 1.5), 8.6
-WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 2.2, 2.1, 29, 25, 3.8, 1.6), 7.6
+WEIGHTS, BAR = Signals(7.7, 3.8, 0.4, 1.0, 28, 22, 4.7, 1.5), 8.2
+WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 2.2, 2.1, 29, 25, 3.8, 1.6), 7.3
 # A message that comes this close needs no other sign: to a denial or closed list, or to any claim.
 CLOSE_TO_ABSOLUTE, CLOSE = 0.52, 0.62
 USUAL_SIZE = 120  # The bar follows the store's size, so that a commit raises about as many doubts.
-MOST_RELIEF = 1.5
+MOST_RELIEF = 1.2
 
 
 class _File(NamedTuple):
