@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import add, anchor_of, commit, edit, git, places, texts, write
+from support import add, anchor_of, commit, edit, files_holding, git, places, texts, write
 
 FILLER = "".join(f"    report.step_{n} = measure(batch, {n + 100})\n" for n in range(150))
 SYNC = f"""\
@@ -77,6 +77,8 @@ def change(repo, old, new):
     ("text", "old", "new", "reason"),
     [
         (TIMEOUT, "timeout=30", "timeout=45", "says `30`, but `sync_accounts` now has `45`."),
+        ("`sync_accounts` gives up after 30 s.", "timeout=30", "timeout=45", "now has `45`"),
+        ("`sync_accounts` pushes to the gateway.", "gateway.push", "queue.push", "is now"),
         (CALLS, "        validate_token(reply)\n", "", "`validate_token`, which has left"),
         (
             SKIPS,
@@ -285,3 +287,109 @@ def test_one_command_verifies_all_that_a_symbol_or_a_commit_raised(somna, brain,
     assert somna.error("verify", "--commit", "nowhere")["code"] == "not_found"
     git(repo, "checkout", "-q", "HEAD~2")
     somna("check", "--strict")
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "text", "old", "new", "is_alarm"),
+    [
+        ("a.py", "def fee():\n rate = 0.15\n tax = 20", "`fee()` takes 15%.", "0.15", "0.2", True),
+        ("a.py", "def fee():\n add(150)\n tax = 20", "`fee()` adds 150.", "20", "21", False),
+        ("a.py", "def fee():\n add(150)", "`fee()` adds 150.", "150)", "FEE)\nFEE = 150", False),
+        (
+            "a.py",
+            "def go():\n log('skips old jobs')",
+            "`go()` skips old jobs.",
+            "skips",
+            "no",
+            False,
+        ),
+        (
+            "a.go",
+            "package a\ntype Flags struct {\n A int\n}",
+            "`Flags` has no debug field.",
+            " A",
+            " Debug bool\n A",
+            True,
+        ),
+        (
+            "a.json",
+            '{\n"react": "^18.2.0"\n}',
+            "We use React 18, see a.json.",
+            "18.2",
+            "19.0",
+            True,
+        ),
+        (
+            "a.json",
+            '{\n"react": "^18.2.0"\n}',
+            "We use React 18, see a.json.",
+            "18.2",
+            "18.3",
+            False,
+        ),
+        (
+            "a.yml",
+            "gzip: on\n" + "\n".join(f"k{n}: 0" for n in range(9)),
+            "In a.yml gzip is on.",
+            "on",
+            "off",
+            True,
+        ),
+    ],
+)
+def test_values_as_people_state_them(brain, repo, file, code, text, old, new, is_alarm):
+    write(repo, file, code)
+    memory_id = add(brain, text)
+    edit(repo, file, old, new)
+    memory = brain.show(memory_id).memory
+    assert (bool(memory.anchors), memory.stale) == (True, is_alarm)
+
+
+def test_a_replacement_is_never_a_line_that_was_there_before(brain, repo):
+    code = 'def open_url():\n if win:\n  args = ["start"]\n elif cyg:\n  args = ["cygstart"]\n'
+    write(repo, "urls.py", code)
+    memory_id = add(brain, "On Windows `open_url` runs `start`.")
+    edit(repo, "urls.py", 'if win:\n  args = ["start"]\n elif', "if")
+    assert (
+        anchor_of(brain, memory_id).reason == "The memory says `start`, which has left `open_url`."
+    )
+
+
+def test_anchoring_an_inferred_place_makes_it_strict(brain, repo):
+    memory_id = add(brain, SKIPS)
+    brain.anchor(memory_id, ["sync_accounts"])
+    change(repo, "attempts = 0", "tries = 0")
+    assert brain.show(memory_id).memory.stale
+
+
+def test_neither_harmless_commits_nor_verified_drift_silence_an_alarm(brain, repo):
+    memory_id = add(brain, SKIPS)
+    for step in (1, 2, 3):
+        change(repo, f"step_{step} = measure", f"step_{step} = guess")
+        brain.verify([memory_id])
+    harmless = commit(repo)
+    change(repo, "if account.archived", "if not account.archived")
+    commit(repo)
+    assert brain.verify(commit=harmless).memories == []
+    assert brain.show(memory_id).memory.stale
+
+
+def test_a_credential_beside_a_named_variable_is_neither_kept_nor_shown(somna, brain, repo):
+    first, second = "9f8a7d6c5b4e3f2a1b0c9d8e7f6a5b4c", "0a1b2c3d4e5f6a7b8c9d0e1f2a3b4c5d"
+    write(repo, ".env", "MAIL_KEY=hunter2\n")
+    write(repo, "mail.conf", f"MAIL_HOST=a\nMAIL_KEY={first}\n")
+    add(brain, "Mail is sent only if `MAIL_KEY` is set.", cites=[".env", "mail.conf"])
+    edit(repo, "mail.conf", first, second)
+    assert second not in somna("check", "--all").stdout
+    assert not [word for word in (first, "hunter2") if files_holding(repo / ".git" / "somna", word)]
+
+
+def test_an_anchor_of_an_earlier_release_is_judged_by_the_values_it_quotes(
+    brain, repo, monkeypatch
+):
+    monkeypatch.setattr("somna.anchors.sighting.passages_in", lambda *_, **__: None)
+    add(brain, TIMEOUT)
+    change(repo, "attempts = 0", "tries = 0")
+    assert brain.check().memories == []
+    change(repo, "timeout=30", "timeout=45")
+    assert texts(brain.check().memories) == [TIMEOUT]

@@ -147,11 +147,11 @@ def test_in_a_shallow_clone_time_decides(brain, repo, tmp_path, set_clock):
     brain.dump(str(tmp_path / "dump.jsonl"))
     commit(repo)
     raised = add_oauth(repo)
-    for depth, expected in ((1, []), (2, [raised])):
+    for depth in (1, 2):
         git(tmp_path, "clone", "-q", f"--depth={depth}", repo.as_uri(), f"last{depth}")
         with Brain(tmp_path / f"last{depth}") as shallow:
             shallow.load(str(tmp_path / "dump.jsonl"))
-            assert doubting(shallow, denial) == expected
+            assert doubting(shallow, denial) == [raised]
 
 
 def test_of_very_many_commits_the_latest_and_the_closest_are_read(brain, repo, denial, monkeypatch):
@@ -203,9 +203,43 @@ def test_the_cache_may_be_damaged_deleted_or_read_only(brain, repo, denial):
     [cache] = (folder := repo / ".git" / "somna").glob("doubts-*")
     cache.write_bytes(b"not a database" * 100)
     assert doubting(brain, denial) == [raised]
+    with cache.open("r+b") as file:
+        file.seek(4096)
+        file.write(b"\xff" * cache.stat().st_size)
+    assert brain.remember("It still writes.").created
+    assert doubting(brain, denial) == [raised]
     cache.unlink()
     brain.close()
     folder.chmod(0o500)
     assert len(unprivileged(repo).json("check")["doubted"]) == 1
     folder.chmod(0o700)
     assert len(Cli(repo).json("check")["doubted"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "file"),
+    [
+        ("We use npm as the package manager.", "chore: switch to pnpm", "a.txt"),
+        ("Only SQLite is supported.", "Add a PostgreSQL backend", "a.txt"),
+        ("There are three user roles: admin, editor and viewer.", "feat: auditor role", "a.txt"),
+        ("The project has no Dockerfile.", "misc", "Dockerfile"),
+    ],
+)
+def test_a_commit_may_say_it_outright(brain, repo, text, message, file):
+    add(brain, text)
+    commit(repo, "fix: the user sees an old package")
+    assert brain.check().doubted == []
+    write(repo, file, "x")
+    commit(repo, message)
+    assert texts(brain.check().doubted) == [text]
+
+
+def test_a_pruned_commit_hides_no_other_doubt(brain, repo, denial):
+    kept = add_oauth(repo)
+    commit(repo, "Add an OAuth device flow")
+    assert len(doubting(brain, denial)) == 2
+    git(repo, "reset", "-q", "--hard", "HEAD~")
+    brain.check()
+    git(repo, "reflog", "expire", "--expire=now", "--all")
+    git(repo, "gc", "-q", "--prune=now")
+    assert [doubt.commit for doubt in brain.check().doubted[0].doubts] == [kept]

@@ -21,6 +21,10 @@ WORDINGS = {
 NEIGHBOURS = [
     "Run the tests before committing.",
     "Run the linter before committing.",
+    "Never log access tokens.",
+    "Access tokens must not be cached.",
+    "Keep functions short.",
+    "Functions should be kept pure.",
     "Never commit secrets.",
     "Never log secrets.",
     "Staging has 2 workers.",
@@ -102,7 +106,17 @@ def test_a_line_of_the_brief_reinforces_its_memory(brain, fields):
     for said in (line, line.removeprefix("- ")):
         result = brain.remember(said)
         assert (result.memory.id, result.created) == (memory_id, False)
-    assert brain.remember(f"- [{memory_id}] Mail goes nowhere.").created
+    more = f"{line.removesuffix(' (pinned)')} (except on Sundays)"
+    assert brain.remember(more).memory.text.endswith("(except on Sundays)")
+    assert brain.remember(f"- [{memory_id}] Mail is off.").memory.text == "Mail is off."
+    brain.correct(memory_id, "Letters go by post.")
+    with fails("refused", "latest version"):
+        brain.remember(line)
+
+
+def test_what_replaces_a_private_memory_is_private(brain):
+    old = add(brain, "Reviews go to Lee.", private=True)
+    assert brain.remember("Reviews go to Sam.", replaces=old).memory.private
 
 
 @pytest.mark.parametrize("word", WORDINGS)
@@ -110,7 +124,7 @@ def test_twelve_wordings_are_one_line_and_neighbours_stay(repo, encoder, word):
     with Brain(repo, model=encoder) as brain:
         for text in (*map(str.strip, WORDINGS[word].split("|")), *NEIGHBOURS):
             assert brain.remember(text).memory.conflicts == []
-        assert brain.list().total == 18
+        assert brain.list().total == 12 + len(NEIGHBOURS)
         brain.export()
         for page in (brain.brief().markdown, (repo / "AGENTS.md").read_text()):
             assert sum(word in line for line in page.split("\n")) == 1

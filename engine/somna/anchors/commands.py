@@ -18,9 +18,15 @@ _RUNNERS = {
     "mise": ("tasks", "mise.toml .mise.toml"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _SCRIPTS),
 }
-_COMMAND = re.compile(rf"(?<![\w-])({'|'.join(_RUNNERS)}) (?:run )?(\w(?:[\w:./-]*\w)?)")
+_NAME = r"\w(?:[\w:./-]*\w)?"
+_COMMAND = re.compile(
+    rf"(?<![\w-])({'|'.join(_RUNNERS)}) (?:run |-\w+ )?({_NAME})((?: {_NAME})+`)?"
+)
+_CALLED = re.compile(rf"`({_NAME})` (target|recipe|task|script)\b")
+_RUNNER_OF = {"target": "make", "recipe": "just", "task": "task", "script": "npm"}
 # "make", "just" and "task" are English too, so without backticks they need a cue.
-_CUE = re.compile(r"(?:`|^\s*|[$:] |&& |\b(?i:runs?|running|use|with|via|call) )\Z", re.M)
+_CUE = re.compile(r"(?:`|^\s*|\$ |&& |\b(?i:runs?|running|use|with|via|call) )\Z", re.M)
+_RULE = re.compile(r"^(?:alias +(\S+) *:=|@?(\w[^:\n]{0,300}):(?!=)).*(?:\n+[ \t].*)*", re.M)
 
 
 def places_in(checkout: Checkout, text: str) -> Iterator[Place]:
@@ -61,21 +67,27 @@ def code_of(source: Source, symbol: str | None, targets: Sequence[str]) -> str:
 
 def recipe(source: Source, target: str) -> str:
     """A target's line and its commands; empty if the file does not define it."""
-    heading = rf"^(?:alias +|@|(?:[\w./%-]+ +)*){re.escape(target)}(?: [^:\n]*)?:"
-    found = re.finditer(rf"{heading}.*(?:\n+[ \t].*)*", source.text, re.M)
-    return "\n".join(
-        m[0] for m in found if m[0].startswith("alias") or not re.match(r"[^:]*:=", m[0])
-    )
+    count = 1 if _is_one_of(source.path, _RUNNERS["just"][1]) else None  # Then come parameters.
+    rules = _RULE.finditer(source.text) if target in source.text else ()
+    return "\n".join(rule[0] for rule in rules if target in (rule[1] or rule[2]).split()[:count])
+
+
+def is_defined(checkout: Checkout, source: Source, target: str) -> bool:
+    """In the file, or in one that it may include."""
+    if recipe(source, target):
+        return True
+    others = (path for path in checkout.files if path.endswith((".mk", ".just")))
+    return any(recipe(other, target) for other in map(checkout.source, others) if other)
 
 
 def _commands(text: str) -> list[tuple[str, str]]:
-    found = (
-        (match[1], match[2])
-        for match in _COMMAND.finditer(text)
-        if match[1] not in ("make", "just", "task")
-        or not match[2].isalpha()
-        or _CUE.search(text, max(match.start() - 10, 0), match.start())
-    )
+    found = [(_RUNNER_OF[word], name) for name, word in _CALLED.findall(text)]
+    for match in _COMMAND.finditer(text):
+        runner, name, more = match.groups("")
+        is_english = runner in ("make", "just", "task") and name.isalpha()
+        if not is_english or _CUE.search(text, max(match.start() - 10, 0), match.start()):
+            names = [name, *(more.rstrip("`").split() if runner == "make" else ())]
+            found += ((runner, each) for each in names)
     return list(dict.fromkeys(found))[:MOST_COMMANDS]
 
 

@@ -1,77 +1,32 @@
 """Find the lines of a symbol or file that a memory describes."""
 
+import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from itertools import islice
 
 from somna.anchors import stated
-from somna.anchors.edits import line_mark, tokens_of
-from somna.code.words import words_in
+from somna.anchors.claim import Claim
+from somna.anchors.edits import END, line_mark, tokens_of
 from somna.store.events import Passage
-from somna.text.places import Place
-from somna.text.secrets import find_secret
-from somna.text.statements import closed_lists
-from somna.text.terms import terms
+from somna.text.secrets import may_hold_secret
 
-READ_CHARACTERS = 2000
 MOST_LINES_READ = 20_000
 LONGEST_LINE = 300
-MOST_DESCRIBED = 4  # Besides the lines that hold a stated value or a list's member.
+MOST_BEST = 4
 MOST_KEPT = 24
 FEW_LINES = 6  # In so little code, one shared word is no chance.
+RARE = 2  # Lines that hold a word.
 BEST_SHARE = 0.6
 CONTEXT = 3
 
 
-class Claim:
-    """What a memory says of one place, apart from naming it."""
-
-    def __init__(self, text: str, place: Place) -> None:
-        self.text, self._own = text[:READ_CHARACTERS], set(words_in(place.symbol or ""))
-        names = stated.names_in(self.text)
-        self._place, self._paths = place, [name for name in names if _leads_to(name, place)]
-        self._names_symbol = bool(place.symbol) and any(place.name in words_in(n) for n in names)
-        others = (n for n in names if n not in self._paths and not self._own >= set(words_in(n)))
-        self.stated = [*stated.numbers_in(self.text), *others]
-
-    @property
-    def is_named(self) -> bool:
-        """Whether the text names the place, and did not only cite it or name a literal in it."""
-        return self._names_symbol or bool(self._paths)
-
-    def outdated_name(self, now: Place) -> str | None:
-        """The name or path that the text gives for the place, if it no longer has that."""
-        if self._names_symbol and now.name != self._place.name:
-            return self._place.name
-        return next((path for path in self._paths if not _leads_to(path, now)), None)
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        prose = self.text
-        for path in self._paths:
-            prose = prose.replace(path, " ")
-        return self._keys_in(prose)
-
-    @cached_property
-    def members(self) -> frozenset[str]:
-        """The words of its closed lists."""
-        return self._keys_in(" ".join(closed_lists(self.text)))
-
-    def shared_with(self, code: str) -> frozenset[str]:
-        return self.keys & self._keys_in(code)
-
-    def stated_in(self, code: str) -> list[str]:
-        return [item for item in self.stated if stated.holds(code, item)]
-
-    def _keys_in(self, text: str) -> frozenset[str]:
-        return frozenset().union(*(_keys_of(w) for w in words_in(text) if w not in self._own))
-
-
-def passages_in(claim: Claim, code: str) -> tuple[Passage, ...]:
+def passages_in(claim: Claim, code: str, *, is_symbol: bool) -> tuple[Passage, ...]:
     """The described lines, each among the hashes of its neighbours."""
-    lines = [
-        line for line in code.split("\n", MOST_LINES_READ)[:MOST_LINES_READ] if tokens_of(line)
-    ]
-    described = [at for at in _described(claim, lines) if not find_secret(lines[at])][:MOST_KEPT]
+    written = code.split("\n", MOST_LINES_READ)[:MOST_LINES_READ]
+    lines = [line for line in written if tokens_of(line)]
+    found = _Matches(claim, lines, is_symbol).described()
+    described = [at for at in found if not may_hold_secret(lines[at])][:MOST_KEPT]
+    lines.append(END)
     around = {near for at in described for near in range(at - CONTEXT, at + CONTEXT + 1)}
     passages: list[list[str | int]] = []
     for at in sorted(around.intersection(range(len(lines)))):
@@ -81,45 +36,63 @@ def passages_in(claim: Claim, code: str) -> tuple[Passage, ...]:
     return tuple(map(tuple, passages))
 
 
-def _described(claim: Claim, lines: list[str]) -> list[int]:
-    """The best first. A word that few lines hold counts for more."""
-    short = {at: line for at, line in enumerate(lines) if len(line) <= LONGEST_LINE}
-    items = claim.stated_in("\n".join(short.values()))
-    held = {at: [item for item in items if stated.holds(line, item)] for at, line in short.items()}
-    shared = {
-        at: claim.shared_with(line).union(filter(stated.is_number, held[at]))
-        for at, line in short.items()
-    }
-    counts = Counter(key for keys in shared.values() for key in keys)
-    scores = {
-        at: sum(counts[key] ** -0.5 for key in sorted(keys)) for at, keys in shared.items() if keys
-    }
-    ranked = sorted(scores, key=lambda at: -scores[at])
-    telling = [at for at in ranked if len(shared[at]) > 1 or len(lines) <= FEW_LINES]
-    best = [at for at in telling if scores[at] >= BEST_SHARE * scores[telling[0]]]
-    stating = [
-        at
-        for item in items
-        for at in [
-            at for at in (ranked if _stands_alone(item, lines) else telling) if item in held[at]
-        ][:1]
-    ]
-    listing = [at for at in ranked if any(counts[key] <= 2 for key in shared[at] & claim.members)]
-    listing = [
-        at for at in listing if any(0 < abs(at - other) <= CONTEXT for other in listing[:MOST_KEPT])
-    ]
-    return list(dict.fromkeys([*stating, *best[:MOST_DESCRIBED], *listing]))
+class _Matches:
+    """What each line shares with a claim. A word that few lines hold counts for more."""
 
+    def __init__(self, claim: Claim, lines: list[str], is_symbol: bool) -> None:
+        self._claim, self._is_symbol = claim, is_symbol
+        self._lines = {at: line for at, line in enumerate(lines) if len(line) <= LONGEST_LINE}
+        self._items = stated.held(
+            "\n".join(self._lines.values()), [*claim.stated, *claim.converted]
+        )
+        self._held = {at: stated.held(line, self._items) for at, line in self._lines.items()}
+        self._shared = {
+            at: claim.shared_with(line).union(filter(stated.is_number, self._held[at]))
+            for at, line in self._lines.items()
+        }
+        self._counts = Counter(key for keys in self._shared.values() for key in keys)
+        self._scores = {
+            at: sum(self._counts[key] ** -0.5 for key in sorted(keys))
+            for at, keys in self._shared.items()
+            if keys or self._held[at]
+        }
+        self._ranked = sorted(self._scores, key=lambda at: -self._scores[at])
 
-def _leads_to(path: str, place: Place) -> bool:
-    return f"/{place.path}".endswith(f"/{path.removeprefix('./').rstrip('/')}")
+    def described(self) -> list[int]:
+        """The surest first."""
+        telling = [at for at in self._ranked if self._is_telling(at)]
+        best = [at for at in telling if self._scores[at] >= BEST_SHARE * self._scores[telling[0]]]
+        sure = [*self._stating(set(telling)), *best[:MOST_BEST]]
+        rare = [at for at in self._ranked if self._rare_keys(at)]
+        beside = [at for at in rare if any(abs(at - other) == 1 for other in sure)]
+        members = [at for at in rare if self._rare_keys(at) & self._claim.members][:MOST_KEPT]
+        listed = [at for at in members if any(0 < abs(at - other) <= CONTEXT for other in members)]
+        return list(dict.fromkeys([*sure, *listed, *beside]))
 
+    def _is_telling(self, at: int) -> bool:
+        """It shares two words, sets what the memory speaks of, or names a product that it does."""
+        if len(self._shared[at]) > 1 or len(self._lines) <= FEW_LINES:
+            return True
+        rare = self._rare_keys(at)
+        return bool(
+            rare and (self._claim.is_set_by(self._lines[at]) or rare & self._claim.products)
+        )
 
-def _stands_alone(item: str, lines: list[str]) -> bool:
-    is_string = any(f'"{item}"' in line or f"'{item}'" in line for line in lines)
-    return is_string or stated.is_distinctive(item)
+    def _stating(self, telling: set[int]) -> list[int]:
+        """For each stated value or name, the best line that does not hold it by chance."""
+        holders: dict[str, list[int]] = {item: [] for item in self._items}
+        for at in self._ranked:
+            for item in self._held[at]:
+                holders[item].append(at)
+        found: list[int] = []
+        for item, lines in holders.items():
+            is_sure = stated.is_distinctive(item) or (self._is_symbol and len(lines) == 1)
+            as_string = re.compile(rf"""["']{re.escape(item)}["']""")
+            sure = (
+                at for at in lines if is_sure or at in telling or as_string.search(self._lines[at])
+            )
+            found += islice(sure, 1)
+        return found
 
-
-@lru_cache(maxsize=1 << 14)
-def _keys_of(word: str) -> frozenset[str]:
-    return frozenset(term.key for term in terms(word) if not term.whole and term.word)
+    def _rare_keys(self, at: int) -> frozenset[str]:
+        return frozenset(key for key in self._shared[at] if self._counts[key] <= RARE)

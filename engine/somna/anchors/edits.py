@@ -9,14 +9,16 @@ from somna.code.words import WORD, mark
 from somna.store.events import Passage
 
 # How alike two versions of a line must be: between the same neighbours, or anywhere.
-ALIKE, SAME = 0.55, 0.8
+ALIKE, NEARLY_THE_SAME = 0.55, 0.88
+MOVED = 0.8
 MOST_WRAPPED = 8  # Lines that a formatter makes of one.
+END = "$ end $"  # Stands after the last line, so that what is added there lies inside a passage.
 FEWEST_TELLING = 4  # Tokens in a line.
 REACH = 4  # How far past its old end a passage is looked for.
 
 _TOKEN = re.compile(rf"""{WORD.pattern}|[^\s\w,;()'"\\]""")
 
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'""")
+_STRING = re.compile(r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'""")
 _SIGNS = frozenset([*"!<>=+-*/&|", "not", "and", "or", "true", "false", "True", "False"])
 
 
@@ -49,15 +51,24 @@ class Edit(NamedTuple):
         return bool(self.new and old - new and new - old)
 
     @property
-    def alters_behaviour(self) -> bool:
-        """Whether it has another value, or the same names with another operator or truth value."""
+    def renames(self) -> list[tuple[str, str]]:
+        pairs = zip(tokens_of(self.old or ""), tokens_of(self.new or ""), strict=False)
+        return [(old, new) for old, new in pairs if old != new] if self.is_renaming else []
+
+    @property
+    def adds_alternative(self) -> bool:
+        old, new = (len(re.findall(r"\bor\b|\|\|", side or "")) for side in (self.old, self.new))
+        return not self.removed and new > old
+
+    @property
+    def alters_logic(self) -> bool:
+        """Whether it has the same names, with another operator or truth value."""
         old, new = tokens_of(self.old or ""), tokens_of(self.new or "")
         names, signs = (
             [[token for token in side if test(token)] for side in (old, new)]
             for test in (_is_name, _SIGNS.__contains__)
         )
-        is_same_but_for_signs = self.new and names[0] == names[1] and signs[0] != signs[1]
-        return bool(is_same_but_for_signs) or (self.is_in_place and self.alters_value)
+        return bool(self.new) and names[0] == names[1] and signs[0] != signs[1]
 
     @property
     def alters_assigned(self) -> bool:
@@ -94,8 +105,9 @@ def line_mark(line: str) -> int:
 class Lines:
     """Some code as it is now."""
 
-    def __init__(self, code: str) -> None:
-        self.code = code
+    def __init__(self, code: str, earlier: str = "") -> None:
+        """`earlier` is what is known of the old code. None of its lines is taken for a new one."""
+        self.code, self._earlier = code, Lines(earlier) if earlier else None
         self._lines = [line for line in code.split("\n") if tokens_of(line)]
         self._spelled = [" ".join(tokens_of(line)) for line in self._lines]
         self._marks = list(map(mark, self._spelled))
@@ -113,7 +125,7 @@ class Lines:
         if len(tokens) < FEWEST_TELLING:
             return False
         alike = process.extractOne(
-            " ".join(tokens), self._spelled, scorer=fuzz.ratio, score_cutoff=100 * SAME
+            " ".join(tokens), self._spelled, scorer=fuzz.ratio, score_cutoff=100 * MOVED
         )
         return self.has(line) or bool(alike and _literals(line) <= _literals(self._lines[alike[2]]))
 
@@ -127,13 +139,18 @@ class Lines:
         old = tuple(line for line in old if isinstance(line, int) or tokens_of(line))
         marks = [line if isinstance(line, int) else line_mark(line) for line in old]
         start, end = (0, len(self._marks)) if whole else self._span_of(marks)
-        blocks = Indel.editops(marks, self._marks[start:end]).as_matching_blocks()
+        marks_now = self._marks if whole else [*self._marks, line_mark(END)]
+        blocks = Indel.editops(marks, marks_now[start:end]).as_matching_blocks()
         done = done_now = 0
         for at, at_now, size in blocks:
             new = self._lines[start + done_now : start + at_now]
             is_inside = whole or 0 < done < len(old)
             yield from self._in_gap(old[done:at], new, done, adds=is_inside)
             done, done_now = at + size, at_now + size
+
+    def _is_new(self, line: str) -> bool:
+        is_telling = len(tokens_of(line)) >= FEWEST_TELLING
+        return not (self._earlier and is_telling and self._earlier.has(line))
 
     def _span_of(self, marks: Sequence[int]) -> tuple[int, int]:
         """The stretch that holds most of these lines, counting a rare line for more."""
@@ -147,7 +164,7 @@ class Lines:
 
         best = max(hits, key=held, default=None)
         if best is None or held(best) < 1:
-            return 0, len(self._marks)
+            return 0, len(self._marks) + 1
         return max(best - marks.index(self._marks[best]) - REACH, 0), best + width + REACH
 
     def _in_gap(self, old: Passage, new: list[str], after: int, *, adds: bool) -> Iterator[Edit]:
@@ -157,16 +174,17 @@ class Lines:
         texts = [line for line in old if isinstance(line, str)]
         if len(texts) == len(old) and tokens_of(" ".join(texts)) == tokens_of(" ".join(new)):
             return
-        spare = {at: " ".join(tokens_of(line)) for at, line in enumerate(new)}
+        spare = {at: " ".join(tokens_of(line)) for at, line in enumerate(new) if self._is_new(line)}
         growth = max(len(new) - len(old), 0)
-        cutoff = 0 if len(old) == len(new) == 1 else ALIKE if growth <= REACH else SAME
+        cutoff = 0 if len(old) == len(new) == 1 else ALIKE if growth <= REACH else NEARLY_THE_SAME
         for line in texts:
             spelled = " ".join(tokens_of(line))
             match = process.extractOne(spelled, spare, scorer=fuzz.ratio, score_cutoff=100 * cutoff)
-            if match and line_mark(line) not in self._marks:
-                at, reach = match[2], min(growth, MOST_WRAPPED)
-                del spare[at]
-                if not (growth and self.has(line) and spelled not in match[0]):  # Only wrapped.
+            renamed = (at for at in spare if growth <= REACH and Edit(line, new[at]).is_renaming)
+            at = match[2] if match else next(renamed, None)
+            if at is not None and line_mark(line) not in self._marks:
+                reach, is_part = min(growth, MOST_WRAPPED), spelled not in spare.pop(at)
+                if not (growth and self.has(line) and is_part):  # Otherwise it was only wrapped.
                     block = new[max(at - reach, 0) : at + reach + 1]
                     yield Edit(line, new[at], "\n".join(block), after)
             elif not self.has(line):

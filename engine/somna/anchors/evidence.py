@@ -6,15 +6,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from somna.anchors import commands, literals, stated
-from somna.anchors.described import Claim, passages_in
+from somna.anchors.claim import Claim
+from somna.anchors.described import CONTEXT, passages_in
 from somna.anchors.drift import Drift, is_rewritten
-from somna.anchors.edits import Edit, Lines, tokens_of, without_strings
+from somna.anchors.edits import Edit, Lines, without_strings
 from somna.code.checkout import Checkout
+from somna.code.listing import is_prose
 from somna.code.source import Source
+from somna.code.words import words_in
 from somna.store.events import Passage, Sighting
+from somna.text.statements import is_absolute
 
-SMALL = 24  # Tokens in a symbol's body.
-REWRITTEN = 0.6  # The share of its body that a small symbol must lose.
+# Tokens in a symbol's body. In a tiny one any value matters, and a small one may be rewritten.
+TINY, SMALL = 24, 60
+REWRITTEN_SHARE = 0.6  # Of the words of its body, those that it lost.
 # A file has many lines that share words with a memory by chance, so one must hold this share.
 FILE_LINE_SHARE = 0.3
 
@@ -43,66 +48,90 @@ def lives_elsewhere(checkout: Checkout, text: str, gone: Sighting) -> bool:
 
 def _literals_of(claim: Claim, then: Sighting) -> list[str]:
     """The names and strings that tie a memory to a place which it does not name."""
-    lines = (line for passage in then.passages or () for line in passage if isinstance(line, str))
-    items = [] if claim.is_named else claim.stated_in("\n".join(lines))
+    items = [] if claim.is_named else claim.stated_in(_text_of(then.passages or ()))
     return [item for item in items if not stated.is_number(item)]
+
+
+def _text_of(passages: tuple[Passage, ...]) -> str:
+    return "\n".join(line for passage in passages for line in passage if isinstance(line, str))
 
 
 class _Change:
     def __init__(self, checkout: Checkout, text: str, found: Drift, source: Source) -> None:
         self._checkout, self._source = checkout, source
-        self._then, self._place = found.sighting, found.place
-        self._claim = Claim(text, found.sighting.place)
-        self._now = Lines(commands.code_of(source, found.place.symbol, found.sighting.targets))
+        self._then, self._place = then, place = found.sighting, found.place
+        self._claim, self._snippet = Claim(text, then.place), then.snippet or ""
+        self._now = Lines(commands.code_of(source, place.symbol, then.targets), self._snippet)
+        self._is_whole_file = not (place.symbol or then.targets)
 
     def findings(self) -> Iterator[Evidence]:
         then, passages = self._then, self._then.passages
         if name := self._claim.outdated_name(self._place):
             yield Evidence("name", item=name)
         for target in then.targets:
-            if not commands.recipe(self._source, target):
+            if not commands.is_defined(self._checkout, self._source, target):
                 yield Evidence("target", item=target)
+        if then.targets and not self._now.code.strip():
+            return
         if passages is None:
-            passages = passages_in(self._claim, then.snippet or "")
+            passages = passages_in(self._claim, self._snippet, is_symbol=bool(then.symbol))
         for passage in passages:
             for edit in self._now.edits_since(passage):
                 if edit.old is None:
                     yield from self._of_addition(edit, passage)
                 elif findings := [*self._of_values(edit), *self._of_line(edit)]:
                     yield from () if self._has_moved(edit) else findings
-        if then.symbol:
+        yield from self._of_unkept_lines(passages)
+        if then.symbol and then.weight <= SMALL and not commands.is_target(then.place):
             yield from self._of_small_symbol()
-        elif not passages and not then.targets and is_rewritten(then, self._source):
+        elif self._is_whole_file and not passages and is_rewritten(then, self._source):
             yield Evidence("file")
 
     def _of_values(self, edit: Edit) -> Iterator[Evidence]:
         old = edit.old or ""
         for item in sorted(self._claim.stated_in(old), key=len, reverse=True):
-            is_replaced = edit.new and edit.alters_value and not stated.holds(edit.block, item)
-            if (is_replaced and stated.is_number(item)) or not self._is_still_there(item):
+            is_replaced = stated.is_number(item) and edit.alters_value
+            is_lost = is_replaced or not self._is_still_there(item)
+            if (
+                is_lost
+                and not stated.holds(edit.block, item)
+                and not self._is_now_named(edit, item)
+            ):
                 yield Evidence("value", edit, item)
         before, after = stated.values_in(old), stated.values_in(edit.block)
         settings = sorted(self._then.quotes, key=lambda quote: -len(quote.value))
         for quote in settings if edit.new else ():  # As in "gzip is on".
             is_set = quote.inline and quote.beside in after and quote.value in before
-            if is_set and quote.value not in after:
+            if is_set and not stated.holds(edit.block, quote.value):
                 yield Evidence("value", edit, quote.value)
+        for number in stated.held(old, self._claim.converted):
+            if edit.alters_value and not stated.holds(edit.block, number):
+                yield Evidence("lines", edit)
+
+    def _of_unkept_lines(self, passages: tuple[Passage, ...]) -> Iterator[Evidence]:
+        """A value's line may have been left out as secret, or by an earlier release."""
+        kept = _text_of(passages)
+        for quote in self._then.quotes if self._then.symbol or self._then.passages is None else ():
+            item = quote.value
+            is_sure = self._then.passages is None or stated.is_distinctive(item)
+            is_unkept = item in self._claim.stated and is_sure and not stated.holds(kept, item)
+            if is_unkept and not self._is_still_there(item):
+                yield Evidence("value", item=item)
 
     def _of_line(self, edit: Edit) -> Iterator[Evidence]:
         claim, old = self._claim, edit.old or ""
         shared = claim.shared_with(old)
-        parts = [re.split(r"[,|]", line) for line in (old, edit.new or "")]
-        members = sum(bool(claim.members & claim.shared_with(part)) for part in parts[0])
-        if members > 1 and len(parts[1]) > len(parts[0]) and not edit.removed:
+        before, after = (re.split(r"[,|]", code.strip().rstrip(",")) for code in (old, edit.block))
+        members = sum(bool(claim.members & claim.shared_with(part)) for part in before)
+        if members > 1 and sum(map(bool, map(words_in, after))) > len(before) and not edit.removed:
             yield Evidence("list", edit)
-        is_whole_file = not (self._place.symbol or self._then.targets)
-        if is_whole_file and len(shared) < FILE_LINE_SHARE * len(claim.keys):
+        if self._is_whole_file and not self._is_central(edit, shared):
             return
-        if is_whole_file and self._is_literal and not claim.stated_in(old):
-            return
-        is_code = self._source.language and not self._source.language.is_data
-        has_lost_word = shared - claim.shared_with(self._now.code)
-        if (has_lost_word and not (is_code and edit.is_renaming)) or edit.alters_behaviour:
+        has_lost_word = bool(shared - claim.shared_with(self._now.code))
+        if claim.is_of_code and edit.is_renaming:
+            has_lost_word = any(self._is_swap(old, new) for old, new in edit.renames)
+        is_widened = edit.adds_alternative and is_absolute(claim.text)
+        if has_lost_word or edit.alters_logic or is_widened:
             yield Evidence("lines", edit)
 
     def _of_addition(self, edit: Edit, passage: Passage) -> Iterator[Evidence]:
@@ -113,27 +142,43 @@ class _Change:
             if isinstance(line, str) and _punctuation(line) == _punctuation(edit.new or "")
             if self._claim.members & self._claim.shared_with(line)
         ]
-        if len(members) > 1 and members[0] <= edit.after <= members[-1] + 1:
+        reach = min(members[-1] - members[-2], CONTEXT) if members[1:] else 0
+        if reach and members[0] <= edit.after <= members[-1] + reach:
             yield Evidence("list", edit)
 
     def _of_small_symbol(self) -> Iterator[Evidence]:
-        """A command's target is left out: to run it says nothing of how it works."""
-        then = self._then
-        if then.weight > SMALL or not then.snippet or commands.is_target(then.place):
-            return
-        lines = tuple(then.snippet.split("\n"))
-        edits = [edit for edit in self._now.edits_since(lines, whole=True) if edit.old]
+        claim, then = self._claim, self._then
+        first, *rest = lines = tuple(self._snippet.split("\n"))
+        edits = list(self._now.edits_since(lines, whole=True)) if self._snippet else []
+        is_assigned = then.kind in ("variable", "key")
+        # A memory that says something definite of it is judged by that alone.
+        is_vague = not (
+            claim.stated_in(self._snippet) or (is_assigned and claim.shared_with(self._snippet))
+        )
+        absent = claim.denied - claim.keys_in(self._snippet)
         for edit in edits:
-            if edit.alters_behaviour or (then.kind in ("variable", "key") and edit.alters_assigned):
+            is_altered = edit.old and (
+                edit.alters_value or edit.alters_logic or (is_assigned and edit.alters_assigned)
+            )
+            if (is_altered and is_vague and then.weight <= TINY) or absent & claim.shared_with(
+                edit.new or ""
+            ):
                 yield Evidence("small", edit)
-        lost = [edit for edit in edits if not (edit.is_renaming or self._has_moved(edit))]
-        body = tokens_of("\n".join(lines[1:] or lines))
-        if lost and sum(len(edit.removed) for edit in lost) > REWRITTEN * len(body):
+        body = set(words_in("\n".join(rest))) - set(words_in(first)) - {"return", "self"}
+        lost = [e for e in edits if e.old and not (e.is_renaming or self._has_moved(e))]
+        gone = body.intersection(words_in(" ".join(edit.old or "" for edit in lost))) - set(
+            words_in(self._now.code)
+        )
+        if len(gone) > REWRITTEN_SHARE * len(body):
             yield Evidence("small", lost[0])
 
-    @cached_property
-    def _is_literal(self) -> bool:
-        return bool(_literals_of(self._claim, self._then))
+    def _is_central(self, edit: Edit, shared: frozenset[str]) -> bool:
+        """Whether a line of a whole file is what the memory is about. A literal's may only flip."""
+        if _literals_of(self._claim, self._then):
+            return edit.alters_logic and bool(self._claim.stated_in(edit.old or ""))
+        is_much = len(shared) >= FILE_LINE_SHARE * len(self._claim.keys)
+        is_definite = shared & self._claim.products or self._claim.is_set_by(edit.old or "")
+        return not is_prose(self._place.path) and bool(is_much or is_definite)
 
     def _is_still_there(self, item: str) -> bool:
         """If the memory does not name this place, any other will do for a name."""
@@ -141,6 +186,28 @@ class _Change:
             return True
         may_be_anywhere = not (stated.is_number(item) or self._claim.is_named)
         return may_be_anywhere and literals.is_in_use(self._checkout, item)
+
+    def _is_now_named(self, edit: Edit, item: str) -> bool:
+        """Whether the value gave way to a constant of the file that has it."""
+        names = set(words_in(edit.new or "")) - set(words_in(edit.old or ""))
+        lines = (line for line in self._source.text.split("\n") if item in line and "=" in line)
+        return any(
+            stated.holds(value, item) and names.intersection(words_in(name))
+            for name, _, value in (line.partition("=") for line in lines)
+        )
+
+    def _is_swap(self, old: str, new: str) -> bool:
+        """Whether the new name stands for another thing, and is not the old thing renamed."""
+        claim, is_said = self._claim, old.lower() in self._claim.words
+        has_lost_word = claim.shared_with(old) - claim.shared_with(self._now.code)
+        if stated.holds(self._now.code, old) or not (is_said or has_lost_word):
+            return False
+        if re.search(rf"\b{re.escape(new)}\b[\w ,]*(?::=|=(?!=)|: | in )", self._now.code):
+            return False  # A local variable.
+        is_old_defined, is_new_defined = map(self._checkout.index.places_named, (old, new))
+        is_tiny = self._then.symbol and self._then.weight <= TINY
+        is_sure = is_said or (is_tiny and f"{old}(" not in self._snippet)
+        return bool(is_old_defined or (is_sure and not is_new_defined))
 
     def _has_moved(self, edit: Edit) -> bool:
         """As when a line was taken out into a helper. One that was edited in place has not."""

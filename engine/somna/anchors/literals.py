@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from somna.anchors import stated, targets
-from somna.anchors.mentions import EVERYDAY, SHORTEST_PLAIN_NAME
+from somna.anchors.mentions import EVERYDAY
 from somna.code.checkout import Checkout
 from somna.code.listing import is_product
 from somna.code.source import Source
@@ -13,6 +13,7 @@ from somna.code.words import mark, words_in
 from somna.text.places import Place
 from somna.text.terms import terms
 
+SHORTEST = 4
 MOST_LITERALS = 12
 MOST_HOLDERS = 3  # What more files hold is the project's vocabulary, and has no one place.
 MOST_FILES_READ = 20
@@ -23,7 +24,9 @@ _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 def places_in(checkout: Checkout, text: str, known: Sequence[Place]) -> Iterator[Place]:
     """`known` are the memory's other anchors. A literal in one of their files needs no more."""
     paths = {place.path for place in known}
-    for literal in islice(filter(_may_be_literal, stated.names_in(text)), MOST_LITERALS):
+    for literal in islice(
+        (n for n in stated.names_in(text) if _may_be_literal(n, text)), MOST_LITERALS
+    ):
         is_named = checkout.ending_with(literal.rstrip("/")) or (
             targets.symbols_named(checkout, targets.dotted(literal))
         )
@@ -52,16 +55,22 @@ def files_with_words(checkout: Checkout, text: str) -> list[str]:
     return list(filter(is_product, checkout.index.files_with(map(mark, words_in(text)))))
 
 
-def _may_be_literal(name: str) -> bool:
-    if name.isalpha() and (name.islower() or name.istitle()):
-        return len(name) >= SHORTEST_PLAIN_NAME and name.lower() not in EVERYDAY
-    return name[0].islower() if name.isalpha() else stated.is_distinctive(name)
+def _may_be_literal(name: str, text: str) -> bool:
+    """A lone word must be set off as a name, since English has capitals too."""
+    if not name.isalpha():
+        return stated.is_distinctive(name)
+    is_set_off = re.search(rf"[`\"'$]{name}\b|\b{name} env", text) or not name[1:].isupper()
+    is_cased = name[0].islower() or name.isupper() or name.istitle()
+    return bool(is_set_off) and is_cased and len(name) >= SHORTEST and name not in EVERYDAY
 
 
 def _uses(source: Source, literal: str) -> bool:
     """A plain word must be a whole string in code. A flag is often declared without its dashes."""
     word = literal.removeprefix("--")
     as_string = re.compile(rf"""["'`]{re.escape(word)}["'`]""")
+    as_variable = re.compile(rf"""(?:env\.|\$\{{?){re.escape(word)}\b""")
+    if literal.isalpha() and as_variable.search(source.text):
+        return True
     pattern = as_string if literal.isalpha() else stated.pattern_of(literal)
     if not (pattern.search(source.text) or as_string.search(source.text)):
         return False

@@ -13,7 +13,7 @@ from somna.code.checkout import Checkout
 from somna.code.source import Source
 from somna.store.events import Sighting
 from somna.text.inert import excerpt
-from somna.text.secrets import find_secret
+from somna.text.secrets import may_hold_secret
 
 DIFF_LINES = 12
 DIFF_CHARACTERS = 140
@@ -68,6 +68,10 @@ def _absence(checkout: Checkout, sighting: Sighting) -> str:
     if sighting.symbol and checkout.exists(sighting.path):
         twins = following.twins(checkout, sighting)
         guess = f" It may now be `{twins[0].symbol}`." if len(twins) == 1 else ""
+        source = checkout.source(sighting.path)
+        if source and stated.holds(source.text, sighting.place.name):
+            name = f"the name `{sighting.place.name}`"
+            return f"{sighting.path} still has {name}, but not its old definition.{guess}"
         return f"`{sighting.symbol}` is not in {sighting.path}, and was not found elsewhere.{guess}"
     also = f", and `{sighting.symbol}` with it" if sighting.symbol else ""
     return f"{sighting.path} is gone{also}."
@@ -94,10 +98,12 @@ def _change(found: Drift, source: Source, edits: list[Edit]) -> tuple[str, str |
     if symbol:
         return f"{subject} has changed.", None
     for quote in quotes.lost(found.sighting.quotes, source.code(None))[:1]:
-        if quote.value in stated.values_in(source.code(None)):
-            beside = f" beside `{quote.beside}`" if quote.beside else ""
-            return f"{subject} has lost a `{quote.value}`{beside}.", quote.value
-        return f"{subject} no longer has `{quote.value}`, outside comments.", quote.value
+        if quote.beside:
+            return (
+                f"{subject} has `{quote.value}` after `{quote.beside}` less often than it did.",
+                quote.value,
+            )
+        return f"{subject} no longer has the word `{quote.value}`, outside comments.", quote.value
     return f"{subject} was rewritten.", None
 
 
@@ -142,11 +148,15 @@ def _edits(found: Drift, source: Source) -> list[Edit]:
         now, lines = source.code(symbol), tuple(then.split("\n"))
         is_whole = len(then) < SNIPPET_CHARACTERS * 0.8
         shown = {(edit.old or "").strip() or edit.new for edit in edits}
-        others = list(Lines(now).edits_since(lines, whole=is_whole))
+        others = list(Lines(now, then).edits_since(lines, whole=is_whole))
         if not others and len(lines) == now.count("\n") + 1:  # Indentation, quotes or brackets.
             others = [Edit(a, b) for a, b in zip(lines, now.split("\n"), strict=True) if a != b]
         edits += [edit for edit in others if ((edit.old or "").strip() or edit.new) not in shown]
-    return [edit for edit in edits[: 2 * DIFF_LINES] if not find_secret(edit.new or "")]
+    return [
+        edit
+        for edit in edits[: 2 * DIFF_LINES]
+        if not any(may_hold_secret(side or "") for side in (edit.old, edit.new))
+    ]
 
 
 def _summary(edit: Edit) -> str:

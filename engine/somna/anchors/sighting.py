@@ -3,13 +3,15 @@
 from msgspec.structs import replace
 
 from somna.anchors import commands, following
-from somna.anchors.described import Claim, passages_in
+from somna.anchors.claim import Claim
+from somna.anchors.described import passages_in
 from somna.anchors.nearby import nearby_names
-from somna.anchors.quotes import quotes_in
+from somna.anchors.quotes import MOST_QUOTES, quotes_in
 from somna.code.checkout import Checkout
+from somna.code.listing import is_environment
 from somna.code.source import Source
 from somna.code.words import landmarks
-from somna.store.events import Sighting
+from somna.store.events import Quote, Sighting
 from somna.text.places import Place, leaf
 from somna.text.secrets import find_secret
 
@@ -39,7 +41,7 @@ def snippet(code: str) -> str | None:
 
 def _of_file(source: Source, text: str) -> Sighting:
     targets = commands.targets_in(text, source)
-    code = commands.code_of(source, None, targets)
+    code = "" if is_environment(source.path) else commands.code_of(source, None, targets)
     return Sighting(
         path=source.path,
         kind="file",
@@ -47,7 +49,7 @@ def _of_file(source: Source, text: str) -> Sighting:
         landmarks=following.landmarks_of(source, None),
         quotes=quotes_in(text, source),
         names=nearby_names(text, source, None),
-        passages=passages_in(Claim(text, Place(source.path)), code),
+        passages=passages_in(Claim(text, Place(source.path)), code, is_symbol=bool(targets)),
         targets=targets,
     )
 
@@ -56,6 +58,7 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
     outline = source.outline
     assert outline
     place, shape = Place(source.path, symbol), outline.shape(symbol)
+    claim = Claim(text, place)
     namesakes = checkout.index.places_named(leaf(symbol))
     return Sighting(
         path=source.path,
@@ -73,7 +76,8 @@ def _of_symbol(checkout: Checkout, source: Source, symbol: str, text: str) -> Si
         surroundings=following.surroundings_of(source, symbol),
         uses=following.uses_of(checkout, place) if shape.weight < following.SUBSTANTIAL else (),
         unique=all(other == place or other.symbol != symbol for other in namesakes),
-        passages=passages_in(Claim(text, place), shape.code),
+        quotes=tuple(map(Quote, claim.stated_in(shape.code)[:MOST_QUOTES])),
+        passages=passages_in(claim, shape.code, is_symbol=True),
         snippet=snippet(shape.code),
         names=nearby_names(text, source, symbol),
     )

@@ -1,6 +1,7 @@
 """The numbers, names and strings that a memory states, and whether some code holds them."""
 
 import re
+from collections.abc import Sequence
 
 from somna.anchors.mentions import Mention, mentions_in, prose_of
 from somna.code.words import words_in
@@ -15,7 +16,18 @@ _NUMBER_WORDS = {"twice": "2", **{word: str(n) for n, word in enumerate(_COUNTIN
 _NUMBER = re.compile(r"(?<![\w.])(\d+(?:\.\d+)*)")
 _STRING = re.compile(r"""(?<!\w)["'“‘]([^"'”’\n]{1,80})["'”’](?!\w)""")
 _SPAN = re.compile(r"(?<!`)`([^`\s]{2,80})`")
-_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+# A flag, a route, a header, or a word in capitals.
+_BARE = re.compile(
+    r"(?<![\w/.~-])(?:--[a-z][\w-]*|/[a-z][\w/-]*\w|X(?:-[A-Z]\w*)+|[A-Z]{3,}\b(?!-))"
+)
+_FACTORS = {
+    "second": (1000,),
+    "minute": (60, 60_000),
+    "hour": (3600,),
+    "day": (86_400,),
+    "%": (0.01,),
+    "percent": (0.01,),
+}
 
 
 def values_in(code: str) -> list[str]:
@@ -38,8 +50,12 @@ def names_in(text: str) -> list[str]:
     prose = prose_of(text)
     spans = (span.removesuffix("()") for span in _SPAN.findall(prose))
     names = (m.name for m in mentions_in(text) if m.called or Mention(m.name, False, False).is_code)
-    found = dict.fromkeys([*spans, *_FLAG.findall(prose), *_STRING.findall(prose), *names])
-    kept = (name for name in found if name not in STOPWORDS and not is_number(name))
+    bare = _BARE.findall(prose)
+    bare += [
+        flag[2:] for flag in bare if flag[:2] == "--" and "-" in flag[2:]
+    ]  # As code declares it.
+    found = dict.fromkeys([*spans, *bare, *_STRING.findall(prose), *names])
+    kept = (name for name in found if name.lower() not in STOPWORDS and not is_number(name))
     return [name for name in kept if words_in(name)][:MOST_STATED]
 
 
@@ -51,14 +67,30 @@ def is_distinctive(item: str) -> bool:
     """Whether code that holds it is unlikely to do so by chance."""
     if is_number(item):
         return len(item) >= SHORTEST_LONE_NUMBER
-    return len(words_in(item)) > 1 or item[:2] == "--" or Mention(item, False, False).is_code
+    return (len(item) > 2 and not item.isalnum()) or Mention(item, False, False).is_code
 
 
 def holds(code: str, item: str) -> bool:
-    """Whether it stands in the code whole, and not as part of a longer name or number."""
-    if is_number(item):
-        return item in code.replace("_", "") and item in values_in(code)
-    return item in code and pattern_of(item).search(code) is not None
+    return bool(held(code, [item]))
+
+
+def held(code: str, items: Sequence[str]) -> list[str]:
+    """Those that stand in the code whole. The number 18 is also held by the version 18.2."""
+    plain = code.replace("_", "")
+    present = [item for item in items if item in code or item in plain]
+    numbers: set[str] = set()
+    for value in values_in(code) if any(map(is_number, present)) else ():
+        parts = value.split(".")
+        numbers.update(
+            ".".join(parts[:n]) for n in (1, 2, len(parts)) if parts[:n] != ["0"] or not parts[1:]
+        )
+    return [i for i in present if (i in numbers if is_number(i) else pattern_of(i).search(code))]
+
+
+def conversions(text: str) -> list[str]:
+    """How code may spell a text's durations and percentages: 5 seconds as 5000, 15% as 0.15."""
+    found = re.findall(rf"(?<![\w.])(\d{{1,6}}) ?({'|'.join(_FACTORS)})", text)
+    return [f"{int(number) * factor:.10g}" for number, unit in found for factor in _FACTORS[unit]]
 
 
 def pattern_of(name: str) -> re.Pattern[str]:

@@ -5,7 +5,7 @@ from somna.api.base import STALE
 from somna.code.checkout import Checkout
 from somna.store.records import Tie
 
-PATIENCE = 2  # After so many verifications, only losing what the memory spells out is an alarm.
+PATIENCE = 2  # A weak kind of evidence that was overruled so often raises no more alarms.
 
 
 def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
@@ -24,7 +24,8 @@ def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
         return found
     from somna.anchors.evidence import HARD
 
-    if len(tie.sightings) > PATIENCE and found.evidence.kind not in HARD:
+    overruled = sum(sighting.overruled == found.evidence.kind for sighting in tie.sightings)
+    if overruled >= PATIENCE and found.evidence.kind not in HARD:
         return found._replace(evidence=None)
     for sighting in tie.sightings:  # The checkout may be nearer to another time that it held.
         if sighting is not found.sighting:

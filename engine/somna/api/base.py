@@ -28,6 +28,7 @@ Status = Literal["todo", "doing", "done", "dropped"]
 Actor = Literal["person", "agent"]
 
 DOCUMENTS = ("note", "rfc", "reference")  # The kinds that are long, and do not fade.
+NO_CLAIMS = ("episode", *DOCUMENTS)  # The kinds that are never doubted or contradicted.
 OPEN = ("todo", "doing")
 STALE = ("changed", "missing")  # The states of an anchor that make its memory stale.
 

@@ -1,6 +1,8 @@
 """How a memory reads to an agent: one line, which nothing in its text can break out of."""
 
 import os
+import re
+from collections.abc import Iterable
 
 from somna.api.results import Memory
 from somna.text.inert import excerpt
@@ -12,6 +14,11 @@ START_CHARACTERS = 300  # Of a longer one.
 LEAD_CHARACTERS = 100  # Of a longer one, before the passage that matched.
 NOTE_CHARACTERS = 240
 MOST_PLACES = 2
+
+_NOTE_STARTS = (
+    *("STALE: ", "DOUBTED: ", "CONFLICTS with ", "since moved to ", "reported wrong)", "task: "),
+    *("dormant)", "not vetted by ", "the user's own)", "pinned)", "weak match)"),
+)
 
 
 def fact_line(memory_id: str, title: str | None, text: str, length: int | None = None) -> str:
@@ -53,6 +60,13 @@ def memory_line(
     text = around(passage, memory.text) if passage and is_long else memory.text
     line = fact_line(memory.id, memory.title, text, length)
     return line + "".join(f" ({note})" for note in shown)
+
+
+def are_notes(text: str, places: Iterable[Place]) -> bool:
+    """Whether a text is empty, or is what `memory_line` and the brief put after a memory."""
+    starts = (*_NOTE_STARTS, *(place.path for place in places))
+    lead, *notes = re.split(r"(?:^|(?<=\))) \(", text)
+    return not lead and all(note.startswith(starts) and note.endswith(")") for note in notes)
 
 
 def standing_notes(memory: Memory) -> list[str]:

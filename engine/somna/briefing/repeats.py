@@ -10,6 +10,7 @@ from somna.store import edges, vectors
 
 LIKENESS = 0.66
 SHARED_WORDS = 0.5  # Without an encoder.
+MUCH_REPEATED = 4
 MOST_COMPARED = 300
 MOST_PAIRS = 400
 
@@ -25,13 +26,13 @@ def wordings_of(candidates: Sequence[Located], model: ModelFiles | None) -> dict
     judge, groups = Judge(), dict[str, str]()
     for first, second, likeness in pairs:
         one, other = groups.get(first, first), groups.get(second, second)
-        if one != other and judge.restates(
-            memories[first].record, memories[second].record, likeness
-        ):
-            stores = {memories[first].store, memories[second].store}
-            if not any(edges.is_kept_apart(store.db, first, second) for store in stores):
-                groups = {i: one if group == other else group for i, group in groups.items()}
-                groups[first] = groups[second] = one
+        a, b = memories[first], memories[second]
+        # The closest pairs come first. A rule that is much repeated takes in looser wordings.
+        is_repeated = sum(group in (one, other) for group in groups.values()) >= MUCH_REPEATED
+        is_same = one != other and judge.restates(a.record, b.record, likeness, loosely=is_repeated)
+        if is_same and not any(edges.is_kept_apart(m.store.db, first, second) for m in (a, b)):
+            groups = {i: one if group == other else group for i, group in groups.items()}
+            groups[first] = groups[second] = one
     return groups
 
 

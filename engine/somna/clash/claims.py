@@ -115,8 +115,10 @@ def shared_lead_in(first: str, second: str) -> str:
 
 
 def opens_a_list(lead_in: str) -> bool:
-    """As against a label such as "Note:"."""
-    return len(lead_in.split()) > 1 or bool(_LISTING.search(lead_in))
+    """As against a label such as "Note:" or "Code style:"."""
+    words = lead_in.lower().split()
+    is_phrase = len(words) > 2 or not lexicon.PREPOSITIONS.isdisjoint(words) or lead_in[:2] == "**"
+    return is_phrase or bool(_LISTING.search(lead_in))
 
 
 def _spell_out(contraction: re.Match[str]) -> str:

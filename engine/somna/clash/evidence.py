@@ -31,16 +31,17 @@ def of_words(first: list[Word], second: list[Word]) -> Clash:
 def other_values(a: Claim, b: Claim) -> Clash | None:
     for x in unmatched_values(a, b) if b.values else ():
         for y in unmatched_values(b, a):
-            if x.quantity and y.quantity and x.quantity.dimension == y.quantity.dimension:
-                first, second = _measured(a, x), _measured(b, y)
-                pairs = zip(first, second, strict=True)
-                # A version is no count: "Zod 4" and "three layers".
-                is_mixed = (first[:2].count("") == second[:2].count("") == 1) and bool(
-                    first[0]
-                ) != bool(second[0])
-                if not is_mixed and not any(one and other and one != other for one, other in pairs):
-                    return Clash(x.text, y.text)
+            is_alike = x.quantity and y.quantity and x.quantity.dimension == y.quantity.dimension
+            if is_alike and _measure_the_same(_measured(a, x), _measured(b, y)):
+                return Clash(x.text, y.text)
     return None
+
+
+def _measure_the_same(first: tuple[str, str, str], second: tuple[str, str, str]) -> bool:
+    """A version is no count, so "Zod 4" and "three layers" do not."""
+    kinds = {(bool(product), bool(noun)) for product, noun, _ in (first, second)}
+    differ = (one and other and one != other for one, other in zip(first, second, strict=True))
+    return kinds != {(True, False), (False, True)} and not any(differ)
 
 
 def _measured(claim: Claim, value: Word) -> tuple[str, str, str]:
@@ -92,7 +93,7 @@ def swapped_name(a: Claim, b: Claim, gaps: list[Gap]) -> Clash | None:
     are_names = all(
         word.role == "name" for word in (*own_words(a.words, b), *own_words(b.words, a))
     )
-    is_open = not lexicon.OPEN_ENDED.isdisjoint(a.order)
+    is_open = not (lexicon.OPEN_ENDED | {"must", "should", "can"}).isdisjoint(a.order)
     return of_words(*gaps[0].words) if gaps and is_long and are_names and not is_open else None
 
 
@@ -168,6 +169,27 @@ def extent(a: Claim, b: Claim) -> Clash | None:
         return None
     said = f"{claim.words[at].text} {near[0].text}", beyond[0].text
     return Clash(*said if claim is a else said[::-1])
+
+
+def other_names(a: Claim, b: Claim) -> Clash | None:
+    """A weak sign: each of two short claims has one name that the other lacks."""
+    first, second = (
+        [word for word in own_words(claim.words, other) if _is_answer(claim, word)]
+        for claim, other in ((a, b), (b, a))
+    )
+    is_short = max(len(a.keys), len(b.keys)) < LONG_SENTENCE
+    is_one_each = len(first) == len(second) == 1 and min(a.verb, b.verb) > 0
+    if is_short and is_one_each and not (jobs_of(first[0].text) and jobs_of(second[0].text)):
+        is_subject = first[0] in a.subject and second[0] in b.subject
+        return None if is_subject else of_words(first, second)
+    return None
+
+
+def _is_answer(claim: Claim, word: Word) -> bool:
+    """A name after the verb, or one that is the whole subject, as in "Shiki does it"."""
+    if claim.verb == 1 and word is claim.words[0]:
+        return word.role == "name" or not word.low.endswith(("s", "ing"))
+    return word.role == "name" and word not in claim.subject
 
 
 def lone_denial(a: Claim, b: Claim) -> Clash | None:

@@ -181,7 +181,9 @@ def _reworded(a: Claim, b: Claim, overlap: float, likeness: float) -> Clash | No
         return found
     if not is_same_subject or not (a.subject or b.subject):
         return None
-    return evidence.lone_denial(a, b) if likeness >= VERY_NEAR and may_deny else None
+    return evidence.other_names(a, b) or (
+        evidence.lone_denial(a, b) if likeness >= VERY_NEAR and may_deny else None
+    )
 
 
 def _is_scope(a: Claim, b: Claim, gap: Gap) -> bool:

@@ -7,6 +7,7 @@ from somna.clash.alignment import PARALLEL, gaps_between, own_words, parallelism
 from somna.clash.claims import Claim
 
 SAME_LIKENESS = 0.84
+SWAPPED_LIKENESS = 0.77  # For two texts that each have a word of their own.
 MOST_OWN_WORDS = 3
 SHARED_WORDS = 0.6
 SHARED_WORDS_ALONE = 0.85  # Without a likeness.
@@ -23,7 +24,9 @@ def say_the_same(first: Sequence[Claim], second: Sequence[Claim], likeness: floa
     return all(_is_same(a, b, likeness is None) for a, b in zip(first, second, strict=True))
 
 
-def restates(first: Sequence[Claim], second: Sequence[Claim], likeness: float | None) -> bool:
+def restates(
+    first: Sequence[Claim], second: Sequence[Claim], likeness: float | None, *, loosely: bool
+) -> bool:
     """Whether a reader of one learns next to nothing from the other.
 
     That is too little to merge them, but enough to spend an agent's tokens on only one. The caller
@@ -36,6 +39,13 @@ def restates(first: Sequence[Claim], second: Sequence[Claim], likeness: float | 
     if _has_news(first, second) or _has_news(second, first):
         return False
     a, b = first[0], second[0]
+    if (
+        not loosely
+        and likeness < SWAPPED_LIKENESS
+        and own_words(a.words, b)
+        and own_words(b.words, a)
+    ):
+        return False  # As "never log tokens" and "tokens must not be cached".
     gaps = gaps_between(a, b) if parallelism(a, b) >= PARALLEL else []
     # "Run the tests first" and "Run the linter first" are two rules. "Kept" and "stored" are one.
     is_synonym = likeness >= SAME_LIKENESS and all(gap.at[0] >= a.verb for gap in gaps)

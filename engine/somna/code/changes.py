@@ -14,7 +14,7 @@ class Changes:
     """From a revision to the working tree, or over a range, as `git diff` reads them."""
 
     def __init__(self, checkout: Checkout, revision: str) -> None:
-        self._checkout = checkout
+        self._checkout, self._is_first = checkout, False
         old, dots, new = revision.partition("..." if "..." in revision else "..")
         self._old = _commit(checkout, old)
         self._new = _commit(checkout, new) if dots else None
@@ -32,7 +32,15 @@ class Changes:
     @classmethod
     def of_commit(cls, checkout: Checkout, name: str) -> "Changes":
         commit = _commit(checkout, name)
-        return cls(checkout, f"{commit}^..{commit}")
+        has_parent = git.run(checkout.root, "rev-parse", "-q", "--verify", f"{commit}^")
+        changes = cls(checkout, f"{commit}{'^' if has_parent else ''}..{commit}")
+        changes._is_first = not has_parent
+        return changes
+
+    def versions(self, path: str) -> list[str]:
+        """A file's text before and after."""
+        sources = (self._source(end, path) for end in (self._old, self._new))
+        return [source.text if source else "" for source in sources]
 
     def touch(self, place: Place) -> bool:
         """Whether the diff changes a symbol's shape, or anything in a file or folder."""
@@ -50,6 +58,8 @@ class Changes:
 
     def commits(self) -> set[str]:
         """Those of a range."""
+        if self._is_first:
+            return {self._old}
         listed = git.run(self._checkout.root, "rev-list", self._new or "HEAD", f"^{self._old}")
         return set((listed or b"").decode().split())
 

@@ -43,7 +43,7 @@ class Checkout:
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
-        self._reached: dict[str, bool] = {}
+        self._reached: dict[tuple[str, str], bool] = {}
 
     def source(self, path: str) -> Source | None:
         """`None` if there is no such file in the project. Raises `OSError` if it is unreadable."""
@@ -101,13 +101,16 @@ class Checkout:
         edited = sorted(self._edited or ())[:MOST_EDITED] if self.head else []
         return Basis(self.head, tuple(map(mark, edited))) if self.head else None
 
-    def reached(self, commits: Collection[str]) -> set[str]:
-        """Those that are in this checkout's history."""
-        if new := {each for each in commits if each not in self._reached}:
-            asked = "\n".join([*new, "^HEAD"])
-            others = git.run(self.root, "rev-list", "--stdin", given=asked) if self.head else None
-            self._reached |= {c: others is not None and c.encode() not in others for c in new}
-        return {each for each in commits if self._reached[each]}
+    def reached(self, commits: Collection[str], tip: str = "HEAD") -> set[str]:
+        """Those that are in the history of this checkout, or of another commit."""
+        if new := sorted({each for each in commits if (each, tip) not in self._reached}):
+            others = git.run(self.root, "rev-list", "--stdin", given="\n".join([*new, f"^{tip}"]))
+            if others is None and new[1:]:  # Git may have pruned one of them.
+                return {each for each in commits if self.reached([each], tip)}
+            self._reached |= {
+                (c, tip): others is not None and c.encode() not in others for c in new
+            }
+        return {each for each in commits if self._reached[each, tip]}
 
     def is_edited(self, path: str) -> bool:
         """Whether a file differs from what is committed. Outside git, any file may."""

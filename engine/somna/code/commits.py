@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,7 +90,7 @@ def read_commit(root: Path, commit: str) -> tuple[str, list[FileChange]]:
     patch = git.start_of(root, PATCH_BYTES, "-c", "core.quotePath=false", *_PATCH, commit)
     body, _, diff = patch.decode(errors="replace").partition("\0")
     parts = re.split(r"^diff --git ", diff, flags=re.M)[1:]
-    found = [change for part in parts for change in _read(part[:FILE_CHARACTERS])]
+    found = [_read(part[:FILE_CHARACTERS]) for part in parts]
     changes = [change for change in found if not listing.is_foreign(change.path)]
     hunks = [hunk for change in changes for hunk in change.hunks]
     moved = {line for h in hunks for line in h.removed} & {line for h in hunks for line in h.added}
@@ -101,9 +101,9 @@ def read_commit(root: Path, commit: str) -> tuple[str, list[FileChange]]:
 
 
 def mark_of(subject: str, changes: list[FileChange]) -> int:
-    """Names a commit by what it says and does, which a rebase or a cherry-pick keeps."""
+    """Names a commit by what it says and does, which a rebase, cherry-pick or lone squash keeps."""
     lines = (line for change in changes for h in change.hunks for line in (*h.removed, *h.added))
-    return mark("\0".join([subject, *lines]))
+    return mark("\0".join([re.sub(r" \(#\d+\)$", "", subject), *lines]))
 
 
 def blob_at(root: Path, commit: str, path: str) -> str:
@@ -112,12 +112,15 @@ def blob_at(root: Path, commit: str, path: str) -> str:
     )
 
 
-def _read(part: str) -> Iterator[FileChange]:
+def _read(part: str) -> FileChange:
+    """A header names one path twice, as in `a/x b/x`, unless later lines tell of a rename."""
     header, *hunks = re.split(r"^@@ .*? @@", part, flags=re.M)
-    if paths := re.match(r'"?a/(.*?)"? "?b/(.*?)"?\n', header):
-        index = re.search(r"^index (\w+)\.\.(\w+)", header, re.M)
-        old, new = (blob if blob.strip("0") else "" for blob in (index.groups() if index else "00"))
-        yield FileChange(paths[1], paths[2], (old, new), list(map(_hunk, hunks)))
+    both = header.partition("\n")[0]
+    renamed = re.findall(r'^rename (?:from|to) "?(.*?)"?$', header, re.M)
+    old_path, path = renamed if len(renamed) == 2 else [both[: len(both) // 2].strip('"')[2:]] * 2
+    index = re.search(r"^index (\w+)\.\.(\w+)", header, re.M)
+    old, new = (blob if blob.strip("0") else "" for blob in (index.groups() if index else "00"))
+    return FileChange(old_path, path, (old, new), list(map(_hunk, hunks)))
 
 
 def _hunk(text: str) -> Hunk:

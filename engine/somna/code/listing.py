@@ -38,6 +38,11 @@ def is_prose(path: str) -> bool:
     return path.lower().endswith((".md", ".mdc", ".mdx", ".rst", ".txt", ".adoc", ".html"))
 
 
+def is_environment(path: str) -> bool:
+    """Such a file is where credentials are kept."""
+    return re.search(r"(?:^|/)\.env[^/]*$|\.env$", path) is not None
+
+
 def is_test(path: str) -> bool:
     return _TEST_PATH.search(path) is not None
 
@@ -45,7 +50,9 @@ def is_test(path: str) -> bool:
 def is_product(path: str) -> bool:
     """Whether a file makes the project work, and does not only describe, show or test it."""
     is_aside = re.search(r"(?i)(?:^|/)(?:docs?|examples?|testdata|_*fixtures?_*)/", path)
-    return not (is_aside or is_prose(path) or is_test(path) or is_foreign(path))
+    return not (
+        is_aside or is_environment(path) or is_prose(path) or is_test(path) or is_foreign(path)
+    )
 
 
 def is_generated(source: Source) -> bool:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from somna.api.base import OPEN
 from somna.api.results import Doubt, Link, Memory
 from somna.clock import to_datetime
+from somna.code.git import is_hash
 from somna.reading import current, lookup
 from somna.reading.strength import Calendar
 from somna.reading.view import Located, View
@@ -44,12 +45,14 @@ def checked(view: View, memory: Memory, record: Record) -> Memory:
 
 
 def doubts_of(view: View, record: Record) -> list[Raised]:
-    """Of the commits that have been compared so far. `truth.comparing` compares new ones."""
+    """Of the commits that have been compared so far. `truth.catching_up` compares new ones."""
     raised = (
         view.checkout.doubts.open(create=False).raised([record.id]) if view.shows(record) else []
     )
     unsettled = [each for each in raised if each.mark not in record.settled]
     reached = view.checkout.reached([each.commit for each in unsettled])
+    for basis in (look.basis for look in record.later_looks if reached and look.basis):
+        reached -= view.checkout.reached(reached, basis.commit) if is_hash(basis.commit) else set()
     return [each for each in unsettled if each.commit in reached]
 
 

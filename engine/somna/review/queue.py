@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from somna.api.lines import doubt_note
 from somna.api.reads import Review
 from somna.api.results import Memory, Question, ReviewResult
 from somna.errors import SomnaError, bad_field
@@ -23,7 +24,6 @@ from somna.writing import clashes
 
 WARNING_DAYS = 10
 MOST_FADING = 10
-MOST_DOUBTS = 3
 IMPORTANT = 0.7
 _VALUED_KINDS = ("decision", "convention", "preference", "gotcha")
 
@@ -187,7 +187,7 @@ def _reason(view: View, question: Open, shown: Memory) -> str:
         case "stale":
             return shown.anchors[0].reason or ""
         case "doubted":
-            return " ".join(doubt.reason for doubt in shown.doubts[:MOST_DOUBTS])
+            return doubt_note(shown)
         case "merge":
             return "They seem to say the same."
         case "deleted":

@@ -4,8 +4,8 @@ It is a cache beside the store, shared by all worktrees. It holds no word of any
 """
 
 import os
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +47,7 @@ class DoubtCache:
     def open(self, *, create: bool) -> "DoubtCache":
         """One that is damaged is begun anew. One that cannot be written lives in memory."""
         if self._db is None and (create or self._file.exists()):
-            self._db = _open(self._file) or _open(self._file)
+            self._db = _open(self._file) or _open(self._file)  # The first deletes a damaged one.
             if self._db is None:
                 self._db = Connection(None)
                 self._db.script(_SCHEMA)
@@ -61,7 +61,7 @@ class DoubtCache:
     def claim(self, identity: str) -> None:
         """Empty it, if it was filled for another store or with another encoder."""
         if self._rows("SELECT * FROM owner") != [(identity,)] and self._db:
-            with self._db.transaction(write=True):
+            with self._healing(), self._db.transaction(write=True):
                 for table in ("compared", "heads", "doubts", "owner"):
                     self._db.rows(f"DELETE FROM {table}")
                 self._db.rows("INSERT INTO owner VALUES (?)", [identity])
@@ -80,11 +80,11 @@ class DoubtCache:
 
     def put(self, commits: Collection[str], position: int, raised: Iterable[Raised] | None) -> None:
         """With `None`, the commits were skipped."""
-        assert self._db
-        with self._db.transaction(write=True):
-            rows = [(commit, position, raised is None) for commit in commits]
-            self._db.each("REPLACE INTO compared VALUES (?, ?, ?)", rows)
-            self._db.each("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, ?, ?)", raised or ())
+        if db := self._db:
+            with self._healing(), db.transaction(write=True):
+                rows = [(commit, position, raised is None) for commit in commits]
+                db.each("REPLACE INTO compared VALUES (?, ?, ?)", rows)
+                db.each("INSERT OR IGNORE INTO doubts VALUES (?, ?, ?, ?, ?)", raised or ())
 
     def drop(self, commits: Collection[str]) -> None:
         for table in ("doubts", "compared"):
@@ -95,10 +95,26 @@ class DoubtCache:
         """The closest first, from any branch."""
         among = "" if ids is None else "WHERE memory IN (SELECT value FROM json_each(?))"
         sql = f"SELECT * FROM doubts {among} ORDER BY score DESC, hash"
-        return [Raised(*row) for row in self._rows(sql, *([] if ids is None else [as_json(ids)]))]
+        with suppress(SomnaError):  # Another process may be holding it.
+            return [Raised(*r) for r in self._rows(sql, *([] if ids is None else [as_json(ids)]))]
+        return []
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        return self._db.rows(sql, parameters) if self._db else []
+        with self._healing():
+            return self._db.rows(sql, parameters) if self._db else []
+        return []
+
+    @contextmanager
+    def _healing(self) -> Iterator[None]:
+        """A damaged cache is deleted, and the next read fills a new one."""
+        try:
+            yield
+        except SomnaError as error:
+            if error.code != "store_damaged":
+                raise
+            self.close()
+            with suppress(OSError):
+                self._file.unlink()
 
 
 def _open(file: Path) -> Connection | None:

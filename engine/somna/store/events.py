@@ -326,6 +326,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     snippet: str | None = None
     names: tuple[str, ...] = ()  # The identifiers nearest to what the memory describes.
     passages: tuple[Passage, ...] | None = None  # `None` if an earlier release took the sighting.
+    overruled: str | None = None  # The kind of evidence that was against it, if it was verified.
     targets: tuple[str, ...] = ()  # Of a Makefile or justfile, those that the memory runs.
 
     @property

@@ -56,6 +56,12 @@ def find_secret(text: str) -> str | None:
     return None
 
 
+def may_hold_secret(line: str) -> bool:
+    """Stricter, for a line of code that Somna itself would keep or show: any long opaque word."""
+    words = re.findall(r"[A-Za-z0-9+/]{20,}", line)
+    return bool(find_secret(line)) or any(len(re.findall(r"\d+", word)) > 2 for word in words)
+
+
 def _suspects(text: str) -> Iterator[tuple[str, int]]:
     for match in re.finditer(_TOKEN, text):
         yield list(_TOKEN_SHAPES)[(match.lastindex or 1) - 1], match.start()

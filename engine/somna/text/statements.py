@@ -3,7 +3,8 @@
 import re
 
 _DENIAL = r"(?i:\b(?:no|not|never|cannot|nothing|without)\b|n['’]t\b)"
-_LIMIT = r"only|exactly|just|single|one of|two|three|four|five|six|seven|eight|nine|ten"
+_COUNTS = "two|three|four|five|six|seven|eight|nine|ten"
+_LIMIT = f"only|exactly|just|single|one of|{_COUNTS}"
 _OPEN = r"(?i)\b(?:such as|includ\w+|among|like|for example|e\.g|etc)\b"
 _SENTENCE_END = r"(?<=[.;!?])\s+|\n"
 
@@ -16,6 +17,17 @@ def is_absolute(text: str) -> bool:
 def denied_in(text: str) -> str:
     """The few words after each "no", "not" or "never"."""
     return " ".join(re.findall(rf"{_DENIAL}((?: [^\s,.;:]+){{1,3}})", text[:2000]))
+
+
+def absent_in(text: str) -> list[str]:
+    """The first word of each thing that is said not to exist: "no X", or "X is not supported"."""
+    pattern = r"(?i)\bno (?:support for (?:the )?)?`?(\w+)|(\w+)`? (?:is|are) not supported"
+    return [one or other for one, other in re.findall(pattern, text[:2000])]
+
+
+def counted_in(text: str) -> str:
+    """The words after a count, such as "user roles" in "three user roles"."""
+    return " ".join(re.findall(rf"(?i)\b(?:{_COUNTS})((?: \w+){{1,2}})", text[:2000]))
 
 
 def closed_lists(text: str) -> list[str]:

@@ -59,6 +59,12 @@ def word_keys(word: str) -> frozenset[str]:
     return frozenset(term.key for term in terms(word))
 
 
+@lru_cache(maxsize=1 << 15)
+def part_keys(word: str) -> frozenset[str]:
+    """Only those of its parts, less numbers."""
+    return frozenset(term.key for term in terms(word) if not term.whole and term.word)
+
+
 def identifier_key(name: str) -> str:
     """Spell a name so that `fooBar`, `foo_bar` and `FOO-BAR` are one."""
     if name.isalpha():

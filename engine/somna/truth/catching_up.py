@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -43,28 +45,36 @@ def _compare(ws: Workspace, store: Store, head: str, limit: int) -> int:
     doubting = {each.commit for each in cache.raised()}
     ancestry = Ancestry(ws.project.root, [t for t in tips | doubting if t and git.is_hash(t)])
     cache.drop([commit for commit in doubting if not ancestry.knows(commit)])
-    # A merge says nothing of its own, and a shallow clone's first commit seems to add everything.
+    # A merge says nothing of its own. Of a shallow clone's first commit, only the message is read.
     entries = [
         entry
         for entry in ancestry.entries.values()
-        if len(entry.parents) == 1 and ancestry.leads_to(entry.hash, head)
+        if len(entry.parents) < 2 and ancestry.leads_to(entry.hash, head)
     ]
     due = _due(ancestry, entries, bases, {commit: at for commit, (at, _) in compared.items()})
     skipped = {entry.hash for entry in entries if compared.get(entry.hash, (0, False))[1]}
     if due:
         comparer, advance = Comparer(ws, store, ancestry), ws.progress("Reading commits")
-        if len(due) > limit:
-            latest = due[: limit // 2 if len(due) <= COMMITS_READ else COMMITS_READ // 2]
-            due = latest + sorted(due[len(latest) :], key=comparer.promise, reverse=True)
-            cache.put(left_out := [entry.hash for entry in due[COMMITS_READ:]], position, None)
-            skipped.update(left_out)
-            del due[COMMITS_READ:]
-        for done, entry in enumerate(due[:limit], 1):
+        due, left_out = _most_promising(due, COMMITS_READ, comparer.promise)
+        cache.put([entry.hash for entry in left_out], position, None)
+        skipped.update(entry.hash for entry in left_out)
+        due, waiting = _most_promising(due, limit, comparer.promise)
+        for done, entry in enumerate(due, 1):
             cache.put([entry.hash], position, list(comparer.doubts(entry)))
-            advance(done, len(due[:limit]))
-    if len(due) <= limit:
-        cache.finish(head, position, len(skipped))
-    return len(skipped) + len(due[limit:])
+            advance(done, len(due))
+        if waiting:
+            return len(skipped) + len(waiting)
+    cache.finish(head, position, len(skipped))
+    return len(skipped)
+
+
+def _most_promising(
+    entries: list[Entry], count: int, promise: Callable[[Entry], float]
+) -> tuple[list[Entry], list[Entry]]:
+    """So many of them, half for being the latest and half for their subjects; and the rest."""
+    if len(entries) > count:
+        entries = entries[: count // 2] + sorted(entries[count // 2 :], key=promise, reverse=True)
+    return entries[:count], entries[count:]
 
 
 def _due(
@@ -74,15 +84,22 @@ def _due(
     compared: dict[str, int],
 ) -> list[Entry]:
     """The commits that are newer than some memory which they have not been compared with."""
-    waiting: dict[int, tuple[int, float]] = {}
-    for position in {compared.get(entry.hash, 0) for entry in entries}:
-        later = [(commit, time) for commit, time, at in bases if at > position]
-        known = [commit for commit, _ in later if commit and ancestry.knows(commit)]
-        times = (time for commit, time in later if not (commit and ancestry.knows(commit)))
-        waiting[position] = ancestry.group(known), min(times, default=float("inf"))
-    return [
-        entry
-        for entry in entries
-        for group, time in [waiting[compared.get(entry.hash, 0)]]
-        if not ancestry.leads_to_all(entry.hash, group) or entry.time * 1_000_000 > time
-    ]
+    bases = sorted(bases, key=lambda basis: basis[2])
+    positions = [position for *_, position in bases]
+    # For the bases from each one on: those that are in this clone, and the others' earliest time.
+    later = [(0, float("inf"))]
+    for commit, time, _ in reversed(bases):
+        group, earliest = later[-1]
+        is_here = commit is not None and ancestry.knows(commit)
+        later.append(
+            (group | ancestry.group([commit or ""]), earliest)
+            if is_here
+            else (group, min(earliest, time))
+        )
+    later.reverse()
+
+    def is_due(entry: Entry) -> bool:
+        group, earliest = later[bisect_right(positions, compared.get(entry.hash, 0))]
+        return not ancestry.leads_to_all(entry.hash, group) or entry.time * 1_000_000 > earliest
+
+    return list(filter(is_due, entries))

@@ -13,11 +13,13 @@ from somna.code.words import words_in
 from somna.store.records import Record
 from somna.text.statements import denied_in, is_absolute
 from somna.text.terms import word_keys
+from somna.truth.signs import is_announced
 
 READ_CHARACTERS = 2000
 LEAST_WEIGHT = 4.2  # Of a memory's words. To share most of a shorter one proves little.
 MESSAGE_CHARACTERS = 300
 SHORTEST_BODY = 20
+LONGEST_RENAMING = 200  # Lines.
 
 Keys = frozenset[str]
 
@@ -41,7 +43,10 @@ WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 2.2, 2.1, 29, 25, 3.8, 1.6), 7.3
 # A message that comes this close needs no other sign: to a denial or closed list, or to any claim.
 CLOSE_TO_ABSOLUTE, CLOSE = 0.52, 0.62
 USUAL_SIZE = 120  # The bar follows the store's size, so that a commit raises about as many doubts.
-MOST_RELIEF = 1.2
+MOST_RELIEF = 0.9
+RARE = 0.7
+ANNOUNCED = 1.0  # The score of a commit that `signs.py` picks out.
+MESSAGE_PRIORITY = 8  # Of several doubts, one whose message is close is the easiest to judge.
 
 
 class _File(NamedTuple):
@@ -56,6 +61,7 @@ class Commit:
     """A commit's words."""
 
     def __init__(self, subject: str, changes: list[FileChange]) -> None:
+        self.subject, self.changes = subject[:MESSAGE_CHARACTERS], changes
         self.subject_keys = _keys(_topic_of(subject))
         self.files = list(map(_read, changes))
         self.paths = {path for change in changes for path in (change.old_path, change.path)}
@@ -69,7 +75,7 @@ class Commit:
 
 class MemoryWords:
     def __init__(self, record: Record) -> None:
-        self.record, text = record, record.text[:READ_CHARACTERS]
+        self.record, self.text = record, (text := record.text[:READ_CHARACTERS])
         self.keys = _keys(text)
         self.denied = _keys(denied_in(text))
         self.is_absolute = is_absolute(text)
@@ -79,6 +85,7 @@ class MemoryWords:
 
 class Match(NamedTuple):
     score: float  # Above zero, it is a doubt.
+    priority: float
     shares: list[tuple[float, FileChange]]  # Of each file that has any, the closest first.
 
 
@@ -125,9 +132,16 @@ def match(
     if likeness is not None:
         spare = likeness - (CLOSE_TO_ABSOLUTE if memory.is_absolute else CLOSE)
         score = max(score, (weights.meaning + weights.absolute) * spare - max(crowding, 0))
+    rare = frozenset(key for key in memory.keys if rarity[key] >= RARE)
+    if is_announced(memory.text, commit.subject, commit.changes, rare):
+        score = max(score, ANNOUNCED - max(crowding, 0))
     shares = [(weight(file.removed | file.turned) / total, file) for file in files]
     shares.sort(key=lambda each: (not each[1].is_product, -each[0]))
-    return Match(score, [(share, file.change) for share, file in shares])
+    return Match(
+        score,
+        score + MESSAGE_PRIORITY * (likeness or 0) + signals.denied,
+        [(share, file.change) for share, file in shares],
+    )
 
 
 def _topic_of(subject: str) -> str:
@@ -150,7 +164,7 @@ def _read(change: FileChange) -> _File:
 def _difference(hunk: Hunk) -> tuple[str, str]:
     """What it removed and added: of a renaming only the names, and of formatting nothing."""
     edit = Edit(" ".join(hunk.removed), " ".join(hunk.added))
-    if edit.is_renaming:
+    if len(hunk.removed) <= LONGEST_RENAMING and edit.is_renaming:
         old, new = (set(tokens_of(side or "")) for side in (edit.old, edit.new))
         return " ".join(old - new), " ".join(new - old)
     return edit.old or "", edit.new or ""

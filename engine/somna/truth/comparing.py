@@ -7,7 +7,7 @@ from functools import reduce
 from math import log
 from typing import TYPE_CHECKING
 
-from somna.api.base import DOCUMENTS
+from somna.api.base import NO_CLAIMS
 from somna.code import commits, git
 from somna.code.commits import Ancestry, Entry, FileChange
 from somna.code.words import mark
@@ -32,8 +32,6 @@ RELEVANT_SHARE = 0.2
 MOST_FILES_CHECKED = 5
 SHORT_HASH = 7
 SUBJECT_CHARACTERS = 75
-
-_TIMELESS = ("episode", *DOCUMENTS)
 
 
 class Comparer:
@@ -64,7 +62,7 @@ class Comparer:
             bar = BAR_PER_VERIFICATION * min(record.verifications, MOST_VERIFICATIONS)
             if found.score > bar and not self._is_old_news(record, found, changes):
                 own_mark = commits.mark_of(entry.subject, changes)
-                yield Raised(record.id, entry.hash, own_mark, found.score, _reason(entry, found))
+                yield Raised(record.id, entry.hash, own_mark, found.priority, _reason(entry, found))
 
     def _likenesses(self, entry: Entry, body: str) -> Vectors | None:
         """By each memory's key."""
@@ -81,12 +79,15 @@ class Comparer:
 
     def _candidates(self, commit: Commit, likenesses: Vectors | None) -> dict[int, MemoryWords]:
         db = self._store.db
-        keys = [key for key, _ in self._best_holders(commit.keys, CANDIDATES)]
+        if self._size <= CANDIDATES:
+            keys = list(self._words or catalog.select(db))
+        else:
+            keys = [key for key, _ in self._best_holders(commit.keys, CANDIDATES)]
         keys += catalog.anchored_at(db, commit.paths)[-CANDIDATES:]
         keys += [] if likenesses is None else likenesses.argsort()[-CLOSEST_IN_MEANING:].tolist()
         for key, record in catalog.by_keys(db, set(keys) - self._words.keys()).items():
             can_be_false = (
-                record.kind not in _TIMELESS and not record.status and not record.successors
+                record.kind not in NO_CLAIMS and not record.status and not record.successors
             )
             self._words[key] = words = MemoryWords(record) if can_be_false else None
             self._count(words.keys if words else ())

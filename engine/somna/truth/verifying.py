@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from somna.anchors import targets
 from somna.anchors.drift import Drift
+from somna.anchors.edits import Lines
 from somna.anchors.reasons import describe
+from somna.anchors.sighting import sight
 from somna.api.results import MemoriesResult
 from somna.api.writes import Verify
 from somna.code.changes import Changes
+from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
 from somna.places.finding import anchored
 from somna.reading import lookup
@@ -51,25 +56,30 @@ def verify_all(ws: Workspace, memories: list[Located]) -> MemoriesResult:
 
 def _store(ws: Workspace, found: list[_Checked]) -> MemoriesResult:
     view = ws.view
-    held = [
-        [
-            anchoring.anchor_event(view.checkout, key, drift.place, memory.record.text)
-            for key, drift in drifts.items()
-            if drift.state in ("changed", "moved")
-        ]
-        for memory, drifts, _ in found
-    ]
+    held = [list(_sightings(view.checkout, each)) for each in found]
     anchors = [(m.record.id, describe(view.checkout, d)) for m, ds, _ in found for d in ds.values()]
     with ws.writing(*(each.memory.store for each in found)) as writers:
-        for (memory, _, event), sightings in zip(found, held, strict=True):
+        for (memory, _, verified), sightings in zip(found, held, strict=True):
             require_current(view, memory.reread().record)
-            anchoring.hold(writers[memory.store], memory.record.id, sightings)
-            writers[memory.store].emit(event, memory.record.id)
+            for event in (*sightings, verified):
+                writers[memory.store].emit(event, memory.record.id)
         memories = [each.memory.reread() for each in found]
     for memory_id, anchor in anchors:
-        if anchor.contradicted:
+        if anchor.contradicted and anchor.is_stale:
             ws.notice(f"Mind {memory_id}: {anchor.reason} `somna undo` reverts the `verify`.")
     return MemoriesResult(memories=present(view, memories))
+
+
+def _sightings(checkout: Checkout, checked: _Checked) -> Iterator[events.AnchorHeld]:
+    record = checked.memory.record
+    for key, found in checked.drifts.items():
+        if found.state in ("changed", "moved"):
+            overruled = found.evidence.kind if found.evidence else None
+            seen = replace(sight(checkout, found.place, record.text), overruled=overruled)
+            tie = record.anchors[key]
+            yield events.AnchorHeld(
+                anchor=key, sighting=seen, inferred=tie.inferred, cited=tie.cited
+            )
 
 
 def _whole(view: View, memory: Located) -> _Checked:
@@ -91,20 +101,33 @@ def _raised_by(ws: Workspace, request: Verify) -> Iterator[_Checked]:
     is_meant, commits = _cause(view, request)
     stale = [memory for memory, drifts in anchored(view) if any(map(is_meant, drifts))]
     for memory in {each.record.id: each for each in (*stale, *doubted(view))}.values():
-        drifts = anchoring.drifts_by_key(view.checkout, memory.record)
-        drifts = {key: found for key, found in drifts.items() if is_meant(found)}
+        every = anchoring.drifts_by_key(view.checkout, memory.record)
+        drifts = {key: found for key, found in every.items() if is_meant(found)}
         settled = tuple(d.mark for d in doubts_of(view, memory.record) if d.commit in commits)
         if gone := [found for found in drifts.values() if found.state == "missing"]:
             reason = describe(view.checkout, gone[0]).reason
             ws.notice(f"Left {memory.record.id}: {reason} {_IF_GONE}")
+        elif drifts and request.place and len(drifts) == len(every):  # All its code was looked at.
+            yield _whole(view, memory)
         elif drifts or settled:
             yield _Checked(memory, drifts, events.MemoryVerified(settled=settled))
 
 
 def _cause(view: View, request: Verify) -> tuple[Callable[[Drift], bool], set[str]]:
     """A test for the stale anchors that are meant, and the commits whose doubts are."""
-    if request.commit:
-        changes = Changes.of_commit(view.checkout, request.commit)
-        return lambda found: found.stale and is_touched(found, changes), changes.commits()
-    place = targets.resolve(view.checkout, request.place or "", "place")
-    return lambda found: found.stale and place.holds(found.place), set()
+    if not request.commit:
+        place = targets.resolve(view.checkout, request.place or "", "place")
+        return lambda found: found.stale and place.holds(found.place), set()
+    changes = Changes.of_commit(view.checkout, request.commit)
+
+    def is_meant(found: Drift) -> bool:
+        """Another commit may have changed the line that the alarm is about."""
+        if not (found.stale and is_touched(found, changes)):
+            return False
+        edit = found.evidence.edit if found.evidence else None
+        if edit is None:
+            return True
+        before, after = (Lines(text) for text in changes.versions(found.place.path))
+        return any(line and before.has(line) != after.has(line) for line in (edit.old, edit.new))
+
+    return is_meant, changes.commits()

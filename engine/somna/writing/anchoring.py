@@ -28,7 +28,10 @@ def anchor(ws: Workspace, request: Anchoring) -> MemoryResult:
     checkout, record = ws.view.checkout, memory.record
     places = resolve_all(checkout, _given(request), memory.store.scope, "targets")
     keys = {found.place: key for key, found in reversed(drifts_by_key(checkout, record).items())}
-    held = [anchor_event(checkout, keys.get(place), place, record.text) for place in places]
+    held = [
+        events.AnchorHeld(anchor=keys.get(p, str(p)), sighting=sight(checkout, p, record.text))
+        for p in places
+    ]
     with ws.writing(memory.store) as writers:
         require_current(ws.view, memory.reread().record)
         hold(writers[memory.store], memory.record.id, held)
@@ -102,19 +105,17 @@ def places_in(checkout: Checkout, text: str, known: Sequence[Place] = ()) -> lis
 
 
 def hold(writer: Writer, memory_id: str, anchors: Held) -> None:
-    """Log the anchors that are new. Inferred ones are added only to a memory that never had any."""
+    """Log the anchors that are new. One from the text goes only to a memory that never had any."""
     ties = Located.read(writer.store, memory_id).record.anchors if anchors else {}
     for held in anchors:
         known = ties.get(held.anchor)
-        if not (
-            ties if held.inferred and not held.cited else known and held.sighting in known.sightings
+        if known and known.sightings and known.inferred and not held.inferred:
+            writer.emit(events.AnchorRemoved(anchor=held.anchor), memory_id)  # It becomes strict.
+        elif (ties and held.inferred and not held.cited) or (
+            known and held.sighting in known.sightings
         ):
-            writer.emit(held, memory_id)
-
-
-def anchor_event(checkout: Checkout, key: str | None, place: Place, text: str) -> events.AnchorHeld:
-    sighting = sight(checkout, place, text)
-    return events.AnchorHeld(anchor=key or str(place), sighting=sighting)
+            continue
+        writer.emit(held, memory_id)
 
 
 def drifts_by_key(checkout: Checkout, record: Record) -> dict[str, Drift]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from somna.api.base import DOCUMENTS
+from somna.api.base import NO_CLAIMS
 from somna.clash.claims import Claim, claims_in
 from somna.clash.evidence import Clash
 from somna.clash.judge import compare
@@ -23,7 +23,6 @@ SPARE_CANDIDATES = 16  # Some of those found are no longer current.
 LARGEST_BATCH = 300  # A larger one is left to the dream, which compares many at once far faster.
 # What clashes with this many others is one of a series ("run 17 took 4 s"), and no contradiction.
 SERIES = 4
-_NO_STATEMENTS = ("episode", *DOCUMENTS)
 
 Candidate = tuple[Record, float | None]  # With its likeness, if there is an encoder.
 
@@ -35,7 +34,7 @@ class Judge:
         self._read = cache(claims_in)
 
     def claims(self, record: Record) -> list[Claim]:
-        return [] if record.kind in _NO_STATEMENTS or record.status else self._read(record.text)
+        return [] if record.kind in NO_CLAIMS or record.status else self._read(record.text)
 
     def clash(self, first: Record, second: Record, likeness: float | None) -> Clash | None:
         older, newer = sorted((first, second), key=lambda record: record.age)
@@ -60,8 +59,10 @@ class Judge:
         same = say_the_same(self.claims(first), self.claims(second), likeness)
         return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
 
-    def restates(self, first: Record, second: Record, likeness: float | None) -> bool:
-        same = restates(self.claims(first), self.claims(second), likeness)
+    def restates(
+        self, first: Record, second: Record, likeness: float | None, *, loosely: bool
+    ) -> bool:
+        same = restates(self.claims(first), self.claims(second), likeness, loosely=loosely)
         return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from somna import dates
-from somna.api.lines import fact_line
+from somna.api.lines import are_notes, fact_line
 from somna.api.results import IdsResult, RememberResult
 from somna.api.writes import NewMemory, RememberMany
 from somna.errors import SomnaError, bad_field
@@ -75,6 +75,8 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     given = {name: value for name, value in given.items() if value is not None}
     old = _rival(view, new.replaces, new.scope, f"{path}replaces") if new.replaces else None
     compatible = [_rival(view, each, new.scope, f"{path}both_hold") for each in new.both_hold]
+    if old and old.record.private:
+        given["private"] = True
     draft = Draft(new.text, title, new.scope, places, cited, old.record if old else None)
     return _Prepared(draft, given, task, new.session, compatible)
 
@@ -82,12 +84,15 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
 def _without_markup(view: View, new: NewMemory) -> NewMemory:
     """An agent may save a line of its brief again, with the id and the notes around the text."""
     line = re.sub(r"^(?:[-*+] +)?\\?\[(\w+)\\?\] ", r"- [\1] ", new.text.strip())
-    if (quoted := re.match(FACT_LINE, line)) and "\n" not in line:
-        for store, record in lookup.with_ids(view, [quoted[1]]).values():
-            notes = line.removeprefix(fact_line(record.id, record.title, record.text))
-            if not notes or (notes.startswith(" (") and notes.endswith(")")):
-                return replace(new, text=record.text, scope=store.scope)
-    return new
+    if not (quoted := re.match(FACT_LINE, line)) or "\n" in line:
+        return new
+    for store, record in lookup.with_ids(view, [quoted[1]]).values():
+        notes = line.removeprefix(fact_line(record.id, record.title, record.text).rstrip("."))
+        if are_notes(notes.lstrip("."), record.places):
+            if record.successors:
+                require_current(view, record)
+            return replace(new, text=record.text, scope=store.scope)
+    return replace(new, text=line[quoted.end() :])
 
 
 def _rival(view: View, given: str, scope: str, field: str) -> Located:

@@ -67,6 +67,8 @@ def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
 
 def _verified(result: MemoriesResult, call: Call) -> Iterator[Row]:
     yield from (done("Verified", memory) for memory in result.memories)
+    if left := sum(bool(memory.stale or memory.doubts) for memory in result.memories):
+        call.tell(f"Something else is still against {left:,} of them: see `somna check`.")
     if not result.memories:
         call.tell("That raised nothing which can be verified.")
 
