@@ -72,6 +72,12 @@ def recipe(source: Source, target: str) -> str:
     return "\n".join(rule[0] for rule in rules if target in (rule[1] or rule[2]).split()[:count])
 
 
+def is_now_a_file(checkout: Checkout, place: Place) -> bool:
+    """mise also takes each script in a folder such as `mise-tasks` for a target."""
+    name = (place.symbol or "").partition(".")[2].replace(":", "/")
+    return is_target(place) and any("tasks/" in path for path in checkout.ending_with(name))
+
+
 def is_defined(checkout: Checkout, source: Source, target: str) -> bool:
     """In the file, or in one that it may include."""
     if recipe(source, target):

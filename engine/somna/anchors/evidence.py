@@ -22,6 +22,7 @@ TINY, SMALL = 24, 60
 REWRITTEN_SHARE = 0.6  # Of the words of its body, those that it lost.
 # A file has many lines that share words with a memory by chance, so one must hold this share.
 FILE_LINE_SHARE = 0.3
+SETTING_WORDS = 6
 
 # From the strongest. With a `HARD` one, something that the memory spells out has gone.
 KINDS = ("target", "value", "name", "list", "lines", "small", "file")
@@ -41,7 +42,9 @@ def evidence_in(checkout: Checkout, text: str, found: Drift, source: Source) -> 
 
 
 def lives_elsewhere(checkout: Checkout, text: str, gone: Sighting) -> bool:
-    """Whether a place only held literals that the memory names, and other files now hold them."""
+    """Whether a place only held a target or literals, and other files now hold them."""
+    if commands.is_now_a_file(checkout, gone.place):
+        return True
     items = _literals_of(Claim(text, gone.place), gone)
     return bool(items) and all(literals.is_in_use(checkout, item) for item in items)
 
@@ -102,7 +105,11 @@ class _Change:
         settings = sorted(self._then.quotes, key=lambda quote: -len(quote.value))
         for quote in settings if edit.new else ():  # As in "gzip is on".
             is_set = quote.inline and quote.beside in after and quote.value in before
-            if is_set and not stated.holds(edit.block, quote.value):
+            if (
+                is_set
+                and len(before) <= SETTING_WORDS
+                and not stated.holds(edit.block, quote.value)
+            ):
                 yield Evidence("value", edit, quote.value)
         for number in stated.held(old, self._claim.converted):
             if edit.alters_value and not stated.holds(edit.block, number):

@@ -48,7 +48,7 @@ def numbers_in(text: str) -> list[str]:
 def names_in(text: str) -> list[str]:
     """Identifiers, flags, and whatever stands in quotes or backticks."""
     prose = prose_of(text)
-    spans = (span.removesuffix("()") for span in _SPAN.findall(prose))
+    spans = (re.sub(r"\(\)$|(?<=\w)=.*", "", span) for span in _SPAN.findall(prose))
     names = (m.name for m in mentions_in(text) if m.called or Mention(m.name, False, False).is_code)
     bare = _BARE.findall(prose)
     bare += [

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
 from somna.anchors.edits import Edit, tokens_of
@@ -33,20 +33,22 @@ class Signals(NamedTuple):
     denied: float  # The same, for the words that it denies.
     removed: float  # The share in the lines that one hunk removed.
     turned: float  # The share among the words that one file's changed lines gained or lost.
-    aside: float  # The share in the lines removed from one test or document.
+    aside: float  # As `removed`, for tests and documents.
     anchored: float  # 1 if its words are in the changes to a file that it is anchored in.
 
 
 # Logistic regressions on the tuning sets of `bench/truth.py`, so a score is in log odds.
-WEIGHTS, BAR = Signals(7.7, 3.8, 0.4, 1.0, 28, 22, 4.7, 1.5), 8.2
-WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 2.2, 2.1, 29, 25, 3.8, 1.6), 7.3
+WEIGHTS, BAR = Signals(5.6, 2.0, 0.7, 2.9, 24, 29, 17, 0.7), 7.0
+WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 1.8, 3.8, 25, 31, 19, 0.9), 6.5
 # A message that comes this close needs no other sign: to a denial or closed list, or to any claim.
 CLOSE_TO_ABSOLUTE, CLOSE = 0.52, 0.62
 USUAL_SIZE = 120  # The bar follows the store's size, so that a commit raises about as many doubts.
-MOST_RELIEF = 0.9
+MOST_RELIEF = 0.6
 RARE = 0.7
 ANNOUNCED = 1.0  # The score of a commit that `signs.py` picks out.
-MESSAGE_PRIORITY = 8  # Of several doubts, one whose message is close is the easiest to judge.
+MESSAGE_WEIGHT = 10
+# A commit that seems to touch on many memories is more likely large than fatal to them all.
+RANK_PENALTY = 0.8
 
 
 class _File(NamedTuple):
@@ -84,9 +86,18 @@ class MemoryWords:
 
 
 class Match(NamedTuple):
-    score: float  # Above zero, it is a doubt.
-    priority: float
+    score: float  # By all the signals.
+    outright: float  # By what the message says alone.
     shares: list[tuple[float, FileChange]]  # Of each file that has any, the closest first.
+
+    def margin(self, rank: int) -> float:
+        """Above zero, it is a doubt. `rank` is among the commit's matches, counting from 1."""
+        return max(self.score - RANK_PENALTY * log(rank), self.outright)
+
+    @property
+    def priority(self) -> float:
+        """Of a memory's doubts, one whose message is close is the easiest to judge."""
+        return self.score + self.outright
 
 
 def wordings(subject: str, body: str) -> list[str]:
@@ -123,23 +134,21 @@ def match(
         denied=weight(subject & memory.denied),
         removed=best(hunk for file in product for hunk in file.hunks),
         turned=best((file.turned, frozenset()) for file in product),
-        aside=max((weight(f.removed) / total for f in files if not f.is_product), default=0),
+        aside=best(hunk for file in files if not file.is_product for hunk in file.hunks),
         anchored=any(file.change.old_path in memory.paths for file in files),
     )
     weights, bar = (WEIGHTS_BY_WORDS, BAR_BY_WORDS) if likeness is None else (WEIGHTS, BAR)
     crowding = max(log(store_size / USUAL_SIZE), -MOST_RELIEF)
     score = sum(a * b for a, b in zip(weights, signals, strict=True)) - bar - crowding
-    if likeness is not None:
-        spare = likeness - (CLOSE_TO_ABSOLUTE if memory.is_absolute else CLOSE)
-        score = max(score, (weights.meaning + weights.absolute) * spare - max(crowding, 0))
+    spare = (likeness or 0) - (CLOSE_TO_ABSOLUTE if memory.is_absolute else CLOSE)
     rare = frozenset(key for key in memory.keys if rarity[key] >= RARE)
-    if is_announced(memory.text, commit.subject, commit.changes, rare):
-        score = max(score, ANNOUNCED - max(crowding, 0))
+    is_said = is_announced(memory.text, commit.subject, commit.changes, rare)
+    outright = max(MESSAGE_WEIGHT * spare, ANNOUNCED if is_said else -inf) - max(crowding, 0)
     shares = [(weight(file.removed | file.turned) / total, file) for file in files]
     shares.sort(key=lambda each: (not each[1].is_product, -each[0]))
     return Match(
         score,
-        score + MESSAGE_PRIORITY * (likeness or 0) + signals.denied,
+        outright,
         [(share, file.change) for share, file in shares],
     )
 

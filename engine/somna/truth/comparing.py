@@ -51,16 +51,17 @@ class Comparer:
     def doubts(self, entry: Entry) -> Iterator[Raised]:
         body, changes = commits.read_commit(self._root, entry.hash)
         commit, likenesses = Commit(entry.subject, changes), self._likenesses(entry, body)
+        matches = []
         for key, words in self._candidates(commit, likenesses).items():
-            record = words.record
-            if any(self._had_seen(look, entry) for look in record.looks):
-                continue
-            likeness = None
-            if likenesses is not None and key < len(likenesses):
-                likeness = likenesses.item(key)
-            found = match(words, commit, self._rarity, likeness, self._size)
+            if not any(self._had_seen(look, entry) for look in words.record.looks):
+                likeness = None if likenesses is None else float(likenesses[key : key + 1].sum())
+                matches.append(
+                    (match(words, commit, self._rarity, likeness, self._size), words.record)
+                )
+        matches.sort(key=lambda each: (-each[0].score, each[1].id))
+        for rank, (found, record) in enumerate(matches, 1):
             bar = BAR_PER_VERIFICATION * min(record.verifications, MOST_VERIFICATIONS)
-            if found.score > bar and not self._is_old_news(record, found, changes):
+            if found.margin(rank) > bar and not self._is_old_news(record, found, changes):
                 own_mark = commits.mark_of(entry.subject, changes)
                 yield Raised(record.id, entry.hash, own_mark, found.priority, _reason(entry, found))
 
@@ -109,7 +110,10 @@ class Comparer:
             self._rarity[key] = log(size / (max(holders, 1) + 0.5)) / log(size / 1.5)
 
     def _had_seen(self, look: Look, entry: Entry) -> bool:
-        return was_seen(self._ancestry, entry, look.basis.commit if look.basis else None, look.time)
+        """Whether a commit was in a look's history. If that is not in this clone, time decides."""
+        if look.basis and self._ancestry.knows(look.basis.commit):
+            return self._ancestry.leads_to(entry.hash, look.basis.commit)
+        return entry.time * 1_000_000 <= look.time
 
     def _is_old_news(self, record: Record, found: Match, changes: list[FileChange]) -> bool:
         """Whether the commit holds work that the memory's writer had in front of them.
@@ -133,13 +137,6 @@ class Comparer:
         if relevant := [change for share, change in found.shares if share >= RELEVANT_SHARE]:
             return is_known(relevant[0])
         return bool(changes) and all(map(is_known, changes[:MOST_FILES_CHECKED]))
-
-
-def was_seen(ancestry: Ancestry, entry: Entry, basis: str | None, time: int) -> bool:
-    """Whether a commit was in the history of a look. If its commit is not here, time decides."""
-    if basis and ancestry.knows(basis):
-        return ancestry.leads_to(entry.hash, basis)
-    return entry.time * 1_000_000 <= time
 
 
 def _reason(entry: Entry, found: Match) -> str:
