@@ -46,7 +46,7 @@ def choose(
     ranked = [current.worthiest(view, store, count, shared=shared) for store in stores]
     merged = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
     candidates = [memory for memory in merged if memory.record.pinned or not only_pinned]
-    wordings, told = wordings_of(candidates, ws.model.known_files()), set[str | None]()
+    wordings, told = wordings_of(candidates, ws.model.stored()), set[str | None]()
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
     for memory in _varied(candidates, stores):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from somna.encoder.files import ModelFiles
 from somna.encoder.pairs import close_pairs
+from somna.encoder.profiles import Profile
 from somna.reading.view import Located
 from somna.store import edges, vectors
 
@@ -15,7 +15,7 @@ MOST_COMPARED = 300
 MOST_PAIRS = 400
 
 
-def wordings_of(candidates: Sequence[Located], model: ModelFiles | None) -> dict[str, str]:
+def wordings_of(candidates: Sequence[Located], model: tuple[str, Profile] | None) -> dict[str, str]:
     """For each memory that has other wordings, an id that they all share."""
     memories = {memory.record.id: memory for memory in candidates[:MOST_COMPARED]}
     pairs = sorted(_pairs(memories, model), key=lambda pair: -(pair[2] or 0))[:MOST_PAIRS]
@@ -37,13 +37,14 @@ def wordings_of(candidates: Sequence[Located], model: ModelFiles | None) -> dict
 
 
 def _pairs(
-    memories: dict[str, Located], model: ModelFiles | None
+    memories: dict[str, Located], model: tuple[str, Profile] | None
 ) -> Iterator[tuple[str, str, float | None]]:
     if model:
+        key, profile = model
         stores = {memory.store for memory in memories.values()}
-        found = (vectors.of_memories(store.db, model.vector_key, memories) for store in stores)
+        found = (vectors.of_memories(store.db, key, memories) for store in stores)
         encoded = {i: data for each in found for i, data in each.items()}
-        yield from close_pairs(model.profile, dict(sorted(encoded.items())), LIKENESS)
+        yield from close_pairs(profile, dict(sorted(encoded.items())), LIKENESS)
         return
     words = {i: set(m.record.text[:400].casefold().split()) for i, m in memories.items()}
     for (first, one), (second, other) in combinations(words.items(), 2):

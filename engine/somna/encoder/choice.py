@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from somna.encoder.files import NO_MODEL, ModelFiles, find, is_here
-from somna.encoder.profiles import ALIASES, DEFAULT_MODEL, FORMER_MODEL, KNOWN
+from somna.encoder.profiles import ALIASES, DEFAULT_MODEL, FORMER_MODEL, KNOWN, Profile
 from somna.encoder.tokenizer import begin_loading
 from somna.errors import SomnaError
 
@@ -57,11 +57,13 @@ class Choice(NamedTuple):
             return _measured(self.name) if self.name else None
         return None
 
-    def known_files(self) -> ModelFiles | None:
-        """Those of a model whose profile is known without loading it."""
-        with suppress(SomnaError):
-            return find(self.name) if self.name in KNOWN and self.name else None
-        return None
+    def stored(self) -> tuple[str, Profile] | None:
+        """The key and profile of the store's vectors, if that takes no reading of the model."""
+        key, profile = self.last_used(), KNOWN.get(self.name or "")
+        is_former = key == KNOWN[FORMER_MODEL].vector_key
+        return (
+            (key, profile) if key and profile and is_former == (self.name == FORMER_MODEL) else None
+        )
 
     def encoder(self) -> Encoder | None:
         with self._reporting_faults():
