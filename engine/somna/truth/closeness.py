@@ -44,6 +44,7 @@ WEIGHTS_BY_WORDS, BAR_BY_WORDS = Signals(0, 0, 1.8, 3.8, 25, 31, 19, 0.9), 6.5
 CLOSE_TO_ABSOLUTE, CLOSE = 0.52, 0.62
 USUAL_SIZE = 120  # The bar follows the store's size, so that a commit raises about as many doubts.
 MOST_RELIEF = 0.6
+TELLING_SIZE = 80  # In a smaller store every word seems rare, so each weighs less.
 RARE = 0.7
 ANNOUNCED = 1.0  # The score of a commit that `signs.py` picks out.
 MESSAGE_WEIGHT = 10
@@ -116,13 +117,14 @@ def match(
     """There is no likeness without an encoder."""
 
     def weight(keys: Keys) -> float:
-        return sum(rarity[key] for key in sorted(memory.keys & keys))
+        return trust * sum(rarity[key] for key in sorted(memory.keys & keys))
 
     def best(groups: Iterable[tuple[Keys, Keys]]) -> float:
         """Much text holds many words by chance. A place's words count only beside others."""
         matching = (own | place for own, place in groups if memory.keys & own - place)
         return max((weight(keys) / total / log(8 + len(keys)) for keys in matching), default=0)
 
+    trust = min(log(store_size + 10) / log(TELLING_SIZE + 10), 1)
     total = max(weight(memory.keys), LEAST_WEIGHT)
     files = [file for file in commit.files if memory.keys & (file.removed | file.turned)]
     product = [file for file in files if file.is_product]
