@@ -91,25 +91,19 @@ class _Change:
             yield Evidence("file")
 
     def _of_values(self, edit: Edit) -> Iterator[Evidence]:
+        """The stated values of a line that are not on it any more."""
         old = edit.old or ""
-        for item in sorted(self._claim.stated_in(old), key=len, reverse=True):
+        left = (item for item in self._claim.stated_in(old) if not stated.holds(edit.block, item))
+        for item in sorted(left, key=len, reverse=True):
             is_replaced = stated.is_number(item) and edit.alters_value
             is_lost = is_replaced or not self._is_still_there(item)
-            if (
-                is_lost
-                and not stated.holds(edit.block, item)
-                and not self._is_now_named(edit, item)
-            ):
+            if is_lost and not self._is_now_named(edit, item):
                 yield Evidence("value", edit, item)
         before, after = stated.values_in(old), stated.values_in(edit.block)
-        settings = sorted(self._then.quotes, key=lambda quote: -len(quote.value))
-        for quote in settings if edit.new else ():  # As in "gzip is on".
+        is_setting = edit.new and len(before) <= SETTING_WORDS  # As in "gzip is on".
+        for quote in sorted(self._then.quotes if is_setting else (), key=lambda q: -len(q.value)):
             is_set = quote.inline and quote.beside in after and quote.value in before
-            if (
-                is_set
-                and len(before) <= SETTING_WORDS
-                and not stated.holds(edit.block, quote.value)
-            ):
+            if is_set and not stated.holds(edit.block, quote.value):
                 yield Evidence("value", edit, quote.value)
         for number in stated.held(old, self._claim.converted):
             if edit.alters_value and not stated.holds(edit.block, number):
@@ -154,30 +148,29 @@ class _Change:
             yield Evidence("list", edit)
 
     def _of_small_symbol(self) -> Iterator[Evidence]:
-        claim, then = self._claim, self._then
-        first, *rest = lines = tuple(self._snippet.split("\n"))
-        edits = list(self._now.edits_since(lines, whole=True)) if self._snippet else []
-        is_assigned = then.kind in ("variable", "key")
-        # A memory that says something definite of it is judged by that alone.
-        is_vague = not (
-            claim.stated_in(self._snippet) or (is_assigned and claim.shared_with(self._snippet))
-        )
+        """It gained what the memory denies, a tiny one does something else, or it was rewritten."""
+        claim, lines = self._claim, self._snippet.split("\n")
+        edits = list(self._now.edits_since(tuple(lines), whole=True)) if self._snippet else []
         absent = claim.denied - claim.keys_in(self._snippet)
         for edit in edits:
-            is_altered = edit.old and (
-                edit.alters_value or edit.alters_logic or (is_assigned and edit.alters_assigned)
-            )
-            if (is_altered and is_vague and then.weight <= TINY) or absent & claim.shared_with(
-                edit.new or ""
-            ):
+            if absent & claim.shared_with(edit.new or "") or self._alters_tiny_symbol(edit):
                 yield Evidence("small", edit)
-        body = set(words_in("\n".join(rest))) - set(words_in(first)) - {"return", "self"}
-        lost = [e for e in edits if e.old and not (e.is_renaming or self._has_moved(e))]
-        gone = body.intersection(words_in(" ".join(edit.old or "" for edit in lost))) - set(
-            words_in(self._now.code)
-        )
-        if len(gone) > REWRITTEN_SHARE * len(body):
+        body = set(words_in("\n".join(lines[1:]))) - {*words_in(lines[0]), "return", "self"}
+        lost = [
+            edit for edit in edits if edit.old and not (edit.is_renaming or self._has_moved(edit))
+        ]
+        gone = body.intersection(words_in(" ".join(edit.old or "" for edit in lost)))
+        if len(gone.difference(words_in(self._now.code))) > REWRITTEN_SHARE * len(body):
             yield Evidence("small", lost[0])
+
+    def _alters_tiny_symbol(self, edit: Edit) -> bool:
+        """A memory that says something definite of the symbol is judged by that alone."""
+        claim, is_assigned = self._claim, self._then.kind in ("variable", "key")
+        if self._then.weight > TINY or not edit.old or claim.stated_in(self._snippet):
+            return False
+        if is_assigned and claim.shared_with(self._snippet):
+            return False
+        return edit.alters_value or edit.alters_logic or (is_assigned and edit.alters_assigned)
 
     def _is_central(self, edit: Edit, shared: frozenset[str]) -> bool:
         """Whether a line of a whole file is what the memory is about. A literal's may only flip."""

@@ -3,7 +3,6 @@
 It is a cache beside the store, shared by all worktrees. It holds no word of any memory.
 """
 
-import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,12 +10,11 @@ from typing import Any, NamedTuple
 
 from somna.errors import SomnaError
 from somna.store.connection import Connection, as_json
+from somna.store.disposable import open_disposable
 
 DOUBTS_FILE = "doubts-1.db"  # Renumber it with any change to its tables, or to the scoring.
-PATIENCE_MILLISECONDS = 1000
 
 _SCHEMA = """
-    PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS compared (
         hash TEXT PRIMARY KEY, position INTEGER, skipped INTEGER
     ) WITHOUT ROWID;
@@ -45,12 +43,8 @@ class DoubtCache:
         self._file, self._db = file, None
 
     def open(self, *, create: bool) -> "DoubtCache":
-        """One that is damaged is begun anew. One that cannot be written lives in memory."""
         if self._db is None and (create or self._file.exists()):
-            self._db = _open(self._file) or _open(self._file)  # The first deletes a damaged one.
-            if self._db is None:
-                self._db = Connection(None)
-                self._db.script(_SCHEMA)
+            self._db = open_disposable(self._file, lambda db: db.script(_SCHEMA))
         return self
 
     def close(self) -> None:
@@ -115,22 +109,3 @@ class DoubtCache:
             self.close()
             with suppress(OSError):
                 self._file.unlink()
-
-
-def _open(file: Path) -> Connection | None:
-    db = None
-    try:
-        file.touch(0o600)
-        db = Connection(file)
-        db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
-        if not os.access(file.parent, os.W_OK) or not os.access(file, os.W_OK):
-            raise PermissionError
-        db.script(_SCHEMA)
-    except (OSError, SomnaError) as error:
-        if db:
-            db.close()
-        if isinstance(error, SomnaError) and error.code == "store_damaged":
-            with suppress(OSError):
-                file.unlink()
-        return None
-    return db

@@ -1,18 +1,16 @@
 """Notes on agents' sessions on this machine. They are no part of the log, and may be lost."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from somna.clock import DAY
-from somna.errors import SomnaError
 from somna.store.connection import Connection
 from somna.store.database import Store
+from somna.store.disposable import open_disposable
 
 FILE_NAME = "sessions.sqlite"
 KEPT_SUMMARIES = 20
 KEPT_NOTES = 30 * DAY
-PATIENCE_MILLISECONDS = 1000
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS notes (
@@ -30,16 +28,10 @@ class Notebook:
     @classmethod
     @contextmanager
     def beside(cls, stores: Sequence[Store], *, create: bool = True) -> Iterator["Notebook"]:
-        """The first store's. One that is damaged is begun anew, or else held in memory."""
+        """The first store's."""
         file = stores[0].path.with_name(FILE_NAME) if stores and stores[0].writable else None
-        db = None
-        if file and (create or file.exists()):
-            with suppress(OSError):
-                db = _open(file) or _open(file)
-        if db is None:
-            db = Connection(None)
-            db.script(_SCHEMA)
-        with closing(db):
+        is_wanted = file and (create or file.exists())
+        with closing(open_disposable(file if is_wanted else None, _prepare)) as db:
             yield cls(db)
 
     def note(self, session: str, kind: str, value: str, now: int) -> bool:
@@ -82,20 +74,7 @@ def discard(store: Store) -> None:
         file.unlink(missing_ok=True)
 
 
-def _open(file: Path) -> Connection | None:
-    db = None
-    try:
-        file.touch(0o600)
-        db = Connection(file)
-        db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
-        db.rows("PRAGMA synchronous = OFF")
-        db.rows("PRAGMA secure_delete = ON")
-        if not db.value("PRAGMA user_version"):
-            db.script(_SCHEMA)
-    except SomnaError as error:
-        if db:
-            db.close()
-        if error.code == "store_damaged":
-            file.unlink(missing_ok=True)
-        return None
-    return db
+def _prepare(db: Connection) -> None:
+    db.rows("PRAGMA secure_delete = ON")
+    if not db.value("PRAGMA user_version"):
+        db.script(_SCHEMA)
