@@ -1,7 +1,7 @@
 """What a store should hold, written from docs/format.md and sharing no code with the engine.
 
 A store is a set of writes, and a write is a list of effects `(memory, field, value)`. The last
-effect on a field wins, but for confirmations, which add up. All that is taken from the engine is
+effect on a field wins, but for the counts, which add up. All that is taken from the engine is
 the order of the writes, since it breaks ties at random.
 """
 
@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
+COUNTS = ("confirmations", "verifications")
 PLAIN = {
     "kind": "fact",
     "title": None,
@@ -20,6 +21,7 @@ PLAIN = {
     "status": None,
     "anchored": False,
     "confirmations": 0,
+    "verifications": 0,
 }
 
 
@@ -83,7 +85,7 @@ def fold(writes, order, known_at=None):
         facts[memory] = fact = Fact(PLAIN)
         for key, name, value in sorted(history, key=lambda effect: order(memory, effect[0])):
             if key not in undone or (key == birth and name[0] != "link"):
-                fact[name] = fact[name] + value if name == "confirmations" else value
+                fact[name] = fact[name] + value if name in COUNTS else value
     found = {memory: fact for memory, fact in facts.items() if "text" in fact}
     return (
         {memory: fact for memory, fact in found.items() if memory not in purged},

@@ -396,9 +396,12 @@ def test_an_anchor_of_an_earlier_release_is_judged_by_the_values_it_quotes(
 
 
 def test_nothing_is_said_to_be_gone_while_its_name_is_in_sight(brain, repo):
-    write(repo, "bins.conf", "mcp\ngithub-mcp-server\n")
-    ignored, moved = add(brain, "bins.conf lists `mcp`."), add(brain, "`validate_token` is cheap.")
-    edit(repo, "bins.conf", "mcp\ng", "g")
+    write(repo, "bins.conf", "mcp_hub\ngithub-mcp_hub-server\n")
+    ignored, moved = (
+        add(brain, "bins.conf lists `mcp_hub`."),
+        add(brain, "`validate_token` is cheap."),
+    )
+    edit(repo, "bins.conf", "mcp_hub\ng", "g")
     assert "has left" not in anchor_of(brain, ignored).reason
     (repo / "sync.py").unlink()
     write(repo, "auth.py", "class Guard:\n    def validate_token(self, key):\n        ask(key)\n")

@@ -240,7 +240,7 @@ class Clones(RuleBasedStateMachine):
     def confirm(self, number, operation):
         memory, fact = self.pick(number)
         allowed = self.is_live(fact) and (operation == "confirm" or fact["anchored"])
-        effects = [(memory, "confirmations", 1)] if operation == "confirm" else []
+        effects = [(memory, "confirmations" if operation == "confirm" else "verifications", 1)]
         self.do(operation, effects, allowed, ids=[memory])
 
     @rule(
