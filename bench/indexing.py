@@ -20,7 +20,7 @@ from tree_sitter import QueryCursor
 from somna import Brain
 from somna.code import listing
 from somna.code.grammar import grammar_for
-from somna.code.index import SETTLED_SECONDS
+from somna.code.listing import SETTLED_SECONDS
 from somna.code.source import Source
 
 T = TypeVar("T")

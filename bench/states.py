@@ -13,7 +13,7 @@ def store_state(store: Store) -> Any:
     """Every derived table, with local keys replaced by ids, and the log."""
     by_id = "SELECT id, {1} FROM {0} LEFT JOIN memories USING (key) ORDER BY 1, 2"
     queries = {
-        "memories": "SELECT id, standing, valid_to, record FROM memories ORDER BY id",
+        "memories": "SELECT id, standing, replaced_at, record FROM memories ORDER BY id",
         "tags": by_id.format("tags", "tag"),
         "places": by_id.format("places", "path, symbol"),
         "titles": by_id.format("titles", "slug"),

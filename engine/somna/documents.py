@@ -81,12 +81,12 @@ class Document(NamedTuple):
             raise SomnaError("refused", f"{self.path} changed meanwhile. Try again.")
 
 
-def overwrite(file: Path, content: bytes) -> None:
+def overwrite(file: Path, content: bytes, *, durable: bool = True) -> None:
     """A file of Somna's own, which this user alone can read. A link there is not followed."""
     draft = draft_beside(file)
     try:
         draft.touch(0o600, exist_ok=False)
-        _fill(draft, content)
+        (_fill if durable else Path.write_bytes)(draft, content)
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

@@ -9,8 +9,9 @@ from somna.briefing import rules
 from somna.exchange.vault.writing import withdraw
 from somna.reading import lookup
 from somna.reading.versions import lineage
-from somna.store import erasure, events, log, remotes
-from somna.store.database import Store
+from somna.reading.view import View
+from somna.store import edges, erasure, events, log, remotes
+from somna.store.database import Store, Writer
 from somna.workspace import Workspace
 from somna.writing import ownership
 
@@ -35,6 +36,7 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     cautions = [note for store in stores for note in _cautions(store, memory_id)]
     with ws.writing(*stores) as writers:
         for writer in writers.values():
+            _spare_earlier(ws.view, writer, memory_id)
             erasure.erase(writer, memory_id, ws.progress("Purging"))
     rules.withdraw_everywhere(ws)
     for store in stores:
@@ -46,6 +48,14 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     for note in cautions:
         ws.notice(note)
     return PurgeResult(id=memory_id, lineage=versions)
+
+
+def _spare_earlier(view: View, writer: Writer, memory_id: str) -> None:
+    """A correction that holds only elsewhere must not take with it the version that holds here."""
+    if memory_id in view.served.elsewhere:
+        for old, new in edges.successions(writer.store.db):
+            if new == memory_id:
+                writer.emit(events.MemoryReinstated(), old, new)
 
 
 def _cautions(store: Store, memory_id: str) -> Iterator[str]:

@@ -50,11 +50,11 @@ def test_comments_docstrings_and_a_formatter_change_nothing(brain, repo):
     assert anchor_of(brain, memory_id).state == "fresh"
 
 
-def test_what_is_true_only_on_a_branch_is_marked_elsewhere(brain, repo):
+def test_a_branch_fact_that_is_shared_everywhere_says_where_it_was_true(brain, repo):
     git(repo, "switch", "-c", "tips")
     write(repo, "billing/tips.py", "def add_tip(fare):\n    return round(fare * 1.1)\n")
     commit(repo)
-    add(brain, "`add_tip` rounds to whole cents.")
+    add(brain, "`add_tip` rounds to whole cents.", everywhere=True)
     git(repo, "switch", "main")
     [hit] = brain.recall("add_tip").hits
     assert hit.memory.stale
@@ -64,12 +64,12 @@ def test_what_is_true_only_on_a_branch_is_marked_elsewhere(brain, repo):
     assert not brain.recall("add_tip").hits[0].memory.stale
 
 
-def test_a_correction_made_on_a_branch_names_the_version_that_fits_main(brain, repo):
+def test_a_correction_shared_from_a_branch_names_the_version_that_fits_main(brain, repo):
     old = add(brain, "`MAX_RETRIES` is 3.")
     git(repo, "switch", "-c", "patience")
     edit(repo, "locks/client.py", "MAX_RETRIES = 3", "MAX_RETRIES = 5")
     commit(repo)
-    new = brain.correct(old, "`MAX_RETRIES` is 5.").memory.id
+    new = brain.correct(old, "`MAX_RETRIES` is 5.", everywhere=True).memory.id
     git(repo, "switch", "main")
     assert f"The earlier version, {old}, fits this code" in anchor_of(brain, new).reason
     git(repo, "merge", "patience")

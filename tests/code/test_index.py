@@ -41,7 +41,7 @@ def test_only_new_content_is_parsed(brain, repo, tree):
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(brain, repo, tree, monkeypatch):
-    monkeypatch.setattr(index, "SETTLED_SECONDS", 0)
+    monkeypatch.setattr(listing, "SETTLED_SECONDS", 0)
     brain.index()
     before = (repo / "src/m1.py").stat()
     edit(repo, "src/m1.py", "step_1", "leap_1")

@@ -63,9 +63,9 @@ def test_the_rule_in_sql_agrees_with_the_rule_in_python(brain, repo, set_clock):
     records = Selection(View(0, list, None), history=True).newest(store.db)
     [end] = (record.expires_at for record in records if record.expires_at)
     seen = set()
-    for view in (View(now, list, None) for now in (end - 1, end)):
+    for view in (View(now, lambda: [store], None) for now in (end - 1, end)):
         sql = f"SELECT id, {view.STATE}, {view.CURRENT}, NOT ({view.ENDED}) FROM memories"
         expected = [(r.id, view.state(r), view.shows(r), view.shows(r)) for r in records]
-        assert sorted(store.db.rows(sql, view.parameters)) == sorted(expected)
+        assert sorted(store.db.rows(sql, view.parameters(store.db))) == sorted(expected)
         seen |= {view.state(record) for record in records}
     assert len(seen) == 7

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import around, doubt_note, from_passage, is_foreign, task_note
+from somna.api.lines import around, doubt_note, from_passage, is_foreign, is_from_branch, task_note
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -123,7 +123,9 @@ def tag_list(memory: Memory) -> str:
 
 
 def _marks(memory: Memory) -> list[Span]:
-    state_style = "blue" if memory.state in ("dormant", "pending", "archived") else "red"
+    state_style = (
+        "blue" if memory.state in ("dormant", "pending", "archived", "elsewhere") else "red"
+    )
     marks = {
         Span(memory.state, state_style): memory.state != "live",
         Span(f"conflicts with {', '.join(memory.conflicts)}", "red"): memory.conflicts,
@@ -136,6 +138,7 @@ def _marks(memory: Memory) -> list[Span]:
         Span("user", "blue"): memory.scope == "user",
         Span(f"from {excerpt(memory.source_project or '')}", "blue"): is_foreign(memory),
         Span(f"by {excerpt(memory.by)}", "cyan"): memory.remote is not None,
+        Span(f"from the branch {excerpt(memory.branch or '')}", "blue"): is_from_branch(memory),
         Span("unvetted", "yellow"): memory.unvetted,
         Span(excerpt(os.path.basename(memory.project or "")), "blue"): memory.project is not None,
     }

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from somna.api.results import LogEntry, Memory, Tally
+from somna.text.inert import excerpt
 
 _VERBS = {
     "strengthened": "used with",
@@ -31,6 +32,18 @@ def counted(count: int, noun: str = "memory") -> str:
 def strength_note(memory: Memory) -> str:
     confirmed = f", confirmed {counted(n, 'time')}" if (n := memory.confirmations) else ""
     return f"{memory.strength:.2f}{confirmed}"
+
+
+def branch_note(memory: Memory) -> str:
+    """Where a memory was written, and where it holds."""
+    if memory.commit is None:
+        return ""
+    written = f"{excerpt(memory.branch or 'no branch')} at {excerpt(memory.commit[:7])}"
+    if memory.state == "elsewhere":
+        return f"{written}. This checkout lacks the code that it is about."
+    if memory.bound:
+        return f"{written}. It holds only with the code that it is about."
+    return f"{written}, which is not merged here" if memory.unmerged else written
 
 
 def event_verb(event: LogEntry) -> str:

@@ -148,6 +148,11 @@ class Lines:
             yield from self._in_gap(old[done:at], new, done, adds=is_inside)
             done, done_now = at + size, at_now + size
 
+    def _keeps(self, line: str) -> bool:
+        """A short line, such as a list's member, may be inside another by chance."""
+        is_telling = len(tokens_of(line)) >= FEWEST_TELLING
+        return self.has(line) if is_telling else line_mark(line) in self._marks
+
     def _is_new(self, line: str) -> bool:
         is_telling = len(tokens_of(line)) >= FEWEST_TELLING
         return not (self._earlier and is_telling and self._earlier.has(line))
@@ -187,7 +192,7 @@ class Lines:
                 if not (growth and self.has(line) and is_part):  # Otherwise it was only wrapped.
                     block = new[max(at - reach, 0) : at + reach + 1]
                     yield Edit(line, new[at], "\n".join(block), after)
-            elif not self.has(line):
+            elif not self._keeps(line):
                 yield Edit(line, None, "\n".join(new[: MOST_WRAPPED * len(old)]), after)
         if adds and len(texts) == len(old):
             before = Lines("\n".join(texts))

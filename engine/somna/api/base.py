@@ -21,7 +21,9 @@ Kind = Literal[
     "rfc",
     "reference",
 ]
-State = Literal["live", "dormant", "superseded", "expired", "forgotten", "pending", "archived"]
+State = Literal[
+    "live", "dormant", "superseded", "expired", "forgotten", "pending", "archived", "elsewhere"
+]
 Scope = Literal["project", "user"]
 Decision = Literal["accept", "reject", "keep_both", "edit"]
 Status = Literal["todo", "doing", "done", "dropped"]

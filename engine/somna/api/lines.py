@@ -18,6 +18,7 @@ MOST_PLACES = 2
 _NOTE_STARTS = (
     *("STALE: ", "DOUBTED: ", "CONFLICTS with ", "since moved to ", "reported wrong)", "task: "),
     *("dormant)", "not vetted by ", "the user's own)", "pinned)", "weak match)"),
+    "corrected on the unmerged branch ",
 )
 
 
@@ -76,6 +77,7 @@ def standing_notes(memory: Memory) -> list[str]:
         memory.state: memory.state != "live",
         f"in {os.path.basename(memory.project or '')}": memory.project,
         f"from {memory.source_project}": is_foreign(memory),
+        f"corrected on the unmerged branch {memory.branch}": memory.unmerged and memory.branch,
         f"by {memory.by}": memory.remote,
         "not vetted by anyone here": memory.unvetted,
         "the user's own": memory.scope == "user",
@@ -93,6 +95,17 @@ def move_note(memory: Memory) -> str:
     moved = (Place(a.path, a.symbol) for a in memory.anchors if a.state == "moved")
     unnamed = [p for p in moved if (p.name if p.symbol else p.path) not in memory.text]
     return f"since moved to {', '.join(map(str, unnamed[:MOST_PLACES]))}" if unnamed else ""
+
+
+def binding_note(memory: Memory) -> str:
+    """For the writer of a memory that is bound."""
+    rest = "keep the earlier version" if memory.supersedes else "are not told it"
+    return f"Checkouts without this change to the code {rest}." if memory.bound else ""
+
+
+def is_from_branch(memory: Memory) -> bool:
+    """Whether a memory was written on a branch whose work this checkout lacks."""
+    return memory.branch is not None and (memory.unmerged or memory.state == "elsewhere")
 
 
 def is_foreign(memory: Memory) -> bool:

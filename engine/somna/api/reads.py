@@ -38,6 +38,7 @@ class ListMemories(Filters, frozen=True):
     working: Annotated[bool, doc("Only the working set: the 20 strongest, in that order.")] = False
     at: Annotated[str | None, doc("List what was true at this time.")] = None
     all_projects: AllProjects = False
+    branch: Annotated[str | None, doc("All that was written on this branch, in any state.")] = None
 
 
 class Groups(Request, frozen=True):

@@ -9,6 +9,7 @@ from somna.api.base import Decision, Id, Kind, Request, Scope, Share, Status, do
 
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
 _CITES = "Code that shows it, as `path::symbol` or `path`. Only a relevant change makes it stale."
+Everywhere = Annotated[bool, doc("Let it hold on every branch, whatever code that has.")]
 
 
 class NewMemory(Request, frozen=True):
@@ -36,6 +37,7 @@ class NewMemory(Request, frozen=True):
     cites: Annotated[Sequence[str], doc(_CITES)] = ()
     replaces: Annotated[str | None, doc("A memory that says the same, or is now wrong.")] = None
     both_hold: Annotated[Sequence[str], doc("Memories that only seem to contradict it.")] = ()
+    everywhere: Everywhere = False
 
 
 class RememberMany(Request, frozen=True):
@@ -56,6 +58,7 @@ class Correct(Request, frozen=True):
     title: Annotated[str | None, doc("A new title.")] = None
     anchors: Annotated[Sequence[str], doc("Anchors to replace the old ones.")] = ()
     cites: Annotated[Sequence[str], doc("Citations to replace the old ones.")] = ()
+    everywhere: Everywhere = False
 
 
 class Update(Request, frozen=True):
@@ -69,6 +72,7 @@ class Update(Request, frozen=True):
     valid_from: Annotated[str | None, doc("When it became true.")] = None
     expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
     tags: Annotated[Sequence[str] | None, doc("Replace all its tags; `tag` adds one.")] = None
+    everywhere: Everywhere = False
 
 
 class OneMemory(Request, frozen=True):

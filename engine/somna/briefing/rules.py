@@ -65,7 +65,7 @@ def refresh_untracked(ws: Workspace) -> None:
 
 
 def withdraw(ws: Workspace, *, earlier_too: bool = False) -> None:
-    """Remove the facts that were corrected, forgotten or made private, also on another branch.
+    """Remove the facts that were corrected, forgotten or made private, or hold only elsewhere.
 
     A file is touched only if this write ended one of its facts, or with `earlier_too`.
     """
@@ -210,8 +210,11 @@ def _endings(view: View, memory_id: str) -> set[str]:
         for version in versions:
             written = [e for e in log.history(store.db, version) if e.actor != events.DREAM]
             record, types = records.get(version), {event.type for event in written}
-            is_corrected = record and record.successors and events.MemorySuperseded.type in types
-            if record is None or record.private or record.forgotten or is_corrected:
+            is_corrected = (
+                record and view.successors(record) and events.MemorySuperseded.type in types
+            )
+            is_elsewhere = record and version == memory_id and view.is_elsewhere(record)
+            if record is None or record.private or record.forgotten or is_corrected or is_elsewhere:
                 changes.update(event.change for event in written)
     return changes
 

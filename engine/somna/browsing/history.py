@@ -33,12 +33,14 @@ from somna.reading.view import Located, View
 from somna.store import log
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES
-from somna.store.events import TIME_FIELDS, Event, MemoryRecorded, read_payload
+from somna.store.events import TIME_FIELDS, Event, MemoryBound, MemoryRecorded, read_payload
 from somna.text.inert import excerpt
 from somna.text.places import Place
 
 EXCERPT_LINES = 40
 EXCERPT_WIDTH = 300
+
+_SET_ASIDE = ("forgotten", "pending", "archived", "elsewhere")
 
 
 def why(view: View, request: OneMemory) -> WhyResult:
@@ -62,7 +64,7 @@ def entity(view: View, request: Entity) -> EntityResult:
     if not request.term.strip():
         raise bad_field("invalid_input", "term", "is empty. Give a name, identifier or path.")
     found = chronological(lookup.holding(view, request.term))
-    kept = [memory for memory in found if memory.record.standing in ("live", "superseded")]
+    kept = [memory for memory in found if view.state(memory.record) not in _SET_ASIDE]
     return EntityResult(
         current=present(view, [m for m in kept if view.shows(m.record)]),
         past=present(view, [m for m in kept if not view.shows(m.record)]),
@@ -77,7 +79,7 @@ def as_of(view: View, request: AsOf) -> AsOfResult:
     ended = []
     if since is not None:
         over = chronological(Selection(view, states=("superseded", "expired")).memories())
-        ended = [memory for memory in over if since <= (memory.record.valid_to or 0) <= at]
+        ended = [memory for memory in over if since <= (view.valid_to(memory.record) or 0) <= at]
     return AsOfResult(
         at=clock.to_datetime(at),
         since=clock.to_datetime(since),
@@ -148,6 +150,14 @@ def _details(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(read_payload(event)) or {}
     if sighting := fields.pop("sighting", None):
         fields["anchor"] = str(Place(sighting["path"], sighting.get("symbol")))
+    if event.type == MemoryBound.type:
+        work = fields.pop("work", None) or {}
+        places = (str(Place(each["path"], each.get("symbol"))) for each in work.get("changes", ()))
+        fields["holds"] = (
+            f"with the changes to {', '.join(dict.fromkeys(places))}"
+            if work.get("binds")
+            else "everywhere"
+        )
     for name in fields.keys() & TIME_FIELDS:
         fields[name] = msgspec.to_builtins(clock.to_datetime(fields[name]))
     return fields

@@ -48,8 +48,11 @@ def list_memories(ws: Workspace, request: ListMemories) -> ListResult:
 def _list(view: View, request: ListMemories) -> ListResult:
     selection = replace(
         Selection.of(view, request),
-        history=request.all,
-        states=tuple(request.states or (() if request.all or request.at else ["live"])),
+        history=request.all or request.branch is not None,
+        branch=request.branch,
+        states=tuple(
+            request.states or (() if request.all or request.at or request.branch else ["live"])
+        ),
         at=dates.parse(request.at, "end", "at", view.now),
         disputed=request.disputed,
     )

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 MOST_SOURCES_HELD = 256
 MOST_EDITED = 100
 
+_NAMES_ONLY = ("--name-only", "--no-renames", "--relative", "-z")
+
 
 class Checkout:
     def __init__(
@@ -39,7 +41,7 @@ class Checkout:
             for file, text in dict(unsaved).items()
             if file.is_relative_to(self.root)
         }
-        self._project = project
+        self._project, self.store_folder = project, project.folder
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
@@ -98,18 +100,53 @@ class Checkout:
     @cached_property
     def basis(self) -> Basis | None:
         """What someone who writes a memory now can have seen of the code."""
+        from somna.text.secrets import find_secret
+
         edited = sorted(self._edited or ())[:MOST_EDITED] if self.head else []
-        return Basis(self.head, tuple(map(mark, edited))) if self.head else None
+        branch = None if find_secret(self.branch or "") else self.branch
+        return Basis(self.head, tuple(map(mark, edited)), branch) if self.head else None
+
+    @cached_property
+    def default_branch(self) -> list[str]:
+        from somna.code import refs
+
+        return refs.default_branch(self.root) if self.head else []
+
+    @cached_property
+    def fork(self) -> str | None:
+        """The last commit that it has in common with the default branch, or else its own."""
+        from somna.code import refs
+
+        return refs.fork_point(self.root, self.default_branch) or self.head
+
+    @cached_property
+    def differing(self) -> set[str]:
+        """The files that are not as they were at the fork."""
+        if self.fork == self.head:
+            return (self._edited or set()) if self.head else set()
+        since_fork = git.paths(self.root, "diff", *_NAMES_ONLY, self.fork or "", "--")
+        return {*(since_fork or ()), *(self._edited or ())}
+
+    def stamp(self, path: str) -> str:
+        """It changes with a file. It is empty if the file is too new for that to be sure."""
+        try:
+            return "" if path in self._unsaved else listing.stamp(os.stat(f"{self.root}/{path}"))
+        except (OSError, ValueError):
+            return "none"
 
     def reached(self, commits: Collection[str], tip: str = "HEAD") -> set[str]:
         """Those that are in the history of this checkout, or of another commit."""
         if new := sorted({each for each in commits if (each, tip) not in self._reached}):
             others = git.run(self.root, "rev-list", "--stdin", given="\n".join([*new, f"^{tip}"]))
-            if others is None and new[1:]:  # Git may have pruned one of them.
-                return {each for each in commits if self.reached([each], tip)}
-            self._reached |= {
-                (c, tip): others is not None and c.encode() not in others for c in new
-            }
+            if others is None:  # This clone may lack some of them.
+                kinds = git.run(self.root, "cat-file", "--batch-check", given="\n".join(new)) or b""
+                known = [each for each in new if f"{each} commit".encode() in kinds]
+                self._reached |= {
+                    (each, tip): False for each in new if known == new or each not in known
+                }
+                return self.reached(commits, tip)
+            unreached = set(others.decode().split())
+            self._reached |= {(each, tip): each not in unreached for each in new}
         return {each for each in commits if self._reached[each, tip]}
 
     def is_edited(self, path: str) -> bool:
@@ -122,7 +159,7 @@ class Checkout:
 
     @cached_property
     def _edited(self) -> set[str] | None:
-        changed = git.paths(self.root, "diff", "--name-only", "--relative", "-z", "HEAD", "--")
+        changed = git.paths(self.root, "diff", *_NAMES_ONLY, "HEAD", "--")
         new = git.paths(self.root, "ls-files", "-z", "--others", "--exclude-standard")
         return None if changed is None or new is None else {*changed, *new}
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,14 +65,30 @@ def branch(root: Path) -> str | None:
 
 
 def head(root: Path) -> str | None:
-    """The commit that is checked out. Git is started only for a packed or unborn branch."""
+    """The commit that is checked out. Git is started only if the ref is in no plain file."""
     git_dir = _git_dir(root)
     named = _read(git_dir / "HEAD")
     if named.startswith("ref: "):
         common = git_dir / _read(git_dir / "commondir")
-        named = _read(common / named[5:])
+        ref, named = named[5:], _read(common / named[5:])
+        if not named:
+            before, is_packed, _ = f"{_read(common / 'packed-refs')}\n".partition(f" {ref}\n")
+            named = before.rpartition("\n")[2] if is_packed else ""
         named = named or (run(root, "rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip()
     return named if is_hash(named) else None
+
+
+def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
+    """The content of each object, named as in `HEAD:path` or by hash; `None` if it is no file."""
+    asked = "".join(f"{'-' if chr(10) in name else name}\n" for name in names)
+    printed, at = (run(root, "cat-file", "--batch", given=asked) if names else None) or b"", 0
+    found: list[bytes | None] = []
+    for _ in names:
+        start = printed.find(b"\n", at) + 1
+        *words, size = printed[at:start].split() or [b""]
+        at = start + int(size) + 1 if size.isdigit() else start
+        found.append(printed[start : at - 1] if words[1:] == [b"blob"] and size.isdigit() else None)
+    return found
 
 
 def is_hash(text: str) -> bool:

@@ -7,7 +7,6 @@ Nothing is lost by deleting it.
 import os
 import stat
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -21,7 +20,6 @@ from somna.store.connection import Connection
 from somna.text.places import Place, leaf
 
 FILE_NAME = "code-2.db"  # Renumber it with any change to its tables, or to what a scan finds.
-SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
 SPARE_CONTENTS = 2000  # Unused entries to keep, for other branches.
 FILES_PER_COMMIT = 1000
 PROBES = 8
@@ -145,10 +143,7 @@ class Index:
             return None
         if not stat.S_ISREG(info.st_mode) or info.st_size > listing.LARGEST_INDEXED_BYTES:
             return None
-        changed = info.st_mtime if os.name == "nt" else info.st_ctime  # Windows: ctime is creation.
-        settled = abs(time.time() - changed) > SETTLED_SECONDS
-        stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
-        return stamp if settled else "", info.st_size
+        return listing.stamp(info), info.st_size
 
     def _known_digests(self, paths: Sequence[str]) -> dict[str, str]:
         """The digests of the files whose content is already indexed, under any path."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from somna.code import git
 from somna.code.source import Source
 
+SETTLED_SECONDS = 2  # A file this new could change again without its times changing.
 LARGEST_INDEXED_BYTES = 1_000_000
 MOST_FILES_OUTSIDE_GIT = 50_000
 MINIFIED_LINE = 500
@@ -96,3 +98,10 @@ def _read_rules(file: Path) -> Any:
 
     lines = file.read_text("utf-8-sig", errors="replace").splitlines()
     return GitIgnoreSpec.from_lines(filter(is_valid, lines))
+
+
+def stamp(info: os.stat_result) -> str:
+    """It changes with a file's content. It is empty if the file is too new for that to be sure."""
+    changed = info.st_mtime if os.name == "nt" else info.st_ctime  # Windows: ctime is creation.
+    is_settled = abs(time.time() - changed) > SETTLED_SECONDS
+    return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}" if is_settled else ""

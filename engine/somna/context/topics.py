@@ -33,7 +33,7 @@ def find(ws: Workspace, wiki: Wiki, given: str) -> Topic:
     """An id counts before a title, that before a place in the code, and that before a question."""
     if re.fullmatch(r"\d[0-9a-z]{1,9}", given.lower()) and lookup.with_prefix(ws.view, given):
         store, record = lookup.resolve(ws.view, given)
-        return Topic([Located(store, latest_version(store, record))], NAMED, ITSELF)
+        return Topic([Located(store, latest_version(ws.view, store, record))], NAMED, ITSELF)
     if named := wiki.resolve(given.removeprefix("[[").removesuffix("]]")):
         return Topic([named], NAMED, ITSELF)
     if anchored_there := _of_place(ws.view, given):

@@ -109,7 +109,7 @@ def _rank(edge: Edge, far: str) -> int:
 
 def _belongs(view: View, memory: Located, edge: Edge) -> bool:
     """What is archived comes only if someone linked it on purpose."""
-    is_archived = memory.record.standing == "archived"
+    is_archived = view.state(memory.record) == "archived"
     return view.shows(memory.record) or (is_archived and edge.made)
 
 

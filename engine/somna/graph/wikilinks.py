@@ -53,8 +53,8 @@ class Wiki:
             keys = catalog.titled(store.db, key, exactly=True)
             found = catalog.by_keys(store.db, keys) | catalog.by_ids(store.db, [key])
             for record in found.values():
-                latest = latest_version(store, record)
-                if self._view.shows(latest) or latest.standing == "archived":
+                latest = latest_version(self._view, store, record)
+                if self._view.shows(latest) or self._view.state(latest) == "archived":
                     names = [slug(name) for name in (latest.title or "", *latest.aliases)]
                     is_former = key not in names and key != record.id
                     is_agents, is_alias = record.actor != "person", key != names[0]

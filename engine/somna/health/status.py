@@ -6,7 +6,7 @@ from somna.encoder.files import ModelFiles
 from somna.reading import current
 from somna.reading.selection import Selection
 from somna.reading.view import View
-from somna.store import location, log, migrations, vectors
+from somna.store import catalog, location, log, migrations, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
@@ -43,8 +43,10 @@ def revision(ws: Workspace, request: Nothing) -> RevisionResult:
         f"{log.replica(store.db)[:6]}.{log.last_position(store.db)}.{log.local_changes(store.db)}"
         for store in ws.stores()
     )
+    has_branches = any(catalog.has_works(store.db) for store in ws.stores("project"))
+    head = [ws.view.checkout.head or ""] if has_branches else []
     return RevisionResult(
-        revision="-".join(marks),
+        revision="-".join([*marks, *head]),
         root=str(ws.project.root),
         is_project=bool(ws.project.git_dir or ws.stores("project")),
     )

@@ -25,13 +25,13 @@ class OpenTask(msgspec.Struct, gc=False):
 
 def open_tasks(view: View, store: Store) -> list[OpenTask]:
     sql = f"SELECT {', '.join(OpenTask.__struct_fields__)} FROM memories {_OPEN} AND {view.CURRENT}"
-    return [OpenTask(*row) for row in store.db.rows(sql, view.parameters)]
+    return [OpenTask(*row) for row in store.db.rows(sql, view.parameters(store.db))]
 
 
 def open_among(view: View, store: Store, ids: Collection[str]) -> list[str]:
     among = "id IN (SELECT value FROM json_each(:ids))"
     sql = f"SELECT id FROM memories {_OPEN} AND {view.CURRENT} AND {among}"
-    return store.db.column(sql, view.parameters | {"ids": as_json(ids)})
+    return store.db.column(sql, view.parameters(store.db) | {"ids": as_json(ids)})
 
 
 def worthiest(view: View, store: Store, limit: int, *, shared: bool) -> list[Located]:
@@ -39,7 +39,9 @@ def worthiest(view: View, store: Store, limit: int, *, shared: bool) -> list[Loc
     clauses = f"""{_LIVE} AND {view.CURRENT} AND NOT (:shared AND private)
                   AND NOT EXISTS (SELECT 1 FROM unvetted WHERE memory = id)
                   ORDER BY pinned DESC, worth DESC, woken_at DESC, counter DESC LIMIT :limit"""
-    found = catalog.select(store.db, clauses, view.parameters | {"shared": shared, "limit": limit})
+    found = catalog.select(
+        store.db, clauses, view.parameters(store.db) | {"shared": shared, "limit": limit}
+    )
     return [Located(store, record) for record in found.values()]
 
 
@@ -47,22 +49,21 @@ def count(view: View, store: Store, *, dormant: bool = False, shared: bool = Fal
     """Count the live memories, or the dormant ones. Tasks do not count."""
     sql = f"""SELECT count(*) FROM memories {_DORMANT if dormant else _LIVE}
               AND {view.CURRENT} AND NOT (:shared AND private)"""
-    return int(store.db.value(sql, view.parameters | {"shared": shared}))
+    return int(store.db.value(sql, view.parameters(store.db) | {"shared": shared}))
 
 
 def count_by_state(view: View, store: Store) -> dict[str, int]:
     sql = f"SELECT {view.STATE}, count(*) FROM memories GROUP BY 1"
-    return dict(store.db.rows(sql, view.parameters))
+    return dict(store.db.rows(sql, view.parameters(store.db)))
 
 
 def undecided(view: View, store: Store) -> list[str]:
     """The ids that came by sync and that nobody here has accepted or rejected, oldest first."""
     sql = f"""SELECT id FROM unvetted CROSS JOIN memories ON id = memory
               WHERE accepted IS NULL AND {view.CURRENT} ORDER BY counter, id"""
-    return store.db.column(sql, view.parameters)
+    return store.db.column(sql, view.parameters(store.db))
 
 
 def next_expiry(view: View, store: Store) -> int:
-    sql = f"""SELECT min(valid_to) FROM memories WHERE {view.CURRENT}
-              AND (standing != 'live' OR valid_to IS NOT NULL)"""  # As the partial index has it.
-    return int(store.db.value(sql, view.parameters) or 1 << 62)
+    sql = f"SELECT min(expires_at) FROM memories WHERE {view.MAY_END} AND {view.CURRENT}"
+    return int(store.db.value(sql, view.parameters(store.db)) or 1 << 62)

@@ -73,7 +73,7 @@ def _with_anchors(view: View, memory: Memory, record: Record) -> Memory:
 
 
 def _version_that_fits(view: View, memory: Memory) -> str | None:
-    """The earlier version whose anchors are fresh here, as when another branch corrected it."""
+    """The earlier version whose anchors are fresh here, of a correction that is not bound."""
     for _, record in lookup.with_ids(view, memory.supersedes).values():
         if {found.state for found in drifts_of(view, record)} == {"fresh"}:
             return record.id
@@ -109,7 +109,7 @@ def present_unchecked(
             pinned=record.pinned,
             state=then.state(record),
             valid_from=to_datetime(record.valid_from),
-            valid_to=to_datetime(record.valid_to),
+            valid_to=to_datetime(view.valid_to(record)),
             recorded_at=to_datetime(record.recorded_at),
             by=record.by,
             strength=round(calendars[store].strength(record), 4),
@@ -128,7 +128,7 @@ def present_unchecked(
             verifications=record.verifications,
             disputed=record.disputes > 0,
             supersedes=replaced[record.id],
-            superseded_by=list(record.successors),
+            superseded_by=list(view.successors(record)),
             would_replace=record.replaces
             if record.pending and record.replaces in not_purged
             else None,
@@ -141,6 +141,10 @@ def present_unchecked(
             fields=record.fields or None,
             remote=came[record.id].remote if record.id in came else None,
             unvetted=record.id in came and came[record.id].unvetted,
+            branch=record.basis.branch if record.basis else None,
+            commit=record.basis.commit if record.basis else None,
+            bound=bool(record.work and record.work.binds),
+            unmerged=record.work is not None and record.id in view.served.unmerged,
         )
         for store, record in memories
     ]
@@ -165,7 +169,9 @@ def _conflicts(view: View, edges: list[Edge]) -> dict[str, list[str]]:
     """A conflict lasts while both sides are current. With a pending side, only that shows it."""
     sides = lookup.with_ids(view, {end for edge in edges for end in (edge.source, edge.target)})
     shown = {memory_id for memory_id, side in sides.items() if view.shows(side.record)}
-    pending = {memory_id for memory_id, side in sides.items() if side.record.standing == "pending"}
+    pending = {
+        memory_id for memory_id, side in sides.items() if view.state(side.record) == "pending"
+    }
     conflicts = defaultdict(list)
     for edge in edges:
         for near, far in ((edge.source, edge.target), (edge.target, edge.source)):

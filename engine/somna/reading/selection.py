@@ -13,9 +13,6 @@ from somna.store.connection import Connection, as_json
 from somna.store.records import Record, fold_record
 from somna.text.labels import tag_names
 
-_TRUE_AT = """standing NOT IN ('forgotten', 'pending') AND valid_from <= :at
-              AND coalesce(valid_to > :at, 1)"""
-
 
 class Selection(msgspec.Struct, frozen=True):
     """By default, all that the view shows. `history`, `states` and `at` reach beyond that."""
@@ -33,6 +30,7 @@ class Selection(msgspec.Struct, frozen=True):
     disputed: bool = False
     anchored: bool = False
     idle_since: int | None = None
+    branch: str | None = None
 
     @classmethod
     def of(cls, view: View, filters: Filters) -> "Selection":
@@ -52,16 +50,16 @@ class Selection(msgspec.Struct, frozen=True):
 
     def count(self, db: Connection) -> int:
         sql = f"SELECT count(*) FROM memories WHERE {self._condition()}"
-        return int(db.value(sql, self._parameters()))
+        return int(db.value(sql, self._parameters(db)))
 
     def keys(self, db: Connection) -> dict[str, int]:
         """By id, oldest first."""
         sql = f"SELECT id, key FROM memories WHERE {self._condition()} ORDER BY counter, id"
-        return dict(db.rows(sql, self._parameters()))
+        return dict(db.rows(sql, self._parameters(db)))
 
     def newest(self, db: Connection, limit: int | None = None) -> list[Record]:
         clauses = f"WHERE {self._condition()} ORDER BY counter DESC, id DESC LIMIT :limit"
-        limited = {**self._parameters(), "limit": -1 if limit is None else limit}
+        limited = {**self._parameters(db), "limit": -1 if limit is None else limit}
         return list(catalog.select(db, clauses, limited).values())
 
     def hidden(self, db: Connection) -> tuple[set[int], dict[int, Record]]:
@@ -78,14 +76,14 @@ class Selection(msgspec.Struct, frozen=True):
                 known = [e for e in log.history(db, memory_id) if e.time <= self.known_at]
                 if record := fold_record(known):
                     earlier[key] = record
-        return hidden - then._admitted(earlier.items()), earlier
+        return hidden - then._admitted(db, earlier.items()), earlier
 
     def _hidden_now(self, db: Connection) -> set[int]:
         condition = self._condition()
         negation = self.view.ENDED if condition == self.view.CURRENT else f"NOT ({condition})"
-        return set(db.column(f"SELECT key FROM memories WHERE {negation}", self._parameters()))
+        return set(db.column(f"SELECT key FROM memories WHERE {negation}", self._parameters(db)))
 
-    def _admitted(self, records: Iterable[tuple[int, Record]]) -> set[int]:
+    def _admitted(self, db: Connection, records: Iterable[tuple[int, Record]]) -> set[int]:
         """Apply the same SQL to past states of records, by putting them in a scratch table."""
         scratch = Connection(None)
         try:
@@ -93,7 +91,7 @@ class Selection(msgspec.Struct, frozen=True):
             for key, record in records:
                 catalog.retag(scratch, catalog.put(scratch, key, record), (), record.tags)
             sql = f"SELECT key FROM memories WHERE {self._condition()}"
-            return set(scratch.column(sql, self._parameters()))
+            return set(scratch.column(sql, self._parameters(db)))
         finally:
             scratch.close()
 
@@ -101,12 +99,13 @@ class Selection(msgspec.Struct, frozen=True):
         current = not (self.history or self.states or self.at is not None)
         conditions = {
             self.view.CURRENT: current,
-            _TRUE_AT: self.at is not None,
+            self.view.TRUE_AT: self.at is not None,
             f"{self.view.STATE} IN (SELECT value FROM json_each(:states))": bool(self.states),
             "kind IN (SELECT value FROM json_each(:kinds))": bool(self.kinds),
             "valid_from >= :since": self.since is not None,
             "valid_from <= :until": self.until is not None,
             "woken_at < :idle_since": self.idle_since is not None,
+            "branch = :branch": self.branch is not None,
             "pinned": self.pinned,
             "disputed": self.disputed,
             "key IN (SELECT key FROM places)": self.anchored,
@@ -118,10 +117,11 @@ class Selection(msgspec.Struct, frozen=True):
             " AND ".join([*(sql for sql, wanted in conditions.items() if wanted), *tagged]) or "1"
         )
 
-    def _parameters(self) -> dict[str, object]:
+    def _parameters(self, db: Connection) -> dict[str, object]:
         return {
-            **self.view.parameters,
+            **self.view.parameters(db),
             **{name: getattr(self, name) for name in ("at", "since", "until", "idle_since")},
+            "branch": self.branch,
             "states": as_json(self.states),
             "kinds": as_json(self.kinds),
             **{f"tag{n}": tag.casefold() for n, tag in enumerate(self.tags)},

@@ -24,20 +24,21 @@ def lineage(view: View, record: Record) -> list[Located]:
 def later_versions(view: View, record: Record) -> list[Located]:
     """The versions that followed this one and have not been purged, oldest first."""
     ids: set[str] = set()
-    frontier = set(record.successors)
+    frontier = set(view.successors(record))
     while frontier:
         ids |= frontier
         successions = [e for e in edges_touching(view, frontier) if e.relation == SUPERSEDES]
         frontier = {edge.source for edge in successions if edge.target in frontier} - ids
-    return chronological(with_ids(view, ids).values())
+    return chronological(m for m in with_ids(view, ids).values() if not view.is_elsewhere(m.record))
 
 
-def latest_version(store: Store, record: Record) -> Record:
+def latest_version(view: View | None, store: Store, record: Record) -> Record:
+    """The latest in the view's checkout or, without a view, on any branch."""
     seen = {record.id}
-    while record.successors and (
-        later := catalog.by_ids(store.db, record.successors.keys() - seen)
-    ):
-        record = max(later.values(), key=lambda each: each.place_in_log)
+    while later := (view.successors(record) if view else record.successors).keys() - seen:
+        if not (found := catalog.by_ids(store.db, later)):
+            break
+        record = max(found.values(), key=lambda each: each.place_in_log)
         seen.add(record.id)
     return record
 
@@ -46,7 +47,7 @@ def chronological(memories: Iterable[Located]) -> list[Located]:
     return sorted(memories, key=lambda memory: memory.record.age)
 
 
-def require_current(view: View, record: Record, *, allow_expired: bool = False) -> None:
+def require_current(view: View, record: Record, *, allow_ended: bool = False) -> None:
     """Refuse to act on a memory that is not current, and say what to do instead."""
     state = view.state(record)
     if state == "superseded":
@@ -58,9 +59,14 @@ def require_current(view: View, record: Record, *, allow_expired: bool = False) 
         )
     elif state in ("forgotten", "archived"):
         advice = f"Run `somna restore {record.id}` first."
+    elif state == "elsewhere" and not allow_ended:
+        advice = (
+            "It holds with code that this checkout lacks. "
+            f"`somna update {record.id} --everywhere` lets it hold on every branch."
+        )
     elif state == "pending":
         advice = f"A person approves it with `somna review accept {record.id}`."
-    elif state == "expired" and not allow_expired:
+    elif state == "expired" and not allow_ended:
         advice = f"`somna update {record.id} --expires never` brings it back."
     else:
         return

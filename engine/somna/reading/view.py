@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from somna.api.base import Scope
+from somna.branches.served import Served
 from somna.errors import SomnaError
-from somna.store import catalog
+from somna.store import catalog, edges, projection
+from somna.store.connection import Connection, as_json
 from somna.store.database import Store
 from somna.store.records import Record
 
 if TYPE_CHECKING:
+    from somna.branches.presence import Presence
     from somna.code.checkout import Checkout
+
+_NO_KEYS = {"elsewhere": "[]", "kept": "[]"}
 
 
 class Located(NamedTuple):
@@ -40,19 +46,36 @@ class View:
     It ignores `valid_from`, so a clock that was set back hides nothing.
     """
 
-    STATE = """CASE WHEN standing != 'live' THEN standing WHEN valid_to <= :now THEN 'expired'
-               WHEN dormant THEN 'dormant' ELSE 'live' END"""
-    CURRENT = "standing = 'live' AND coalesce(valid_to > :now, 1)"
-    # The negation of CURRENT. Its first half lets SQLite use the index `memories_that_end`.
-    ENDED = f"(standing != 'live' OR valid_to IS NOT NULL) AND NOT ({CURRENT})"
+    _ELSEWHERE = "key IN (SELECT value FROM json_each(:elsewhere))"
+    _REPLACED = "(replaced_at IS NOT NULL AND key NOT IN (SELECT value FROM json_each(:kept)))"
+    STATE = f"""CASE WHEN standing = 'forgotten' THEN standing
+                WHEN standing = 'live' AND {_ELSEWHERE} THEN 'elsewhere'
+                WHEN {_REPLACED} THEN 'superseded' WHEN standing != 'live' THEN standing
+                WHEN expires_at <= :now THEN 'expired'
+                WHEN dormant THEN 'dormant' ELSE 'live' END"""
+    CURRENT = f"""standing = 'live' AND coalesce(expires_at > :now, 1)
+                  AND NOT {_REPLACED} AND NOT {_ELSEWHERE}"""
+    # The negation of CURRENT, as SQLite can answer it from the index `memories_that_end`.
+    MAY_END = "(standing != 'live' OR expires_at IS NOT NULL OR replaced_at IS NOT NULL)"
+    ENDED = f"""key IN (SELECT key FROM memories WHERE {MAY_END} AND NOT ({CURRENT})
+                        UNION ALL SELECT value FROM json_each(:elsewhere))"""
+    TRUE_AT = f"""standing NOT IN ('forgotten', 'pending')
+                  AND valid_from <= :at AND coalesce(expires_at > :at, 1)
+                  AND NOT ({_REPLACED} AND replaced_at <= :at) AND NOT {_ELSEWHERE}"""
 
     def __init__(
         self, now: int, stores: Callable[[], list[Store]], checkout: Callable[[], Checkout]
     ) -> None:
         self.now, self._stores, self._checkout = now, stores, checkout
-        self.parameters: dict[str, object] = {"now": now}  # Those of the SQL above.
+        self._branching = _Branching(checkout)
 
     def state(self, record: Record) -> str:
+        if record.forgotten:
+            return "forgotten"
+        if record.standing == "live" and self.is_elsewhere(record):
+            return "elsewhere"
+        if record.successors and record.id not in self.served.kept:
+            return "superseded"
         if record.standing != "live":
             return record.standing
         if record.has_expired(self.now):
@@ -62,13 +85,45 @@ class View:
     def shows(self, record: Record) -> bool:
         return self.state(record) in ("live", "dormant")
 
+    def stands(self, record: Record) -> bool:
+        """Whether it is current, or has only expired."""
+        return self.state(record) in ("live", "dormant", "expired")
+
+    def is_elsewhere(self, record: Record) -> bool:
+        return record.work is not None and record.id in self.served.elsewhere
+
+    def successors(self, record: Record) -> dict[str, int]:
+        """What replaced a memory in this checkout, and when."""
+        if not record.successors or self.is_elsewhere(record):
+            return record.successors
+        served = self.served
+        here = {key: at for key, at in record.successors.items() if key not in served.elsewhere}
+        return {} if record.id in served.kept else here
+
+    def valid_to(self, record: Record) -> int | None:
+        ends = [*self.successors(record).values(), record.expires_at]
+        return min((end for end in ends if end is not None), default=None)
+
+    @property
+    def served(self) -> Served:
+        stores = self.stores("project")
+        return self._branching.of(stores[0].db)[0] if stores else Served()
+
+    def parameters(self, db: Connection) -> dict[str, object]:
+        """Those of the SQL above, for one store."""
+        is_project = any(store.db is db for store in self.stores("project"))
+        keys = self._branching.of(db)[1] if is_project else _NO_KEYS
+        return {"now": self.now, **keys}
+
     def shown_among(self, store: Store, keys: Collection[int]) -> list[Located]:
         records = catalog.by_keys(store.db, keys).values()
         return [Located(store, record) for record in records if self.shows(record)]
 
     def at(self, instant: int | None) -> View:
         """The same view at another moment, if one is given."""
-        return self if instant is None else View(instant, self._stores, self._checkout)
+        other = copy(self)
+        other.now = self.now if instant is None else instant
+        return other
 
     def stores(self, scope: Scope | None = None) -> list[Store]:
         """The stores that exist and are turned on, the project's first."""
@@ -77,3 +132,30 @@ class View:
     @property
     def checkout(self) -> Checkout:
         return self._checkout()
+
+
+class _Branching:
+    """What the checkout is served. It is worked out anew when the operation writes a version."""
+
+    def __init__(self, checkout: Callable[[], Checkout]) -> None:
+        self._checkout = checkout
+        self._presence: Presence | None = None
+        self._mark: object = None
+
+    def of(self, db: Connection) -> tuple[Served, dict[str, str]]:
+        """With the keys of those memories, as JSON."""
+        if (mark := projection.versions_mark(db)) != self._mark:
+            self._served = self._choose(db)
+            ids = {"elsewhere": self._served.elsewhere, "kept": self._served.kept}
+            self._keys = {name: as_json(catalog.keys_of(db, each)) for name, each in ids.items()}
+            self._mark = mark
+        return self._served, self._keys
+
+    def _choose(self, db: Connection) -> Served:
+        if not (works := catalog.works(db)):
+            return Served()
+        from somna.branches.choosing import choose
+        from somna.branches.presence import Presence
+
+        self._presence = self._presence or Presence(self._checkout())
+        return choose(self._presence.of(works), edges.successions(db))

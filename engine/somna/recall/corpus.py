@@ -15,12 +15,12 @@ _STRIDE = 1 << 40
 
 
 class CountCache:
-    """What is known of a store until its next write, or until one of its memories expires."""
+    """What is known of a store until its next write, an expiry, or a change of what is served."""
 
-    revision: tuple[str | None, int] | None = None
+    revision: object = None
 
     def refresh(self, view: View, store: Store) -> "CountCache":
-        revision = projection.generation(store.db), log.last_position(store.db)
+        revision = projection.generation(store.db), log.last_position(store.db), view.served
         if revision != self.revision or view.now not in self.times:
             self.ended, _ = Selection(view).hidden(store.db)
             self.times: range = range(view.now, current.next_expiry(view, store))

@@ -20,7 +20,7 @@ from somna.store.records import Record
 from somna.text.places import Place
 from somna.truth.verifying import verify_all
 from somna.workspace import Workspace
-from somna.writing import anchoring, attributes, clashes, ownership, succession
+from somna.writing import anchoring, attributes, binding, clashes, ownership, succession
 from somna.writing.admission import Draft, admitting
 from somna.writing.amending import amend
 from somna.writing.attributes import forget
@@ -132,7 +132,7 @@ def _approve(ws: Workspace, proposal: Located) -> None:
     with admitting(
         ws, [draft := Draft(record.text, record.title, store.scope)], store
     ) as admission:
-        succession.approve(admission.writers[store], proposal.reread().record)
+        succession.approve(ws.view, admission.writers[store], proposal.reread().record)
         admission.attach(store, draft, record.id)
 
 
@@ -141,7 +141,7 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
     store, record = proposal
     old = proposed_against(ws.view, record)
     if old and record.kind in DOCUMENTS:
-        old = Located(old.store, latest_version(*old))
+        old = Located(old.store, latest_version(ws.view, *old))
     if old and ws.view.shows(old.record):
         new_id = correct(ws, Correct(old.record.id, text)).memory.id
     else:
@@ -165,6 +165,7 @@ def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
         if is_unanchored
         else []
     )
+    work = binding.work_as_successor(ws.view, new.record, old.record)
     with ws.writing(old.store) as writers:
         old, new = old.reread(), new.reread()
         for memory in (old, new):
@@ -175,6 +176,8 @@ def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:
         action = succession.merge if kind == "merge" else succession.supersede
         action(writers[old.store], old.record, new.record)
         anchoring.hold(writers[old.store], new.record.id, held)
+        if kind == "conflict":
+            binding.rebind(writers[old.store], new.record, work)
 
 
 def _require_no_loss(old: Record, new: Record) -> None:
@@ -197,7 +200,7 @@ def _require_no_fork(view: View, proposal: Record) -> None:
         raise SomnaError(
             "refused",
             "The document has changed since this was proposed, and is now "
-            f"{latest_version(*old).id}. Use `edit` to have both changes, or reject it.",
+            f"{latest_version(view, *old).id}. Use `edit` to have both changes, or reject it.",
         )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from somna.store.connection import Connection, Parameters, as_json, damaged_index
+from somna.store.events import Work
 from somna.store.records import Record
 from somna.text.labels import slug
 from somna.text.places import Place
@@ -19,25 +20,29 @@ SCHEMA = """
     CREATE TABLE memories (
         key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, standing TEXT NOT NULL,
         kind TEXT NOT NULL, pinned INTEGER NOT NULL, disputed INTEGER NOT NULL,
-        valid_from INTEGER NOT NULL, valid_to INTEGER, recorded_at INTEGER NOT NULL,
+        valid_from INTEGER NOT NULL, expires_at INTEGER, replaced_at INTEGER,
+        recorded_at INTEGER NOT NULL,
         changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
         dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
         worth REAL NOT NULL, private INTEGER NOT NULL, status TEXT, due INTEGER, assignee TEXT,
-        timed INTEGER NOT NULL, record BLOB NOT NULL
+        timed INTEGER NOT NULL, branch TEXT, work BLOB, record BLOB NOT NULL
     );
-    CREATE INDEX open_tasks ON memories (id, status, due, assignee, recorded_at, counter, valid_to)
+    CREATE INDEX open_tasks
+        ON memories (id, status, due, assignee, recorded_at, counter, expires_at, replaced_at)
         WHERE standing = 'live' AND status IN ('todo', 'doing');
     CREATE INDEX timed_tasks ON memories (key) WHERE timed;
     CREATE TABLE mentions (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID;
-    CREATE INDEX memories_by_rank ON memories (pinned, worth, woken_at, counter, valid_to, private)
+    CREATE INDEX memories_by_rank
+        ON memories (pinned, worth, woken_at, counter, expires_at, replaced_at, private)
         WHERE standing = 'live' AND NOT dormant AND status IS NULL;
-    CREATE INDEX dormant_memories ON memories (valid_to, private)
+    CREATE INDEX dormant_memories ON memories (expires_at, replaced_at, private)
         WHERE standing = 'live' AND dormant AND status IS NULL;
     CREATE INDEX memories_in_order ON memories (counter, id);
     CREATE INDEX memories_by_text ON memories (checksum);
     CREATE INDEX memories_by_session ON memories (session, counter, id) WHERE session IS NOT NULL;
-    CREATE INDEX memories_that_end ON memories (standing, valid_to)
-        WHERE standing != 'live' OR valid_to IS NOT NULL;
+    CREATE INDEX memories_that_end ON memories (standing, expires_at, replaced_at)
+        WHERE standing != 'live' OR expires_at IS NOT NULL OR replaced_at IS NOT NULL;
+    CREATE INDEX memories_with_work ON memories (id, work) WHERE work IS NOT NULL;
     CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID;
     CREATE TABLE places (
         path TEXT, symbol TEXT, key INTEGER, name TEXT, PRIMARY KEY (path, symbol, key)
@@ -46,17 +51,19 @@ SCHEMA = """
     CREATE TABLE titles (slug TEXT, key INTEGER, PRIMARY KEY (slug, key)) WITHOUT ROWID
 """
 
-_decoder = msgspec.msgpack.Decoder(Record)
+_decoder, _work_decoder = msgspec.msgpack.Decoder(Record), msgspec.msgpack.Decoder(Work)
 
 
 def put(db: Connection, key: int | None, record: Record) -> int:
     """Write a memory's row, under a new key if it has none."""
     row = (
         *(key, record.id, record.standing, record.kind, record.pinned, record.disputes > 0),
-        *(record.valid_from, record.valid_to, record.recorded_at, record.changed_at),
+        *(record.valid_from, record.expires_at, record.replaced_at),
+        *(record.recorded_at, record.changed_at),
         *(record.counter, record.session, record.dormant, record.woken_at),
         *(_checksum(record.text), record.worth, record.private, record.status, record.due),
-        *(record.assignee, bool(record.stints), msgspec.msgpack.encode(record)),
+        *(record.assignee, bool(record.stints), record.basis and record.basis.branch),
+        *(record.work and msgspec.msgpack.encode(record.work), msgspec.msgpack.encode(record)),
     )
     marks = ", ".join("?" * len(row))
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
@@ -105,13 +112,31 @@ def mentioning(db: Connection, slugs: Collection[str]) -> list[Record]:
     return list(select(db, f"WHERE key IN ({keys})", [as_json(slugs)]).values())
 
 
+def works(db: Connection) -> dict[str, Work]:
+    """By id, for the memories that were written about changed code, or on a branch."""
+    rows = db.rows("SELECT id, work FROM memories WHERE work IS NOT NULL")
+    try:
+        return {memory_id: _work_decoder.decode(work) for memory_id, work in rows}
+    except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
+        raise damaged_index(db.path, str(error)) from error
+
+
+def has_works(db: Connection) -> bool:
+    return bool(db.value("SELECT 1 FROM memories WHERE work IS NOT NULL LIMIT 1"))
+
+
+def keys_of(db: Connection, ids: Collection[str]) -> list[int]:
+    sql = "SELECT key FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+    return db.column(sql, [as_json(ids)]) if ids else []
+
+
 def timed_tasks(db: Connection) -> list[Record]:
     return list(select(db, "WHERE timed").values())
 
 
 def not_superseded(db: Connection, ids: Collection[str]) -> list[str]:
     sql = """SELECT id FROM memories
-             WHERE id IN (SELECT value FROM json_each(?)) AND standing != 'superseded'"""
+             WHERE id IN (SELECT value FROM json_each(?)) AND replaced_at IS NULL"""
     return db.column(sql, [as_json(ids)])
 
 
@@ -199,7 +224,7 @@ def size(db: Connection) -> int:
 def misdated(db: Connection, after: int) -> list[Record]:
     """Standing memories that were written after an instant, and hold from their writing on."""
     clauses = "WHERE recorded_at > ? AND valid_from >= recorded_at AND standing = 'live'"
-    return list(select(db, clauses, [after]).values())
+    return [record for record in select(db, clauses, [after]).values() if not record.successors]
 
 
 def session_neighbours(db: Connection, record: Record, reach: int) -> list[tuple[int, int]]:

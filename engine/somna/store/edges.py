@@ -96,6 +96,11 @@ def dependencies(db: Connection, of: Collection[str] | None = None) -> list[tupl
     return db.rows(f"{sql} AND source IN (SELECT value FROM json_each(?))", [as_json(of)])
 
 
+def successions(db: Connection) -> list[tuple[str, str]]:
+    """Each old version with one that replaced it."""
+    return db.rows(f"SELECT target, source FROM edges WHERE relation = '{SUPERSEDES}'")
+
+
 def with_relation(db: Connection, relation: str) -> list[Edge]:
     return _select(db, "relation = ?", relation)
 

@@ -53,6 +53,7 @@ class Basis(msgspec.Struct, frozen=True, omit_defaults=True):
 
     commit: str
     edited: tuple[int, ...] = ()  # The CRC-32 of each path that had uncommitted changes.
+    branch: str | None = None
 
 
 class MemoryRecorded(Payload, frozen=True, kw_only=True):
@@ -347,6 +348,33 @@ class AnchorRemoved(Payload, frozen=True, kw_only=True):
     type = "anchor.removed"
 
     anchor: str
+
+
+class Change(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a place differed from an older state of it, as hashes of three tokens in a row."""
+
+    path: str
+    symbol: str | None = None
+    added: tuple[int, ...] = ()  # Without any, it only says what the code must not be.
+    removed: tuple[int, ...] = ()
+
+
+class Work(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The changes to the code that a memory was written about, or on top of."""
+
+    changes: tuple[Change, ...]
+    fork: str  # The last commit that its checkout had in common with the default branch.
+    commit: str | None = None  # One that has the changes, if they were committed.
+    checkout: int = 0  # A hash of the folder and the branch that they were made in.
+    binds: bool = False  # The memory holds only where they are.
+    is_guess: bool = False  # They may have no bearing on what it says.
+    corrects: bool = False  # An earlier version holds without them.
+
+
+class MemoryBound(Payload, frozen=True, kw_only=True):
+    type = "memory.bound"
+
+    work: Work | None = None  # `None` lets it hold on every branch.
 
 
 PAYLOADS = {kind.type: kind for kind in Payload.__subclasses__()}

@@ -41,6 +41,7 @@ SCHEMA = f"""
     CREATE INDEX edges_by_source ON edges (source);
     CREATE INDEX edges_by_target ON edges (target);
     CREATE INDEX dependencies ON edges (source, target) WHERE relation = 'depends_on';
+    CREATE INDEX successions ON edges (target, source) WHERE relation = 'supersedes';
     CREATE TABLE days (day INTEGER PRIMARY KEY)
 """
 _USING_ACTORS = ("person", "agent")
@@ -104,6 +105,11 @@ def generation(db: Connection) -> str | None:
     return mark
 
 
+def versions_mark(db: Connection) -> tuple[str, ...]:
+    """It changes whenever a memory is superseded or bound to a branch, or keys are dealt anew."""
+    return tuple(db.column("SELECT value FROM meta WHERE name IN ('projection', 'versions')"))
+
+
 def used_days(db: Connection) -> list[int]:
     """The UTC days, in order, on which a person or an agent wrote."""
     return db.column("SELECT day FROM days ORDER BY day")
@@ -138,6 +144,8 @@ def _replace(db: Connection, record: Record) -> None:
     found = catalog.select(db, "WHERE id = ?", [record.id])
     old_key, old = found.popitem() if found else (None, None)
     key = catalog.put(db, old_key, record)
+    if (record.work, record.successors) != ((old.work, old.successors) if old else (None, {})):
+        db.rows("REPLACE INTO meta VALUES ('versions', ?)", [os.urandom(8).hex()])
     if old is None:
         catalog.label(db, key, record)
         word_index.add(db, key, record)

@@ -8,7 +8,7 @@ import msgspec
 
 from somna.api.base import DOCUMENTS
 from somna.store import events
-from somna.store.events import Basis, Event, Payload, Sighting
+from somna.store.events import Basis, Event, Payload, Sighting, Work
 from somna.text.labels import distinct
 from somna.text.places import Place
 
@@ -107,6 +107,7 @@ class Record(msgspec.Struct, kw_only=True):
     verifications: int = 0
     later_looks: list[Look] = []
     settled: tuple[int, ...] = ()
+    work: Work | None = None
 
     @property
     def all_names(self) -> tuple[str, ...]:
@@ -140,17 +141,14 @@ class Record(msgspec.Struct, kw_only=True):
         return list(dict.fromkeys(s.place for tie in self.anchors.values() for s in tie.sightings))
 
     @property
-    def valid_to(self) -> int | None:
-        ends = [*self.successors.values(), self.expires_at]
-        return min((end for end in ends if end is not None), default=None)
+    def replaced_at(self) -> int | None:
+        return min(self.successors.values(), default=None)
 
     @property
     def standing(self) -> str:
-        """The state, apart from expiry and dormancy. `View.state` adds those."""
+        """The state by its own events. `View.state` adds later versions, branches and time."""
         if self.forgotten:
             return "forgotten"
-        if self.successors:
-            return "superseded"
         return "pending" if self.pending else "archived" if self.archived else "live"
 
     @property
@@ -269,6 +267,8 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.verifications += 1
             record.settled += settled
             record.disputes = 0
+        case events.MemoryBound(work=work):
+            record.work = work
         case events.MemoryDisputed():
             record.disputes += 1
         case events.MemorySuperseded(valid_to=valid_to) if event.other:

@@ -78,7 +78,7 @@ def confirmed_questions(view: View) -> list[tuple[str, Record]]:
         for event in log.questions(store.db, MOST_QUESTIONS):
             question = getattr(events.read_payload(event), "question", None)
             for record in catalog.by_ids(store.db, [event.subject]).values():
-                latest = latest_version(store, record)
+                latest = latest_version(view, store, record)
                 if question and event.change not in undone and view.shows(latest):
                     found[question, latest.id] = latest
     return [(question, record) for (question, _), record in found.items()]

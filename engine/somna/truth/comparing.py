@@ -8,6 +8,7 @@ from math import log
 from typing import TYPE_CHECKING
 
 from somna.api.base import NO_CLAIMS
+from somna.branches.arrival import brings
 from somna.code import commits, git
 from somna.code.commits import Ancestry, Entry, FileChange
 from somna.code.words import mark
@@ -88,7 +89,9 @@ class Comparer:
         keys += [] if likenesses is None else likenesses.argsort()[-CLOSEST_IN_MEANING:].tolist()
         for key, record in catalog.by_keys(db, set(keys) - self._words.keys()).items():
             can_be_false = (
-                record.kind not in NO_CLAIMS and not record.status and not record.successors
+                record.kind not in NO_CLAIMS
+                and not record.status
+                and not self._view.successors(record)
             )
             self._words[key] = words = MemoryWords(record) if can_be_false else None
             self._count(words.keys if words else ())
@@ -134,6 +137,8 @@ class Comparer:
                         return True
             return False
 
+        if record.work and brings(self._root, record.work, {c.path: c.blobs for c in changes}):
+            return True
         if relevant := [change for share, change in found.shares if share >= RELEVANT_SHARE]:
             return is_known(relevant[0])
         return bool(changes) and all(map(is_known, changes[:MOST_FILES_CHECKED]))

@@ -103,7 +103,12 @@ def describe(
     needs: dict[str, list[str]] = {memory_id: [] for memory_id in ids}
     for edge in found:
         end = ends.get(edge.target)
-        if end and end.record.status and end.record.standing in ("live", "archived"):
+        if (
+            end
+            and end.record.status
+            and not end.record.successors
+            and end.record.standing in ("live", "archived")
+        ):
             needs[edge.source].append(edge.target)
     described = []
     for memory, shown in zip(memories, present(view, memories), strict=True):

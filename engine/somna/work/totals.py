@@ -27,7 +27,7 @@ def work(ws: Workspace, request: Work) -> WorkResult:
             if any(
                 stint.end is None or stint.end >= (since or stint.end) for stint in record.stints
             )
-            for latest in [latest_version(store, record)]
+            for latest in [latest_version(there.view, store, record)]
         }
         workers: Counter[tuple[str, str]] = Counter()
         for memory in timed.values():

@@ -3,9 +3,9 @@
     with admitting(ws, [draft], store) as admission:
         admission.admit(store, draft, event)
 
-The slow steps run before the write lock is taken: the gate, finding anchors, and encoding. Under
-the lock, `admit` looks for a duplicate and logs the memory. When the block ends, the vectors are
-stored, and the new memories are checked for contradictions.
+The slow steps run before the write lock is taken: the gate, finding anchors and the work that it
+is bound to, and encoding. Under the lock, `admit` looks for a duplicate and logs the memory. When
+the block ends, the vectors are stored, and the new memories are checked for contradictions.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 import msgspec
 
-from somna.api.base import Scope
+from somna.api.base import DOCUMENTS, Scope
 from somna.api.writes import NewMemory
 from somna.encoder.files import ModelFiles
 from somna.encoder.passages import passage
@@ -24,7 +24,7 @@ from somna.store.database import Store, Writer
 from somna.store.records import Record
 from somna.text.places import Place
 from somna.workspace import Workspace
-from somna.writing import anchoring, clashes, gate
+from somna.writing import anchoring, binding, clashes, gate
 from somna.writing.anchoring import Held
 
 
@@ -39,6 +39,8 @@ class Draft(msgspec.Struct, eq=False):
     earlier: Record | None = None  # The version that it replaces, whose anchors it may inherit.
     anchors: Held | None = None  # `admitting` finds them, unless the caller has.
     vector: bytes | None = None
+    everywhere: bool = False  # It holds on every branch. If not, `admitting` finds its `work`.
+    work: events.Work | None = None
 
 
 class Admission:
@@ -62,12 +64,16 @@ class Admission:
 
         If another memory has the same text, and `reuse` accepts it, that one is returned instead.
         """
-        duplicate = _find_duplicate(self.writers[store], event) if reuse else None
-        if duplicate and reuse and reuse(duplicate):
+        duplicate = _find_duplicate(self._view, self.writers[store], event) if reuse else None
+        if duplicate and reuse and reuse(duplicate) and self._can_succeed(duplicate, draft):
+            work = (draft.earlier and draft.work) or duplicate.work
+            binding.rebind(self.writers[store], duplicate, None if draft.everywhere else work)
             return self.attach(store, draft, duplicate.id), False
         if store.scope == "project":
             event = msgspec.structs.replace(event, basis=self._basis)
         self.writers[store].emit_admitted(event, memory_id := events.new_id(), None, session)
+        if draft.work and event.kind not in DOCUMENTS:
+            self.writers[store].emit(events.MemoryBound(work=draft.work), memory_id)
         return self.attach(store, draft, memory_id), True
 
     def attach(self, store: Store, draft: Draft, memory_id: str) -> Record:
@@ -75,6 +81,13 @@ class Admission:
         anchoring.hold(self.writers[store], memory_id, draft.anchors or [])
         self._drafts[store][memory_id] = draft
         return Located.read(store, memory_id).record
+
+    def _can_succeed(self, duplicate: Record, draft: Draft) -> bool:
+        """What other branches are served must not change because this one reuses it."""
+        if draft.earlier is None or draft.earlier.id == duplicate.id:
+            return True
+        is_bound = draft.work and draft.work.binds
+        return not duplicate.successors and (not is_bound or binding.is_own(self._view, duplicate))
 
     def finish(self, model: ModelFiles | None) -> None:
         for store, drafts in self._drafts.items():
@@ -100,6 +113,8 @@ def admitting(
                 ws.view.checkout, draft.text, draft.places, draft.cited, draft.earlier
             )
             advance(done, len(drafts))
+        if draft.anchors is not None and draft.scope == "project" and not draft.everywhere:
+            draft.work = binding.work_for(ws.view, draft.text, draft.anchors, draft.earlier)
     if encoder := None if quick else ws.model.encoder():
         passages = [passage(draft.title, draft.text) for draft in drafts]
         encoded = encoder.encode_passages(passages, ws.progress("Encoding"))
@@ -111,14 +126,14 @@ def admitting(
         admission.finish(encoder.files if encoder else None)
 
 
-def _find_duplicate(writer: Writer, new: events.MemoryRecorded) -> Record | None:
+def _find_duplicate(view: View, writer: Writer, new: events.MemoryRecorded) -> Record | None:
     """The memory with the same text for the same period, even if it was forgotten."""
     start, end = max(new.valid_from, writer.now), new.expires_at
     is_over = end is not None and end <= writer.now
     found = [
         record
         for record in catalog.by_text(writer.store.db, new.text)
-        if not (record.successors or record.archived)
+        if not (view.successors(record) or view.is_elsewhere(record) or record.archived)
         and (record.expires_at == end if is_over else not record.has_expired(start))
         and (end is None or record.valid_from < end)
     ]

@@ -16,7 +16,7 @@ from somna.store.database import Store, Writer
 from somna.store.records import Record, fold_record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.workspace import Workspace
-from somna.writing import ownership
+from somna.writing import binding, ownership
 from somna.writing.admission import Draft, admitting
 from somna.writing.amending import amend
 
@@ -33,12 +33,12 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
     if request.expires_at is not None:
         expiry = None if request.expires_at.lower() in ("", "never") else request.expires_at
         changes["expires_at"] = dates.parse(expiry, "end", "expires_at", ws.now)
-    if not changes and request.tags is None:
+    if not changes and request.tags is None and not request.everywhere:
         raise SomnaError("invalid_params", "Nothing to update. Give a field, such as the kind.")
     notices: list[str] = []
 
     def apply(writer: Writer, record: Record) -> None:
-        if changes:
+        if changes or request.everywhere:
             ownership.require_right(ws, record)
         start = changes.get("valid_from", record.valid_from)
         ends = [changes.get("expires_at", record.expires_at), *record.successors.values()]
@@ -47,6 +47,8 @@ def update(ws: Workspace, request: Update) -> MemoryResult:
         notices.extend(_all_lost("aliases", record.aliases, changes.get("aliases", ())))
         notices.extend(_all_lost("tags", record.tags, tag_names(request.tags or ())))
         change(writer, record, changes)
+        if request.everywhere:
+            binding.rebind(writer, record, None)
         if request.tags is not None:
             _set_tags(writer, record, tag_names(request.tags))
         if start != record.valid_from:
@@ -107,10 +109,10 @@ def restore(ws: Workspace, request: OneMemory) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
         if record.forgotten or ws.view.state(record) == "dormant":
             writer.emit(events.MemoryRestored(), record.id)
-        elif record.standing == "archived":
+        elif ws.view.state(record) == "archived":
             writer.emit(events.MemoryArchived(archived=False), record.id)
-        elif record.successors and not later_versions(ws.view, record):
-            for purged in record.successors:
+        elif ws.view.successors(record) and not later_versions(ws.view, record):
+            for purged in ws.view.successors(record):
                 writer.emit(events.MemoryReinstated(), record.id, purged)
         else:
             require_current(ws.view, record)

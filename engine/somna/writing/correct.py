@@ -16,7 +16,7 @@ from somna.store.records import Record
 from somna.text.inert import excerpt
 from somna.text.labels import one_line
 from somna.workspace import Workspace
-from somna.writing import anchoring, ownership, succession, tasks
+from somna.writing import anchoring, binding, ownership, succession, tasks
 from somna.writing.admission import Admission, Draft, admitting
 
 SUGGESTIONS = 5
@@ -34,13 +34,14 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
     places = anchoring.resolve_all(ws.view.checkout, request.anchors, old.store.scope, "anchors")
     cited = anchoring.resolve_all(ws.view.checkout, request.cites, old.store.scope, "cites")
     draft = Draft(request.text, title, old.store.scope, places, cited, old.record)
+    draft.everywhere = request.everywhere or not _are_plain(old.record)
     gives_only_text = request == Correct(request.id, request.text)
     is_addition = gives_only_text and ownership.only_adds(old.record.text, request.text)
     is_proposal = ws.needs_approval or (ownership.is_guarded(ws, old.record) and not is_addition)
     linked = [store for store in ws.stores() if edges.touching(store.db, [old.record.id])]
     with admitting(ws, [draft], old.store, *linked) as admission:
         old = old.reread()
-        require_current(ws.view, old.record, allow_expired=True)
+        require_current(ws.view, old.record, allow_ended=True)
         record, writer = old.record, admission.writers[old.store]
         if request.text == record.text:
             message = f"Memory {record.id} already says that. `somna confirm` reinforces it."
@@ -53,6 +54,7 @@ def correct(ws: Workspace, request: Correct) -> MemoryResult:
         changed_at = max(ws.now if changed_at is None else changed_at, record.valid_from)
         new_id = _write_successor(admission, old, draft, changed_at, is_proposal)
         if not is_proposal:
+            binding.place_among_versions(ws.view, writer, record, new_id, request.everywhere)
             tasks.hand_on(writer, record, Located.read(old.store, new_id).record)
             writer.emit(events.MemorySuperseded(valid_to=changed_at), record.id, new_id)
             succession.carry_links(admission.writers.values(), record.id, new_id)

@@ -22,7 +22,9 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
     source, target = _two(ws.view, request.source, request.target)
     relation = relation_name(request.relation)
     if relation in (DEPENDS_ON, CONTEXT_FOR):  # On an earlier version, these would do nothing.
-        source, target = _two(ws.view, *(latest_version(*end).id for end in (source, target)))
+        source, target = _two(
+            ws.view, *(latest_version(ws.view, *end).id for end in (source, target))
+        )
     edge = Edge(*edges.ends(source.record.id, target.record.id, relation), relation, made=True)
     if relation == SUPERSEDES and source.store is not target.store:
         raise SomnaError("refused", "A memory can supersede only one in the same store.")
@@ -35,7 +37,7 @@ def link(ws: Workspace, request: MakeLink) -> LinkResult:
                 ownership.require_right(ws, target.record)
                 source, target = source.reread(), target.reread()
                 require_current(ws.view, source.record)
-                require_current(ws.view, target.record, allow_expired=True)
+                require_current(ws.view, target.record, allow_ended=True)
                 ended = max(source.record.valid_from, target.record.valid_from)
                 writers[home].emit(
                     events.MemorySuperseded(valid_to=ended), edge.target, edge.source

@@ -22,12 +22,12 @@ def append(ws: Workspace, request: Append) -> MemoryResult:
     """It makes a new version. If another writer is first, the addition follows theirs."""
     memory = lookup.resolve(ws.view, request.id)
     while True:
-        old = latest_version(memory.store, memory.reread().record)
+        old = latest_version(ws.view, memory.store, memory.reread().record)
         gap = newline_of(old.text) * (1 if old.text.endswith("\n") else 2)
         try:
             return correct(ws, Correct(old.id, old.text + gap + request.text))
         except SomnaError:
-            if latest_version(memory.store, memory.reread().record).id == old.id:
+            if latest_version(ws.view, memory.store, memory.reread().record).id == old.id:
                 raise
 
 

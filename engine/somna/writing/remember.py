@@ -78,6 +78,7 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     if old and old.record.private:
         given["private"] = True
     draft = Draft(new.text, title, new.scope, places, cited, old.record if old else None)
+    draft.everywhere = new.everywhere or bool(task)
     return _Prepared(draft, given, task, new.session, compatible)
 
 
@@ -89,7 +90,7 @@ def _without_markup(view: View, new: NewMemory) -> NewMemory:
     for store, record in lookup.with_ids(view, [quoted[1]]).values():
         notes = line.removeprefix(fact_line(record.id, record.title, record.text).rstrip("."))
         if are_notes(notes.lstrip("."), record.places):
-            if record.successors:
+            if view.successors(record):
                 require_current(view, record)
             return replace(new, text=record.text, scope=store.scope)
     return replace(new, text=line[quoted.end() :])
@@ -147,7 +148,7 @@ def _store(
         may_only_confirm = (needs_approval or is_guarded) and not record.pending
         succession.reinforce(writer, record, {} if may_only_confirm else given, session)
         if record.pending and not needs_approval and not (ws.is_agent and record.replaces):
-            succession.approve(writer, record)
+            succession.approve(ws.view, writer, record)
     if task:
         record = Located.read(store, record.id).record
         if record.status == "doing" and task.get("status") == "todo":

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from somna.graph.dependencies import path_between
-from somna.reading.view import Located
+from somna.reading.view import Located, View
 from somna.store import catalog, edges, events
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SAME_AS, SUPERSEDES, Edge
@@ -62,11 +62,11 @@ def stricter_terms(first: Record, second: Record) -> dict[str, Any]:
     return {"private": first.private or second.private, "expires_at": expiry}
 
 
-def approve(writer: Writer, record: Record) -> None:
+def approve(view: View, writer: Writer, record: Record) -> None:
     """A proposed correction takes effect now, unless what it corrects has gone meanwhile."""
     writer.emit(events.MemoryApproved(), record.id)
     for old in catalog.by_ids(writer.store.db, [record.replaces or ""]).values():
-        if old.standing == "live":
+        if view.stands(old):
             supersede(writer, old, Located.read(writer.store, record.id).record)
 
 

@@ -39,8 +39,8 @@ def task(ws: Workspace, request: SetTask) -> MemoryResult:
 def archive(ws: Workspace, request: OneMemory) -> MemoryResult:
     def apply(writer: Writer, record: Record) -> None:
         ownership.require_right(ws, record)
-        if record.standing != "archived":
-            require_current(ws.view, record, allow_expired=True)
+        if ws.view.state(record) != "archived":
+            require_current(ws.view, record, allow_ended=True)
             writer.emit(events.MemoryArchived(archived=True), record.id)
 
     return amend(ws, request.id, apply)

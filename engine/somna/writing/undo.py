@@ -49,6 +49,7 @@ _VERBS = {
     "memory.confirmed": "confirm",
     "memory.disputed": "confirm",
     "memory.updated": "update",
+    "memory.bound": "update",
     "memory.annotated": "update",
     "memory.tagged": "tag",
     "memory.faded": "fade",

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from somna import Brain, Memory, SomnaError
 from somna.api.base import OPEN
-from somna.api.lines import memory_line
+from somna.api.lines import binding_note, memory_line
 from somna.api.results import (
     Briefing,
     ContextResult,
@@ -93,6 +93,8 @@ def _written(verb: str, memory: Memory, brain: Brain) -> str:
     lines = [f"{verb}:", memory_line(memory, 60, places=True)]
     if not memory.anchors and memory.scope == "project":
         lines.append("It has no anchor. If it is about code, remember it again with `cites`.")
+    if note := binding_note(memory):
+        lines.append(f"{note} If it holds without, remember it again with `everywhere: true`.")
     if memory.state == "pending":
         lines.append("It waits for a person's approval.")
     if memory.conflicts:

@@ -122,7 +122,8 @@ TOOLS = (
         "Save one lasting fact, and cite its code. No secrets or guesses.",
         "text kind tags pinned scope title anchors cites replaces valid_from session status",
         answers.remembered,
-        unlisted="aliases private confidence importance expires_at due assignee both_hold",
+        unlisted="aliases private confidence importance expires_at due assignee both_hold "
+        "everywhere",
     ),
     Tool(
         "confirm",
@@ -138,7 +139,7 @@ TOOLS = (
         "To add to the end of a document instead, set `append`.",
         "id text",
         answers.corrected,
-        unlisted="valid_from title anchors cites",
+        unlisted="valid_from title anchors cites everywhere",
         other=APPEND,
     ),
     Tool(

@@ -8,7 +8,7 @@ from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, minute, strength_note
+from somna_tui.phrases import branch_note, counted, minute, strength_note
 
 PAGE = 40  # Memories, on a terminal.
 
@@ -67,6 +67,7 @@ def details(memory: Memory) -> Iterator[Row]:
     author = memory.by if memory.actor == "person" else f"{memory.by} ({memory.actor})"
     facts = {
         "recorded": f"{minute(memory.recorded_at)} by {author}",
+        "branch": branch_note(memory),
         "session": memory.session,
         "remote": memory.remote,
         "project": memory.source_project,

@@ -7,7 +7,11 @@ from somna.api.results import AsOfResult, EntityResult, LogEntry, LogResult, Nei
 from somna_cli.command import Call, Command
 from somna_cli.display import card, dated, handle, heading, labelled, line
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import day, event_verb, minute
+from somna_tui.phrases import branch_note, day, event_verb, minute
+
+_WITHOUT_DETAILS = (
+    *("memory.recorded", "memory.superseded", "memory.faded", "memory.verified", "dream.ended"),
+)
 
 
 def _sections(sections: dict[str, Iterable[Row]]) -> Iterator[Row]:
@@ -27,6 +31,8 @@ def _why(result: WhyResult, call: Call) -> Iterator[Row]:
     source = f"{minute(origin.time)} by {origin.by} ({origin.actor}), through {origin.surface}"
     yield labelled("recorded", source + session, fit="wrap")
     until = f"to {minute(memory.valid_to)}" if memory.valid_to else "on"
+    if written := branch_note(memory):
+        yield labelled("branch", written, fit="wrap")
     yield labelled("true", f"from {minute(memory.valid_from)} {until}")
     yield row()
     yield from _sections(
@@ -58,7 +64,7 @@ def _events(events: list[LogEntry], about: str | None = None) -> Iterator[Row]:
 
 def _changes(event: LogEntry) -> str:
     """An event's own fields, apart from those that only repeat the memory."""
-    if event.type in ("memory.recorded", "memory.superseded", "memory.faded", "dream.ended"):
+    if event.type in _WITHOUT_DETAILS:
         return ""
     if event.type == "dream.acted" and event.details:
         return f"({event.details['action']})"

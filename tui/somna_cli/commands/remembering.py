@@ -6,6 +6,7 @@ from typing import Any
 
 from somna import Memory, SomnaError, operations
 from somna.api import limits
+from somna.api.lines import binding_note
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
@@ -66,6 +67,8 @@ def _consequences(memory: Memory, call: Call) -> Iterator[Row]:
     for other in memory.conflicts:
         lead = [Span("  conflicts with ", "red"), handle(other), Span("  ")]
         yield row(gist(call.brain.show(other).memory), lead=lead, fit="clip")
+    if note := binding_note(memory):
+        call.tell(f"{note} `somna update {memory.id} --everywhere` changes that.")
     if memory.state == "pending":
         call.tell("It is not recalled until a person approves it in `somna review`.")
     elif len(memory.conflicts) == 1:
@@ -110,7 +113,12 @@ def _corrected(result: MemoryResult, call: Call) -> Iterator[Row]:
 
 def _edit(call: Call) -> MemoryResult:
     shown = call.brain.show(call.options["id"])
-    if shown.memory.state not in ("live", "dormant", "expired"):  # Fail before editing.
+    if shown.memory.state not in (
+        "live",
+        "dormant",
+        "expired",
+        "elsewhere",
+    ):  # Fail before editing.
         return call.brain.correct(shown.memory.id, shown.memory.text)
     with desktop.edited(shown.memory.text) as text:
         if text == shown.memory.text:

@@ -24,7 +24,7 @@ from somna_tui.drawing.lines import (
 )
 from somna_tui.drawing.memories import LIVE, marks, shape, tags
 from somna_tui.drawing.prose import prose
-from somna_tui.phrases import counted, day, event_verb, minute, strength_note
+from somna_tui.phrases import branch_note, counted, day, event_verb, minute, strength_note
 
 PREVIEW_CHARACTERS = 2000
 PREVIEW_CODE_LINES = 12
@@ -74,6 +74,7 @@ def background(why: WhyResult, width: int) -> Iterator[Content]:
     facts = {
         "true": f"from {day(memory.valid_from)} {until}",
         "recorded": f"{minute(origin.time)} by {_author(origin)}, through {origin.surface}",
+        "branch": branch_note(memory),
         "task": task_note(memory).removeprefix("task: "),
         "session": memory.session,
         "remote": memory.remote,
@@ -117,6 +118,8 @@ def _outlook(why: WhyResult) -> str:
         return (
             f"It goes dormant in {counted(retention.days_left, 'working day')}, unless confirmed."
         )
+    if memory.state == "elsewhere":
+        return "It is recalled only in checkouts that have the code that it is about."
     if memory.state != "live":
         return f"It is {memory.state}, so it is not recalled."
     if memory.status in OPEN:

@@ -7,7 +7,7 @@ from datetime import datetime
 from textual.content import Content
 
 from somna import Memory, clock
-from somna.api.lines import from_passage, is_foreign
+from somna.api.lines import from_passage, is_foreign, is_from_branch
 from somna_tui.drawing.inline import inline
 from somna_tui.drawing.lines import (
     ACCENT,
@@ -51,6 +51,7 @@ MARKS = {
     "pending": (SECONDARY, "It waits for approval."),
     "dormant": (MUTED, "It faded from disuse. Confirming wakes it."),
     "superseded": (MUTED, "A later version replaced it."),
+    "elsewhere": (MUTED, "It holds with code that this checkout lacks."),
     "expired": (MUTED, "Its time ran out."),
     "forgotten": (MUTED, "It is hidden until it is restored."),
     "archived": (MUTED, "It was put away, and can be restored."),
@@ -72,7 +73,11 @@ def shape(memory: Memory) -> Content:
 
 def marks(memory: Memory) -> list[Content]:
     reach = {"user": memory.scope == "user", "private": memory.private, "unvetted": memory.unvetted}
-    origin = {f"by {memory.by}": memory.remote, f"from {memory.source_project}": is_foreign(memory)}
+    origin = {
+        f"by {memory.by}": memory.remote,
+        f"from {memory.source_project}": is_foreign(memory),
+        f"from the branch {memory.branch}": is_from_branch(memory),
+    }
     return [
         *(text(name, f"bold {MARKS[name][0]}") for name in _states(memory)),
         *(text(name, SECONDARY) for name, applies in reach.items() if applies),

@@ -48,7 +48,10 @@ class Memory(Result, frozen=True, kw_only=True):
     pinned: bool
     state: Annotated[
         str,
-        doc("`live`, `dormant`, `pending`, `superseded`, `expired`, `forgotten` or `archived`."),
+        doc(
+            "`live`, `dormant`, `pending`, `superseded`, `expired`, `forgotten`, `archived`, "
+            "or `elsewhere` if it is about code that this checkout lacks."
+        ),
     ]
     valid_from: Annotated[datetime, doc("When it became true.")]
     valid_to: Annotated[datetime | None, doc("When it was superseded or expires.")]
@@ -84,6 +87,14 @@ class Memory(Result, frozen=True, kw_only=True):
     unvetted: Annotated[
         bool, doc("It is from elsewhere, and needs review before agents are briefed on it.")
     ] = False
+    branch: Annotated[str | None, doc("The branch that it was written on.")] = None
+    commit: Annotated[str | None, doc("The commit that was checked out then.")] = None
+    bound: Annotated[bool, doc("It holds only in checkouts that have the code it is about.")] = (
+        False
+    )
+    unmerged: Annotated[bool, doc("It is a correction from a branch whose work is not here.")] = (
+        False
+    )
 
 
 class Link(Result, frozen=True, kw_only=True):

@@ -85,6 +85,6 @@ class RecoverResult(Result, frozen=True, kw_only=True):
 
 
 class RevisionResult(Result, frozen=True, kw_only=True):
-    revision: Annotated[str, doc("Changes after any write to either store.")]
+    revision: Annotated[str, doc("Changes after any write, or with the commit if that matters.")]
     root: Annotated[str, doc("The project's folder.")]
     is_project: Annotated[bool, doc("Whether that is a git repository, or has a store.")]

@@ -33,8 +33,8 @@ class Match(msgspec.Struct, eq=False):
 class Origins:
     """What earlier imports brought into a store, and still stands."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, view: View, store: Store) -> None:
+        self._view, self.store = view, store
         self.by_key: dict[str, tuple[str, MemoryImported]] = {}
         undone = log.retractions(store.db)
         for event in log.imports(store.db):
@@ -58,9 +58,9 @@ class Origins:
     def latest(self, memory_id: str) -> Record | None:
         """Through corrections and merges, but not to another item that replaced it."""
         for record in catalog.by_ids(self.store.db, [memory_id]).values():
-            is_replaced = any(self._owners[later] for later in record.successors)
+            is_replaced = any(self._owners[later] for later in self._view.successors(record))
             stays = is_replaced and not self._was_merged(memory_id)
-            return record if stays else latest_version(self.store, record)
+            return record if stays else latest_version(self._view, self.store, record)
         return None
 
     def _was_merged(self, memory_id: str) -> bool:

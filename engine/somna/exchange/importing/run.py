@@ -79,7 +79,7 @@ def _placed(ws: Workspace, source: Source, items: Sequence[Item], request: Impor
 
 def _match(view: View, entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
     """An item stays in the store that it first went to."""
-    origins = {store.scope: Origins(store) for store in view.stores()}
+    origins = {store.scope: Origins(view, store) for store in view.stores()}
     for entry in entries:
         holders = [scope for scope, each in origins.items() if entry.key in each.by_key]
         if holders and entry.item.scope not in holders:

@@ -110,7 +110,7 @@ class Storing:
         self.ids[entry] = old.id
         if "text" not in moved or old.text == item.text:
             moved -= set() if is_theirs and not match.is_shared else {"state", "valid_to"}
-        elif is_theirs and old.standing == "live" and not match.is_shared:
+        elif is_theirs and self._view.stands(old) and not match.is_shared:
             recorded = old.restated(text=item.text, valid_from=writer.now)
             succession.supersede(writer, old, self._record(writer, entry, recorded))
             moved -= {"valid_from", "worked"}

@@ -115,15 +115,24 @@ def _forks(
     db = writer.store.db
     for old in catalog.by_ids(db, ids).values():
         branches = catalog.by_ids(db, old.successors).values() if len(old.successors) > 1 else ()
-        heads = {head.id: head for b in branches for head in [latest_version(writer.store, b)]}
-        current = [heads[i] for i in sorted(heads) if view.shows(heads[i])]
+        heads = {
+            head.id: head for b in branches for head in [latest_version(None, writer.store, b)]
+        }
+        current = [
+            heads[i]
+            for i in sorted(heads)
+            if view.shows(heads[i]) or view.state(heads[i]) == "elsewhere"
+        ]
         for first, second in combinations(current, 2):
             if plain_spelling(first.text) == plain_spelling(second.text):
                 continue
             is_joined_here = any(map(is_ours, _successions(db, old.id)))
             if is_joined_here and not edges.is_weighed(db, first.id, second.id):
                 writer.emit(events.EdgeFound(relation=CONFLICTS_WITH), first.id, second.id)
-            if any(e.target == second.id for e in edges.leaving(db, [first.id], CONFLICTS_WITH)):
+            is_marked = any(
+                e.target == second.id for e in edges.leaving(db, [first.id], CONFLICTS_WITH)
+            )
+            if is_marked and view.shows(first) and view.shows(second):
                 detail = (
                     f"{old.id} was corrected twice: to {first.id} by {first.by}, and to "
                     f"{second.id} by {second.by}. `somna review` has both."

@@ -18,6 +18,7 @@ from somna.text.secrets import find_secret
 from somna.writing import gate
 
 LARGEST_PAYLOAD = 4 << 20
+MOST_CHANGES = 100  # Of the work that a memory is bound to. Every read checks them.
 # No honest copy gets this far ahead. One that leapt further could use up the counters.
 LARGEST_LEAP = 10**9
 
@@ -25,7 +26,13 @@ _TOKEN = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _SHARES = ("confidence", "importance")
 _TALLIES = ("times", "uses", "wakings", "used_days")
 # These hold code or lists of ids, to which the limits on what people write do not apply.
-_MACHINE_MADE = (events.AnchorHeld, events.ThemeGrew, events.DreamActed, events.DreamEnded)
+_MACHINE_MADE = (
+    events.AnchorHeld,
+    events.MemoryBound,
+    events.ThemeGrew,
+    events.DreamActed,
+    events.DreamEnded,
+)
 
 
 def inspect(db: Connection, found: Iterable[Event | Refusal]) -> tuple[list[Event], list[Refusal]]:
@@ -100,10 +107,16 @@ def _verdicts(payload: Payload) -> Iterator[tuple[str, object]]:
         elif name in ("ids", "members"):
             yield name, all(map(events.is_id, value))
         elif name == "sighting":
-            path = PurePosixPath(value.path.replace("\\", "/"))
-            is_inside = not path.is_absolute() and not {"..", ".git"} & set(path.parts)
-            yield "sighting.path", is_inside and "\0" not in value.path
+            yield "sighting.path", _is_inside(value.path)
             yield name, _can_be_stored(value)
+        elif name == "work":
+            yield "work.path", all(_is_inside(change.path) for change in value.changes)
+            yield name, len(value.changes) <= MOST_CHANGES and _can_be_stored(value)
+
+
+def _is_inside(given: str) -> bool:
+    path = PurePosixPath(given.replace("\\", "/"))
+    return not (path.is_absolute() or {"..", ".git"} & set(path.parts) or "\0" in given)
 
 
 def _can_be_stored(value: object) -> bool:

@@ -11,6 +11,7 @@ from somna.api.results import VaultChange
 from somna.errors import SomnaError, cause_of
 from somna.exchange import files
 from somna.reading.versions import latest_version
+from somna.reading.view import View
 from somna.store import catalog, vaults
 from somna.store.database import Store
 from somna.store.records import Record
@@ -19,8 +20,8 @@ LARGEST_BYTES = 2 << 20
 
 
 class Folder:
-    def __init__(self, path: Path, store: Store) -> None:
-        self.path, self.store = path, store
+    def __init__(self, view: View, path: Path, store: Store) -> None:
+        self._view, self.path, self.store = view, path, store
         self._before = {entry.path: entry for entry in vaults.entries(store.db, path)}
         self.entries = [replace(entry) for entry in self._before.values()]
         self.changes: list[VaultChange] = []
@@ -36,7 +37,7 @@ class Folder:
 
     def head_id(self, memory_id: str) -> str:
         record = self.record(memory_id)
-        return latest_version(self.store, record).id if record else memory_id
+        return latest_version(self._view, self.store, record).id if record else memory_id
 
     def report(
         self, action: str, path: str, memory_id: str | None, note: str | None = None

@@ -88,7 +88,7 @@ class Reading:
         if not page.body:
             raise SomnaError("invalid_input", "It has no text. Delete it to forget the memory.")
         base = self._base(pair)
-        head = latest_version(self._store, base)
+        head = latest_version(self._ws.view, self._store, base)
         before = properties.relinked(entry.properties, folder.head_id)
         before = self._held(base) if base.id != entry.memory or not before else before
         stated = properties.of_file(page.given, self._ws.now, self._id_of)

@@ -30,7 +30,7 @@ def vault(ws: Workspace, request: Vault) -> VaultResult:
         _follow_move(store, path)
         is_gone = not path.exists()
         path.mkdir(parents=True, exist_ok=True)
-        folder = Folder(path, store)
+        folder = Folder(ws.view, path, store)
         if is_gone or (len(folder.entries) > 1 and not folder.contents and not folder.frozen):
             folder.entries.clear()  # To empty the folder is to start again, not to forget it all.
         try:

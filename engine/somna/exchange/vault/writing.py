@@ -72,10 +72,10 @@ def _assign(view: View, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]]
     for entry in sorted(folder.entries, key=lambda entry: entry.memory not in current):
         head = current.get(entry.memory)
         for old in () if head else catalog.by_ids(store.db, [entry.memory]).values():
-            head = latest_version(store, old)
-            if head.id not in current and head.standing != "pending":
+            head = latest_version(view, store, old)
+            if head.id not in current and view.state(head) != "pending":
                 earlier = catalog.by_ids(store.db, _earlier(store, old)).values()
-                rivals = (latest_version(store, record) for record in earlier)
+                rivals = (latest_version(view, store, record) for record in earlier)
                 head = next((rival for rival in rivals if rival.id in current), None)
         if head and head.id not in records:
             records[head.id] = head, entry

@@ -1,0 +1,1 @@
+"""Which versions of its memories a checkout is served, by the code that it has."""
