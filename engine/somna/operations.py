@@ -205,7 +205,7 @@ REVIEW = Read(
     "review",
     reads.Review,
     results.ReviewResult,
-    "review.queue:review",
+    "review.asking:review",
     "List what waits for a decision, the most urgent first.",
     commits=_ALL_COMMITS,
 )
@@ -214,7 +214,7 @@ DECIDE = Operation(
     writes.Decide,
     results.DecideResult,
     "review.decisions:decide",
-    "Settle a question of the review.",
+    "Settle a question of the review, or several in the same way.",
     decides=True,
     commits=_ALL_COMMITS,
 )

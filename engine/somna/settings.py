@@ -19,6 +19,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     model: str | None = None  # A hub name, a folder or "none"; by default the built-in choice.
     user_store: bool = True
     review_agents: bool = False
+    auto_sync: bool = False
     rule_facts_tokens: Annotated[int, msgspec.Meta(ge=0, le=5000)] = 200
     theme: str | None = None  # Of the TUI, which reads it from the user's settings alone.
 

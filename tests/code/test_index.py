@@ -6,7 +6,7 @@ import pytest
 
 from somna import Brain
 from somna.code import index, listing, scanning
-from support import add, anchor_of, edit, git, places, unprivileged, write
+from support import add, anchor_of, commit, edit, git, places, unprivileged, write
 
 SPY = """
 import sys
@@ -111,9 +111,9 @@ def test_recall_reads_only_its_hits_files_unless_a_symbol_has_vanished(brain, re
         command = [sys.executable, "-c", SPY, "what is slow?"]
         return subprocess.check_output(command, cwd=repo, text=True).split()
 
+    commit(repo)
     memory_id = add(brain, "step_1 is slow.")
     add(brain, "step_2 allocates.")
-    git(repo, "add", ".")
     for number in range(5):
         edit(repo, f"src/m{number}.py", "offset", "shift")
     assert files_read() == ["m1.py"]

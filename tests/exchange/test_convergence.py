@@ -56,7 +56,7 @@ def test_three_clones_converge(steps, skews, order):
         for text in ("The queue is SQS", "The queue is durable"):
             add(brains[0], text)
         for brain in brains:
-            brain.sync()
+            brain.sync(trust=True)
         for day, (who, action, first, second, word, syncs) in enumerate(steps):
             ids = [memory.id for memory in brains[who].list(all=True).memories][::-1] or ["none"]
             with clock(who, day):
@@ -71,6 +71,6 @@ def test_three_clones_converge(steps, skews, order):
         assert [brains[who].sync().sent for who in order[:2]] == [0, 0]
 
         assert "failure" not in {check.state for check in brains[0].doctor().checks}
-        team.clone("new").sync()
+        team.clone("new").sync(trust=True)
         brains[0].rebuild()
         assert team.state("ann") == team.state("bob") == team.state("cat") == team.state("new")

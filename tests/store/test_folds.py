@@ -99,9 +99,9 @@ def test_worth_follows_kind_importance_trust_and_proof(kinds, worth):
         assert proven.worth == round(worth * 1.5 * 0.5 * (1 + log(2)), 6)
 
 
-def test_a_memory_ends_at_the_earliest_of_its_successors_and_its_expiry():
+def test_a_memory_ends_with_its_earliest_successor_or_its_expiry():
     steps = e.MemorySuperseded(valid_to=70), (e.MemorySuperseded(valid_to=80), {"other": "c"})
-    assert record(*steps, expires_at=90).valid_to == 70
+    assert record(*steps, expires_at=90).replaced_at == 70
     assert record(*steps, e.MemoryReinstated(), e.MemoryReinstated()).successors == {"c": 80}
     assert [state_at(now, record(expires_at=90)) for now in (89, 90)] == ["live", "expired"]
 

@@ -28,6 +28,7 @@ _FLAGS = {
     "aliases": "--alias",
     "anchors": "--anchor",
     "cites": "--cite",
+    "authors": "--author",
     "expires_at": "--expires",
 }
 _TIMES = ("at", "known_at", "since", "until", "valid_from", "expires_at", "due")
@@ -40,6 +41,7 @@ _METAVARS = {
     "both_hold": "ID",
     "commit": "REV",
     "by": "NAME",
+    "authors": "NAME",
     "assignee": "NAME",
 }
 _NUMBERS: dict[type[inspect.Type], type] = {inspect.IntType: int, inspect.FloatType: float}

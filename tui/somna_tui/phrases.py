@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from somna.api.results import LogEntry, Memory, Tally
+from somna.api.results import LogEntry, Memory, QuestionGroup, StatusResult, Tally
 from somna.text.inert import excerpt
 
 _VERBS = {
@@ -44,6 +44,32 @@ def branch_note(memory: Memory) -> str:
     if memory.bound:
         return f"{written}. It holds only with the code that it is about."
     return f"{written}, which is not merged here" if memory.unmerged else written
+
+
+def empty_note(status: StatusResult) -> str:
+    note = 'There are no memories here yet. Add one: somna remember "..."'
+    if status.sharing and not status.sharing.has_synced:
+        return (
+            f"{note}\nIf teammates share theirs on {status.sharing.remote}, `somna sync` gets them."
+        )
+    return note
+
+
+def group_note(group: QuestionGroup) -> str:
+    """What a group's questions have in common, besides their kind."""
+    cause = group.cause or ""
+    causes = {"doubted": f"after commit {cause[:7]}", "abandoned": f"from the branch {cause}"}
+    parts = (
+        cause and causes.get(group.kind, f"in {cause}"),
+        group.by and f"by {group.by}",
+        group.source and f"from {group.source}",
+    )
+    return excerpt(", ".join(filter(None, parts)), 200)
+
+
+def written_note(memory: Memory) -> str:
+    """Who wrote a memory, and on which branch."""
+    return excerpt(f"{memory.by} on {memory.branch}" if memory.branch else memory.by)
 
 
 def event_verb(event: LogEntry) -> str:

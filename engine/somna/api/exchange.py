@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Request, doc
@@ -53,3 +54,9 @@ class Sync(Request, frozen=True):
     receive_only: Annotated[bool, doc("Send nothing.")] = False
     rewrite: Annotated[bool, doc("Rewrite the remote's log, to drop purged text.")] = False
     dry_run: Annotated[bool, doc("Only count what waits to be sent. Nothing is contacted.")] = False
+    authors: Annotated[
+        Sequence[str], doc("Let `trust` apply to these authors, and not to the whole remote.")
+    ] = ()
+    auto: Annotated[
+        bool | None, doc("Whether to sync when agents' sessions start and end, from now on.")
+    ] = None

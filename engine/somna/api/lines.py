@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from somna.api.results import Memory
+from somna.api.results import Memory, Sharing
 from somna.text.inert import excerpt
 from somna.text.markdown import for_agents
 from somna.text.places import Place
@@ -101,6 +101,24 @@ def binding_note(memory: Memory) -> str:
     """For the writer of a memory that is bound."""
     rest = "keep the earlier version" if memory.supersedes else "are not told it"
     return f"Checkouts without this change to the code {rest}." if memory.bound else ""
+
+
+def sharing_note(sharing: Sharing) -> str:
+    """Where a store stands with its remote, and what to do next."""
+    remote = excerpt(sharing.remote)
+    unsent = f"{sharing.unsent:,} {'memory is' if sharing.unsent == 1 else 'memories are'} unsent"
+    if sharing.failure:
+        said = excerpt(sharing.failure.replace("Git says:", ""), NOTE_CHARACTERS)
+        return f"The last sync failed{f', and {unsent}' if sharing.unsent else ''}. {said}"
+    if not sharing.has_synced:
+        start = f"Never synced with {remote}{f', so {unsent}' if sharing.unsent else ''}."
+        return f"{start} `somna sync` gets what teammates have shared there, and shares yours."
+    when = f" on {sharing.synced_at.astimezone():%Y-%m-%d %H:%M}" if sharing.synced_at else ""
+    way = "Sessions sync by themselves." if sharing.sends else "Sessions receive, but do not send."
+    advice = way if sharing.automatic else "`somna sync --auto` lets agents' sessions do it."
+    return (
+        f"Synced with {remote}{when}; {unsent if sharing.unsent else 'nothing is unsent'}. {advice}"
+    )
 
 
 def is_from_branch(memory: Memory) -> bool:

@@ -93,7 +93,9 @@ class Journal(Request, frozen=True):
 
 
 class Review(Request, frozen=True):
-    id: Annotated[str | None, doc("Only this question, or the one about this memory.")] = None
+    id: Annotated[str | None, doc("Only this question or group, or the one about this memory.")] = (
+        None
+    )
     limit: Annotated[Count, doc("The most questions to return.")] = 20
 
 

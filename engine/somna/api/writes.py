@@ -140,10 +140,12 @@ class Undo(Request, frozen=True):
 
 
 class Decide(Request, frozen=True):
-    id: Annotated[str, doc("A question's id, or that of a memory with only one question.")]
+    id: Annotated[str, doc("The id of a question or a group, or of a memory with one question.")]
     decision: Annotated[Decision, doc("What to do.")]
     keep: Annotated[str | None, doc("Of two memories, the one that stays.")] = None
     text: Annotated[str | None, doc("For `edit`, the new text.")] = None
+    others: Annotated[Sequence[str], doc("More such ids, which get the same decision.")] = ()
+    trust: Annotated[bool, doc("For `accept`, also trust the authors of what was synced.")] = False
 
 
 class Init(Request, frozen=True):

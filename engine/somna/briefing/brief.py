@@ -24,8 +24,9 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
     room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
+    view = ws.view
     for line in filter(
-        None, (_loss(ws), _last_session(ws.view), _tasks(ws.view), _themes(ws.view))
+        None, (_loss(ws), _last_session(view), _tasks(view), _unvetted(view), _themes(view))
     ):
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
@@ -51,6 +52,11 @@ def _loss(ws: Workspace) -> str:
     from somna import snapshots
 
     return f"Tell the user: {snapshots.LOST}" if snapshots.is_lost(ws, "project") else ""
+
+
+def _unvetted(view: View) -> str:
+    count = sum(len(current.undecided(view, store)) for store in view.stores())
+    return f"Teammates' notes that wait for the user's `somna review`: {count:,}." if count else ""
 
 
 def _themes(view: View) -> str:

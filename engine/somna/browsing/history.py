@@ -11,34 +11,29 @@ import msgspec
 from somna import clock, dates
 from somna.api.reads import AsOf, Entity, Log
 from somna.api.results import (
-    Anchor,
     AsOfResult,
     EntityResult,
-    Excerpt,
     LogEntry,
     LogResult,
     Retention,
     WhyResult,
 )
 from somna.api.writes import OneMemory
-from somna.code.checkout import Checkout
 from somna.errors import bad_field
 from somna.graph.neighbours import linked
 from somna.reading import lookup
+from somna.reading.excerpts import first_lines
 from somna.reading.presenting import present, present_one
 from somna.reading.selection import Selection
 from somna.reading.strength import Calendar
 from somna.reading.versions import chronological, lineage
 from somna.reading.view import Located, View
-from somna.store import log
+from somna.store import held, log
 from somna.store.database import Store
 from somna.store.edges import SUPERSEDES
 from somna.store.events import TIME_FIELDS, Event, MemoryBound, MemoryRecorded, read_payload
 from somna.text.inert import excerpt
 from somna.text.places import Place
-
-EXCERPT_LINES = 40
-EXCERPT_WIDTH = 300
 
 _SET_ASIDE = ("forgotten", "pending", "archived", "elsewhere")
 
@@ -56,7 +51,7 @@ def why(view: View, request: OneMemory) -> WhyResult:
         neighbours=[each for each in linked(view, memory) if each.link.relation != SUPERSEDES],
         events=events,
         retention=_retention(view, memory),
-        code=[found for anchor in shown.anchors if (found := _excerpt(view.checkout, anchor))],
+        code=[found for anchor in shown.anchors if (found := first_lines(view.checkout, anchor))],
     )
 
 
@@ -110,23 +105,14 @@ def _retention(view: View, memory: Located) -> Retention | None:
     )
 
 
-def _excerpt(checkout: Checkout, anchor: Anchor) -> Excerpt | None:
-    source = checkout.source(anchor.path) if anchor.state not in ("missing", "unknown") else None
-    if source is None or not source.is_text:
-        return None
-    lines = source.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-    first, last = 1, len(lines)
-    if anchor.symbol and source.outline and source.defines(anchor.symbol):
-        first, last = source.outline.lines(anchor.symbol)[0]
-    shown = [line[:EXCERPT_WIDTH] for line in lines[first - 1 : last][:EXCERPT_LINES]]
-    omitted = max(last - first + 1 - len(shown), 0)
-    return Excerpt(anchor=anchor, line=first, code="\n".join(shown), omitted=omitted)
-
-
 def _entries(view: View, events: Sequence[tuple[Store, Event]]) -> list[LogEntry]:
     subjects = lookup.with_ids(view, {event.subject for _, event in events})
     excerpts = {key: excerpt(memory.record.text) for key, memory in subjects.items()}
     purged = {memory_id for store in view.stores() for memory_id in log.purged(store.db)}
+    waits = {key: each for s in view.stores() for key, each in held.listed(s.db).items()}
+    notes = {
+        key: {"here": "refused" if each else "waits for review"} for key, each in waits.items()
+    }
     return [
         LogEntry(
             id=event.id,
@@ -140,7 +126,7 @@ def _entries(view: View, events: Sequence[tuple[Store, Event]]) -> list[LogEntry
             memory=event.subject,
             other=event.other,
             excerpt=excerpts.get(event.subject),
-            details={} if event.subject in purged else _details(event),
+            details={} if event.subject in purged else _details(event) | notes.get(event.id, {}),
         )
         for store, event in events
     ]

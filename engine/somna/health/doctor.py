@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from somna import clock, snapshots
 from somna.api.agents import Export
 from somna.api.base import Scope
+from somna.api.lines import sharing_note
 from somna.api.results import Check, DoctorResult
 from somna.api.writes import Nothing
 from somna.briefing.rules import export
 from somna.errors import SomnaError
 from somna.exchange.sharing import findings
+from somna.exchange.sharing.standing import standing
 from somna.health import recovery
 from somna.reading import current
 from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.recall import advice
-from somna.store import catalog, connection, erasure, remotes, vectors
+from somna.store import catalog, connection, erasure, held, remotes, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
@@ -36,6 +38,7 @@ def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
     if all(check.state != "failure" for check in checks):
         with ws.operation(writes=False):
             checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
+            checks += _sharing(ws)
             for store in ws.stores():
                 checks += [
                     *_leftovers(ws, store),
@@ -126,6 +129,16 @@ def _rule_files(ws: Workspace) -> Iterator[Check]:
         yield Check(name="rule files", state="ok", detail=f"Up to date: {', '.join(current)}.")
 
 
+def _sharing(ws: Workspace) -> Iterator[Check]:
+    """Someone who has never synced may not want to, so that alone is no warning."""
+    if found := standing(ws):
+        is_behind = found.has_synced and found.unsent and not (found.automatic and found.sends)
+        fix = "somna sync" if found.failure or is_behind else None
+        yield Check(
+            name="remote", state="warning" if fix else "ok", detail=sharing_note(found), fix=fix
+        )
+
+
 def _merges(view: View, store: Store) -> Iterator[Check]:
     db = store.db
     under_way = [task.id for task in current.open_tasks(view, store) if task.status == "doing"]
@@ -137,6 +150,9 @@ def _merges(view: View, store: Store) -> Iterator[Check]:
         for each in remotes.quarantined(db, remote)[:MOST_LISTED]
     ]
     yield from (Check(name="sync", state="warning", detail=detail) for detail in details)
+    if count := sum(map(view.shows, catalog.by_ids(db, held.waiting(db)).values())):
+        detail = f"Memories that others have corrected or ended, and that stay for now: {count:,}."
+        yield Check(name="sync", state="warning", detail=detail, fix="somna review")
     if count := len(current.undecided(view, store)):
         detail = f"Memories from elsewhere that agents are not told until accepted: {count:,}."
         yield Check(name="sync", state="warning", detail=detail, fix="somna review")

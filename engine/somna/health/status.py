@@ -3,6 +3,7 @@
 from somna.api.results import RevisionResult, StatusResult, StoreStatus
 from somna.api.writes import Nothing
 from somna.encoder.files import ModelFiles
+from somna.exchange.sharing.standing import standing
 from somna.reading import current
 from somna.reading.selection import Selection
 from somna.reading.view import View
@@ -21,6 +22,7 @@ def status(ws: Workspace, request: Nothing) -> StatusResult:
         model_note=note,
         root=str(ws.project.root),
         stores=[_store_status(ws.view, store, model) for store in ws.stores()],
+        sharing=standing(ws),
     )
 
 
@@ -35,6 +37,7 @@ def _store_status(view: View, store: Store, model: ModelFiles | None) -> StoreSt
         memories=current.count_by_state(view, store),
         disputed=Selection(view, disputed=True).count(store.db),
         unencoded=vectors.count_missing(store.db, model.vector_key) if model else 0,
+        unvetted=len(current.undecided(view, store)),
     )
 
 

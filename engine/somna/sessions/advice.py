@@ -17,6 +17,7 @@ from somna.errors import SomnaError
 from somna.places.finding import memories_at
 from somna.reading.presenting import present
 from somna.reading.view import View
+from somna.sessions import syncing
 from somna.store import arrivals, events, projection
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
@@ -50,6 +51,7 @@ def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
         for memory_id in found.ids:
             notebook.note(request.session, _told(request), memory_id, ws.now)
     _count_the_day(ws)
+    syncing.start(ws)
     return found if is_new else NOTHING
 
 

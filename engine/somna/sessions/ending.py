@@ -11,7 +11,7 @@ from somna.api.results import EndSessionResult, Session, SessionsResult
 from somna.api.writes import Nothing
 from somna.browsing.growth import happenings
 from somna.reading.view import View
-from somna.sessions import prompts
+from somna.sessions import prompts, syncing
 from somna.sessions.advice import project_paths
 from somna.store import catalog, events, log
 from somna.store.database import Store
@@ -40,6 +40,7 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
             notebook.drop_old_notes(ws.now)
         proposed = _propose(ws, stores[0], notebook.notes(session, "instruction"), session)
         notebook.strike(session, "instruction")
+    syncing.start(ws)  # Before the dream, since the host may not wait for that.
     dreamed = after_session(ws, deadline)
     return EndSessionResult(summary=summary or None, proposed=proposed, dreamed=dreamed)
 

@@ -14,6 +14,7 @@ from somna.code import git
 from somna.documents import draft_beside
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
+from somna.exchange.sharing.standing import standing
 from somna.setup.model import fetch
 from somna.store import backups, database, location, log, notebook, registry, salvage
 from somna.store.connection import Connection
@@ -52,6 +53,7 @@ def init(ws: Workspace, request: Init) -> InitResult:
         model=model.name if model else None,
         model_note=note,
         rule_files=[] if request.no_rules else export(ws, Export()).files,
+        sharing=standing(ws),
     )
 
 

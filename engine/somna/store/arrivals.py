@@ -1,6 +1,6 @@
 """Which memories came from a remote, and whether agents here may be told them unasked."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from somna.store import log
@@ -36,8 +36,32 @@ def unvetted(db: Connection) -> dict[str, bool]:
 def note(db: Connection, ids: Collection[str], remote: int | None, *, trusted: bool) -> None:
     """A trusted remote's change vouches for nothing else. Any other's ends an acceptance."""
     again = "NOTHING" if trusted else "UPDATE SET remote = ?2, accepted = nullif(accepted, 1)"
-    sql = f"INSERT INTO arrivals VALUES (?1, ?2, NULL, NULL) ON CONFLICT DO {again}"
+    sql = f"INSERT INTO arrivals (memory, remote) VALUES (?1, ?2) ON CONFLICT DO {again}"
     db.each(sql, [(memory_id, remote) for memory_id in ids])
+
+
+def from_remote(db: Connection, remote: int) -> list[str]:
+    return db.column("SELECT memory FROM arrivals WHERE remote = ?", [remote])
+
+
+def remote_of(db: Connection, memory_id: str) -> int | None:
+    key: int | None = db.value("SELECT remote FROM arrivals WHERE memory = ?", [memory_id])
+    return key
+
+
+def set_by_trusted(db: Connection, verdicts: Mapping[str, bool]) -> None:
+    """Whether all that others wrote of each memory is by trusted authors."""
+    db.each("UPDATE arrivals SET by_trusted = ?2 WHERE memory = ?1", verdicts.items())
+
+
+def keep_as_vetted_once(db: Connection, ids: Collection[str]) -> None:
+    db.each("UPDATE arrivals SET was_vetted = 1 WHERE memory = ?", [(each,) for each in ids])
+
+
+def never_vetted_among(db: Connection, ids: Collection[str]) -> set[str]:
+    sql = """SELECT memory FROM unvetted JOIN arrivals USING (memory)
+             WHERE NOT was_vetted AND memory IN (SELECT value FROM json_each(?))"""
+    return set(db.column(sql, [as_json(ids)]))
 
 
 def trace(db: Connection, ids: Collection[str], remote: int) -> None:
@@ -62,6 +86,6 @@ def take_back(db: Connection, change: str) -> None:
 
 def pass_on(db: Connection, old_id: str, new_id: str) -> None:
     """What an agent makes of an unvetted memory is unvetted too."""
-    sql = """INSERT OR IGNORE INTO arrivals
-             SELECT ?, remote, accepted, NULL FROM unvetted WHERE memory = ?"""
+    sql = """INSERT OR IGNORE INTO arrivals (memory, remote, accepted)
+             SELECT ?, remote, accepted FROM unvetted WHERE memory = ?"""
     db.rows(sql, [new_id, old_id])

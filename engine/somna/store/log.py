@@ -23,6 +23,7 @@ from somna.store.events import (
 _NAMES = (*Event.__struct_fields__, "checksum")
 _COLUMNS = ", ".join(_NAMES)
 _INSERT = f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(_NAMES))})"
+_NOT_HELD = "id NOT IN (SELECT event FROM held)"  # See held.py.
 _TOMBSTONES = f"SELECT subject FROM events WHERE type = '{MemoryPurged.type}'"
 
 
@@ -100,13 +101,17 @@ def contains(db: Connection, event_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM events WHERE id = ?", [event_id]))
 
 
+def has_author(db: Connection, name: str) -> bool:
+    return bool(db.value("SELECT 1 FROM events WHERE author = ? LIMIT 1", [name]))
+
+
 def everything(db: Connection) -> list[Event]:
     return select(db, "ORDER BY counter, id")
 
 
 def history(db: Connection, subject: str) -> list[Event]:
     """The events that one memory's state is folded from."""
-    return select(db, "WHERE subject = ? ORDER BY counter, id", subject)
+    return select(db, f"WHERE subject = ? AND {_NOT_HELD} ORDER BY counter, id", subject)
 
 
 def not_undone(db: Connection, subject: str) -> list[Event]:
@@ -157,13 +162,12 @@ def questions(db: Connection, limit: int) -> list[Event]:
 
 
 def undone(db: Connection) -> set[str]:
-    return undone_changes(select(db, f"WHERE type = '{ChangeUndone.type}'"))
+    return undone_changes(_undoings(db))
 
 
 def retractions(db: Connection) -> set[tuple[str, str]]:
     """Each subject and change that was undone. A rollback may spare some of a change's subjects."""
-    undoings = select(db, f"WHERE type = '{ChangeUndone.type}'")
-    return {(event.subject, change) for event in undoings for change in undone_changes([event])}
+    return {(e.subject, change) for e in _undoings(db) for change in undone_changes([e])}
 
 
 def subjects(db: Connection) -> list[str]:
@@ -218,6 +222,10 @@ def select(db: Connection, clauses: str, *parameters: object) -> list[Event]:
         if not isinstance(event.payload, bytes) or checksum(event) != expected:
             raise damaged(db.path, "an event is not as it was written")
     return found
+
+
+def _undoings(db: Connection) -> list[Event]:
+    return select(db, f"WHERE type = '{ChangeUndone.type}' AND {_NOT_HELD}")
 
 
 def _goes_with(event: Event, purged: set[str]) -> bool:

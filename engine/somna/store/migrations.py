@@ -66,13 +66,30 @@ def _create_log(db: Connection) -> None:
     )
 
 
-def _index_nearby_code(db: Connection) -> None:
-    """The index of words gained the identifiers around each anchor."""
+def _track_sharing(db: Connection) -> None:
+    """Also, the derived tables gained the identifiers around each anchor, and branches."""
+    db.script(
+        """
+        ALTER TABLE remotes ADD sends INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE remotes ADD synced_at INTEGER;
+        ALTER TABLE remotes ADD failure TEXT;
+        ALTER TABLE arrivals ADD by_trusted INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE arrivals ADD was_vetted INTEGER NOT NULL DEFAULT 0;
+        CREATE TABLE trusted_authors (remote INTEGER, name TEXT, PRIMARY KEY (remote, name))
+            WITHOUT ROWID;
+        CREATE TABLE held (event TEXT PRIMARY KEY, remote INTEGER, refused INTEGER NOT NULL)
+            WITHOUT ROWID;
+        DROP VIEW unvetted;
+        CREATE VIEW unvetted AS
+            SELECT memory, remote, accepted FROM arrivals LEFT JOIN remotes ON key = remote
+            WHERE NOT coalesce(accepted, trusted OR by_trusted, 0)
+        """
+    )
 
 
 # The step at index n takes format n to n + 1. Derived tables are remade after the last step, so
 # a change to them, or to how text is split into terms, needs only a step that does nothing.
-STEPS: list[Callable[[Connection], None]] = [_create_log, _index_nearby_code]
+STEPS: list[Callable[[Connection], None]] = [_create_log, _track_sharing]
 
 
 def format_of(db: Connection) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from somna.store import log
 from somna.store.connection import Connection, as_json
-from somna.store.events import Event
+from somna.store.events import DREAM, Event
 
 MIRROR = "sync.git"  # The bare repository beside a store, which a sync fetches into.
 
@@ -17,6 +17,9 @@ class Remote(NamedTuple):
     trusted: bool
     commit: str | None  # All events up to this one have been read.
     reader: str | None  # The version of Somna that read them.
+    sends: bool  # An automatic sync may send to it.
+    synced_at: int | None
+    failure: str | None  # Why the last sync failed, if it did.
 
 
 class Refusal(NamedTuple):
@@ -29,8 +32,9 @@ class Refusal(NamedTuple):
 
 def known(db: Connection) -> list[Remote]:
     """The oldest first."""
-    rows = db.rows("SELECT key, address, name, trusted, tip, reader FROM remotes ORDER BY key")
-    return [Remote(key, url, name, bool(trusted), *rest) for key, url, name, trusted, *rest in rows]
+    columns = "key, address, name, trusted, tip, reader, sends, synced_at, failure"
+    found = (Remote(*row) for row in db.rows(f"SELECT {columns} FROM remotes ORDER BY key"))
+    return [each._replace(trusted=bool(each.trusted), sends=bool(each.sends)) for each in found]
 
 
 def at(db: Connection, address: str) -> Remote | None:
@@ -50,6 +54,26 @@ def register(db: Connection, address: str, name: str) -> Remote:
 def set_trust(db: Connection, remote: Remote, trusted: bool) -> None:
     db.rows("UPDATE remotes SET trusted = ? WHERE key = ?", [trusted, remote.key])
     log.note_local_change(db)
+
+
+def trusted_authors(db: Connection, remote: int) -> set[str]:
+    return set(db.column("SELECT name FROM trusted_authors WHERE remote = ?", [remote]))
+
+
+def set_author_trust(db: Connection, remote: int, name: str, trusted: bool) -> None:
+    add = "INSERT OR IGNORE INTO trusted_authors VALUES (?, ?)"
+    remove = "DELETE FROM trusted_authors WHERE remote = ? AND name = ?"
+    db.rows(add if trusted else remove, [remote, name])
+    log.note_local_change(db)
+
+
+def note_success(db: Connection, remote: Remote, now: int, *, sends: bool) -> None:
+    sql = "UPDATE remotes SET synced_at = ?, failure = NULL, sends = ? WHERE key = ?"
+    db.rows(sql, [now, sends, remote.key])
+
+
+def note_failure(db: Connection, address: str, failure: str) -> None:
+    db.rows("UPDATE remotes SET failure = ? WHERE address = ?", [failure, address])
 
 
 def reach(db: Connection, remote: Remote, commit: str | None, reader: str) -> None:
@@ -87,6 +111,17 @@ def unsent(db: Connection, remote: Remote) -> list[Event]:
     clauses = """WHERE position IN (SELECT position FROM unsent WHERE remote = ?1)
                  OR position > (SELECT queued FROM remotes WHERE key = ?1)"""
     return log.select(db, f"{clauses} ORDER BY +counter, id", remote.key)
+
+
+def count_unsent(db: Connection, remote: Remote | None) -> int:
+    """The memories that someone wrote or changed, and that the remote has yet to get."""
+    later = """position > (SELECT queued FROM remotes WHERE key = ?1)
+               OR position IN (SELECT position FROM unsent WHERE remote = ?1)"""
+    sql = f"""SELECT count(*) FROM memories WHERE NOT private AND (?1 IS NULL OR id IN (
+                  SELECT subject FROM events WHERE ({later}) AND actor != ?2
+                  AND NOT EXISTS (SELECT 1 FROM memories WHERE id = other AND private)
+                  AND coalesce(other, '') NOT IN (SELECT memory FROM secluded)))"""
+    return int(db.value(sql, [remote and remote.key, DREAM]))
 
 
 def holding(db: Connection, memory_id: str) -> list[Remote]:

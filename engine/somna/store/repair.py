@@ -124,7 +124,10 @@ def _add(db: Connection, left: Remains) -> int:
         if (event.type, event.replica) == (MemoryPurged.type, own):
             log.erase(db, event.subject)
     arrivals.note(db, {event.subject for event in new if event.replica != own}, None, trusted=False)
-    db.rows("UPDATE remotes SET trusted = 0")
+    db.script(
+        "UPDATE remotes SET trusted = 0; UPDATE arrivals SET by_trusted = 0; "
+        "DELETE FROM trusted_authors"
+    )
     return len(new)
 
 

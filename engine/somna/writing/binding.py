@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from somna.api.base import DOCUMENTS
 from somna.reading.versions import latest_version
 from somna.reading.view import Located, View
@@ -62,3 +64,9 @@ def work_as_successor(view: View, new: Record, old: Record) -> events.Work | Non
 def rebind(writer: Writer, record: Record, work: events.Work | None) -> None:
     if work != record.work:
         writer.emit(events.MemoryBound(work=work), record.id)
+
+
+def keep_to_branch(writer: Writer, record: Record) -> None:
+    """A correction turns out to hold only with its branch's work."""
+    if record.work:
+        rebind(writer, record, replace(record.work, binds=True, is_guess=False, corrects=True))

@@ -8,7 +8,7 @@ from somna.api.results import Briefing, ExportResult, RuleFile, SessionsResult
 from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import page
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import minute
+from somna_tui.phrases import empty_note, minute
 
 _STYLES = {"skipped": "red", "unchanged": "dim"}
 
@@ -22,7 +22,7 @@ def rule_files(files: Iterable[RuleFile]) -> Iterator[Row]:
 def _brief(result: Briefing, call: Call) -> Iterator[Row]:
     yield from page(result.markdown)
     if not result.markdown:
-        call.tell("The budget is too small." if result.omitted else "There are no memories yet.")
+        call.tell("The budget is too small." if result.omitted else empty_note(call.brain.status()))
 
 
 def _export(call: Call) -> Any:

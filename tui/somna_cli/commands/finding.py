@@ -8,7 +8,7 @@ from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import branch_note, counted, minute, strength_note
+from somna_tui.phrases import branch_note, counted, empty_note, minute, strength_note
 
 PAGE = 40  # Memories, on a terminal.
 
@@ -98,9 +98,8 @@ def _listed(result: ListResult, call: Call) -> Iterator[Row]:
 
 
 def _nothing(call: Call, message: str) -> str:
-    if any(store.memories for store in call.brain.status().stores):
-        return message
-    return 'There are no memories here yet. Add one: somna remember "..."'
+    status = call.brain.status()
+    return message if any(store.memories for store in status.stores) else empty_note(status)
 
 
 RECALL = Command(

@@ -10,6 +10,7 @@ from typing import Any
 from somna import SomnaError, operations
 from somna.api.limits import DUMP_BYTES
 from somna.api.results import BackupResult, LoadResult, Snapshot, SyncResult
+from somna.text.inert import excerpt
 from somna_cli.command import Call, Command, switch
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
@@ -34,11 +35,12 @@ def _sync(call: Call) -> Any:
     """Ask before the first sync, since the remote may be public."""
     if call.is_watched and not call.params.keys() & {"dry_run", "receive_only"}:
         due = call.operate(dry_run=True)
+        later = ", and all later ones," if call.params.get("auto") else ""
         question = (
-            f"Send {counted(due.sent, 'event')} to {due.address}? Whoever can read that "
+            f"Send {counted(due.sent, 'event')}{later} to {due.address}? Whoever can read that "
             "repository can then read every memory that is not private."
         )
-        if due.first and due.sent and not call.agrees(question):
+        if due.first and (due.sent or call.params.get("auto")) and not call.agrees(question):
             raise SomnaError("refused", "Nothing was sent. --receive-only just fetches.")
     return call.operate()
 
@@ -57,10 +59,16 @@ def _synced(result: SyncResult, call: Call) -> Iterator[Row]:
         flags = "--user --trust" if call.params.get("user") else "--trust"
         call.tell(
             f"Recall finds {counted(result.unvetted)} from elsewhere that agents are not told "
-            f"unasked. Accept each in `somna review`, or all with `somna sync {flags}`."
+            f"unasked. Accept them by author in `somna review`, or all with `somna sync {flags}`."
         )
-    elif "trust" in call.params:
+    if "authors" in call.params:
+        call.tell(f"Trusted authors: {excerpt(', '.join(result.trusted_authors), 500) or 'none'}.")
+    elif "trust" in call.params and not result.unvetted:
         call.tell(f"{result.remote} is {'' if result.trusted else 'not '}trusted.")
+    if "auto" in call.params:
+        verb = "only receive" if call.params.get("receive_only") else "sync"
+        when = f"now {verb} when they start and end" if call.params["auto"] else "no longer sync"
+        call.tell(f"Agents' sessions {when}.")
 
 
 def _dump(call: Call) -> Any:
@@ -120,7 +128,8 @@ COMMANDS = (
         run=_sync,
         examples=[
             "somna sync",
-            "somna sync --trust",
+            "somna sync --auto --trust",
+            "somna sync --trust --author ann",
             "somna sync --user git@example.com:me/memory",
         ],
     ),

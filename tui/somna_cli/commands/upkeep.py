@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from somna import operations
+from somna.api.lines import sharing_note
 from somna.api.results import (
     InitResult,
     ModelResult,
     RebuildResult,
     RecoverResult,
     Recovery,
+    Sharing,
     StatusResult,
     StoreStatus,
 )
+from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
@@ -30,10 +33,17 @@ def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
     yield labelled("store", result.store, dim(f" ({how})"))
     yield _encoder(result.model, result.model_note)
     yield from rule_files(file for file in result.rule_files if file.action != "unchanged")
+    yield from _sharing(result.sharing)
     if call.is_watched and result.created:
         call.tell("`somna setup` wires your agents to it.")
-        if any(file.action == "unchanged" for file in result.rule_files):
-            call.tell("Teammates use Somna here. If they sync, `somna sync` gets their memory.")
+
+
+def _sharing(sharing: Sharing | None) -> Iterator[Row]:
+    if sharing:
+        style = "yellow" if sharing.failure else ""
+        yield labelled("sync", Span(sharing_note(sharing), style), fit="wrap")
+        if names := "everyone there" if sharing.trusted else ", ".join(sharing.trusted_authors):
+            yield labelled("trusted", excerpt(names, 500), fit="wrap")
 
 
 def _status(result: StatusResult, call: Call) -> Iterator[Row]:
@@ -43,6 +53,7 @@ def _status(result: StatusResult, call: Call) -> Iterator[Row]:
         yield labelled("store", "none yet. `somna init` makes one.")
     for store in result.stores:
         yield from _store(store)
+    yield from _sharing(result.sharing)
 
 
 def _store(store: StoreStatus) -> Iterator[Row]:
@@ -53,6 +64,7 @@ def _store(store: StoreStatus) -> Iterator[Row]:
     warnings = {
         "read-only": store.read_only,
         f"{store.disputed:,} reported wrong: see `somna list --disputed`": store.disputed,
+        f"{store.unvetted:,} from others, not yet accepted: see `somna review`": store.unvetted,
         f"{store.unencoded:,} without a vector: run `somna model pull`": store.unencoded,
     }
     yield from (labelled("", Span(text, "yellow")) for text, holds in warnings.items() if holds)

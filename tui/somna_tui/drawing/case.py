@@ -6,13 +6,14 @@ from typing import NamedTuple
 from textual.content import Content
 
 from somna import Memory
-from somna.api.results import Question
+from somna.api.results import Question, QuestionGroup
 from somna.text.places import Place
 from somna_tui.drawing import code
 from somna_tui.drawing.emphasis import COMPARED_CHARACTERS, differences
 from somna_tui.drawing.lines import (
     BAD,
     BLANK,
+    GOOD,
     HEADING,
     KEY,
     MUTED,
@@ -27,11 +28,12 @@ from somna_tui.drawing.lines import (
 )
 from somna_tui.drawing.memories import gist, marks, shape
 from somna_tui.drawing.prose import prose
-from somna_tui.phrases import day
+from somna_tui.phrases import day, group_note, written_note
 
 DECISION_KEYS = {"accept": "a", "reject": "r", "keep_both": "b", "edit": "e"}
+SYNCED = ("incoming", "contested")
 _SWAPPED = {"conflict": "The first supersedes the second.", "merge": "Merge into the first."}
-_COLOURS = {"conflict": BAD, "disputed": BAD, "stale": WARNING, "fading": MUTED}
+_COLOURS = {"contested": BAD, "conflict": BAD, "disputed": BAD, "stale": WARNING, "fading": MUTED}
 
 
 class Case(NamedTuple):
@@ -39,9 +41,19 @@ class Case(NamedTuple):
     rival: Memory | None  # What a pending memory would replace, or contradicts.
 
 
-def summary(question: Question) -> Content:
-    kind = text(f"{question.kind:<8}", f"bold {_COLOURS.get(question.kind, SECONDARY)}")
-    return joined(kind, gist(question.memories[-1]), by=" ")
+def summary(question: Question, *, is_marked: bool) -> Content:
+    kind = text(f"{question.kind:<9}", f"bold {_COLOURS.get(question.kind, SECONDARY)}")
+    mark = text("✓" if is_marked else "", f"bold {GOOD}")
+    return joined(mark, kind, gist(question.memories[-1]), by=" ")
+
+
+def heading(group: QuestionGroup, width: int) -> list[Content]:
+    return [one_line(f"{group.count:,} {group.kind} {group_note(group)}", HEADING)]
+
+
+def has_sides(question: Question) -> bool:
+    """Whether either of two memories may be the one that stays."""
+    return question.kind in _SWAPPED
 
 
 def evidence(case: Case, width: int) -> Iterator[Content]:
@@ -51,13 +63,18 @@ def evidence(case: Case, width: int) -> Iterator[Content]:
     yield BLANK
     if rival or first is not last:
         old = rival or first
-        names = ("Known", "Proposed") if rival else ("First", "Second")
+        is_even = rival is None and has_sides(question)
+        names = ("First", "Second") if is_even else ("Known", "Proposed")
         before, after = differences(old.text, last.text)
         yield from side_by_side(_side(names[0], old, before), _side(names[1], last, after), width)
     elif question.kind == "stale":
         yield from side_by_side(_side("Memory", last), lambda half: _changes(last, half), width)
     else:
         yield from _side("Memory", last)(width)
+    for found in question.code:
+        yield BLANK
+        yield from wrapped(code.place(found.anchor), width)
+        yield from code.listing(found, None)
 
 
 def cause_of(question: Question) -> dict[str, str]:
@@ -77,6 +94,8 @@ def choices(question: Question, width: int) -> Iterator[Content]:
     if cause := cause_of(question):
         what = f"commit {cause['commit'][:7]}" if "commit" in cause else cause["place"]
         effects.insert(1, ("A", f"All that {what} raised is still true."))
+    if question.kind in SYNCED:
+        effects.insert(1, ("v", "Accept, and trust the author from now on."))
     line = Content()
     for key, effect in effects:
         choice = joined(text(key, KEY), effect, by=" ")
@@ -89,7 +108,7 @@ def choices(question: Question, width: int) -> Iterator[Content]:
 
 def _side(name: str, memory: Memory, words: Content | None = None) -> Draw:
     def draw(width: int) -> Iterator[Content]:
-        facts = one_line(f"{day(memory.valid_from)} · {memory.by}", MUTED)
+        facts = one_line(f"{day(memory.valid_from)} · {written_note(memory)}", MUTED)
         yield joined(text(name, HEADING), facts, by="  ")
         if memory.title:
             yield from wrapped(one_line(memory.title, "bold"), width)

@@ -148,6 +148,14 @@ class RecallPage(ActingPage):
 
         self.app.attempt(set_up, is_long=True)
 
+    def action_receive(self) -> None:
+        async def receive() -> None:
+            got = await self.app.write(lambda brain: brain.sync(receive_only=True), "chore")
+            news = f"{counted(got.unvetted)} wait in the review." if got.unvetted else "Synced."
+            self.app.tell(news if got.received else f"Nobody has shared any on {got.remote}.")
+
+        self.app.attempt(receive, is_long=True)
+
     def action_ingest(self) -> None:
         from somna_tui.dialogs.notice import Notice
 

@@ -1,7 +1,8 @@
 """Review: an inbox of what only a person can decide. One key decides, and moves on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -11,14 +12,14 @@ from textual.widgets import Static
 
 from somna import Brain, SomnaError
 from somna.api.base import Decision
-from somna.api.results import DecideResult, Question
+from somna.api.results import DecideResult, Question, QuestionGroup, ReviewResult
 from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import case
 from somna_tui.drawing.case import Case
 from somna_tui.drawing.lines import GOOD, Drawing, paragraph
-from somna_tui.drawing.rows import line_row, remark
+from somna_tui.drawing.rows import Row, caption, line_row, remark
 from somna_tui.pages.acting import UNDO, ActingPage, memory_keys
-from somna_tui.phrases import counted
+from somna_tui.phrases import counted, group_note
 from somna_tui.widgets.rows import Rows
 from somna_tui.widgets.scroll import Scroll
 
@@ -46,6 +47,9 @@ class ReviewPage(ActingPage):
             "s", "keep_first", "Keep first", tooltip="Of two, the first is the one that stays."
         ),
         Binding("b", "decide('keep_both')", "Keep both", tooltip="Of two, keep both for good."),
+        Binding("space", "mark", "Mark", tooltip="Mark questions, so that one key decides them."),
+        Binding("G", "mark_group", "Group", tooltip="Mark all with this cause, author and source."),
+        Binding("v", "trust", "Trust", False, tooltip="Accept, and trust the author from now on."),
         Binding("left", "open(0)", "Open first", False, tooltip="See the first memory in full."),
         Binding("right", "open(-1)", "Open second", False, tooltip="See the second in full."),
         *memory_keys("eo"),
@@ -55,6 +59,9 @@ class ReviewPage(ActingPage):
     def __init__(self) -> None:
         super().__init__()
         self._cases: list[Case] = []
+        self._groups: dict[str, QuestionGroup] = {}
+        self._marked: set[str] = set()  # Questions and groups. A group may have unlisted questions.
+        self._total = 0
         self._deciding: set[str] = set()
         self._revealed: Sequence[str] = ()
         self._inbox: Rows[Case] = Rows(id="questions", classes="pane")
@@ -92,8 +99,48 @@ class ReviewPage(ActingPage):
         if self._question:
             await self.app.open_memory(self._question.memories[side].id)
 
+    def action_mark(self) -> None:
+        if question := self._asking(for_two=False):
+            if question.group in self._marked:
+                self._marked ^= {question.group, *self._listed_in(question.group)}
+            self._marked ^= {question.id}
+            self._draw()
+            self._inbox.action_cursor_down()
+
+    def action_mark_group(self) -> None:
+        if question := self._asking(for_two=False):
+            self._marked = (self._marked - self._listed_in(question.group)) ^ {question.group}
+            self._draw()
+
+    def action_trust(self) -> None:
+        if question := self._asking(for_two=False):
+            if self._marked or question.kind in case.SYNCED:
+                self._decide_many(self._marked or {question.id}, "accept", trust=True)
+            else:
+                self.app.tell("This question did not come through a sync.", "warning")
+
+    def _listed_in(self, group: str) -> set[str]:
+        return {question.id for question, _ in self._cases if question.group == group}
+
+    def _decide_many(self, ids: set[str], decision: Decision, *, trust: bool = False) -> None:
+        (first, *others), self._marked = sorted(ids), set()
+
+        async def decide() -> None:
+            result = await self.app.write(
+                lambda brain: brain.decide(first, decision, others=others, trust=trust)
+            )
+            trusted = (
+                f" Trusted from now on: {', '.join(result.trusted)}." if result.trusted else ""
+            )
+            undo = "" if result.local else "  (u undoes it)"
+            self.app.tell(f"Decided {counted(result.decided, 'question')}.{trusted}{undo}")
+
+        self.app.attempt(decide)
+
     def action_decide(self, decision: Decision) -> None:
-        if question := self._asking(for_two=decision == "keep_both"):
+        if self._marked:
+            self._decide_many(self._marked, decision)
+        elif question := self._asking(for_two=decision == "keep_both"):
             self._start(question, decision, None, question.choices[decision])
 
     def action_keep_first(self) -> None:
@@ -122,7 +169,7 @@ class ReviewPage(ActingPage):
     def _asking(self, *, for_two: bool) -> Question | None:
         if self._question is None:
             self.app.tell("Nothing waits for a decision.")
-        elif for_two and len(self._question.memories) == 1:
+        elif for_two and not case.has_sides(self._question):
             self.app.tell("This question is about one memory: a, r or e.", "warning")
         else:
             return self._question
@@ -172,29 +219,39 @@ class ReviewPage(ActingPage):
             self.app.tell("Decided, with your text.  (u undoes it)")
 
     async def _load(self) -> None:
-        def read(brain: Brain) -> tuple[list[Case], int]:
+        def read(brain: Brain) -> tuple[list[Case], ReviewResult]:
             review = brain.review(limit=MOST_QUESTIONS)
-            return [_case(brain, question) for question in review.questions], review.total
+            return [_case(brain, question) for question in review.questions], review
 
         revealed, self._revealed = set(self._revealed), ()
         # The write lane runs this after queued decisions, so none shows again.
-        self._cases, total = await self.app.engine.run("write", read)
+        self._cases, review = await self.app.engine.run("write", read)
         self.steering = None  # From now on a decided question leaves the list by itself.
-        order = ", the most urgent first" if total > 1 else ""
-        self._inbox.border_title = counted(total, "question") + order
+        self._total, self._groups = review.total, {group.id: group for group in review.groups}
+        self._marked &= {*self._groups, *(question.id for question in review.questions)}
         self._draw()
         for question, _ in self._cases[::-1]:
             if revealed.intersection(memory.id for memory in question.memories):
                 self._inbox.point_at(question.id)
 
     def _draw(self) -> None:
-        rows = [
-            line_row(each.question.id, each, case.summary(each.question))
-            for each in self._cases
-            if each.question.id not in self._deciding
-        ]
-        self._inbox.show(rows or [remark("✓ Nothing waits for a decision.", GOOD)])
+        marked = sum(self._groups[key].count if key in self._groups else 1 for key in self._marked)
+        order = ", the most urgent first" if self._total > 1 else ""
+        note = f", {marked:,} marked" if marked else order
+        self._inbox.border_title = counted(self._total, "question") + note
+        self._inbox.show(list(self._rows()) or [remark("✓ Nothing waits for a decision.", GOOD)])
         self._draw_case()
+
+    def _rows(self) -> Iterator[Row[Case]]:
+        waiting = (each for each in self._cases if each.question.id not in self._deciding)
+        for key, cases in groupby(waiting, lambda each: each.question.group):
+            if (group := self._groups[key]).count > 1 and group_note(group):
+                yield caption(partial(case.heading, group))
+            for each in cases:
+                is_marked = not self._marked.isdisjoint([key, each.question.id])
+                yield line_row(
+                    each.question.id, each, case.summary(each.question, is_marked=is_marked)
+                )
 
     def _draw_case(self) -> None:
         chosen = self._inbox.chosen

@@ -34,6 +34,9 @@ def welcome(brain: Brain) -> Welcome | None:
     if count := len(brain.ingest().proposals):
         about = f"{counted(count, 'fact')} from the project's manifests. You see them first."
         offers.append(Offer("ingest", "Start from what the project says", about))
+    if status.sharing and not status.sharing.has_synced:
+        about = f"If teammates share theirs on {status.sharing.remote}. Nothing is sent."
+        offers.insert(0, Offer("receive", "Get the team's memory", about))
     if status.store is None:
         about = "Makes the store, and downloads the 99 MB encoder if it is missing."
         offers.insert(0, Offer("init", "Set up Somna here", about))

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Annotated
 
 from somna.api.base import Result, doc
-from somna.api.results.history import Tally
+from somna.api.results.history import Excerpt, Tally
 from somna.api.results.memories import Memory
 
 
@@ -70,15 +70,31 @@ class Question(Result, frozen=True, kw_only=True):
     reason: str
     memories: Annotated[list[Memory], doc("If there are two, `accept` keeps the second.")]
     choices: Annotated[dict[str, str], doc("What each decision would do.")]
+    group: Annotated[str, doc("Its group's id.")] = ""
+    code: Annotated[Sequence[Excerpt], doc("The lines that bear on two rival texts.")] = ()
+
+
+class QuestionGroup(Result, frozen=True, kw_only=True):
+    """The questions that have one kind, cause, author and source."""
+
+    id: Annotated[str, doc("`review` and `decide` take it for all of them.")]
+    kind: str
+    cause: Annotated[str | None, doc("The commit, file or branch that raised them.")]
+    by: str | None
+    source: Annotated[str | None, doc("The remote, and any rule file, that they came from.")]
+    count: int
 
 
 class ReviewResult(Result, frozen=True, kw_only=True):
     questions: Annotated[list[Question], doc("The most urgent first.")]
     total: int
     counts: Annotated[dict[str, int], doc("How many there are of each kind.")]
+    groups: Annotated[Sequence[QuestionGroup], doc("Of all questions, in their order.")] = ()
 
 
 class DecideResult(Result, frozen=True, kw_only=True):
     kind: str
     memories: Annotated[list[Memory], doc("The question's memories, and any new one.")]
     local: Annotated[bool, doc("The decision is not logged, so it cannot be undone.")] = False
+    decided: Annotated[int, doc("How many questions were settled.")] = 1
+    trusted: Annotated[Sequence[str], doc("The authors who are trusted from now on.")] = ()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Result, doc
@@ -119,3 +120,4 @@ class SyncResult(Result, frozen=True, kw_only=True):
     findings: list[Finding]
     address: Annotated[str, doc("The remote's URL, without credentials, or its path.")]
     first: Annotated[bool, doc("This is the first sync with that remote.")] = False
+    trusted_authors: Sequence[str] = ()

@@ -21,6 +21,21 @@ class StoreStatus(Result, frozen=True, kw_only=True):
     memories: Annotated[dict[str, int], doc("How many are in each state.")]
     disputed: Annotated[int, doc("Current memories that were reported wrong.")]
     unencoded: Annotated[int, doc("Memories that have no vector from the encoder in use.")]
+    unvetted: Annotated[int, doc("Current memories that wait to be accepted here.")] = 0
+
+
+class Sharing(Result, frozen=True, kw_only=True):
+    """How the project's store stands with its remote, as far as is known without asking it."""
+
+    remote: str
+    has_synced: bool
+    synced_at: Annotated[datetime | None, doc("When a sync last succeeded, if that is known.")]
+    unsent: Annotated[int, doc("Memories written or changed here that the remote lacks.")]
+    automatic: Annotated[bool, doc("Agents' sessions start a sync.")]
+    sends: Annotated[bool, doc("Such a sync sends too, and does not only receive.")]
+    failure: Annotated[str | None, doc("Why the last sync failed, if it did.")]
+    trusted: bool
+    trusted_authors: list[str]
 
 
 class StatusResult(Result, frozen=True, kw_only=True):
@@ -29,6 +44,7 @@ class StatusResult(Result, frozen=True, kw_only=True):
     model_note: Annotated[str | None, doc("Why there is no encoder, and how to get one.")]
     root: Annotated[str, doc("The project's folder.")]
     stores: list[StoreStatus]
+    sharing: Annotated[Sharing | None, doc("Null if the project has no usual remote.")] = None
 
 
 class InitResult(Result, frozen=True, kw_only=True):
@@ -38,6 +54,7 @@ class InitResult(Result, frozen=True, kw_only=True):
     model: str | None
     model_note: str | None
     rule_files: list[RuleFile]
+    sharing: Annotated[Sharing | None, doc("Null if the project has no usual remote.")] = None
 
 
 class Check(Result, frozen=True, kw_only=True):

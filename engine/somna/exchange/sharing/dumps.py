@@ -20,7 +20,7 @@ from somna.errors import SomnaError
 from somna.exchange.files import copy_database
 from somna.exchange.sharing import findings, intake, lines
 from somna.exchange.sharing.inspection import inspect
-from somna.store import arrivals, backups, log, merging, migrations
+from somna.store import arrivals, backups, held, log, merging, migrations
 from somna.store.connection import Connection, is_database
 from somna.store.events import Event, MemoryRecorded
 from somna.store.remotes import Refusal
@@ -36,6 +36,11 @@ class Header(msgspec.Struct, omit_defaults=True):
     scope: Scope
     events: int
     unvetted: dict[str, bool] = {}  # Each with whether it was turned down.
+    held: dict[str, bool] = {}  # The events that do not count yet, likewise.
+
+    @classmethod
+    def of(cls, db: Connection, count: int) -> "Header":
+        return cls(DUMP_FORMAT, log.scope(db), count, arrivals.unvetted(db), held.listed(db))
 
 
 def dump(ws: Workspace, request: Dump) -> Snapshot:
@@ -43,7 +48,7 @@ def dump(ws: Workspace, request: Dump) -> Snapshot:
     if path.exists() and not (path.is_file() and (not path.stat().st_size or is_dump(path))):
         raise SomnaError("refused", f"{path} is there already, and is no dump. Name a new file.")
     logged = log.as_erased(store.db, log.everything(store.db))
-    header = Header(DUMP_FORMAT, store.scope, len(logged), arrivals.unvetted(store.db))
+    header = Header.of(store.db, len(logged))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_beside(path)
     try:
@@ -93,6 +98,8 @@ def load(ws: Workspace, request: Load) -> LoadResult:
             arrivals.note(store.db, born & header.unvetted.keys(), None, trusted=False)
             for memory_id in filter(header.unvetted.get, born):
                 arrivals.judge(store.db, memory_id, accepted=False)
+            held.hold(store.db, [event for event in new if event.id in header.held], None)
+            held.refuse(store.db, [event.id for event in new if header.held.get(event.id)])
     theirs = {event.id for event in passed}
     left = findings.find(ws, store, added, lambda event: event.id not in theirs)
     after_merge(ws, store, added)
@@ -137,4 +144,4 @@ def _read_snapshot(path: Path) -> tuple[Header, Sequence[Event]]:
             if migrations.format_of(db) < len(migrations.STEPS):
                 migrations.run_steps(db, rebuild=False)
             logged = log.everything(db)
-            return Header(DUMP_FORMAT, log.scope(db), len(logged), arrivals.unvetted(db)), logged
+            return Header.of(db, len(logged)), logged

@@ -1,14 +1,15 @@
 """Faults that only a merge of two copies can cause, such as cycles and double claims."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations
 
 from somna.api.results import Finding
+from somna.exchange.sharing import holding
 from somna.graph.dependencies import cycles_among
 from somna.reading.lookup import purged_elsewhere
 from somna.reading.versions import latest_version
 from somna.reading.view import View
-from somna.store import catalog, edges, events, log
+from somna.store import catalog, edges, events, held, log
 from somna.store.connection import Connection
 from somna.store.database import Author, Store, Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON
@@ -76,18 +77,18 @@ def purges(db: Connection) -> list[Finding]:
     ]
 
 
-def endings(view: View, records: Iterable[Record], theirs: Sequence[Event]) -> list[Finding]:
-    """Agents here were told these, and an untrusted remote has ended them with no successor."""
-    authors = {event.subject: event.author for event in theirs}
+def endings(db: Connection, ids: Collection[str]) -> list[Finding]:
+    """Of these memories, the ones whose end waits for the review."""
+    waiting = held.waiting(db)
     return [
         Finding(
             kind="ended",
             ids=[record.id],
-            detail=f"{authors[record.id]} made {record.id} {view.state(record)}: "
-            f'"{excerpt(record.text)}"',
+            detail=f'"{excerpt(record.text)}" stays until you decide, with `somna review '
+            f"{record.id}`: {waiting[record.id][-1].author} {way}.",
         )
-        for record in records
-        if not view.shows(record) and not record.successors
+        for record in catalog.by_ids(db, waiting.keys() & ids).values()
+        if (way := holding.what_they_do(db, waiting[record.id]))
     ]
 
 

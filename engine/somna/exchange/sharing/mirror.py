@@ -20,6 +20,7 @@ from somna.workspace import Workspace
 
 FILE_BYTES = 8 << 20  # Well below what hosts refuse.
 LARGEST_FILE_BYTES = 64 << 20
+UNATTENDED_SECONDS = 120  # For each call of git, in a sync that nobody could interrupt.
 
 # The settings of the project's repository that say how to reach its remotes.
 _TRANSPORT = re.compile(
@@ -53,6 +54,7 @@ class Mirror:
         self._env = {k: v for k, v in os.environ.items() if not _REPOSITORY_VARIABLES.match(k)}
         if ws.surface != "cli":
             self._env["GIT_TERMINAL_PROMPT"] = "0"
+        self._patience = UNATTENDED_SECONDS if ws.surface == "background" else None
         self._is_in_git = store.scope == "project" and ws.project.git_dir is not None
         self._add_settings([*_SETTINGS, *(self._project_settings() if self._is_in_git else ())])
 
@@ -165,8 +167,16 @@ class Mirror:
         try:
             command = ["git", *arguments]
             return subprocess.run(
-                command, cwd=self._cwd, env=self._env, input=feed, capture_output=True
+                command,
+                cwd=self._cwd,
+                env=self._env,
+                input=feed,
+                capture_output=True,
+                timeout=self._patience,
             )
+        except subprocess.TimeoutExpired:
+            message = f"{self._target.name} did not answer within {self._patience} s."
+            raise SomnaError("remote_failed", message) from None
         except FileNotFoundError:
             raise SomnaError("remote_failed", "A sync needs git, which is not installed.") from None
 

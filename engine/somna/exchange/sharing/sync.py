@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from somna import settings
 from somna.aftermath import after_merge
 from somna.api.base import Scope
 from somna.api.exchange import Sync
@@ -18,12 +19,12 @@ from somna.code import git
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError, bad_field
 from somna.exchange.locks import alone
-from somna.exchange.sharing import addresses, findings, intake, lines, outgoing
+from somna.exchange.sharing import addresses, findings, holding, intake, lines, outgoing, trust
 from somna.exchange.sharing.inspection import inspect
 from somna.exchange.sharing.mirror import Mirror
 from somna.reading import current
 from somna.reading.view import View
-from somna.store import arrivals, catalog, location, log, merging, remotes, themes
+from somna.store import arrivals, catalog, location, log, merging, remotes
 from somna.store.database import Store
 from somna.store.events import Event, MemoryPurged
 from somna.store.records import Record
@@ -35,10 +36,7 @@ MOST_ATTEMPTS = 12
 
 
 def sync(ws: Workspace, request: Sync) -> SyncResult:
-    if ws.is_agent and (request.trust or request.rewrite):
-        raise SomnaError("refused", "Only a person may trust a remote, or rewrite its history.")
-    if request.rewrite and request.receive_only:
-        raise bad_field("invalid_params", "rewrite", "sends, so it cannot go with `receive_only`.")
+    _check(ws, request)
     scope: Scope = "user" if request.user else "project"
     target = addresses.resolve(ws, scope, request.remote)
     if request.dry_run:
@@ -46,21 +44,44 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
         return replace(due, sent=0) if request.receive_only else due
     store = ws.store_for_writing(scope)
     _require_own_mirror(ws.view.checkout, store)
+    if request.auto is False:
+        settings.save(ws.project.folder, "auto_sync", False)
     with alone(store.path, "sync"):
         exchange = _Exchange(ws, store, target)
         if request.trust is False:  # That must hold even if the remote cannot be reached.
-            exchange.set_trust(False)
+            exchange.set_trust(False, request.authors)
         try:
-            exchange.receive(request.trust)
+            exchange.fetch()
+            if request.trust:
+                exchange.set_trust(True, request.authors)
+            exchange.receive()
             if not request.receive_only:
                 exchange.send(rewrite=request.rewrite)
         except SomnaError as error:
             if error.code != "remote_failed":
                 raise
+            with store.locked():
+                remotes.note_failure(store.db, target.address, error.message)
             raise SomnaError(error.code, f"{error.message}\n{exchange.outcome()}") from error
         finally:
             after_merge(ws, store, exchange.added)
-        return exchange.result()
+        result = exchange.finish(request)
+    if request.auto:
+        settings.save(ws.project.folder, "auto_sync", True)
+    return result
+
+
+def _check(ws: Workspace, request: Sync) -> None:
+    if ws.is_agent and (request.trust or request.rewrite):
+        raise SomnaError("refused", "Only a person may trust a remote, or rewrite its history.")
+    if ws.is_agent and request.auto:
+        raise SomnaError("refused", "Only a person may turn on automatic syncs.")
+    if request.rewrite and request.receive_only:
+        raise bad_field("invalid_params", "rewrite", "sends, so it cannot go with `receive_only`.")
+    if request.authors and request.trust is None:
+        raise bad_field("invalid_params", "authors", "goes with `trust`.")
+    if request.user and request.auto is not None:
+        raise bad_field("invalid_params", "auto", "is for a project, so it cannot go with `user`.")
 
 
 def _preview(view: View, scope: Scope, target: addresses.Target) -> SyncResult:
@@ -108,33 +129,37 @@ class _Exchange:
         self._sent = self._withheld = 0
         self._first = _is_first(remotes.at(store.db, target.address))
 
-    def set_trust(self, trusted: bool) -> None:
+    def set_trust(self, trusted: bool, authors: Sequence[str]) -> None:
         with self._store.locked():
             remote = remotes.at(self._db, self._target.address)
-            if remote and remote.trusted != trusted:
-                remotes.set_trust(self._db, remote, trusted)
-                themes.discard_names(self._db)
+            if remote and authors:
+                trust.set_authors(self._db, remote.key, authors, trusted)
+            elif remote:
+                trust.set_remote(self._db, remote, trusted)
 
-    def receive(self, trust: bool | None = None) -> None:
-        db = self._db
+    def fetch(self) -> None:
         self._ws.progress("Fetching")(0, 1)
         self._tip = self._mirror.fetch()
         with self._store.locked():
+            self._remote()
+
+    def receive(self) -> None:
+        db = self._db
+        with self._store.locked():
             remote = self._remote()
-        if trust:
-            self.set_trust(True)
-        since = self._starting_point(remote)
-        passed, refused = inspect(db, self._read(since))
+        passed, refused = inspect(db, self._read(self._starting_point(remote)))
         for turn in intake.turns(self._ws, passed):
             with self._store.locked():
                 self._merge(turn)
         with self._store.locked():
-            ours = {event.id for event in remotes.unsent(db, remote)} if passed else set()
-        found = findings.find(self._ws, self._store, passed, lambda e: e.id in ours)
-        self._findings += [each for each in found if each not in self._findings]
+            theirs = [*passed, *holding.release_needless(self._ws.view, db)]
+            ours = {event.id for event in remotes.unsent(db, remote)} if theirs else set()
+        found = findings.find(self._ws, self._store, theirs, lambda e: e.id in ours)
         with self._store.locked():
+            found += findings.endings(db, {e.subject for e in self.added if holding.may_end(e)})
             remotes.quarantine(db, remote, refused)
             remotes.reach(db, remote, self._tip, __version__)
+        self._findings += [each for each in found if each not in self._findings]
         self._refused += refused
 
     def send(self, *, rewrite: bool) -> None:
@@ -143,6 +168,7 @@ class _Exchange:
             if (failure := self._push(rewrite=rewrite)) is None:
                 return
             time.sleep(random.uniform(0, 0.05 * attempt))
+            self.fetch()
             self.receive()
             if self._tip == over and ".lock" not in failure.message:  # No race was lost.
                 raise failure
@@ -158,15 +184,23 @@ class _Exchange:
         kept = f"The {len(self.added):,} events that were received are kept. "
         return f"{kept if self.added else ''}Nothing is lost: the next sync sends what waits."
 
-    def result(self) -> SyncResult:
+    def finish(self, request: Sync) -> SyncResult:
         with self._store.locked():
+            remote = self._remote()
+            sends = not request.receive_only or (remote.sends and not request.auto)
+            for name in (n for n in request.authors if not log.has_author(self._db, n)):
+                self._ws.notice(f"Nothing here is by {name!r} yet. `somna review` has the names.")
+            if request.authors and remote.trusted:
+                self._ws.notice(f"All of {remote.name} is trusted, until `somna sync --no-trust`.")
+            remotes.note_success(self._db, remote, self._ws.now, sends=sends)
             return SyncResult(
                 remote=self._target.name,
                 ref=self._mirror.ref,
                 received=len(self.added),
                 sent=self._sent,
                 withheld=self._withheld,
-                trusted=self._remote().trusted,
+                trusted=remote.trusted,
+                trusted_authors=tuple(sorted(remotes.trusted_authors(self._db, remote.key))),
                 unvetted=len(current.undecided(self._ws.view, self._store)),
                 quarantined=intake.present(self._refused),
                 findings=self._findings,
@@ -201,18 +235,24 @@ class _Exchange:
 
     def _merge(self, turn: Sequence[Event]) -> None:
         db, remote, view = self._db, self._remote(), self._ws.view
-        subjects = {event.subject for event in turn}
+        subjects, authors = {e.subject for e in turn}, remotes.trusted_authors(db, remote.key)
         before = {record.id: record for record in catalog.by_ids(db, subjects).values()}
-        self.added += merging.merge(db, turn)
+        shown = {record.id for record in before.values() if view.shows(record)}
+        at_risk = {e.subject for e in turn if not remote.trusted and holding.may_end(e)}
+        guarded = holding.relied_on(view, db, [before[key] for key in at_risk & before.keys()])
+        vetted = before.keys() - arrivals.unvetted_among(db, before)
+        self.added += (new := merging.merge(db, turn))
+        untrusted = [] if remote.trusted else [e for e in new if e.author not in authors]
+        holding.hold(db, remote.key, (event for event in untrusted if event.subject in guarded))
         after = catalog.by_ids(db, subjects).values()
-        news = [record.id for record in after if _says_more(view, record, before.get(record.id))]
-        arrivals.note(db, news, remote.key, trusted=remote.trusted)
+        news = {r.id for r in after if _says_more(view, r, before.get(r.id), r.id in shown)}
+        doubtful = news & {event.subject for event in untrusted}
+        arrivals.note(db, news - doubtful, remote.key, trusted=True)
+        arrivals.note(db, doubtful, remote.key, trusted=False)
+        arrivals.keep_as_vetted_once(db, doubtful & vetted)
         arrivals.trace(db, subjects, remote.key)
+        trust.vet_by_author(db, remote.key, news)
         remotes.settle(db, remote, [event.id for event in turn])
-        if not remote.trusted:
-            told = before.keys() - arrivals.unvetted_among(db, before)
-            ended = (r for r in after if r.id in told and view.shows(before[r.id]))
-            self._findings += findings.endings(view, ended, turn)
 
     def _push(self, *, rewrite: bool) -> SomnaError | None:
         db, store, mirror = self._db, self._store, self._mirror
@@ -251,13 +291,13 @@ def _all_shared(store: Store, remote: Remote, chosen: Sequence[Event]) -> list[E
     return log.as_erased(store.db, [e for e in log.everything(store.db) if e.id not in withheld])
 
 
-def _says_more(view: View, new: Record, old: Record | None) -> bool:
+def _says_more(view: View, new: Record, old: Record | None, was_shown: bool) -> bool:
     """Whether an agent could now be told words that it could not before."""
 
     def words(record: Record) -> tuple[object, ...]:
         holder = record.holder and record.holder.worker
         return record.title, record.assignee, holder, record.sightings
 
-    if old is None or (view.shows(new) and not view.shows(old)):
+    if old is None or (view.shows(new) and not was_shown):
         return True
     return any(said and said != was for said, was in zip(words(new), words(old), strict=True))

@@ -1,0 +1,23 @@
+"""The sync that an agent's session starts: `python -m somna.background FOLDER`."""
+
+import os
+import sys
+from contextlib import suppress
+
+from somna.brain import Brain
+from somna.errors import SomnaError
+
+# Nobody is there to answer, and a window that asks for a password would come from nowhere.
+NO_QUESTIONS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+
+
+def main(folder: str) -> None:
+    """A failure is noted in the store, where `status` and `doctor` find it."""
+    os.environ.update(NO_QUESTIONS)
+    with Brain(folder, surface="background") as brain, suppress(SomnaError):
+        if (sharing := brain.status().sharing) and sharing.automatic:
+            brain.sync(receive_only=not sharing.sends)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,38 @@
+"""Start a sync in a process of its own, so that no session ever waits for the network."""
+
+import os
+import sys
+from _thread import start_new_thread
+from contextlib import suppress
+
+from somna.code import git
+from somna.store import location, remotes
+from somna.workspace import Workspace
+
+
+def start(ws: Workspace) -> None:
+    """Only after a first sync by hand, so that the setting sends nothing to a new place."""
+    if not ws.settings.auto_sync:
+        return
+    import subprocess
+
+    stores = [store for store in ws.stores("project") if store.writable]
+    if not any(remote.synced_at for store in stores for remote in remotes.known(store.db)):
+        return
+    folder = ws.project.folder
+    if folder.name == location.LOCAL_FOLDER and git.paths(folder, "ls-files", "-z"):
+        return  # A store that came with a clone could name any remote.
+    command = [sys.executable, "-P", "-m", "somna.background", str(ws.project.root)]
+    environment = os.environ | {"SOMNA_HOME": str(ws.home)}
+    quiet = subprocess.DEVNULL
+    with suppress(OSError):
+        child = subprocess.Popen(
+            command,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            env=environment,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        )
+        start_new_thread(child.wait, ())
