@@ -19,11 +19,11 @@ DIFF_CHARACTERS = 140
 SHOWN_CHARACTERS = 70
 
 
-def change_of(found: Drift, source: Source) -> tuple[str, str | None, str | None]:
-    """The reason, a diff, and what the memory states that the code has lost."""
+def change_of(found: Drift, source: Source) -> tuple[str, str | None, str | None, int | None]:
+    """The reason, a diff, what the memory states that the code has lost, and the changed line."""
     edits = _edits(found, source)
     reason, contradicted = _change(found, source, edits)
-    return reason, _diff(edits), contradicted
+    return reason, _diff(edits), contradicted, _line_of(edits, source, found.place.symbol)
 
 
 def absence_of(checkout: Checkout, sighting: Sighting) -> str:
@@ -70,6 +70,15 @@ def _change(found: Drift, source: Source, edits: list[Edit]) -> tuple[str, str |
             )
         return f"{subject} no longer has the word `{quote.value}`, outside comments.", quote.value
     return f"{subject} was rewritten.", None
+
+
+def _line_of(edits: list[Edit], source: Source, symbol: str | None) -> int | None:
+    """Of the first edit that left a line. An edit has its line without the comments."""
+    lines = source.text.split("\n")
+    spans = source.outline.lines(symbol) if symbol and source.outline else [(1, len(lines))]
+    numbers = [number for first, last in spans for number in range(first, last + 1)]
+    wanted = filter(None, ((edit.new or "").strip() for edit in edits))
+    return next((n for new in wanted for n in numbers if new in lines[n - 1]), None)
 
 
 def _contradiction(item: str, edit: Edit | None, subject: str, code: str) -> str:

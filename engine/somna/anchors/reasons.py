@@ -9,18 +9,18 @@ from somna.code.source import Source
 
 def describe(checkout: Checkout, found: Drift) -> Anchor:
     state, place, sighting = found.state, found.place, found.sighting
-    diff = contradicted = None
+    diff = contradicted = changed_line = None
     source = checkout.source(place.path) if state in ("fresh", "moved", "changed") else None
     if state == "changed" and source:
         from somna.anchors.differences import change_of
 
-        reason, diff, contradicted = change_of(found, source)
+        reason, diff, contradicted, changed_line = change_of(found, source)
         is_told = found.evidence and found.evidence.kind == "name"
         reason = f"{reason} {'' if is_told else _move(found)}".strip()
     elif state == "missing":
         from somna.anchors.differences import absence_of
 
-        reason = absence_of(checkout, sighting)
+        reason, changed_line = absence_of(checkout, sighting), sighting.line
     elif state == "unknown":
         reason = f"{place.path} {found.obstacle}, so this cannot be checked for now."
     else:
@@ -37,6 +37,7 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         diff=diff,
         contradicted=contradicted,
         drift=state in STALE and not found.stale,
+        changed_line=changed_line,
     )
 
 

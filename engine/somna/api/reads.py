@@ -73,7 +73,9 @@ class Check(Request, frozen=True):
     all: Annotated[bool, doc("Also list memories whose code changed without bearing on them.")] = (
         False
     )
-    since: Annotated[str | None, doc("Only what was changed after this commit or branch.")] = None
+    since: Annotated[
+        str | None, doc("Only what changed since the merge base with this revision.")
+    ] = None
 
 
 class Affected(Request, frozen=True):

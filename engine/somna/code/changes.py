@@ -16,17 +16,16 @@ class Changes:
     def __init__(self, checkout: Checkout, revision: str) -> None:
         self._checkout, self._is_first = checkout, False
         old, dots, new = revision.partition("..." if "..." in revision else "..")
-        self._old = _commit(checkout, old)
+        self.old = _commit(checkout, old)
         self._new = _commit(checkout, new) if dots else None
         if dots == "...":
-            base = git.run(checkout.root, "merge-base", self._old, self._new or "")
-            self._old = base.decode().strip() if base else self._old
-        ends = filter(None, (self._old, self._new))
+            self.old = merge_base(checkout, old, new)
+        ends = filter(None, (self.old, self._new))
         options = ("--name-only", "--no-renames", "--relative", "-z")
-        self._paths = set(git.paths(checkout.root, "diff", *options, *ends, "--") or ())
+        self.paths = set(git.paths(checkout.root, "diff", *options, *ends, "--") or ())
         if self._new is None:
             untracked = ("ls-files", "-z", "--others", "--exclude-standard")
-            self._paths.update(git.paths(checkout.root, *untracked) or ())
+            self.paths.update(git.paths(checkout.root, *untracked) or ())
         self._source = cache(self._read)
 
     @classmethod
@@ -39,28 +38,28 @@ class Changes:
 
     def versions(self, path: str) -> list[str]:
         """A file's text before and after."""
-        sources = (self._source(end, path) for end in (self._old, self._new))
+        sources = (self._source(end, path) for end in (self.old, self._new))
         return [source.text if source else "" for source in sources]
 
     def touch(self, place: Place) -> bool:
         """Whether the diff changes a symbol's shape, or anything in a file or folder."""
         if place.symbol is None:
-            return any(place.holds(Place(path)) for path in self._paths)
-        if place.path not in self._paths:
+            return any(place.holds(Place(path)) for path in self.paths)
+        if place.path not in self.paths:
             return False
         before, after = (
             source.outline.shape(place.symbol).tokens
             if source and source.outline and source.defines(place.symbol)
             else None
-            for source in (self._source(end, place.path) for end in (self._old, self._new))
+            for source in (self._source(end, place.path) for end in (self.old, self._new))
         )
         return before != after
 
     def commits(self) -> set[str]:
         """Those of a range."""
         if self._is_first:
-            return {self._old}
-        listed = git.run(self._checkout.root, "rev-list", self._new or "HEAD", f"^{self._old}")
+            return {self.old}
+        listed = git.run(self._checkout.root, "rev-list", self._new or "HEAD", f"^{self.old}")
         return set((listed or b"").decode().split())
 
     def _read(self, commit: str | None, path: str) -> Source | None:
@@ -70,6 +69,21 @@ class Changes:
         return None if content is None else Source(path, content)
 
 
+def merge_base(checkout: Checkout, one: str, other: str = "HEAD") -> str:
+    if base := git.run(
+        checkout.root, "merge-base", _commit(checkout, one), _commit(checkout, other)
+    ):
+        return base.decode().strip()
+    names = " and ".join(repr(excerpt(name or "HEAD", 60)) for name in (one, other))
+    raise SomnaError("not_found", f"{names} have no commit in common.{_if_shallow(checkout)}")
+
+
+def _if_shallow(checkout: Checkout) -> str:
+    if git.run(checkout.root, "rev-parse", "--is-shallow-repository") != b"true\n":
+        return ""
+    return " This clone is shallow: run `git fetch --unshallow`, or in CI set `fetch-depth: 0`."
+
+
 def _commit(checkout: Checkout, name: str) -> str:
     root, wanted = checkout.root, f"{name or 'HEAD'}^{{commit}}"
     found = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted)
@@ -77,4 +91,5 @@ def _commit(checkout: Checkout, name: str) -> str:
         return found.decode().strip()
     if git.run(root, "rev-parse", "--git-dir") is None:
         raise SomnaError("refused", f"{root} is not in a git repository, so it has no diff.")
-    raise SomnaError("not_found", f"Git knows no commit {excerpt(name or 'HEAD', 60)!r}.")
+    shown = excerpt(name or "HEAD", 60)
+    raise SomnaError("not_found", f"Git knows no commit {shown!r}.{_if_shallow(checkout)}")

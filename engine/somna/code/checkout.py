@@ -41,7 +41,7 @@ class Checkout:
             for file, text in dict(unsaved).items()
             if file.is_relative_to(self.root)
         }
-        self._project, self.store_folder = project, project.folder
+        self.project, self.store_folder = project, project.folder
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
@@ -74,7 +74,7 @@ class Checkout:
 
     @cached_property
     def files(self) -> list[str]:
-        return listing.list_files(self.root, self._project.git_dir is not None)
+        return listing.list_files(self.root, self.project.git_dir is not None)
 
     @cached_property
     def folders(self) -> set[str]:
@@ -95,7 +95,7 @@ class Checkout:
 
     @cached_property
     def head(self) -> str | None:
-        return git.head(self.root) if self._project.git_dir else None
+        return git.head(self.root) if self.project.git_dir else None
 
     @cached_property
     def basis(self) -> Basis | None:
@@ -168,7 +168,7 @@ class Checkout:
         """Up to date. A damaged one is made anew, and one that cannot be written is not kept."""
         from somna.code.index import FILE_NAME
 
-        file = self._project.folder / FILE_NAME
+        file = self.project.folder / FILE_NAME
         for _ in range(2):
             try:
                 return self._open_index(file)

@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class Index:
         self._root = root
         self._checkout = os.fsencode(root)
         self.parsed = 0
+        self._replaced: dict[str, scanning.Scan] = {}
         if file and not file.exists():
             file.touch(0o600)
         self._db = Connection(file)
@@ -88,7 +90,17 @@ class Index:
         """The symbols with this unqualified name."""
         sql = f"""SELECT path, name FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}
                   AND leaf = :name ORDER BY path, name"""
-        return [Place(*row) for row in self._rows(sql, name=name)]
+        found = [Place(*row) for row in self._rows(sql, name=name) if row[0] not in self._replaced]
+        others = (Place(path, n) for path, scan in self._replaced.items() for n in scan.symbols)
+        return found + [place for place in others if leaf(place.symbol or "") == name]
+
+    def with_other_files(self, scans: Iterable[scanning.Scan]) -> "Index":
+        """One that is searched as if some files were different. It is open while this one is."""
+        other = copy(self)
+        other._replaced = {scan.path: scan for scan in scans}
+        other._marks = [each for each in self._marks if each[0] not in other._replaced]
+        other._marks += [(path, scan.marks) for path, scan in other._replaced.items()]
+        return other
 
     def names(self) -> list[str]:
         sql = (

@@ -43,9 +43,12 @@ def _scan_all(root: Path, paths: Sequence[str]) -> list[Scan]:
 
 def _scan_one(root: Path, path: str) -> Scan:
     try:
-        source = Source.read(root, path)
+        return scan_of(path, Source.read(root, path))
     except OSError:
         return Scan(path)
+
+
+def scan_of(path: str, source: Source | None) -> Scan:
     if source is None or not source.is_text or is_generated(source):
         return Scan(path)
     marks = array("I", map(crc32, map(str.encode, source.words))).tobytes()

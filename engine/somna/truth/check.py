@@ -10,35 +10,36 @@ from somna.reading import lookup
 from somna.reading.presenting import doubts_of, present
 from somna.reading.view import Located, View
 from somna.truth.catching_up import catch_up
+from somna.truth.since import Since
 from somna.workspace import Workspace
 
 
 def check(ws: Workspace, request: Check) -> CheckResult:
-    view, since = ws.view, request.since
-    diffs = [Changes(view.checkout, each) for each in (f"{since}...", "HEAD")] if since else []
+    view = ws.view
+    since = Since(view.checkout, request.since) if request.since else None
     unread, states = catch_up(ws), list(anchored(view))
-    checked = len(states)
-    if diffs:
-        states = [
-            (m, [d for d in drifts if any(is_touched(d, c) for c in diffs)]) for m, drifts in states
-        ]
-    stale = present(view, [memory for memory, drifts in states if any(d.stale for d in drifts)])
+    all_stale = [(m, drifts) for m, drifts in states if any(found.stale for found in drifts)]
+    stale = present(view, [m for m, d in all_stale if not since or since.made_stale(m.record, d)])
     stale.sort(key=lambda memory: not any(anchor.contradicted for anchor in memory.anchors))
-    listed = {memory.id for memory in stale}
+    listed = {memory.record.id for memory, _ in all_stale}
     in_doubt = present(view, [m for m in doubted(view) if m.record.id not in listed])
-    if diffs:
-        commits = diffs[0].commits()
-        in_doubt = [m for m in in_doubt if any(doubt.commit in commits for doubt in m.doubts)]
-    rest = [(m, {d.state for d in drifts}) for m, drifts in states if m.record.id not in listed]
+    if since:
+        in_doubt = [m for m in in_doubt if any(each.commit in since.commits for each in m.doubts)]
+    rest = [
+        (memory, {d.state for d in drifts if not since or is_touched(d, since.changes)})
+        for memory, drifts in states
+        if memory.record.id not in listed
+    ]
     listed.update(memory.id for memory in in_doubt)
     drifted = [m for m, found in rest if found.intersection(STALE) and m.record.id not in listed]
     return CheckResult(
         memories=stale,
         doubted=in_doubt,
-        checked=checked,
+        checked=len(states),
         unchecked=present(view, [memory for memory, found in rest if "unknown" in found]),
         drifted=tuple(present(view, drifted)) if request.all else (),
         unread=unread,
+        already_stale=len(all_stale) - len(stale),
     )
 
 

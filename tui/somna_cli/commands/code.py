@@ -5,10 +5,14 @@ from typing import Any
 
 from somna import Memory, SomnaError, operations
 from somna.api.results import CheckResult, IndexResult, IngestResult, MemoriesResult, MemoryResult
+from somna.text.inert import excerpt
+from somna_cli.annotations import FORMAT, annotation
 from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import INDENT, anchor_rows, card, done
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
+
+ANNOTATED_CHARACTERS = 600
 
 
 def _cards(
@@ -33,7 +37,11 @@ def _affected(result: MemoriesResult, call: Call) -> Iterator[Row]:
 
 def _check(call: Call) -> Any:
     if call.options.get("strict") and call.brain.status().store is None:
-        raise SomnaError("not_found", "There is no store here, so nothing could be checked.")
+        raise SomnaError(
+            "not_found",
+            "There is no store here, so nothing could be checked. "
+            "In a new clone, `somna sync --receive-only` gets the team's.",
+        )
     result = call.operate()
     call.failed = bool(call.options.get("strict") and result.memories)
     return result
@@ -42,7 +50,10 @@ def _check(call: Call) -> Any:
 def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
     listed = [*result.memories, *result.doubted, *result.drifted, *result.unchecked]
     once = {memory.id: memory for memory in listed}.values()
-    yield from _cards(once, diffs=True, drift=bool(call.params.get("all")))
+    if call.options.get("format") == "github":
+        yield from _annotations(result)
+    else:
+        yield from _cards(once, diffs=True, drift=bool(call.params.get("all")))
     gap = "\n" if listed else ""
     total = counted(result.checked, "anchored memory")
     if result.memories:
@@ -50,8 +61,12 @@ def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
             f"{gap}Stale: {len(result.memories):,} of {total}. "
             "If one still holds, `somna verify ID`; if not, `somna correct` or `somna forget`."
         )
+    elif call.params.get("since"):
+        call.tell(f"{gap}These changes made nothing stale among {total}.")
     else:
         call.tell(f"{gap}Nothing is stale among {total}.")
+    if result.already_stale:
+        call.tell(f"Stale before these changes: {result.already_stale:,}. `somna check` lists all.")
     if result.doubted:
         call.tell(
             f"Doubted: {len(result.doubted):,}. These are only questions. "
@@ -63,6 +78,26 @@ def _checked(result: CheckResult, call: Call) -> Iterator[Row]:
         call.tell(f"Too many commits are new, so {result.unread:,} of them were not read.")
     if result.unchecked:
         call.tell(f"{counted(len(result.unchecked))} could not be checked.")
+
+
+def _annotations(result: CheckResult) -> Iterator[Row]:
+    for memory in result.memories:
+        advice = (
+            f"Run `somna correct {memory.id}`, or `somna verify {memory.id}` if it still holds. "
+            "Then `somna sync`."
+        )
+        for anchor in (each for each in memory.anchors if each.is_stale):
+            message = f"{excerpt(memory.text, ANNOTATED_CHARACTERS)}\n{anchor.reason}\n{advice}"
+            line = anchor.changed_line or anchor.line
+            yield annotation("error", f"Memory {memory.id} is stale", message, anchor.path, line)
+    for memory in result.doubted:
+        message = f"{excerpt(memory.text, ANNOTATED_CHARACTERS)}\n{memory.doubts[0].reason}"
+        path, line = next(((each.path, each.line) for each in memory.anchors), (None, None))
+        yield annotation("notice", f"Does memory {memory.id} still hold?", message, path, line)
+    for memory in result.unchecked:
+        for anchor in (each for each in memory.anchors if each.state == "unknown"):
+            title = f"Memory {memory.id} was not checked"
+            yield annotation("warning", title, anchor.reason or "", anchor.path, None)
 
 
 def _verified(result: MemoriesResult, call: Call) -> Iterator[Row]:
@@ -106,13 +141,15 @@ CHECK = Command(
     options=[
         option(
             "--since",
-            "Only what was changed after this commit or branch.",
+            "Only what the changes since the merge base with this revision did.",
             dest="since",
             metavar="REV",
         ),
         switch("--strict", "Exit with 1 if any is stale, or if there is no store."),
+        FORMAT,
     ],
     run=_check,
+    examples=["somna check", "somna check --strict --since origin/main --format github"],
 )
 COMMANDS = (
     Command(

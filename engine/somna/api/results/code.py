@@ -16,6 +16,7 @@ class CheckResult(Result, frozen=True, kw_only=True):
     unchecked: Annotated[list[Memory], doc("Memories whose files cannot be read or parsed.")]
     drifted: Annotated[Sequence[Memory], doc("With `all`, others whose code has changed.")] = ()
     unread: Annotated[int, doc("How many new commits were left out, of very many.")] = 0
+    already_stale: Annotated[int, doc("With `since`, how many were stale at the merge base.")] = 0
 
 
 class Note(Result, frozen=True, kw_only=True):

@@ -23,6 +23,7 @@ class Anchor(Result, frozen=True, kw_only=True):
     diff: Annotated[str | None, doc("The lines that changed, each after `- ` or `+ `.")] = None
     contradicted: Annotated[str | None, doc("A quoted value that the code no longer has.")] = None
     drift: Annotated[bool, doc("It changed, but not where the memory's claim lies.")] = False
+    changed_line: Annotated[int | None, doc("The line that its reason is about, or was.")] = None
 
     @property
     def is_stale(self) -> bool:
