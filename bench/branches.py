@@ -12,13 +12,13 @@ import json
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scratch import git, line, rows, scratch_brain
 from somna import Brain, Memory, SomnaError
 from truth import SETS
-from contextlib import suppress
 
 
 class Outcome(NamedTuple):
@@ -37,6 +37,7 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
     by_commit = defaultdict(list)
     for label in (each for each in labels if each["commit"] in order and each.get("now")):
         by_commit[label["commit"]].append(label)
+    git(root, "remote", "remove", "origin")  # Its default branch has every commit already.
     git(root, "checkout", "-q", "-B", "main", start)
     old = {x["id"]: _write(brain, facts[x["id"]]) for each in by_commit.values() for x in each}
     pairs = []
@@ -45,7 +46,9 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
         return brain.show(memory.id).memory.state == "live"
 
     def each_pair(measure: str, among: list[tuple[Memory, Memory]], side: int) -> list[Outcome]:
-        return [Outcome(measure, is_served(p[side]) > is_served(p[1 - side]), p[1].text) for p in among]
+        return [
+            Outcome(measure, is_served(p[side]) > is_served(p[1 - side]), p[1].text) for p in among
+        ]
 
     for commit in sorted(by_commit, key=order.index):
         git(root, "checkout", "-q", "-B", "main", f"{commit}^")
@@ -57,7 +60,8 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
             with suppress(SomnaError):  # What it cites may have a new name by now.
                 lessons.append(_write(brain, lasting.pop(name)).id)
         new = [
-            (old[x["id"]], brain.correct(old[x["id"]].id, x["now"]).memory) for x in by_commit[commit]
+            (old[x["id"]], brain.correct(old[x["id"]].id, x["now"]).memory)
+            for x in by_commit[commit]
         ]
         yield from each_pair("new on its branch", new, 1)
         git(root, "checkout", "-q", "main")
@@ -76,8 +80,6 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
     yield from each_pair("new at the end", pairs, 1)
     git(root, "checkout", "-q", "--detach", start)
     yield from each_pair("old at the start", pairs, 0)
-
-
 
 
 def _write(brain: Brain, fact: dict[str, Any]) -> Memory:
@@ -105,7 +107,9 @@ def main() -> None:
     found["all"] = [each for name in given.sets for each in found[name]]
     print(line("", *(name[:11] for name in found)))
     for measure in dict.fromkeys(each.measure for each in found["all"]):
-        counts = [Counter(o.is_right for o in each if o.measure == measure) for each in found.values()]
+        counts = [
+            Counter(o.is_right for o in each if o.measure == measure) for each in found.values()
+        ]
         print(line(measure, *(f"{count[True]}/{count.total()}" for count in counts)))
     if given.log:
         wrong = [[name, *o] for name in given.sets for o in found[name] if not o.is_right]

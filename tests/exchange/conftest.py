@@ -25,3 +25,13 @@ def sample(tmp_path):
 def team(tmp_path):
     with Team(tmp_path / "team") as made:
         yield made
+
+
+@pytest.fixture
+def ann(team):
+    return team.clone("ann")
+
+
+@pytest.fixture
+def bob(team):
+    return team.clone("bob")

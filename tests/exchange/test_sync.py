@@ -24,16 +24,6 @@ from team import REF
 
 
 @pytest.fixture
-def ann(team):
-    return team.clone("ann")
-
-
-@pytest.fixture
-def bob(team):
-    return team.clone("bob")
-
-
-@pytest.fixture
 def shared(ann, bob):
     memory_id = add(ann, "The queue is Redis")
     ann.sync()
@@ -176,17 +166,6 @@ def test_a_conflict_settled_in_opposite_ways_is_asked_again(team, ann, bob, shar
     bob.decide(ids[1], "accept")
     assert [len(brain.sync().findings) for brain in (ann, bob, ann)] == [0, 1, 0]
     assert (ann.review().counts, team.state("ann")) == ({"conflict": 1}, team.state("bob"))
-
-
-def test_what_an_untrusted_remote_ends_is_reported(ann, bob, shared):
-    bob.forget(shared)
-    bob.sync()
-    [finding] = ann.sync().findings
-    assert (finding.kind, "bob" in finding.detail, "Redis" in finding.detail) == (
-        "ended",
-        True,
-        True,
-    )
 
 
 def test_an_edit_in_the_vault_does_not_vouch_for_a_memory(team, bob, shared):

@@ -2,8 +2,9 @@
 
 import pytest
 
-from somna import Brain
+from somna import Brain, NewMemory
 from support import add, commit, edit, state_of, texts, write
+from team import Team
 
 
 @pytest.fixture
@@ -103,3 +104,27 @@ async def test_one_key_verifies_all_that_a_commit_or_a_symbol_raised(brain, repo
         assert f"Commit {raised[:7]}" in user.screen
         await user.press("A")
         assert "Nothing waits" in user.screen
+
+
+async def test_marked_questions_are_decided_by_one_key(brain, tui):
+    ids = [add(brain, text) for text in ("Alpha.", "Beta.", "Gamma.")]
+    brain.confirm(ids, wrong=True)
+    async with tui("escape", "2", "space", "down", "space") as user:
+        assert "2 marked" in user.screen
+        await user.press("r")
+        assert texts(brain.list().memories) == ["Beta."]
+        await user.press("u", "G", "space")
+        assert "2 marked" in user.screen
+
+
+async def test_a_group_is_accepted_and_its_author_trusted(tui, tmp_path):
+    with Team(tmp_path / "team") as team:
+        for name, facts in {"bob": ("Alpha.", "Beta."), "cat": ("Gamma.",)}.items():
+            (writer := team.clone(name)).remember_many([NewMemory(text) for text in facts])
+            writer.sync()
+        (ann := team.clone("ann")).sync()
+        async with tui("escape", "2", folder=team.folder / "ann") as user:
+            await user.click("Alpha.")
+            await user.press("escape", "G", "v")
+            assert "Trusted from now on: bob." in user.screen
+        assert [group.by for group in ann.review().groups] == ["cat"]
