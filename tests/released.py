@@ -73,9 +73,12 @@ def _live(folder):
     def open_as(name, root="repo", **options):
         return Brain(folder / root, home=folder / "home", by=name, model=DEFAULT_MODEL, **options)
 
+    def git(*arguments, root="repo"):
+        command = ["git", "-c", "user.name=ann", "-c", "user.email=", *arguments]
+        subprocess.run(command, cwd=folder / root, check=True)
+
     for arguments in (["repo"], ["other"], ["--bare", "remote"]):
-        command = ["git", "init", "-q", "--template=", "-b", "main", *arguments]
-        subprocess.run(command, cwd=folder, check=True)
+        git("init", "-q", "--template=", "-b", "main", *arguments, root=".")
     (code := folder / "repo" / "locks.py").write_text(_CODE)
     ann, agent, bob = open_as("ann"), open_as("agent", agent=True), open_as("bob", "other")
     on(0)
@@ -127,6 +130,17 @@ def _live(folder):
     bob.remember("Bob deploys on Fridays.")
     for brain in (bob, ann):
         brain.sync(str(folder / "remote"))
+    git("add", "locks.py")
+    git("commit", "-qm", "Add locks")
+    git("switch", "-qc", "waiting")
+    code.write_text(f"{_CODE}\nWAIT_SECONDS = 20\n")
+    git("commit", "-qam", "Wait")
+    add("`WAIT_SECONDS` is 20.")
+    git("switch", "-q", "main")
+    bob.sync(str(folder / "remote"))
+    bob.update(second, private=True)
+    bob.sync(str(folder / "remote"))
+    ann.sync(str(folder / "remote"), trust=True, authors=["cy"])
     code.write_text(_CODE.replace("3", "5"))
     ann.dream()
     for day in range(7, 60):

@@ -7,7 +7,7 @@ import pytest
 
 from somna.settings import Settings
 from somna.store.events import PAYLOADS
-from support import ROOT, SOMNA, write
+from support import ROOT, SOMNA, git, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,12 +35,14 @@ def test_the_guides_commands_run(repo, tmp_path, monkeypatch):
     assert "Corrected" in done.stdout
 
 
-@pytest.mark.parametrize("name", ["../README.md", "anchors.md", "dreaming.md"])
+@pytest.mark.parametrize("name", ["../README.md", "anchors.md", "branches.md", "dreaming.md"])
 def test_a_console_shows_what_is_printed(with_encoder, repo, name):
     def plain(text):
         return re.sub(r"\b\d[0-9a-z]{9}\b|\d{4}-\d\d-\d\d", "*", text)
 
     write(repo, "locks/client.py", "MAX_RETRIES = 3\n")
+    git(repo, "config", "user.name", "tester")
+    git(repo, "config", "user.email", "tester@example.com")
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", examples(name, "console"), re.M)
     assert any(shown for _, shown in steps)
     for command, shown in steps:

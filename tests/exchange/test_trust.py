@@ -2,6 +2,7 @@
 
 import pytest
 
+from states import faults_of
 from support import Cli, add, commit, edit, fails, git, state_of, texts, write
 
 REDIS, NATS = "The queue is Redis", "The queue is NATS"
@@ -37,7 +38,7 @@ def told(brain):
 def test_an_ending_waits_for_the_review(team, ann, bob, own, way, decision):
     ENDINGS[way](bob, own)
     assert [finding.kind for finding in pass_on(bob, ann).findings] == ["ended"]
-    ann.rebuild()
+    assert faults_of(ann, {REDIS}) == []
     [question] = ann.review().questions
     assert (question.kind, question.reason) == ("contested", f"bob {way}, through origin.")
     assert told(ann) == [REDIS]

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from somna.errors import SomnaError
-from somna.store import catalog, log, migrations, projection, word_index
+from somna.store import catalog, held, log, migrations, projection, word_index
 from somna.store.connection import Connection, damaged, damaged_index
 from somna.store.records import fold_record
 
@@ -63,6 +63,7 @@ def check_tables(db: Connection) -> None:
 def _check_memories(db: Connection, expected: Connection) -> None:
     """And their words. On the way it fills the tables that are to be compared."""
     subjects, sound = sorted(log.subjects(db)), 0
+    not_counted = held.listed(db)
     fingerprints: dict[str, float] = defaultdict(float)
     for start in range(0, len(subjects), _SLICE):
         some = subjects[start : start + _SLICE]
@@ -77,7 +78,7 @@ def _check_memories(db: Connection, expected: Connection) -> None:
         logged = log.select(db, clauses, some[0], some[-1])
         projection.mark_days(expected, logged)
         for subject, its_own in groupby(logged, attrgetter("subject")):
-            history = projection.as_folded(db, list(its_own))
+            history = projection.as_folded(db, [e for e in its_own if e.id not in not_counted])
             if fold_record(history) != listed.get(subject):
                 raise damaged_index(db.path, f"memory {subject} is not as the log has it")
             projection.project_graph(expected, subject, history)
