@@ -4,7 +4,8 @@
 
 CLONES is as for truth.py. Each commit that made a fact false becomes a branch off its parent, and
 the fact is corrected there. Facts that stay true, about files that the commit changes, are first
-written there too. The branch is then squashed into main and deleted.
+written there too, and an invented lesson is corrected. The branch is then squashed into main and
+deleted.
 """
 
 import argparse
@@ -19,6 +20,8 @@ from typing import Any, NamedTuple
 from scratch import git, line, rows, scratch_brain
 from somna import Brain, Memory, SomnaError
 from truth import SETS
+
+LESSONS = SETS.parent / "pairs" / "heldout.jsonl"
 
 
 class Outcome(NamedTuple):
@@ -40,6 +43,7 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
     git(root, "remote", "remove", "origin")  # Its default branch has every commit already.
     git(root, "checkout", "-q", "-B", "main", start)
     old = {x["id"]: _write(brain, facts[x["id"]]) for each in by_commit.values() for x in each}
+    unrelated = (pair for pair in rows(LESSONS) if pair["label"] == "conflict")
     pairs = []
 
     def is_served(memory: Memory) -> bool:
@@ -55,22 +59,25 @@ def outcomes(folder: Path, brain: Brain) -> Iterator[Outcome]:
         git(root, "checkout", "-q", "-b", "work", commit)
         changed = set(_lines(root, "diff", "--name-only", "main"))
         near = [n for n, f in lasting.items() if changed & {c.split("::")[0] for c in f["cites"]}]
-        lessons = []
+        true_facts = []
         for name in near:
             with suppress(SomnaError):  # What it cites may have a new name by now.
-                lessons.append(_write(brain, lasting.pop(name)).id)
+                true_facts.append(_write(brain, lasting.pop(name)).id)
         new = [
             (old[x["id"]], brain.correct(old[x["id"]].id, x["now"]).memory)
             for x in by_commit[commit]
         ]
+        pair = next(unrelated)
+        rule = brain.correct(brain.remember(pair["a"]).memory.id, pair["b"]).memory
         yield from each_pair("new on its branch", new, 1)
         git(root, "checkout", "-q", "main")
         yield from each_pair("old on main", new, 0)
         for _, correction in new:
             shown = brain.show(correction.id).memory
             yield Outcome("old, or marked", shown.state != "live" or shown.unmerged, shown.text)
-        for lesson in (brain.show(each).memory for each in lessons):
-            yield Outcome("true fact shared", lesson.state == "live", lesson.text)
+        yield Outcome("lesson shared", is_served(rule), rule.text)
+        for fact in (brain.show(each).memory for each in true_facts):
+            yield Outcome("true fact shared", fact.state == "live", fact.text)
         git(root, "merge", "-q", "--squash", "work")
         git(root, "-c", "user.name=bench", "-c", "user.email=", "commit", "-qm", "Squashed")
         git(root, "branch", "-q", "-D", "work")

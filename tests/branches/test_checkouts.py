@@ -221,3 +221,31 @@ def test_it_comes_up_for_review_if_the_branch_dies(brain, repo, tree, lesson, de
 def test_a_renamed_branch_is_not_abandoned(brain, repo, lesson):
     git(repo, "branch", "-m", "wider", "faster")
     assert brain.review().total == 0
+
+
+def test_a_stray_file_does_not_pass_for_the_branch_s_work(brain, repo, tree):
+    old = add(brain, SLOW)
+    write(repo, "a-scratch-file", "left here on every branch")
+    git(repo, "checkout", "-q", "-b", "faster")
+    widen(repo)
+    git(repo, "commit", "-qam", "Widen")
+    new = brain.correct(old, QUICK).memory.id
+    git(repo, "checkout", "-q", "main")
+    assert brain.show(new).memory.unmerged
+
+
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_a_correction_with_no_anchor_is_bound_by_its_words(brain, repo, there, tree, is_merged):
+    never = "A busy database is never retried."
+    retried = "A busy database is retried, with a growing delay."
+    old = add(brain, never)
+    write(tree, "db/busy.go", "package db\n\nfunc RetryWhileBusy(database DB, delay int) {}\n")
+    widen(tree)
+    commit(tree)
+    assert not there.correct(old, retried).memory.anchors
+    assert (texts(brain.list().memories), texts(there.list().memories)) == ([never], [retried])
+    if is_merged:
+        squash(repo, "wider")
+    delete_branch(repo, tree)
+    assert texts(brain.list().memories) == [retried if is_merged else never]
+    assert brain.review().counts == ({} if is_merged else {"abandoned": 1})

@@ -15,6 +15,7 @@ from somna.anchors.sighting import SNIPPET_CHARACTERS
 from somna.anchors.verdicts import judge
 from somna.branches.fitting import code_of, marks_of, tokens_of
 from somna.branches.presence import own_mark
+from somna.branches.wording import closest_file
 from somna.code import git, listing, refs
 from somna.code.checkout import Checkout
 from somna.code.source import Source
@@ -24,6 +25,7 @@ from somna.text.places import Place
 
 MOST_MARKS = 24
 MOST_PLACES = 6
+MOST_FILES = 500
 MOST_VERSIONS = 40  # Of a file, searched for the one that an earlier memory saw.
 MOST_LINES = 20_000
 
@@ -61,14 +63,13 @@ def work_of(
             (sure if bears else guessed).append(change)
     past = list(_since_earlier(checkout, subjects, earlier, texts)) if earlier else []
     work = Work(changes=(), fork=checkout.fork, checkout=own_mark(checkout), corrects=bool(earlier))
-    if sure:  # What the earlier version saw can then only tell that the work is not there.
-        others = [Change(each.path, each.symbol, (), each.removed) for each in past if each.removed]
-        return _with(checkout, work, [*sure, *(c for c in others if not _repeats(c, sure))])
-    if past:
-        return _with(checkout, work, past)
-    if earlier is None or _is_on_default(checkout):
-        return None
-    return _with(checkout, work, guessed, is_guess=True) if guessed else _sample(checkout, work)
+    if sure:
+        return _with(checkout, work, [*sure, *_only_removed(past, sure)])
+    if earlier is None or _is_on_default(checkout) or any(change.added for change in past):
+        return _with(checkout, work, past) if past else None
+    if guessed := guessed or _by_wording(checkout, work, earlier.text, text):
+        return _with(checkout, work, [*guessed, *_only_removed(past, guessed)], is_guess=True)
+    return _with(checkout, work, past) if past else _sample(checkout, work)
 
 
 def _with(checkout: Checkout, work: Work, changes: list[Change], **fields: bool) -> Work:
@@ -82,8 +83,13 @@ def _with(checkout: Checkout, work: Work, changes: list[Change], **fields: bool)
     )
 
 
-def _repeats(change: Change, others: list[Change]) -> bool:
-    return any(set(change.removed) == set(other.removed) for other in others)
+def _only_removed(past: list[Change], own: list[Change]) -> list[Change]:
+    """Beside a branch's own changes, older ones can only tell that the work is not there."""
+    return [
+        Change(each.path, each.symbol, (), each.removed)
+        for each in past
+        if each.removed and all(set(each.removed) != set(other.removed) for other in own)
+    ]
 
 
 def _is_on_default(checkout: Checkout) -> bool:
@@ -134,16 +140,36 @@ def _as_seen(checkout: Checkout, seen: Sighting, record: Record) -> str | None:
 
 
 def _sample(checkout: Checkout, work: Work) -> Work:
-    """Some of all that a branch has changed, by which to tell later whether it was merged."""
-    paths = sorted(p for p in checkout.differing if not listing.is_foreign(p))[:MOST_PLACES]
-    changes = [
+    """Some of all that a branch has changed, by which to tell later whether it was merged.
+
+    Committed files are preferred, because a stray one stays in its folder on any branch.
+    """
+    paths = sorted(p for p in checkout.differing if not listing.is_foreign(p))
+    paths = [path for path in paths if not checkout.is_edited(path)] or paths
+    changes = _of_files(checkout, work, paths[:MOST_PLACES], [])
+    commit = None if checkout.head == work.fork else checkout.head
+    return replace(work, changes=tuple(changes), commit=commit, corrects=False)
+
+
+def _by_wording(checkout: Checkout, work: Work, old_text: str, new_text: str) -> list[Change]:
+    """For a correction whose anchors, if it has any, lead to nothing that the branch changed."""
+    now = {}
+    for path in sorted(filter(listing.is_product, checkout.differing))[:MOST_FILES]:
+        with suppress(OSError):
+            if (source := checkout.source(path)) is None or source.is_text:
+                now[path] = source
+    files = zip(now, _sources(checkout, work.fork, list(now)), now.values(), strict=True)
+    found = closest_file(files, old_text, new_text)
+    return _of_files(checkout, work, [found] if found else [], [old_text, new_text])
+
+
+def _of_files(checkout: Checkout, work: Work, paths: list[str], texts: list[str]) -> list[Change]:
+    return [
         change
         for path, source in zip(paths, _sources(checkout, work.fork, paths), strict=True)
         for subject in [_Subject(Sighting(path=path, kind="file"), True)]
-        for change, _ in _compare(checkout, subject, code_of(source, None), [])
+        for change, _ in _compare(checkout, subject, code_of(source, None), texts)
     ]
-    commit = None if checkout.head == work.fork else checkout.head
-    return replace(work, changes=tuple(changes), commit=commit, corrects=False)
 
 
 def _sources(checkout: Checkout, commit: str, paths: list[str]) -> list[Source | None]:
