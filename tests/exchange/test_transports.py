@@ -82,13 +82,21 @@ def ssh(team, tmp_path):
         (tmp_path / name).chmod(0o600)
     keys["right"].write_public_key(tmp_path / "allowed")
 
+    serving = []
+
     async def serve(client):
+        serving.append(asyncio.current_task())
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         program = await asyncio.create_subprocess_shell(client.command, **pipes)
         await client.redirect(stdin=program.stdin, stdout=program.stdout)
         status = await program.wait()
         await client.stdout.drain()
         client.exit(status)
+        await client.wait_closed()
+
+    async def close(server):
+        server.close()
+        await asyncio.wait_for(asyncio.gather(*serving), 30)
 
     async def listen():
         allowed = {
@@ -105,7 +113,7 @@ def ssh(team, tmp_path):
         commands = (f"ssh -F {tmp_path}/ssh -i {tmp_path}/{key}" for key in ("right", "wrong"))
         logins = ({"remote.origin.url": url, "core.sshCommand": each} for each in commands)
         yield Door(*logins, "Permission denied")
-        portal.call(server.close)
+        portal.call(close, server)
 
 
 @pytest.mark.parametrize("transport", ["http", "ssh"])
