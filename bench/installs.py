@@ -143,6 +143,7 @@ def languages(project: Project) -> None:
 def text_tables(project: Project) -> None:
     project.somna("init", "--no-model")
     project.somna("remember", "Sentry is told when we delete a photo.")
+    project.somna("synonyms", "add", "photo", "picture")
     for question, how in (("which error tracker", "category"), ("erase the pictures", "synonym")):
         expect(f'"how": "{how}"', project.somna("--json", "recall", question, "--explain"))
     project.somna("remember", "Background jobs are queued in Redis.")
@@ -178,7 +179,7 @@ def sync(project: Project) -> None:
 
 def encoder(project: Project) -> None:
     """The question shares no word with its answer."""
-    expect("MiniLM", str(project.json("init")["model"]))
+    expect("granite", str(project.json("init")["model"]))
     project.somna("remember", GPS)
     expect(GPS, project.somna("recall", "how long do we keep location data?"))
 
