@@ -144,7 +144,7 @@ def text_tables(project: Project) -> None:
     project.somna("init", "--no-model")
     project.somna("remember", "Sentry is told when we delete a photo.")
     project.somna("synonyms", "add", "photo", "picture")
-    for question, how in (("which error tracker", "category"), ("erase the pictures", "synonym")):
+    for question, how in (("which error tracker", "category"), ("erase the pictures", "yours")):
         expect(f'"how": "{how}"', project.somna("--json", "recall", question, "--explain"))
     project.somna("remember", "Background jobs are queued in Redis.")
     project.somna("remember", "Background jobs are queued in RabbitMQ.")
