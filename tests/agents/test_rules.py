@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from somna import Brain, NewMemory
 from somna.api.lines import fact_line
-from somna.briefing.block import BEGIN, END, Page
+from somna.rulefiles.block import BEGIN, END, Page
 from somna.text.orders import FORMER_ORDERS, ORDERS
 from somna.text.tokens import estimate_tokens
 from support import add, commit, edit, fails, files_holding, git, write
@@ -68,9 +68,9 @@ def test_the_users_bytes_and_mode_survive(brain, repo, name, content):
 @given(st.lists(st.sampled_from(["a", "\n", "\r\n", "```", "~~~\n", " ", f"\n{END}\n", "\u2028"])))
 def test_any_text_takes_one_block_and_gives_it_back(parts):
     text = "".join(parts)
-    once = Page(text, ["x"]).with_block(["x"])
-    assert Page(once, ["x"]).with_block(["x"]) == once
-    assert Page(once, ["x"]).without_block() == text
+    once = Page(text).with_block(["x"])
+    assert Page(once).with_block(["x"]) == once
+    assert Page(once).without_block() == text
 
 
 def test_a_block_that_lost_its_end_takes_nothing_of_the_users(brain, repo):

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from fuzz.fuzzing import awkward, damaged, fuzz, scratch_brain, spliced
 from somna import SomnaError
-from somna.briefing.block import BEGIN, END, Page
+from somna.rulefiles.block import BEGIN, END, Page
 from support import add
 
-OWN = ["## Memory", "Known so far:"]
+OWN = ["## Memory (Somna)", "Known so far:"]
 CONTENT = [*OWN, "", "- [1aaaaaaaaa] Prices are in cents."]
 THEIRS = [
     "\n",
@@ -35,8 +35,8 @@ LINES = [
 @fuzz(40)
 @given(spliced(*THEIRS))
 def test_a_file_is_given_back_as_it_was(text):
-    added = Page(text, OWN).with_block(CONTENT)
-    page = Page(added, OWN)
+    added = Page(text).with_block(CONTENT)
+    page = Page(added)
     assert added.startswith(text)
     assert list(page.facts) == ["1aaaaaaaaa"]
     assert page.with_block(CONTENT) == added
@@ -48,7 +48,7 @@ def test_a_file_is_given_back_as_it_was(text):
 def test_the_users_lines_survive_any_markers(lines, newline, is_ended):
     lines = [f"Mine {number}." if line is None else line for number, line in enumerate(lines)]
     text = newline.join(lines) + newline * is_ended
-    page = Page(text, OWN)
+    page = Page(text)
     try:
         added, removed = page.with_block(CONTENT), page.without_block()
     except SomnaError:
@@ -60,8 +60,8 @@ def test_the_users_lines_survive_any_markers(lines, newline, is_ended):
 
     assert mine(added) == mine(removed) == mine(page.outside)
     assert mine(added) == mine(text) or "v0" in text
-    assert Page(added, OWN).with_block(CONTENT) == added
-    assert not Page(removed, OWN).has_block
+    assert Page(added).with_block(CONTENT) == added
+    assert not Page(removed).has_block
 
 
 @fuzz(6)

@@ -11,7 +11,7 @@ import pytest
 from fuzz.fuzzing import stored
 from somna.anchors.nearby import nearby_names
 from somna.api import limits
-from somna.briefing.block import BEGIN, END, Page
+from somna.rulefiles.block import BEGIN, END, Page
 from somna.code.source import Source
 from somna.exchange import values
 from somna.recall.parts import parts_of
@@ -107,9 +107,9 @@ def test_front_matter():
 
 
 def test_a_rule_file():
-    assert Page(run_of("<!--"), []).prose == run_of("<!--")
+    assert Page(run_of("<!--")).prose == run_of("<!--")
     theirs = "a\n" * 100_000
-    assert Page(f"{BEGIN}\n{theirs}{END}\n", []).without_block() == theirs
+    assert Page(f"{BEGIN}\n{theirs}{END}\n").without_block() == theirs
 
 
 def test_a_prompt_and_a_patch():

@@ -9,11 +9,9 @@ from typing import NamedTuple
 
 from somna.documents import Document
 from somna.errors import SomnaError
+from somna.rulefiles.block import CURSOR_HEADER, IMPORTS
 
 MAIN = "AGENTS.md"
-# These hosts do not read the main file, so theirs imports it.
-IMPORTS = {"CLAUDE.md": "@AGENTS.md", "GEMINI.md": "@./AGENTS.md"}
-CURSOR_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
 
 _ADOPTED_FILES = (
     "AGENTS.override.md",

@@ -11,7 +11,7 @@ from somna.api.agents import Export
 from somna.api.lines import NOTE_CHARACTERS, fact_line, move_note
 from somna.api.results import ExportResult, Memory, RuleFile
 from somna.briefing import hosts
-from somna.briefing.block import Page, omission
+from somna.rulefiles.block import FACTS_HEADING, OPENING, POINTER, Page, omission
 from somna.briefing.choosing import choose
 from somna.briefing.hosts import Target
 from somna.code import git
@@ -23,23 +23,10 @@ from somna.reading.view import View
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
 from somna.text.markdown import for_agents
-from somna.text.orders import FORMER_ORDERS, ORDERS
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 
 Edit = Callable[[Target, Document], str]
-
-_OPENING = ("## Memory (Somna)", "", *ORDERS.splitlines())
-_FACTS_HEADING = "Known so far:"
-# Zed and OpenCode stop reading CLAUDE.md once there is an AGENTS.md.
-_POINTER = "The project's other rules are in `CLAUDE.md`."
-_OWN_LINES = {
-    *_OPENING,
-    _FACTS_HEADING,
-    _POINTER,
-    *hosts.IMPORTS.values(),
-    *FORMER_ORDERS.splitlines(),
-}
 
 
 def export(ws: Workspace, request: Export) -> ExportResult:
@@ -47,16 +34,11 @@ def export(ws: Workspace, request: Export) -> ExportResult:
     return ExportResult(files=list(_apply(ws, edit, dry_run=request.dry_run)))
 
 
-def outside_block(text: str) -> str:
-    """What people wrote in a rule file, on the lines where they wrote it."""
-    return Page(text, _OWN_LINES).outside if "somna:" in text else text
-
-
 def refresh_untracked(ws: Workspace) -> None:
     """Update the block in each rule file that has one, unless git tracks the file."""
 
     def edit(target: Target, document: Document) -> str:
-        if target.imports or not _page(document).has_block:
+        if target.imports or not Page(document.text).has_block:
             return document.text
         text = _refreshed(ws, target, document)
         return document.text if text == document.text or _is_tracked(ws, document) else text
@@ -71,7 +53,7 @@ def withdraw(ws: Workspace, *, earlier_too: bool = False) -> None:
     """
 
     def edit(target: Target, document: Document) -> str:
-        page = _page(document)
+        page = Page(document.text)
         ended = {each: found for each in page.facts if (found := _endings(ws.view, each))}
         is_due = earlier_too or any(ws.change in changes for changes in ended.values())
         return page.without_facts(ended) if is_due else document.text
@@ -126,21 +108,17 @@ def _read(ws: Workspace, path: str) -> Document:
     return Document.read(ws.project.root / path, ws.project.root)
 
 
-def _page(document: Document) -> Page:
-    return Page(document.text, _OWN_LINES)
-
-
 def _removed(target: Target, document: Document) -> str:
-    return _page(document).without_block()
+    return Page(document.text).without_block()
 
 
 def _refreshed(ws: Workspace, target: Target, document: Document) -> str:
-    page = Page(target.header if document.content is None else document.text, _OWN_LINES)
+    page = Page(target.header if document.content is None else document.text)
     if target.imports:
         is_loaded = hosts.loads_main(ws.project.root, target, page.prose)
         return page.without_block() if is_loaded else page.with_block([target.imports])
-    pointer = [_POINTER] if _hides_other_rules(ws, target, page) else []
-    sections = [_OPENING, _facts(ws, target, page), pointer]
+    pointer = [POINTER] if _hides_other_rules(ws, target, page) else []
+    sections = [OPENING, _facts(ws, target, page), pointer]
     return page.with_block([line for part in sections if part for line in (*part, "")][:-1])
 
 
@@ -148,7 +126,7 @@ def _hides_other_rules(ws: Workspace, target: Target, page: Page) -> bool:
     if target.path != hosts.MAIN or page.prose.strip():
         return False
     try:
-        prose = _page(_read(ws, "CLAUDE.md")).prose
+        prose = Page(_read(ws, "CLAUDE.md").text).prose
     except (SomnaError, OSError):
         return False
     return any(not word.startswith("@") for word in prose.split())
@@ -159,7 +137,7 @@ def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
     if not ws.settings.rule_facts_tokens:
         return []
     stores, line_of = ws.stores("project"), partial(_fact, ws.project.root, _plain(page.outside))
-    room = ws.settings.rule_facts_tokens - estimate_tokens(f"{_FACTS_HEADING}\n{omission(10**6)}\n")
+    room = ws.settings.rule_facts_tokens - estimate_tokens(f"{FACTS_HEADING}\n{omission(10**6)}\n")
     room = max(room, 0)
     known = {*lookup.with_ids(ws.view, page.facts), *(i for s in stores for i in log.purged(s.db))}
     known -= {i for store in stores for i in _unvetted_facts(ws, store, target, page)}
@@ -173,7 +151,7 @@ def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
     own = choose(ws, stores, max(room, 0), line_of, shared=True)
     omitted = max(own.omitted, page.omitted) if theirs else own.omitted
     lines = [*theirs, *own.lines.values(), *(["", omission(omitted)] if omitted else [])]
-    return [_FACTS_HEADING, "", *lines] if theirs or own.lines else []
+    return [FACTS_HEADING, "", *lines] if theirs or own.lines else []
 
 
 def _unvetted_facts(ws: Workspace, store: Store, target: Target, page: Page) -> list[str]:

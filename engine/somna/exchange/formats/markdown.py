@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna.briefing.rules import outside_block
+from somna.rulefiles.block import outside_block
 from somna.exchange import values
 from somna.exchange.files import MARKDOWN
 from somna.exchange.formats.item import Item, Link

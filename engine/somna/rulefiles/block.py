@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from somna.documents import newline_of
 from somna.errors import SomnaError
 from somna.text.markdown import FACT_LINE
+from somna.text.orders import FORMER_ORDERS, ORDERS
 
 # A change to a block's fixed wording takes a new version: only in those that it knows can Somna
 # tell the user's lines from that wording.
@@ -13,7 +14,15 @@ _KNOWN_VERSION = re.compile(r"somna:begin v[12] ")
 BEGIN = "<!-- somna:begin v2 (kept by `somna export`; write your own text outside this block) -->"
 END = "<!-- somna:end -->"
 MOST_LINES = 500_000
+OPENING = ("## Memory (Somna)", "", *ORDERS.splitlines())
+FACTS_HEADING = "Known so far:"
+# Zed and OpenCode stop reading CLAUDE.md once there is an AGENTS.md.
+POINTER = "The project's other rules are in `CLAUDE.md`."
+# The hosts of these files do not read AGENTS.md, so their block is a line that imports it.
+IMPORTS = {"CLAUDE.md": "@AGENTS.md", "GEMINI.md": "@./AGENTS.md"}
+CURSOR_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
 
+_FIXED_WORDING = (*OPENING, FACTS_HEADING, POINTER, *IMPORTS.values(), *FORMER_ORDERS.splitlines())
 _MARKER = re.compile(r" {0,3}<!-- somna:(?:begin\b.*|(end)) -->\s*$")
 _FACT = re.compile(FACT_LINE)
 _OMITTED = re.compile(r"\(([\d,]{1,12}) more (?:is|are) in the memory\.\)\s*$")
@@ -23,14 +32,14 @@ _FENCE = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)", 
 
 
 class Page:
-    """`own` is the fixed wording of a block, which is known again after a formatter has been by."""
+    """The fixed wording of a block is known again after a formatter has been by."""
 
-    def __init__(self, text: str, own: Collection[str]) -> None:
+    def __init__(self, text: str) -> None:
         if text.count("\n") > MOST_LINES:
             raise SomnaError("too_large", f"It has more than {MOST_LINES:,} lines.")
         self._newline = newline_of(text)
         self._lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
-        self._own = [_words(line) for line in own]
+        self._own = [_words(line) for line in _FIXED_WORDING]
         self._fenced = _fenced(self._lines)
         self._fact_at = dict(self._facts())
         self._blocks = list(self._find())
@@ -38,6 +47,11 @@ class Page:
     @property
     def has_block(self) -> bool:
         return bool(self._blocks)
+
+    @property
+    def block_lines(self) -> range:
+        """Those of the first block, counted from 0."""
+        return self._blocks[0] if self._blocks else range(0)
 
     @property
     def facts(self) -> dict[str, str]:
@@ -165,6 +179,16 @@ class Page:
                 raise SomnaError(
                     "refused", f"Line {place + 1} is in a merge conflict. Settle that."
                 )
+
+
+def outside_block(text: str) -> str:
+    """What people wrote in a rule file, on the lines where they wrote it."""
+    return Page(text).outside if "somna:" in text else text
+
+
+def is_only_block(text: str) -> bool:
+    """Whether a file is of Somna's own making."""
+    return "<!-- somna:begin" in text and not outside_block(text).removeprefix(CURSOR_HEADER).strip()
 
 
 def omission(count: int) -> str:

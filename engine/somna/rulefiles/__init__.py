@@ -1,0 +1,1 @@
+"""The files of rules that agents load, such as AGENTS.md: where they are, and what they say."""

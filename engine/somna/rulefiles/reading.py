@@ -1,0 +1,90 @@
+"""What one rule file says."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from somna.api.limits import NOTE_BYTES
+from somna.errors import SomnaError
+from somna.rulefiles import names, scopes
+from somna.rulefiles.block import outside_block
+from somna.rulefiles.splitting import Rule, parse, split
+from somna.store.events import derived_id
+from somna.text import frontmatter
+from somna.text.secrets import find_secret
+
+LONGEST_SINGLE_RULE = 2400  # Characters. A longer one could not be given whole.
+LEFT_OUT = "[a line with a secret]"
+
+_MARKER = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)?")
+_IMPORT = re.compile(r"`[^`\n]*`|(?<![^\s(])@((?:\.{1,2}/|~/)?[\w.][\w./-]*\.mdc?)(?![\w/-])")
+
+
+class RuleFile(NamedTuple):
+    rules: list[Rule]
+    scope: scopes.Scope
+    is_pinned: bool
+    properties: dict[str, Any]
+    imports: list[str]  # The Markdown files that it loads, as it spells them.
+    warnings: dict[int, str]  # By line.
+
+
+def read(path: str, text: str) -> RuleFile:
+    """`path` is from the project's root. Somna's own block gives no rules, but may import."""
+    properties, body = body_of(text)
+    body, warnings = _without_secrets(body)
+    odd = (number for number, line in enumerate(body.split("\n"), 1) if "\ufffd" in line)
+    warnings |= dict.fromkeys(odd, "A character of this line is not valid UTF-8.")
+    folder, name = names.identify(path) or ("", names.Name("", is_one_rule=path.endswith(".mdc")))
+    is_single = name.is_one_rule and len(body.strip()) <= LONGEST_SINGLE_RULE
+    rules = _single(body, properties) if is_single else split(body)
+    return RuleFile(
+        rules=[rule for rule in rules if rule.text != rule.lead + LEFT_OUT],
+        scope=scopes.scope_of(folder, properties, is_on_request=name.is_one_rule),
+        is_pinned=is_single and scopes.is_always(properties),
+        properties=properties,
+        imports=imports_in(text),
+        warnings=warnings,
+    )
+
+
+def body_of(text: str) -> tuple[dict[str, Any], str]:
+    """The front matter, and what people wrote below it, on the lines where they wrote it."""
+    if len(text) > NOTE_BYTES:
+        raise SomnaError("too_large", f"It is larger than {NOTE_BYTES >> 20} MiB. Split it.")
+    text = re.sub(r"\r+\n?", lambda m: "\n" * (1 if m[0][-1] == "\n" else len(m[0])), text)
+    properties, body = frontmatter.split(text)
+    return properties, outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
+
+
+def imports_in(text: str) -> list[str]:
+    tokens = parse(text)[1] if re.search(r"@\S{1,300}\.md", text) else []
+    prose = (token.content for token in tokens if token.type == "inline")
+    return list(dict.fromkeys(filter(None, (n for each in prose for n in _IMPORT.findall(each)))))
+
+
+def key_of(path: str, text: str, title: str | None) -> str:
+    """What a rule is known by, in every clone."""
+    return derived_id(path, None, (text.encode(errors="replace"), ascii(title)))
+
+
+def _without_secrets(body: str) -> tuple[str, dict[int, str]]:
+    """A line keeps its place in a list. A key that runs over several lines goes as a whole."""
+    lines, warnings, is_in_key = body.split("\n"), {}, False
+    for at, line in enumerate(lines if find_secret(body) else ()):
+        is_in_key |= "-----BEGIN" in line
+        if secret := "a key" if is_in_key and line.strip() else find_secret(line):
+            lines[at] = f"{(_MARKER.match(line) or [''])[0]}{LEFT_OUT}"
+            warnings[at + 1] = f"This line was left out, since it seems to hold {secret}."
+        is_in_key &= "-----END" not in line
+    return "\n".join(lines), warnings
+
+
+def _single(body: str, properties: dict[str, Any]) -> Iterator[Rule]:
+    title = " ".join(str(properties.get("description") or "").split()) or None
+    heading = re.match(r"\s*# +([^\n]*)(?=\n\s*\S)", body)
+    if heading and (title or heading[1]).strip().casefold() == heading[1].strip().casefold():
+        title, body = heading[1].strip(), "\n" * heading[0].count("\n") + body[heading.end() :]
+    if words := re.sub(r"\A\s*\n", "", body).rstrip():
+        last_line = body.rstrip().count("\n") + 1
+        yield Rule(words, title, last_line - words.count("\n"), last_line)
