@@ -121,6 +121,7 @@ class Brain:
     anchor = _Method(operations.ANCHOR)
     unanchor = _Method(operations.UNANCHOR)
     ingest = _Method(operations.INGEST)
+    audit = _Method(operations.AUDIT)
     index = _Method(operations.INDEX)
     dream = _Method(operations.DREAM)
     review = _Method(operations.REVIEW)

@@ -151,6 +151,14 @@ CHECK = Read(
     "truth.check:check",
     "List the stale memories, and those that later commits put in doubt.",
 )
+AUDIT = Read(
+    "audit",
+    reads.Audit,
+    results.AuditResult,
+    "audit.run:audit",
+    "Find what has rotted in your rule files. It needs no store, and writes nothing.",
+    opens=False,
+)
 AFFECTED = Read(
     "affected",
     reads.Affected,

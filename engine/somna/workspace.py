@@ -78,10 +78,17 @@ class Workspace:
                     snapshots.enter_context(store.reading())
             yield
 
+    @contextmanager
+    def checkout_alone(self) -> Iterator[Checkout]:
+        """The project's files, for an operation that opens neither settings nor stores."""
+        self._locate()
+        try:
+            yield self._open_checkout()
+        finally:
+            self._leave_checkout()
+
     def refresh(self) -> None:
-        if not self.start.is_dir():
-            raise SomnaError("invalid_params", f"{self.start} is not a folder.")
-        self.project = location.locate(self.start)
+        self._locate()
         location.require_no_links(self.project.folder)
         self.settings = settings.load(self.home, self.project.folder)
         self.model = Choice(
@@ -208,6 +215,11 @@ class Workspace:
     def author(self) -> Author:
         self._by = self._by or _user_name(self.project.root)
         return Author(name=self._by, actor=self._actor, session=self._session, surface=self.surface)
+
+    def _locate(self) -> None:
+        if not self.start.is_dir():
+            raise SomnaError("invalid_params", f"{self.start} is not a folder.")
+        self.project = location.locate(self.start)
 
     def _open_checkout(self) -> Checkout:
         if self._checkout is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from somna_cli.commands import (
     agents,
+    auditing,
     code,
     completion,
     demo,
@@ -34,7 +35,7 @@ GROUPS = {
         code.CHECK,
         reviewing.REVIEW,
     ),
-    "Start": (demo.DEMO, upkeep.INIT, wiring.SETUP),
+    "Start": (demo.DEMO, auditing.AUDIT, upkeep.INIT, wiring.SETUP),
     "Memories": (finding.SHOW, finding.LIST, remembering.CONFIRM, remembering.EDIT, working.APPEND),
     "Work": working.COMMANDS,
     "Code": code.COMMANDS,

@@ -69,6 +69,10 @@ class About(Request, frozen=True):
     target: Annotated[str, doc("A folder, a file, `path::Class.method`, `path:line` or a symbol.")]
 
 
+class Audit(Request, frozen=True):
+    files: Annotated[Sequence[str], doc("Files or folders; by default every rule file.")] = ()
+
+
 class Check(Request, frozen=True):
     all: Annotated[bool, doc("Also list memories whose code changed without bearing on them.")] = (
         False

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Result, doc
+from somna.api.results.exchange import Problem
 from somna.api.results.memories import Anchor, Memory
 
 
@@ -17,6 +18,25 @@ class CheckResult(Result, frozen=True, kw_only=True):
     drifted: Annotated[Sequence[Memory], doc("With `all`, others whose code has changed.")] = ()
     unread: Annotated[int, doc("How many new commits were left out, of very many.")] = 0
     already_stale: Annotated[int, doc("With `since`, how many were stale at the merge base.")] = 0
+
+
+class AuditFinding(Result, frozen=True, kw_only=True):
+    """Something that is wrong at a line of a rule file."""
+
+    file: str
+    line: int
+    kind: Annotated[str, doc("`path`, `symbol`, `command`, `link`, `contradiction` or `size`.")]
+    message: str
+    reference: Annotated[str | None, doc("What is dead, or the `file:line` contradicted.")] = None
+    commit: Annotated[str | None, doc("The one that removed it.")] = None
+    successor: Annotated[str | None, doc("What it has likely become.")] = None
+
+
+class AuditResult(Result, frozen=True, kw_only=True):
+    findings: Annotated[list[AuditFinding], doc("By file and line.")]
+    files: Annotated[list[str], doc("The files that were checked.")]
+    skipped: Annotated[list[Problem], doc("The files that could not be.")]
+    has_history: Annotated[bool, doc("If not, as in a shallow clone, less can be found.")]
 
 
 class Note(Result, frozen=True, kw_only=True):

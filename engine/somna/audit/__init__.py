@@ -1,0 +1,1 @@
+"""Find what has rotted in rule files. It needs no store, and writes nothing."""
