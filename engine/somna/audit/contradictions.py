@@ -8,7 +8,8 @@ from functools import cache
 from somna.api.base import NO_CLAIMS
 from somna.api.results import AuditFinding
 from somna.clash.claims import claims_in
-from somna.clash.judge import compare
+from somna.clash.judge import Reader, compare
+from somna.clash.evidence import Clash
 from somna.rulefiles.kinds import classify
 from somna.rulefiles.reading import RuleFile
 from somna.rulefiles.splitting import Rule
@@ -40,7 +41,7 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
         for other_path, other in (rules[i] for i, _ in shared.most_common(CANDIDATES)):
             if (other_path, rule.text) in said or (path, other.text) in said:
                 continue  # One author holds both true.
-            if clash := compare(other.text, rule.text, None, read):
+            if clash := _clash(other.text, rule.text, read):
                 where = f"{other_path}:{other.line}"
                 message = f'It contradicts {where}, "{excerpt(other.text, 100)}". {clash}'
                 yield AuditFinding(
@@ -49,3 +50,9 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
                 break
         for word in words:
             holders[word].append(place)
+
+
+def _clash(first: str, second: str, read: Reader) -> Clash | None:
+    """A denial is weak evidence, so it counts only between two rules that are worded alike."""
+    clash = compare(first, second, None, read)
+    return clash if clash is None or all(clash) else compare(first, second, None, read, together=True)

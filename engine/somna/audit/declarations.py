@@ -15,7 +15,8 @@ _SETTING = rb"[\"'.]@|@ *="  # Such as a variable of the environment.
 
 _IS_TYPE = re.compile(_TYPE)
 _IS_FUNCTION = re.compile(b"|".join((_FUNCTION, _METHOD)))
-_IS_ANY = re.compile(b"|".join((_TYPE, _FUNCTION, _METHOD, _AT_TOP, _MEMBER)))
+_IS_OUTER = re.compile(b"|".join((_TYPE, _FUNCTION, _METHOD, _AT_TOP)))
+_IS_ANY = re.compile(b"|".join((_IS_OUTER.pattern, _MEMBER)))
 _IS_SETTING = re.compile(b"|".join((_IS_ANY.pattern, _SETTING)))
 _IS_USE = re.compile(rb"^(?!\s*(?://|/?\*|# |--))")
 
@@ -23,6 +24,11 @@ _IS_USE = re.compile(rb"^(?!\s*(?://|/?\*|# |--))")
 def declares(content: bytes, word: str) -> bool:
     """At the top of a file or class. A function's own variables do not count."""
     return _has(content, word, _IS_SETTING if word.isupper() else _IS_ANY)
+
+
+def declares_outer(content: bytes, word: str) -> bool:
+    """Not as a field or a parameter, whose names any example may use."""
+    return _has(content, word, _IS_OUTER)
 
 
 def declares_type(content: bytes, word: str) -> bool:

@@ -12,6 +12,7 @@ from somna.code.checkout import Checkout
 MOST_COMMITS = 20_000
 MOST_LOG_BYTES = 48 << 20
 MOST_VERSIONS = 300  # Of one file, in one search.
+LONG = 10  # Commits.
 MOST_MOVES = 5
 BATCH = 60
 
@@ -51,6 +52,11 @@ class History:
                 sides = (None if status == "A" else before, None if status == "D" else after)
                 found.append(Edit(age, commit, path, *sides))
         return found
+
+    @property
+    def is_long(self) -> bool:
+        """Then a folder that it never had is not likely to be this project's."""
+        return bool(self.edits) and self.edits[-1].age > LONG
 
     @cached_property
     def by_path(self) -> dict[str, list[Edit]]:

@@ -70,7 +70,7 @@ class Paths:
         gone = next(iter(self._matching(bases, name, self._gone)), None)
         if (is_bare or not gone) and self._is_named_in_code(tail):
             return None
-        if gone and not (is_bare and (reference.setting == "code" or "*" in tail)):
+        if gone and not (is_bare and (reference.is_example or reference.setting == "code" or "*" in tail)):
             edit = self._history.deletions[gone]
             return Dead(Place(gone), edit, None if "*" in tail else self._successor(gone, edit))
         if reference.is_example or reference.setting == "code" or "*" in name:
@@ -99,11 +99,14 @@ class Paths:
         is_file = is_source or tail.endswith(".md")
         if "/" not in tail:
             is_plain = reference.setting == "span" or tail.endswith(".md")
-            return tail if is_file and is_plain and not _USUAL_FILES.fullmatch(tail) else None
+            is_tool = is_source and self._evidence.files_with(tail.partition(".")[0])  # coverage.py
+            is_usual = is_tool or _USUAL_FILES.fullmatch(tail)
+            return tail if is_file and is_plain and not is_usual else None
+        usual = () if self._history.is_long else _USUAL_FOLDERS
         is_folder = reference.name.endswith("/") or reference.name.startswith("./")
         for path in _joined(bases, reference.name):
             parent, top = posixpath.dirname(path), path.removesuffix(tail) + tail.partition("/")[0]
-            if (is_file or is_folder) and (top in self._checkout.folders or top in _USUAL_FOLDERS):
+            if (is_file or is_folder) and (top in self._checkout.folders or top in usual):
                 return path
             if "/" in parent and parent in self._checkout.folders and reference.setting == "span":
                 return path

@@ -40,9 +40,10 @@ _EXAMPLE = re.compile(
     r"(?i)\be\.g\b|\b(?:examples?|such as|like|create\w*|add|new|generate[sd]?|named|naming|copy"
     r"|write|save[sd]?|outputs?|if|optional|bad|good|wrong|pattern)\b|[❌✅→]"
 )
+_ELSEWHERE = re.compile(r"(?i)\b(?:that|other|another|separate|upstream|their) (?:repo|project)")
 _PLACEHOLDER = re.compile(
     r"(?i:path/to|(?<![a-z])(?:foo|bar|baz|xxx+|xyz|abc|your|my|new|some|name|example|sample|file)"
-    r"(?![a-z]))|(?:My|Your|Foo|New|Some|Example)[A-Z]|[a-z](?:Name|Here)\w*\.|\.\.\.|YYYY|NNN"
+    r"(?![a-z]))|(?:My|Your|Foo|New|Some|Example)[A-Z]|[a-z](?:Name|Here)\w*\.|[_-]0*[12]\.|\.\.\.|YYYY|NNN"
 )
 
 
@@ -80,7 +81,7 @@ def _in_prose(text: str, line: int) -> Iterator[Reference]:
             continue
         sentence, at = text[at:end], end
         words = _SPAN.sub(" ", sentence) if len(sentence) <= LONGEST_LINE else None
-        if words is not None and not _DENIAL.search(_LINK.sub(" ", words)):
+        if words and not (_DENIAL.search(_LINK.sub(" ", words)) or _ELSEWHERE.search(words)):
             before = ""
             for offset, part in enumerate(sentence.split("\n")):
                 for found, column in _in_line(part, line + offset):
@@ -165,6 +166,8 @@ def _inside(setting: Setting) -> Setting:
 
 def _read(word: str, line: int, setting: Setting) -> list[Reference]:
     """`settings.py` could be a file or a name, so it may give both."""
+    if word.isalpha() and word.islower() and setting != "span":
+        return []
     is_called, word = word.endswith("("), word.removesuffix("(").removesuffix("/...")
     word = re.sub(r"(?::\d+){1,2}(?:-\d+)?$|#L\d.*$", "", word.rstrip(".:>"))
     word = word.removeprefix("@") if re.fullmatch(r"@[^@]*\.\w+", word) else word

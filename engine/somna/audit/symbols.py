@@ -14,7 +14,7 @@ from itertools import chain
 
 from rapidfuzz import fuzz, process
 
-from somna.audit.declarations import declares, declares_function, declares_type, uses
+from somna.audit.declarations import declares, declares_function, declares_outer, declares_type, uses
 from somna.audit.evidence import Dead, Evidence, is_code, words_among
 from somna.audit.history import Edit
 from somna.audit.references import Reference
@@ -46,7 +46,7 @@ class Symbols:
     def judge(self, reference: Reference, files: Sequence[str]) -> Dead | None:
         """`files` are the source files that its line names."""
         for word in _telling(reference):
-            if dead := self._removed(word):
+            if (dead := self._removed(word)) and self._is_meant(reference, word, dead):
                 return dead
         *owners, last = parts_of(reference.name)
         if owners:
@@ -58,6 +58,14 @@ class Symbols:
         if len(files) == 1 and (reference.detail or re.match(r"[a-z\d]+[_A-Z]", last)):
             return Dead(Place(files[0], last), lack=f"is not in {files[0]}")
         return None
+
+    def _is_meant(self, reference: Reference, word: str, dead: Dead) -> bool:
+        """An example's own variable may share its name with something that the project had."""
+        if reference.setting != "code" or word.isupper() or dead.removal is None:
+            return True
+        is_member = not reference.name.startswith(word)
+        is_outer = is_member or declares_outer(self._history.sides(dead.removal)[0], word)
+        return is_outer and not listing.is_test(dead.removal.path)
 
     def _removed_word(self, word: str) -> Dead | None:
         """Only what the project defined, and not what it once used of a library."""
