@@ -16,6 +16,7 @@ P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
 
 OPERATIONS: dict[str, Operation[..., Any]] = {}
+FOLLOWING_SECONDS = 2.0  # A hook must still have time to answer.
 
 
 class Operation(Generic[P, R]):
@@ -33,6 +34,7 @@ class Operation(Generic[P, R]):
         opens: bool = True,
         tidies: bool = True,
         commits: int = 0,
+        follows: bool = False,
     ) -> None:
         """`function` is `module:name`. It is imported on first use, to keep start-up short.
         It takes a `ws` or, if it needs no more than that, a `view`; and then the request.
@@ -41,10 +43,11 @@ class Operation(Generic[P, R]):
         `opens`: the settings and stores are opened first. If not, it handles their faults itself.
         `tidies`: `after_write` follows it. If not, it tidies by itself.
         `commits`: up to so many new ones are first compared with the memories, to raise doubts.
+        `follows`: changed rule files are imported first. That also follows any write.
         """
         self.name, self.summary = name, summary
         self.decides, self.opens, self.tidies = decides, opens, tidies
-        self.commits = commits
+        self.commits, self.follows = commits, follows
         self.request = cast("type[Request]", request)
         self.result = result
         self._function = function
@@ -58,6 +61,9 @@ class Operation(Generic[P, R]):
         request = parse(params, self.request)
         gate.admit(request, stored=self.writes)
         try:
+            if self.follows:
+                with ws.operation(writes=True):
+                    _follow_rules(ws, FOLLOWING_SECONDS)
             with ws.operation(writes=self.writes, opens=self.opens):
                 if self.writes and self.opens:
                     gate.admit(ws.author(), stored=True, path="author.")
@@ -77,10 +83,17 @@ class Operation(Generic[P, R]):
                 if ws.written and self.tidies:
                     from somna.aftermath import after_write
 
+                    _follow_rules(ws, None)
                     after_write(ws)
                 return result
         except OSError as error:
             raise refusal_by_system(error) from error
+
+
+def _follow_rules(ws: Workspace, seconds: float | None) -> None:
+    from somna.exchange.importing.following import follow
+
+    follow(ws, seconds)
 
 
 class Read(Operation[P, R]):

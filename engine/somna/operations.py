@@ -193,7 +193,7 @@ INGEST = Operation(
     writes.Ingest,
     results.IngestResult,
     "exchange.manifests.ingest:ingest",
-    "Propose starter facts from the project's manifests.",
+    "Propose starter facts from the project's manifests, task runners and CI.",
 )
 INDEX = Read(
     "index",
@@ -420,6 +420,7 @@ BEGIN_SESSION = Read(
     results.Briefing,
     "sessions.advice:begin_session",
     "Give the brief to an agent whose context is new, and count the day as used.",
+    follows=True,
 )
 ADVISE = Read(
     "advise",
@@ -434,6 +435,7 @@ END_SESSION = Operation(
     results.EndSessionResult,
     "sessions.ending:end_session",
     "Summarise a session, propose the user's standing instructions, and dream if it is due.",
+    follows=True,
     tidies=False,
 )
 SESSIONS = Read(

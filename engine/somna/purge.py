@@ -34,6 +34,10 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
         ]
     stores = [store for store in ws.stores() if log.mentioning(store.db, memory_id)]
     cautions = [note for store in stores for note in _cautions(store, memory_id)]
+    spots = (spot for store in stores for spot in ws.view.stated(store).spots.get(memory_id, ()))
+    cautions += (
+        f"{spot} still says it. Delete it there, or it will be imported again." for spot in spots
+    )
     with ws.writing(*stores) as writers:
         for writer in writers.values():
             _spare_earlier(ws.view, writer, memory_id)

@@ -43,7 +43,8 @@ class Workspace:
         self.start = start
         self.home = home or settings.user_folder()
         self._model_override = model
-        self._by, self._actor, self._session, self.surface = by, actor, session, surface
+        self._actor: str = actor
+        self._by, self._session, self.surface = by, session, surface
         self._on_progress = on_progress or (lambda activity, done, total: None)
         self.notice = on_notice or (lambda message: None)
         self._unsaved = unsaved
@@ -203,6 +204,12 @@ class Workspace:
         """The same user at work in another project."""
         other = copy(self)
         other.start, other._open, other._checkout, other._neighbours = start, {}, None, {}
+        return other
+
+    def acting_as(self, name: str, actor: str) -> Workspace:
+        """The same project, for a write that is not the caller's."""
+        other = self.elsewhere(self.start)
+        other._by, other._actor, other._session, other._unsaved = name, actor, None, {}
         return other
 
     def neighbour(self, root: Path) -> Workspace:

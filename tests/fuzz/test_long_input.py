@@ -11,10 +11,10 @@ import pytest
 from fuzz.fuzzing import stored
 from somna.anchors.nearby import nearby_names
 from somna.api import limits
-from somna.rulefiles.block import BEGIN, END, Page
 from somna.code.source import Source
 from somna.exchange import values
 from somna.recall.parts import parts_of
+from somna.rulefiles.block import BEGIN, END, Page
 from somna.text import frontmatter
 from somna.text.chunks import CHUNK_BYTES, chunks
 from somna.text.instructions import own_words

@@ -82,6 +82,11 @@ class Call:
         """Whether a person reads the result as it comes."""
         return sys.stdout.isatty() and not self.options.get("json")
 
+    @property
+    def is_asked(self) -> bool:
+        """Whether a person is there to answer questions."""
+        return self.is_watched and sys.stdin.isatty() and not self.agent
+
     def operate(self, **params: Any) -> Any:
         """Run the command's operation with the parameters given, and these."""
         assert self.command.operation
@@ -102,6 +107,7 @@ class Call:
         if self.options.get("yes") or not (self.is_watched and sys.stdin.isatty()):
             return True
         self.progress.clear()
+        sys.stdout.flush()
         output.write([row(f"{question} [Y/n]", fit="wrap")], sys.stderr)
         return sys.stdin.readline().lower() in ("\n", "y\n", "yes\n")
 

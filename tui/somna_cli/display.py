@@ -8,7 +8,16 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somna import Memory
-from somna.api.lines import around, doubt_note, from_passage, is_foreign, is_from_branch, task_note
+from somna.api.lines import (
+    around,
+    doubt_note,
+    from_passage,
+    is_foreign,
+    is_from_branch,
+    rule_note,
+    scope_note,
+    task_note,
+)
 from somna.text.inert import excerpt
 from somna.text.places import Place
 from somna_cli.output import Fit, Row, Span, dim, row
@@ -73,6 +82,9 @@ def card(
     """A header, then the text. Unless `whole`, a long one is cut to its `passage` or its start."""
     until = f" to {day(memory.valid_to)}" if memory.valid_to else ""
     facts = [dim(memory.kind), dim(day(memory.valid_from) + until), *_marks(memory)]
+    facts += [
+        Span(excerpt(note), "blue") for note in (rule_note(memory), scope_note(memory)) if note
+    ]
     if memory.tags:
         facts.append(Span(tag_list(memory), "cyan"))
     parted = [part for fact in facts for part in (dim(" · "), fact)][1:]
@@ -86,10 +98,18 @@ def card(
     yield row(shown, lead=[INDENT], fit="free" if "\n" in shown else "wrap")
     if shown != text:
         yield row(dim(f"… `somna show {memory.id}` has the rest."), lead=[INDENT])
+    yield from outdated_rows(memory)
     yield from anchor_rows(memory, diffs=diffs, drift=drift or whole)
     reasons = [doubt.reason for doubt in memory.doubts] if whole or diffs else [doubt_note(memory)]
     for reason in filter(None, reasons[: None if whole else MOST_DOUBTS]):
         yield row(Span(reason, "cyan"), lead=[dim(f"{INDENT}? ")], fit="wrap")
+
+
+def outdated_rows(memory: Memory) -> Iterator[Row]:
+    for spot in memory.outdates:
+        yield row(
+            Span(f"{spot} still has the earlier version.", "yellow"), lead=[dim(f"{INDENT}! ")]
+        )
 
 
 def page(markdown: str, *, wrap: bool = True) -> Iterator[Row]:

@@ -39,7 +39,7 @@ def branch_note(memory: Memory) -> str:
     if memory.commit is None:
         return ""
     written = f"{excerpt(memory.branch or 'no branch')} at {excerpt(memory.commit[:7])}"
-    if memory.state == "elsewhere":
+    if memory.state == "elsewhere" and not memory.rule_file:
         return f"{written}. This checkout lacks the code that it is about."
     if memory.bound:
         return f"{written}. It holds only with the code that it is about."

@@ -9,6 +9,7 @@ from somna.anchors import targets
 from somna.code.checkout import Checkout
 from somna.code.listing import is_test
 from somna.code.words import words_in
+from somna.rulefiles.block import is_only_block
 from somna.text.places import Place, leaf, owner
 from somna.text.stopwords import STOPWORDS
 from somna.text.thesaurus import is_product_name
@@ -102,9 +103,18 @@ def _paths(checkout: Checkout, mentions: list[Mention]) -> Iterator[tuple[Mentio
         path = written.removeprefix("./").rstrip("/")
         found = [path] if checkout.exists(path) else checkout.ending_with(path)
         # What git ignores, such as `.env` or `dist/`, comes and goes, and is not in other clones.
-        if len(found) == 1 and found[0] in checkout.ending_with(path):
+        if (
+            len(found) == 1
+            and found[0] in checkout.ending_with(path)
+            and not _is_somnas(checkout, found[0])
+        ):
             inside = _defined_in(checkout, found, targets.dotted(symbol)) if symbol else []
             yield mention, inside[0] if len(inside) == 1 else Place(found[0])
+
+
+def _is_somnas(checkout: Checkout, path: str) -> bool:
+    source = checkout.source(path) if path.endswith((".md", ".mdc")) else None
+    return source is not None and is_only_block(source.text)
 
 
 def _symbol(checkout: Checkout, mention: Mention, files: list[str]) -> Place | None:

@@ -17,6 +17,8 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         reason, diff, contradicted, changed_line = change_of(found, source)
         is_told = found.evidence and found.evidence.kind == "name"
         reason = f"{reason} {'' if is_told else _move(found)}".strip()
+    elif state == "missing" and sighting.dead:
+        reason = sighting.dead
     elif state == "missing":
         from somna.anchors.differences import absence_of
 

@@ -1,15 +1,21 @@
 """Decide whether what has become of an anchor makes its memory stale, or is only drift."""
 
+from contextlib import suppress
+
 from somna.anchors.drift import Drift, drift
 from somna.api.base import STALE
 from somna.code.checkout import Checkout
+from somna.store.events import Sighting
 from somna.store.records import Tie
+from somna.text.places import Place
 
 PATIENCE = 2  # A weak kind of evidence that was overruled so often raises no more alarms.
 
 
 def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
     """An anchor that the caller gave is stale on any change. An inferred one needs evidence."""
+    if tie.sightings[-1].dead:
+        return _as_dead(checkout, tie.sightings[-1])
     found = drift(checkout, tie.sightings)
     if not tie.inferred or found.state == "unknown":
         return _with_evidence(checkout, text, found)._replace(stale=found.state in STALE)
@@ -33,6 +39,22 @@ def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
             if other.place == found.place and other.state != "missing" and not other.evidence:
                 return other
     return found._replace(state="changed", stale=True)
+
+
+def _as_dead(checkout: Checkout, sighting: Sighting) -> Drift:
+    """It lives again once its path is there, and has the name more often than it had then."""
+    place = sighting.place
+    is_back = checkout.exists(place.path) and (
+        not place.symbol or times_named(checkout, place) > sighting.weight
+    )
+    return Drift("fresh" if is_back else "missing", place, sighting, stale=not is_back)
+
+
+def times_named(checkout: Checkout, place: Place) -> int:
+    with suppress(OSError):
+        if place.symbol and (source := checkout.source(place.path)):
+            return source.text.lower().replace(" ", "-").count(place.symbol.lower())
+    return 0
 
 
 def _with_evidence(

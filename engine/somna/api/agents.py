@@ -7,19 +7,29 @@ from typing import Annotated
 
 from somna.api.base import Count, Request, doc
 
+Host = Annotated[
+    str | None,
+    doc("The agent's host, such as `claude` or `codex`. Rules that it loads itself are left out."),
+]
+
 
 class Brief(Request, frozen=True):
     budget: Annotated[Count, doc("The most tokens that it may take.")] = 800
+    host: Host = None
 
 
 class Export(Request, frozen=True):
     dry_run: Annotated[bool, doc("Only say what would change.")] = False
     remove: Annotated[bool, doc("Remove Somna's blocks, and files left empty.")] = False
+    correction: Annotated[
+        str | None, doc("Only write this memory over the earlier version that a rule file has.")
+    ] = None
 
 
 class InSession(Request, frozen=True, kw_only=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
     reader: Annotated[str, doc("A subagent's id, so that it is briefed separately.")] = ""
+    host: Host = None
 
 
 class BeginSession(InSession, frozen=True):

@@ -18,7 +18,7 @@ MOST_PLACES = 2
 _NOTE_STARTS = (
     *("STALE: ", "DOUBTED: ", "CONFLICTS with ", "since moved to ", "reported wrong)", "task: "),
     *("dormant)", "not vetted by ", "the user's own)", "pinned)", "weak match)"),
-    "corrected on the unmerged branch ",
+    *("corrected on the unmerged branch ", "for ", "the earlier version is still at "),
 )
 
 
@@ -51,9 +51,10 @@ def memory_line(
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
         move_note(memory): True,
         "reported wrong": memory.disputed,
+        f"the earlier version is still at {', '.join(memory.outdates[:3])}": memory.outdates,
         **dict.fromkeys(standing_notes(memory), True),
         ", ".join(str(Place(a.path, a.symbol)) for a in memory.anchors[:MOST_PLACES]): (
-            places and not move_note(memory)
+            places and not (move_note(memory) or memory.rule_file)
         ),
     }
     shown = (for_agents(note, NOTE_CHARACTERS) for note, holds in notes.items() if holds and note)
@@ -75,6 +76,7 @@ def standing_notes(memory: Memory) -> list[str]:
     notes = {
         task_note(memory): memory.status,
         memory.state: memory.state != "live",
+        scope_note(memory): memory.applies_to,
         f"in {os.path.basename(memory.project or '')}": memory.project,
         f"from {memory.source_project}": is_foreign(memory),
         f"corrected on the unmerged branch {memory.branch}": memory.unmerged and memory.branch,
@@ -83,6 +85,17 @@ def standing_notes(memory: Memory) -> list[str]:
         "the user's own": memory.scope == "user",
     }
     return [note for note, holds in notes.items() if holds]
+
+
+def scope_note(memory: Memory) -> str:
+    return f"for {', '.join(memory.applies_to[:4])}" if memory.applies_to else ""
+
+
+def rule_note(memory: Memory) -> str:
+    """Where a rule stands."""
+    if memory.rule_line:
+        return f"{memory.rule_file}:{memory.rule_line}"
+    return f"not in {memory.rule_file} here" if memory.rule_file else ""
 
 
 def doubt_note(memory: Memory) -> str:
@@ -123,7 +136,8 @@ def sharing_note(sharing: Sharing) -> str:
 
 def is_from_branch(memory: Memory) -> bool:
     """Whether a memory was written on a branch whose work this checkout lacks."""
-    return memory.branch is not None and (memory.unmerged or memory.state == "elsewhere")
+    is_absent = memory.state == "elsewhere" and not memory.rule_file
+    return memory.branch is not None and (memory.unmerged or is_absent)
 
 
 def is_foreign(memory: Memory) -> bool:

@@ -71,6 +71,7 @@ class About(Request, frozen=True):
 
 class Audit(Request, frozen=True):
     files: Annotated[Sequence[str], doc("Files or folders; by default every rule file.")] = ()
+    rules_only: Annotated[bool, doc("Pass over the named files that no host loads.")] = False
 
 
 class Check(Request, frozen=True):

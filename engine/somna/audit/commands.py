@@ -73,8 +73,12 @@ class Commands:
         is_included = self._runner_of(path) in ("task", "just", "mise") and "/" in path
         if is_included and name.rpartition(":")[2] in targets:
             return True
-        patterns = re.findall(r"(?m)^[ \"']*([\w:.-]*(?:[%*]|\$\(\w+\))[\w:.-]*)[\"']?:(?!=)", self._text(path))
-        return any(fnmatchcase(name, re.sub(r"%|\$\(\w+\)", "*", p)) for p in patterns if p[0].isalpha())
+        patterns = re.findall(
+            r"(?m)^[ \"']*([\w:.-]*(?:[%*]|\$\(\w+\))[\w:.-]*)[\"']?:(?!=)", self._text(path)
+        )
+        return any(
+            fnmatchcase(name, re.sub(r"%|\$\(\w+\)", "*", p)) for p in patterns if p[0].isalpha()
+        )
 
     def _text(self, path: str) -> str:
         return text_of(self._checkout, path)

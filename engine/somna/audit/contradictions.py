@@ -8,8 +8,8 @@ from functools import cache
 from somna.api.base import NO_CLAIMS
 from somna.api.results import AuditFinding
 from somna.clash.claims import claims_in
-from somna.clash.judge import Reader, compare
 from somna.clash.evidence import Clash
+from somna.clash.judge import Reader, compare
 from somna.rulefiles.kinds import classify
 from somna.rulefiles.reading import RuleFile
 from somna.rulefiles.splitting import Rule
@@ -25,7 +25,9 @@ def findings(files: Mapping[str, RuleFile]) -> Iterator[AuditFinding]:
     """A nested file is meant to overrule the one above it, so only equal scopes are compared."""
     by_scope = defaultdict(list)
     for path, file in files.items():
-        claims = (r for r in file.rules if len(r.text) <= LONGEST and classify(r)[0] not in NO_CLAIMS)
+        claims = (
+            r for r in file.rules if len(r.text) <= LONGEST and classify(r)[0] not in NO_CLAIMS
+        )
         by_scope[file.scope or (path if file.scope == () else None)] += [(path, r) for r in claims]
     for rules in by_scope.values():
         yield from _among(rules) if len({path for path, _ in rules}) > 1 else ()
@@ -45,7 +47,11 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
                 where = f"{other_path}:{other.line}"
                 message = f'It contradicts {where}, "{excerpt(other.text, 100)}". {clash}'
                 yield AuditFinding(
-                    file=path, line=rule.line, kind="contradiction", reference=where, message=message
+                    file=path,
+                    line=rule.line,
+                    kind="contradiction",
+                    reference=where,
+                    message=message,
                 )
                 break
         for word in words:
@@ -55,4 +61,6 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
 def _clash(first: str, second: str, read: Reader) -> Clash | None:
     """A denial is weak evidence, so it counts only between two rules that are worded alike."""
     clash = compare(first, second, None, read)
-    return clash if clash is None or all(clash) else compare(first, second, None, read, together=True)
+    return (
+        clash if clash is None or all(clash) else compare(first, second, None, read, together=True)
+    )

@@ -39,7 +39,11 @@ class Paths:
         found = [
             (each, dead)
             for each in (*self._in_true_trees(references), *given)
-            if (dead := self._link(file, each) if each.kind == "link" else self._path(file, bases, each))
+            if (
+                dead := self._link(file, each)
+                if each.kind == "link"
+                else self._path(file, bases, each)
+            )
         ]
         ignored = self._ignored(dead.place.path for _, dead in found if not dead.place.symbol)
         return ((each, dead) for each, dead in found if dead.place.path not in ignored)
@@ -56,7 +60,9 @@ class Paths:
             entries = [e._replace(name=name) for e in tree if (name := e.name.removeprefix(top))]
             there = sum(self._is_there([""], each.name) for each in entries)
             if there >= TRUE_TREE * len(entries):
-                topmost = (e for e in entries if self._is_there([""], posixpath.dirname(_tail(e.name))))
+                topmost = (
+                    e for e in entries if self._is_there([""], posixpath.dirname(_tail(e.name)))
+                )
                 yield from (each._replace(setting="span") for each in topmost)
 
     def _path(self, file: str, bases: Sequence[str], reference: Reference) -> Dead | None:
@@ -70,7 +76,9 @@ class Paths:
         gone = next(iter(self._matching(bases, name, self._gone)), None)
         if (is_bare or not gone) and self._is_named_in_code(tail):
             return None
-        if gone and not (is_bare and (reference.is_example or reference.setting == "code" or "*" in tail)):
+        if gone and not (
+            is_bare and (reference.is_example or reference.setting == "code" or "*" in tail)
+        ):
             edit = self._history.deletions[gone]
             return Dead(Place(gone), edit, None if "*" in tail else self._successor(gone, edit))
         if reference.is_example or reference.setting == "code" or "*" in name:
@@ -95,7 +103,9 @@ class Paths:
     def _expected(self, bases: Sequence[str], reference: Reference) -> str | None:
         """Where a path should be, if it is plain that it is meant to be of this project."""
         tail = _tail(reference.name)
-        is_source = bool(language_of(tail)) and not tail.endswith((".json", ".yml", ".yaml", ".toml"))
+        is_source = bool(language_of(tail)) and not tail.endswith(
+            (".json", ".yml", ".yaml", ".toml")
+        )
         is_file = is_source or tail.endswith(".md")
         if "/" not in tail:
             is_plain = reference.setting == "span" or tail.endswith(".md")
@@ -133,7 +143,9 @@ class Paths:
         known = _headings(text_of(self._checkout, path))
         if _letters(heading) in known or re.fullmatch(r"L\d.*|top|readme|.*-\d", heading):
             return None
-        near = process.extractOne(_letters(heading), list(known), scorer=fuzz.ratio, score_cutoff=70)
+        near = process.extractOne(
+            _letters(heading), list(known), scorer=fuzz.ratio, score_cutoff=70
+        )
         successor = f"#{known[near[0]]}" if near else None
         removal = self._history.removal([path], has_it)
         return Dead(Place(path, heading), removal, successor, f"is no heading of {path}")
@@ -210,7 +222,9 @@ class Paths:
             if self._checkout.exists(now := moves.most_common(1)[0][0]):
                 return now
             edit = self._history.deletions.get(now, edit)
-        same = [p for p in self._present.get(posixpath.basename(path), ()) if self._is_newer(p, edit)]
+        same = [
+            p for p in self._present.get(posixpath.basename(path), ()) if self._is_newer(p, edit)
+        ]
         return same[0] if len(same) == 1 and "." in posixpath.basename(path) else None
 
     def _is_newer(self, path: str, edit: Edit) -> bool:

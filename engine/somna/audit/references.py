@@ -141,7 +141,10 @@ def _tree(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
         return
     parents: list[tuple[int, str]] = []
     for at, entry in entries.items():
-        parents = [*(each for each in parents if each[0] < len(entry[1])), (len(entry[1]), entry[2])]
+        parents = [
+            *(each for each in parents if each[0] < len(entry[1])),
+            (len(entry[1]), entry[2]),
+        ]
         names = (name.strip("/") for _, name in parents[-20:] if name.strip("/") != ".")
         yield at, "/".join(names) + ("/" if entry[2].endswith("/") else "")
 
@@ -173,7 +176,7 @@ def _read(word: str, line: int, setting: Setting) -> list[Reference]:
     word = word.removeprefix("@") if re.fullmatch(r"@[^@]*\.\w+", word) else word
     path, inner = (re.split(r"::?|#", word, maxsplit=1) + [""])[:2]
     found = []
-    if _PATH.fullmatch(path) and not is_called or "/" in path:
+    if (_PATH.fullmatch(path) and not is_called) or "/" in path:
         if _PATH.fullmatch(path) and ("/" in path or _FILE_NAME.fullmatch(path)):
             found.append(_made("path", path, line, setting))
             word = inner or word

@@ -44,7 +44,10 @@ def find_rot(
     for file, references in given.items():
         folder = (names.identify(file) or [""])[0]
         located = [each for each in references if each.kind in ("path", "link")]
-        dead = [*paths.judge(file, folder, located), *_in_code(checkout, references, commands, symbols)]
+        dead = [
+            *paths.judge(file, folder, located),
+            *_in_code(checkout, references, commands, symbols),
+        ]
         for each, verdict in dead:
             found.setdefault((file, each.line, each.name), (each, verdict))
     subjects = evidence.history.subjects(d.removal.commit for _, d in found.values() if d.removal)
@@ -57,7 +60,9 @@ def _in_code(
     files: dict[int, list[str]] = defaultdict(list)
     for each in (each for each in references if each.kind == "path" and language_of(each.name)):
         files[each.line] += checkout.ending_with(each.name.removeprefix("./")) or ["", ""]
-    is_file = {(e.line, e.name) for e in references if e.kind == "path" and _has_suffix(checkout, e.name)}
+    is_file = {
+        (e.line, e.name) for e in references if e.kind == "path" and _has_suffix(checkout, e.name)
+    }
     for each in references:
         dead = commands.judge(each) if each.kind == "command" else None
         if each.kind == "symbol" and (each.line, each.name) not in is_file:
@@ -82,5 +87,12 @@ def _told(file: str, reference: Reference, dead: Dead, subjects: Mapping[str, st
         message += f" It may now be `{dead.successor}`."
     commit = edit.commit if edit else ""
     return Rot(
-        file, reference.line, reference.kind, name, message, commit or None, dead.successor, dead.place
+        file,
+        reference.line,
+        reference.kind,
+        name,
+        message,
+        commit or None,
+        dead.successor,
+        dead.place,
     )

@@ -1,6 +1,5 @@
 """The audit of a project's rule files."""
 
-import os
 from collections.abc import Iterator
 
 from somna.anchors import targets
@@ -20,8 +19,9 @@ def audit(ws: Workspace, request: Audit) -> AuditResult:
     with ws.checkout_alone() as checkout:
         every = finding.rule_files(checkout)
         chosen = list(dict.fromkeys(_named(ws, checkout, request, every)) or every)
+        chosen = [path for path in chosen if path in every or not request.rules_only]
         files, bodies, skipped = {}, {}, []
-        for path in dict.fromkeys([*every, *chosen]):
+        for path in dict.fromkeys([*every, *chosen]) if chosen else ():
             try:
                 text = _text(checkout, path)
                 files[path] = reading.read(every.get(path, path), text)
@@ -30,8 +30,13 @@ def audit(ws: Workspace, request: Audit) -> AuditResult:
                 if path in chosen:
                     skipped.append(Problem(file=path, line=None, cause=cause_of(error)))
         chosen = [path for path in chosen if path in files]
-        rot = find_rot(checkout, {path: bodies[path] for path in chosen}, ws.progress("Reading code"))
-        found = [AuditFinding(**{k: v for k, v in each._asdict().items() if k != "place"}) for each in rot]
+        rot = find_rot(
+            checkout, {path: bodies[path] for path in chosen}, ws.progress("Reading code")
+        )
+        found = [
+            AuditFinding(**{k: v for k, v in each._asdict().items() if k != "place"})
+            for each in rot
+        ]
         found += sizes.findings(checkout, {*chosen} if request.files else {*chosen, "AGENTS.md"})
         found += (
             each
@@ -43,7 +48,8 @@ def audit(ws: Workspace, request: Audit) -> AuditResult:
             findings=sorted(found, key=lambda each: (order.get(each.file, -1), each.line)),
             files=chosen,
             skipped=skipped,
-            has_history=git.run(checkout.root, "rev-parse", "--is-shallow-repository") == b"false\n",
+            has_history=git.run(checkout.root, "rev-parse", "--is-shallow-repository")
+            == b"false\n",
         )
 
 
@@ -53,9 +59,9 @@ def _named(
     """A folder stands for the rule files in it."""
     for given in request.files:
         file = ws.file(given)
-        if not os.path.exists(file):
-            raise SomnaError("not_found", f"There is no {file}.")
         path = targets.from_root(checkout, str(file))
+        if not checkout.exists(path):
+            raise SomnaError("not_found", f"There is no {file}.")
         inside = [each for each in every if path == "." or each.startswith(f"{path}/")]
         if file.is_dir() and not inside:
             raise SomnaError("not_found", f"There is no rule file in {file}.")

@@ -14,7 +14,13 @@ from itertools import chain
 
 from rapidfuzz import fuzz, process
 
-from somna.audit.declarations import declares, declares_function, declares_outer, declares_type, uses
+from somna.audit.declarations import (
+    declares,
+    declares_function,
+    declares_outer,
+    declares_type,
+    uses,
+)
 from somna.audit.evidence import Dead, Evidence, is_code, words_among
 from somna.audit.history import Edit
 from somna.audit.references import Reference
@@ -29,7 +35,9 @@ MOST_RULE_VERSIONS = 200
 MOST_FILES = 4  # Whose history is searched for one name.
 ALIKE = 70
 
-_GO_LIBRARY = "bytes context errors exec filepath fmt http log slices slog sort strings sync testing"
+_GO_LIBRARY = (
+    "bytes context errors exec filepath fmt http log slices slog sort strings sync testing"
+)
 
 
 def parts_of(name: str) -> list[str]:
@@ -118,7 +126,9 @@ class Symbols:
         old, new = (set(parts_of(side.decode(errors="replace"))) for side in (before, after))
         still = set(parts_of(self._evidence.content(edit.path).decode(errors="replace")))
         near = process.extract(word, sorted((new - old) & still), scorer=fuzz.ratio, limit=3)
-        alike = (n for n, score, _ in near if score >= ALIKE and n[0].isupper() == word[0].isupper())
+        alike = (
+            n for n, score, _ in near if score >= ALIKE and n[0].isupper() == word[0].isupper()
+        )
         return next((name for name in alike if declares(after, name)), None)
 
     def _search_past(self, wanted: set[bytes]) -> dict[bytes, list[str]]:
@@ -126,7 +136,9 @@ class Symbols:
         found: dict[bytes, list[str]] = defaultdict(list)
         edits = list({edit.before: edit for edit in self._old_code(wanted)}.values())
         left = max(LEAST_OLD_BYTES, OLD_BYTES_PER_BYTE * self._evidence.code_bytes)
-        for edit, content in zip(edits, self._history.contents([e.before for e in edits]), strict=True):
+        for edit, content in zip(
+            edits, self._history.contents([e.before for e in edits]), strict=True
+        ):
             for word in words_among(wanted, content):
                 if edit.path not in found.get(word, ()) and declares(content, word.decode()):
                     found[word].append(edit.path)
@@ -153,7 +165,9 @@ class Symbols:
         edits = [e for p in paths if names.identify(p) for e in self._history.by_path[p] if e.after]
         edits = sorted(edits, reverse=True)[:MOST_RULE_VERSIONS]
         ages, unseen = [], set(wanted)
-        for edit, content in zip(edits, self._history.contents([e.after for e in edits]), strict=True):
+        for edit, content in zip(
+            edits, self._history.contents([e.after for e in edits]), strict=True
+        ):
             if new := words_among(unseen, content):
                 ages.append(edit.age)
                 unseen -= new

@@ -6,23 +6,27 @@ from collections.abc import Callable, Iterable, Mapping
 from somna.branches.fitting import UNCLEAR, UNDONE
 from somna.branches.presence import Finding
 from somna.branches.served import Served
+from somna.rulefiles.stated import Stated
 
 Links = Mapping[str, list[str]]
 
 
-def choose(findings: Mapping[str, Finding], successions: Iterable[tuple[str, str]]) -> Served:
+def choose(
+    findings: Mapping[str, Finding], successions: Iterable[tuple[str, str]], stated: Stated
+) -> Served:
     """`successions` has each old version with one that replaced it."""
     earlier: dict[str, list[str]] = defaultdict(list)
     later: dict[str, list[str]] = defaultdict(list)
     for old, new in successions:
-        earlier[new].append(old)
-        later[old].append(new)
+        later[old] += [] if (old, new) in stated.side_by_side else [new]
+        earlier[new] += [] if (old, new) in stated.side_by_side else [old]
     bound = {key: each for key, each in findings.items() if each.work.binds}
     open_ones = {key for key, each in bound.items() if each.fit <= UNCLEAR}
     undone = {key for key in open_ones if bound[key].fit == UNDONE and bound[key].work.corrects}
     # History settles what the code leaves open, unless the code has gone back behind that version.
     absent = {key for key in open_ones if not bound[key].has_arrived}
     absent |= undone | _reach(undone, later, open_ones.__contains__)
+    absent |= stated.absent
     holding = (earlier.keys() | later.keys() | bound.keys()) - absent
     replaced = _reach(holding, earlier)
     heads = holding - replaced

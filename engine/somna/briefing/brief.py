@@ -6,9 +6,10 @@ from somna.api.agents import Brief
 from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.briefing.choosing import choose
+from somna.places.rules import Audience
 from somna.reading import current
 from somna.reading.view import View
-from somna.store import themes
+from somna.store import catalog, themes
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
 from somna.text.tokens import estimate_tokens
@@ -25,21 +26,47 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
     view = ws.view
-    for line in filter(
-        None, (_loss(ws), _last_session(view), _tasks(view), _unvetted(view), _themes(view))
-    ):
+    audience = Audience(ws, request.host)
+    needless = {memory_id for store in ws.stores() for memory_id in audience.needless(store)}
+    notes = (
+        _loss(ws),
+        _last_session(view),
+        _tasks(view),
+        _unvetted(view),
+        _parts(view, audience, needless),
+        _themes(view),
+    )
+    for line in filter(None, notes):
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
-    choice = choose(ws, ws.stores(), max(room, 0), _line)
+    choice = choose(ws, ws.stores(), max(room, 0), _line, without=needless)
     # What changes most often comes last, so that a prompt cache keeps the start.
     lines = [*choice.lines.values(), *filter(None, [_left_out(choice.omitted)]), *extras]
     markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""
     return Briefing(markdown=markdown, ids=list(choice.lines), omitted=choice.omitted)
 
 
-def _line(memory: Memory) -> str:
-    return f"{memory_line(memory)} (pinned)" if memory.pinned else memory_line(memory)
+def _line(memory: Memory, length: int | None) -> str:
+    return memory_line(memory, length) + (" (pinned)" if memory.pinned else "")
+
+
+def _parts(view: View, audience: Audience, needless: set[str]) -> str:
+    """The parts of the project whose rules the host will not load when work goes there."""
+    parts: dict[str, None] = {}
+    for store in view.stores("project"):
+        samples = {
+            scope: i
+            for i, scope in catalog.scopes(store.db).items()
+            if i in needless and i not in view.served.elsewhere
+        }
+        for memory in view.shown_among(store, catalog.keys_of(store.db, samples.values())):
+            if not audience.has_loaded(memory, at_work=True):
+                parts |= dict.fromkeys(memory.record.applies_to or ())
+    named = for_agents(", ".join(sorted(parts)), THEMES_CHARACTERS)
+    return (
+        f"These have rules of their own, which `about` gives for a file: {named}" if parts else ""
+    )
 
 
 def _left_out(count: int) -> str:

@@ -3,12 +3,12 @@
 Nothing here depends on the day, so the choice stays the same until the memory changes.
 """
 
-import heapq
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from somna.api.limits import TEXT_CHARACTERS
 from somna.api.results import Memory
 from somna.briefing.repeats import wordings_of
 from somna.reading import current
@@ -36,15 +36,21 @@ def choose(
     ws: Workspace,
     stores: Sequence[Store],
     budget: int,
-    line_of: Callable[[Memory], str | None],
+    line_of: Callable[[Memory, int | None], str | None],
     *,
     shared: bool = False,
     only_pinned: bool = False,
+    without: Collection[str] = (),
 ) -> Choice:
-    """`line_of` returns `None` to skip a memory. With `shared`, private ones are left out."""
+    """With `shared`, private memories are left out, as are the ids in `without`.
+
+    `line_of` takes a memory and the length to cut it at, and returns `None` to skip it.
+    """
     view, count = ws.view, budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
-    ranked = [current.worthiest(view, store, count, shared=shared) for store in stores]
-    merged = heapq.merge(*ranked, key=lambda m: m.record.rank, reverse=True)
+    ranked = (
+        m for s in stores for m in current.worthiest(view, s, count, shared=shared, without=without)
+    )
+    merged = sorted(ranked, key=lambda memory: memory.record.rank, reverse=True)
     candidates = [memory for memory in merged if memory.record.pinned or not only_pinned]
     wordings, told = wordings_of(candidates, ws.model.stored()), set[str | None]()
     taken: list[tuple[Located, str]] = []
@@ -55,7 +61,7 @@ def choose(
         rule = wordings.get(memory.record.id)
         if rule and rule in told and not memory.record.pinned:
             continue
-        if line := line_of(present_one(view, memory)):
+        if line := _line(present_one(view, memory), line_of, budget - tokens):
             cost = estimate_tokens(f"{line}\n")
             if tokens + cost <= budget:
                 taken.append((memory, line))
@@ -65,9 +71,21 @@ def choose(
                 misfits += 1
     taken.sort(key=lambda each: (not each[0].record.pinned, each[0].record.place_in_log))
     total = sum(
-        current.count(view, s, dormant=d, shared=shared) for s in stores for d in (False, True)
+        current.count(view, s, dormant=d, shared=shared, without=without)
+        for s in stores
+        for d in (False, True)
     )
     return Choice({m.record.id: line for m, line in taken}, total - len(taken), tokens)
+
+
+def _line(
+    memory: Memory, line_of: Callable[[Memory, int | None], str | None], room: int
+) -> str | None:
+    """A pinned memory is cut only if there is no room for all of it."""
+    whole = (
+        line_of(memory, TEXT_CHARACTERS) if memory.pinned and len(memory.text) < 4 * room else None
+    )
+    return whole if whole and estimate_tokens(f"{whole}\n") <= room else line_of(memory, None)
 
 
 def _varied(candidates: Sequence[Located], stores: Sequence[Store]) -> Iterator[Located]:
@@ -79,7 +97,7 @@ def _varied(candidates: Sequence[Located], stores: Sequence[Store]) -> Iterator[
     later = []
     for memory in candidates:
         words = set(re.findall(r"\w+", memory.record.text[:400].casefold()))
-        theme = theme_of.get(memory.record.id)
+        theme = theme_of.get(memory.record.id) if not memory.record.rule_file else None
         is_more_of_the_same = (theme and of_theme[theme] >= MOST_OF_A_THEME) or any(
             len(words & other) > ALIKE * len(words | other) for other in seen
         )

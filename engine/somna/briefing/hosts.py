@@ -10,6 +10,7 @@ from typing import NamedTuple
 from somna.documents import Document
 from somna.errors import SomnaError
 from somna.rulefiles.block import CURSOR_HEADER, IMPORTS
+from somna.rulefiles.names import is_installed
 
 MAIN = "AGENTS.md"
 
@@ -50,7 +51,7 @@ def targets(root: Path) -> Iterator[Target]:
             for folder, name in _ADOPTED_FOLDERS.items()
             if os.path.isdir(root / folder)
         ),
-        *(Target(name, line) for name, line in IMPORTS.items()),
+        *(Target(name, line) for name, line in IMPORTS.items() if _is_read(root, name)),
     ]
     seen: set[object] = set()
     for target in wanted:
@@ -62,6 +63,12 @@ def targets(root: Path) -> Iterator[Target]:
         if seen.isdisjoint(names):
             yield target
         seen |= names
+
+
+def _is_read(root: Path, name: str) -> bool:
+    """Whether the project has this host's file or folder already, or this machine has the host."""
+    host = name.removesuffix(".md").lower()
+    return os.path.lexists(root / name) or os.path.isdir(root / f".{host}") or is_installed(host)
 
 
 def loads_main(root: Path, target: Target, prose: str) -> bool:

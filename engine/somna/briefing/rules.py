@@ -11,7 +11,6 @@ from somna.api.agents import Export
 from somna.api.lines import NOTE_CHARACTERS, fact_line, move_note
 from somna.api.results import ExportResult, Memory, RuleFile
 from somna.briefing import hosts
-from somna.rulefiles.block import FACTS_HEADING, OPENING, POINTER, Page, omission
 from somna.briefing.choosing import choose
 from somna.briefing.hosts import Target
 from somna.code import git
@@ -20,6 +19,7 @@ from somna.errors import SomnaError, cause_of
 from somna.reading import lookup
 from somna.reading.versions import later_versions
 from somna.reading.view import View
+from somna.rulefiles.block import FACTS_HEADING, OPENING, POINTER, Page, omission
 from somna.store import arrivals, catalog, events, location, log
 from somna.store.database import Store
 from somna.text.markdown import for_agents
@@ -30,6 +30,10 @@ Edit = Callable[[Target, Document], str]
 
 
 def export(ws: Workspace, request: Export) -> ExportResult:
+    if request.correction is not None:
+        from somna.briefing.corrections import write_back
+
+        return ExportResult(files=list(write_back(ws, request)))
     edit = _removed if request.remove else partial(_refreshed, ws)
     return ExportResult(files=list(_apply(ws, edit, dry_run=request.dry_run)))
 
@@ -133,7 +137,10 @@ def _hides_other_rules(ws: Workspace, target: Target, page: Page) -> bool:
 
 
 def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
-    """Facts that this store never held are a teammate's. They yield only to pinned memories."""
+    """Facts that this store never held are a teammate's. They yield only to pinned memories.
+
+    No line of a rule file is copied, and nothing that applies to only a part of the project.
+    """
     if not ws.settings.rule_facts_tokens:
         return []
     stores, line_of = ws.stores("project"), partial(_fact, ws.project.root, _plain(page.outside))
@@ -141,14 +148,16 @@ def _facts(ws: Workspace, target: Target, page: Page) -> list[str]:
     room = max(room, 0)
     known = {*lookup.with_ids(ws.view, page.facts), *(i for s in stores for i in log.purged(s.db))}
     known -= {i for store in stores for i in _unvetted_facts(ws, store, target, page)}
-    pinned = choose(ws, stores, room, line_of, shared=True, only_pinned=True).tokens
+    rules = {i for s in stores for i in (*ws.view.stated(s).of_files, *catalog.scopes(s.db))}
+    pick = partial(choose, ws, stores, line_of=line_of, shared=True, without=rules)
+    pinned = pick(room, only_pinned=True).tokens
     theirs = []
     for line in (line for memory_id, line in page.facts.items() if memory_id not in known):
         cost = estimate_tokens(f"{line}\n")
         if not pinned or cost <= room - pinned:
             theirs.append(line)
             room -= cost
-    own = choose(ws, stores, max(room, 0), line_of, shared=True)
+    own = pick(max(room, 0))
     omitted = max(own.omitted, page.omitted) if theirs else own.omitted
     lines = [*theirs, *own.lines.values(), *(["", omission(omitted)] if omitted else [])]
     return [FACTS_HEADING, "", *lines] if theirs or own.lines else []
@@ -165,7 +174,7 @@ def _plain(text: str) -> str:
     return f" {' '.join(text.split())} "
 
 
-def _fact(root: Path, said: str, memory: Memory) -> str | None:
+def _fact(root: Path, said: str, memory: Memory, length: int | None) -> str | None:
     """A fact's line, with local paths shortened. `None` if the file has `said` it already."""
     if memory.stale or memory.conflicts or memory.disputed or _plain(memory.text) in said:
         return None
@@ -174,7 +183,7 @@ def _fact(root: Path, said: str, memory: Memory) -> str | None:
         text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
     moved = for_agents(move_note(memory), NOTE_CHARACTERS)
     note = f" ({moved})" if moved else ""
-    return fact_line(memory.id, memory.title, text) + note
+    return fact_line(memory.id, memory.title, text, length) + note
 
 
 def _endings(view: View, memory_id: str) -> set[str]:

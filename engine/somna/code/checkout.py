@@ -90,6 +90,12 @@ class Checkout:
         return [path for path in named if f"/{path}".endswith(f"/{tail}") and self.exists(path)]
 
     @cached_property
+    def current_folder(self) -> str:
+        """The caller's, from the root."""
+        start = self.start.resolve()
+        return start.relative_to(self.root).as_posix() if start.is_relative_to(self.root) else "."
+
+    @cached_property
     def branch(self) -> str | None:
         return git.branch(self.root)
 

@@ -23,8 +23,8 @@ def copies(view: View, db: Connection, settling: int) -> list[Step]:
     for alike in catalog.near_copies(db):
         for record in sorted(alike, key=lambda record: (record.counter, record.id)):
             is_settling = view.now - settling < record.recorded_at <= view.now
-            if view.shows(record) and not (is_settling or record.status):
-                groups[plain_spelling(record.text)].append(record)
+            if view.shows(record) and not (is_settling or record.status or record.is_copy):
+                groups[plain_spelling(record.text), record.applies_to].append(record)
     steps = [
         Step("merge" if _loses_nothing(kept, copy) else "propose_merge", (kept.id, copy.id), {})
         for kept, *others in groups.values()

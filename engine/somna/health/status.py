@@ -1,5 +1,7 @@
 """Report on the stores and the encoder."""
 
+from zlib import crc32
+
 from somna.api.results import RevisionResult, StatusResult, StoreStatus
 from somna.api.writes import Nothing
 from somna.encoder.files import ModelFiles
@@ -48,8 +50,10 @@ def revision(ws: Workspace, request: Nothing) -> RevisionResult:
     )
     has_branches = any(catalog.has_works(store.db) for store in ws.stores("project"))
     head = [ws.view.checkout.head or ""] if has_branches else []
+    stated = [each for each in map(ws.view.stated, ws.stores()) if each.absent or each.reworded]
+    rules = [f"{crc32(repr((sorted(s.absent), s.reworded)).encode()):x}" for s in stated]
     return RevisionResult(
-        revision="-".join([*marks, *head]),
+        revision="-".join([*marks, *head, *rules]),
         root=str(ws.project.root),
         is_project=bool(ws.project.git_dir or ws.stores("project")),
     )

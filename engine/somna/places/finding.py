@@ -66,7 +66,7 @@ def _named_in(view: View, store: Store, path: str) -> list[Located]:
 def _has_moved_to(view: View, record: Record, path: str) -> bool:
     from somna.anchors.following import may_have_moved_to
 
-    sightings = (each for seen in record.sightings.values() for each in seen)
+    sightings = (each for seen in record.sightings.values() for each in seen if not each.dead)
     if not any(may_have_moved_to(view.checkout, each, path) for each in sightings):
         return False
     return any(found.place.path == path for found in drifts_of(view, record))

@@ -14,6 +14,7 @@ from somna.clock import to_datetime
 from somna.code.git import is_hash
 from somna.reading import current, lookup
 from somna.reading.strength import Calendar
+from somna.reading.versions import lineage
 from somna.reading.view import Located, View
 from somna.store import arrivals
 from somna.store.database import Store
@@ -39,6 +40,8 @@ def present(view: View, memories: Sequence[Located]) -> list[Memory]:
 
 def checked(view: View, memory: Memory, record: Record) -> Memory:
     """Add what the code and its history say of a memory."""
+    if record.is_copy and memory.text != record.text:  # Its anchors are those of the old wording.
+        return memory
     raised = doubts_of(view, record) if memory.scope == "project" else []
     doubts = [Doubt(commit=each.commit, reason=each.reason) for each in raised]
     return _with_anchors(view, replace(memory, doubts=doubts) if doubts else memory, record)
@@ -98,7 +101,7 @@ def present_unchecked(
     )
     calendars = {store: Calendar(store.db, then.now) for store in {m.store for m in memories}}
     came = {i: each for store in calendars for i, each in arrivals.of(store.db, ids).items()}
-    return [
+    shown = [
         Memory(
             id=record.id,
             text=record.text,
@@ -145,9 +148,30 @@ def present_unchecked(
             commit=record.basis.commit if record.basis else None,
             bound=bool(record.work and record.work.binds),
             unmerged=record.work is not None and record.id in view.served.unmerged,
+            applies_to=record.applies_to,
         )
         for store, record in memories
     ]
+    return [_as_rule(view, each, m) for each, m in zip(shown, memories, strict=True)]
+
+
+def _as_rule(view: View, memory: Memory, located: Located) -> Memory:
+    """A rule whose line was edited reads as the file has it, before the edit is logged too."""
+    store, record = located
+    stated = view.stated(store) if record.rule_file or memory.supersedes else None
+    if stated and stated.spots and memory.supersedes and view.shows(record):
+        ended = (each for _, each in lineage(view, record) if view.state(each) == "superseded")
+        unedited = (each.id for each in ended if each.id not in stated.reworded)
+        spots = (spot for each in unedited for spot in stated.spots.get(each, ()))
+        memory = replace(memory, outdates=tuple(map(str, spots)))
+    if stated and record.rule_file:
+        spot = next(iter(stated.spots.get(record.id, ())), None)
+        memory = replace(
+            memory, rule_file=spot.file if spot else record.rule_file, rule_line=spot and spot.line
+        )
+    if stated and (wording := stated.reworded.get(record.id)):
+        memory = replace(memory, text=wording.text, title=wording.title)
+    return memory
 
 
 def present_one(view: View, memory: Located) -> Memory:

@@ -62,7 +62,7 @@ class Calendar:
         return self._days[self.today - count] * DAY if count <= self.today else -(1 << 62)
 
     def curve(self, record: Record) -> Curve:
-        if record.pinned or record.status in OPEN:
+        if record.pinned or record.is_copy or record.status in OPEN:
             return Curve(0, inf)
         stability = _base(record) * self._growth(record)
         return Curve(max(self.today - self._count(record.woken_at), 0), stability)

@@ -59,6 +59,8 @@ def require_current(view: View, record: Record, *, allow_ended: bool = False) ->
         )
     elif state in ("forgotten", "archived"):
         advice = f"Run `somna restore {record.id}` first."
+    elif state == "elsewhere" and record.is_copy and not allow_ended:
+        advice = f"{record.rule_file} does not have it here. `somna remember` can store it anew."
     elif state == "elsewhere" and not allow_ended:
         advice = (
             "It holds with code that this checkout lacks. "

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from somna.api.base import Scope
 from somna.branches.served import Served
 from somna.errors import SomnaError
+from somna.rulefiles.stated import Stated, stated_in
 from somna.store import catalog, edges, projection
 from somna.store.connection import Connection, as_json
 from somna.store.database import Store
@@ -67,7 +68,7 @@ class View:
         self, now: int, stores: Callable[[], list[Store]], checkout: Callable[[], Checkout]
     ) -> None:
         self.now, self._stores, self._checkout = now, stores, checkout
-        self._branching = _Branching(checkout)
+        self._branching: dict[Store, _Branching] = {}
 
     def state(self, record: Record) -> str:
         if record.forgotten:
@@ -90,7 +91,7 @@ class View:
         return self.state(record) in ("live", "dormant", "expired")
 
     def is_elsewhere(self, record: Record) -> bool:
-        return record.work is not None and record.id in self.served.elsewhere
+        return (record.work is not None or record.is_copy) and record.id in self.served.elsewhere
 
     def successors(self, record: Record) -> dict[str, int]:
         """What replaced a memory in this checkout, and when."""
@@ -106,13 +107,16 @@ class View:
 
     @property
     def served(self) -> Served:
-        stores = self.stores("project")
-        return self._branching.of(stores[0].db)[0] if stores else Served()
+        found = [served for store in self.stores() if any(served := self._of(store).served)]
+        return Served(*map(frozenset.union, *found)) if found[1:] else next(iter(found), Served())
+
+    def stated(self, store: Store) -> Stated:
+        """Which of a store's memories the rule files have now."""
+        return self._of(store).stated
 
     def parameters(self, db: Connection) -> dict[str, object]:
         """Those of the SQL above, for one store."""
-        is_project = any(store.db is db for store in self.stores("project"))
-        keys = self._branching.of(db)[1] if is_project else _NO_KEYS
+        keys = next((self._of(store).keys for store in self.stores() if store.db is db), _NO_KEYS)
         return {"now": self.now, **keys}
 
     def shown_among(self, store: Store, keys: Collection[int]) -> list[Located]:
@@ -133,29 +137,38 @@ class View:
     def checkout(self) -> Checkout:
         return self._checkout()
 
+    def _of(self, store: Store) -> _Branching:
+        if store not in self._branching:
+            self._branching[store] = _Branching(store, self._checkout)
+        return self._branching[store].refreshed()
+
 
 class _Branching:
     """What the checkout is served. It is worked out anew when the operation writes a version."""
 
-    def __init__(self, checkout: Callable[[], Checkout]) -> None:
-        self._checkout = checkout
+    def __init__(self, store: Store, checkout: Callable[[], Checkout]) -> None:
+        self._store, self._checkout = store, checkout
         self._presence: Presence | None = None
         self._mark: object = None
 
-    def of(self, db: Connection) -> tuple[Served, dict[str, str]]:
-        """With the keys of those memories, as JSON."""
+    def refreshed(self) -> _Branching:
+        db = self._store.db
         if (mark := projection.versions_mark(db)) != self._mark:
-            self._served = self._choose(db)
-            ids = {"elsewhere": self._served.elsewhere, "kept": self._served.kept}
-            self._keys = {name: as_json(catalog.keys_of(db, each)) for name, each in ids.items()}
+            self.stated = stated_in(self._store, self._checkout)
+            self.served = self._choose(db)
+            ids = {"elsewhere": self.served.elsewhere, "kept": self.served.kept}
+            self.keys = {name: as_json(catalog.keys_of(db, each)) for name, each in ids.items()}
             self._mark = mark
-        return self._served, self._keys
+        return self
 
     def _choose(self, db: Connection) -> Served:
-        if not (works := catalog.works(db)):
+        works = catalog.works(db) if self._store.scope == "project" else {}
+        if not (works or self.stated.absent or self.stated.side_by_side):
             return Served()
         from somna.branches.choosing import choose
         from somna.branches.presence import Presence
 
-        self._presence = self._presence or Presence(self._checkout())
-        return choose(self._presence.of(works), edges.successions(db))
+        if works:
+            self._presence = self._presence or Presence(self._checkout())
+        findings = self._presence.of(works) if works and self._presence else {}
+        return choose(findings, edges.successions(db), self.stated)

@@ -188,7 +188,9 @@ def outside_block(text: str) -> str:
 
 def is_only_block(text: str) -> bool:
     """Whether a file is of Somna's own making."""
-    return "<!-- somna:begin" in text and not outside_block(text).removeprefix(CURSOR_HEADER).strip()
+    return (
+        "<!-- somna:begin" in text and not outside_block(text).removeprefix(CURSOR_HEADER).strip()
+    )
 
 
 def omission(count: int) -> str:

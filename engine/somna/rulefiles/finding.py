@@ -2,16 +2,21 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from somna.api.limits import NOTE_BYTES
 from somna.code.checkout import Checkout
 from somna.code.listing import is_foreign
 from somna.rulefiles import names
-from somna.rulefiles.block import is_only_block
+from somna.rulefiles.block import is_only_block, outside_block
 
 MOST_HOPS = 5  # Of imports.
 
+_IMPORT = re.compile(
+    r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`|(?<![^\s(])@([\w.][\w./-]{0,300}\.mdc?)(?![\w/-])"
+)
 # Git often ignores these.
 _AT_ROOT = ("AGENTS.md", names.OVERRIDE, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _FOLDERS = (".claude/rules", ".cursor/rules", ".clinerules", ".windsurf/rules")
@@ -33,7 +38,7 @@ def rule_files(checkout: Checkout) -> dict[str, str]:
         if real and not is_foreign(path) and not is_overridden(checkout, path):
             found.setdefault(real, path)
     for path, owner in list(found.items()):
-        for other in imported_by(checkout, path):
+        for other in imported_by(checkout, path, by_block=False):
             found.setdefault(other, owner)
     return {p: owner for p, owner in found.items() if not is_only_block(text_of(checkout, p))}
 
@@ -51,15 +56,14 @@ def real_path(checkout: Checkout, path: str) -> str | None:
     return inside if is_own and os.path.isfile(real) else None
 
 
-def imported_by(checkout: Checkout, path: str) -> Iterator[str]:
-    from somna.rulefiles.reading import imports_in
-
+def imported_by(checkout: Checkout, path: str, *, by_block: bool) -> Iterator[str]:
+    """The Markdown files that a rule file loads. `by_block` counts Somna's own import too."""
     seen, reached = {path}, [path]
     for _ in range(MOST_HOPS):
         spelled = [
             posixpath.join(posixpath.dirname(each), name)
             for each in reached
-            for name in imports_in(text_of(checkout, each))
+            for name in _imports_in(text_of(checkout, each), by_block)
         ]
         reached = sorted({real for p in spelled if (real := real_path(checkout, p))} - seen)
         seen.update(reached)
@@ -71,6 +75,12 @@ def text_of(checkout: Checkout, path: str) -> str:
         if source := checkout.source(path):
             return source.text
     return ""
+
+
+def _imports_in(text: str, by_block: bool) -> list[str]:
+    if "@" not in text or len(text) > NOTE_BYTES:
+        return []
+    return list(filter(None, _IMPORT.findall(text if by_block else outside_block(text))))
 
 
 def _may_be_one(path: str) -> bool:

@@ -61,7 +61,9 @@ def _kind(text: str, prose: str, title: str, is_order: bool) -> str:
         return "preference"
     if is_order or _CONVENTION_HEADING.search(title):
         return "convention"
-    return "fact" if _DESCRIPTIVE_HEADING.search(title) or _DESCRIPTION.search(prose) else "convention"
+    return (
+        "fact" if _DESCRIPTIVE_HEADING.search(title) or _DESCRIPTION.search(prose) else "convention"
+    )
 
 
 def _is_command(text: str, prose: str) -> bool:

@@ -24,7 +24,7 @@ class Name(NamedTuple):
 
 
 _NAMES = (
-    Name(r"AGENTS\.md", "codex cursor copilot opencode windsurf", "cursor windsurf"),
+    Name(r"AGENTS\.md", "codex cursor copilot windsurf", "cursor windsurf"),
     Name(r"AGENTS\.override\.md", "codex"),
     Name(r"\.claude/CLAUDE\.md|CLAUDE\.local\.md", "claude hook", "claude"),
     Name(r"CLAUDE\.md", "claude copilot hook", "claude"),

@@ -8,7 +8,7 @@ from somna.api.limits import NOTE_BYTES
 from somna.errors import SomnaError
 from somna.rulefiles import names, scopes
 from somna.rulefiles.block import outside_block
-from somna.rulefiles.splitting import Rule, parse, split
+from somna.rulefiles.splitting import Rule, split
 from somna.store.events import derived_id
 from somna.text import frontmatter
 from somna.text.secrets import find_secret
@@ -17,7 +17,6 @@ LONGEST_SINGLE_RULE = 2400  # Characters. A longer one could not be given whole.
 LEFT_OUT = "[a line with a secret]"
 
 _MARKER = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)?")
-_IMPORT = re.compile(r"`[^`\n]*`|(?<![^\s(])@((?:\.{1,2}/|~/)?[\w.][\w./-]*\.mdc?)(?![\w/-])")
 
 
 class RuleFile(NamedTuple):
@@ -25,12 +24,11 @@ class RuleFile(NamedTuple):
     scope: scopes.Scope
     is_pinned: bool
     properties: dict[str, Any]
-    imports: list[str]  # The Markdown files that it loads, as it spells them.
     warnings: dict[int, str]  # By line.
 
 
 def read(path: str, text: str) -> RuleFile:
-    """`path` is from the project's root. Somna's own block gives no rules, but may import."""
+    """`path` is from the project's root. Somna's own block gives no rules."""
     properties, body = body_of(text)
     body, warnings = _without_secrets(body)
     odd = (number for number, line in enumerate(body.split("\n"), 1) if "\ufffd" in line)
@@ -43,7 +41,6 @@ def read(path: str, text: str) -> RuleFile:
         scope=scopes.scope_of(folder, properties, is_on_request=name.is_one_rule),
         is_pinned=is_single and scopes.is_always(properties),
         properties=properties,
-        imports=imports_in(text),
         warnings=warnings,
     )
 
@@ -52,15 +49,9 @@ def body_of(text: str) -> tuple[dict[str, Any], str]:
     """The front matter, and what people wrote below it, on the lines where they wrote it."""
     if len(text) > NOTE_BYTES:
         raise SomnaError("too_large", f"It is larger than {NOTE_BYTES >> 20} MiB. Split it.")
-    text = re.sub(r"\r+\n?", lambda m: "\n" * (1 if m[0][-1] == "\n" else len(m[0])), text)
+    text = re.sub(r"(?<!\r)\r++\n", "\n", text).replace("\r", "\n").replace("\0", "")
     properties, body = frontmatter.split(text)
     return properties, outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
-
-
-def imports_in(text: str) -> list[str]:
-    tokens = parse(text)[1] if re.search(r"@\S{1,300}\.md", text) else []
-    prose = (token.content for token in tokens if token.type == "inline")
-    return list(dict.fromkeys(filter(None, (n for each in prose for n in _IMPORT.findall(each)))))
 
 
 def key_of(path: str, text: str, title: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import accumulate
 from pathlib import PurePosixPath
@@ -15,11 +15,13 @@ from somna.clock import DAY
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError
 from somna.places.finding import memories_at
-from somna.reading.presenting import present
-from somna.reading.view import View
+from somna.places.rules import Audience, rules_for
+from somna.reading.presenting import present, present_one
+from somna.reading.view import Located, View
 from somna.sessions import syncing
 from somna.store import arrivals, events, projection
 from somna.store.notebook import Notebook
+from somna.store.records import Record
 from somna.text.markdown import for_agents
 from somna.workspace import Workspace
 from somna.writing import gate
@@ -41,7 +43,7 @@ _STALE_HEADING = (
 def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
     from somna.briefing.brief import brief
 
-    found = brief(ws, Brief())
+    found = brief(ws, Brief(host=request.host))
     with Notebook.beside(ws.stores()) as notebook, notebook.together():
         notebook.note(request.session, "began", "", ws.now)
         if not request.resumed:
@@ -58,14 +60,15 @@ def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
 def advise(ws: Workspace, request: Advise) -> Briefing:
     if not ws.stores():
         return NOTHING
+    audience = Audience(ws, request.host)
     with Notebook.beside(ws.stores()) as notebook:
-        sections = dict(_on_files(ws.view, notebook, request))
+        sections = dict(_on_files(ws.view, notebook, request, audience))
         passages: dict[str, str | None] = {}
         if request.typed:
             from somna.sessions import prompts
 
             prompts.take_notes(ws.view, notebook, request.session, [request.typed])
-            hits = prompts.answers(ws, request.typed)
+            hits = prompts.answers(ws, request.typed, audience)
             sections[_PROMPT_HEADING] = [hit.memory for hit in hits]
             passages = {hit.memory.id: hit.passage for hit in hits}
         with notebook.together():
@@ -107,7 +110,7 @@ def _news(
 
 
 def _on_files(
-    view: View, notebook: Notebook, request: Advise
+    view: View, notebook: Notebook, request: Advise, audience: Audience
 ) -> Iterator[tuple[str, list[Memory]]]:
     paths = (
         list(project_paths(view.checkout, request.paths[:MOST_FILES]))
@@ -119,16 +122,55 @@ def _on_files(
     if not paths:
         return
     folders = (str(folder) for path in paths for folder in PurePosixPath(path).parents)
-    found = memories_at(view, list(dict.fromkeys([*paths, *folders])))
-    unvetted = arrivals.unvetted_among(view.stores("project")[0].db, [m.record.id for m in found])
-    found = [memory for memory in found if memory.record.id not in unvetted]
-    if request.edited:
-        memories = present(view, found[:MOST_CHECKED])
-        yield _STALE_HEADING, [memory for memory in memories if memory.stale]
-    else:  # No code has changed, so what the agent knows already needs no checking.
-        told = set(notebook.notes(request.session, _told(request)))
-        memories = present(view, [m for m in found if m.record.id not in told][: MOST_AT_ONCE + 1])
+    found = _vetted(view, memories_at(view, list(dict.fromkeys([*paths, *folders]))))
+    checked = present(view, found[:MOST_CHECKED]) if request.edited else []
+    yield _STALE_HEADING, [memory for memory in checked if memory.stale]
+    # Unless code has changed, what the agent knows already needs no checking.
+    told = set(notebook.notes(request.session, _told(request)))
+    learned = [m for m in found if not (m.record.rule_file or m.record.applies_to is not None)]
+    naming = [m for m in found if m not in learned and _names_file(m.record, paths)]
+    in_scope = {m.record.id: m for m in _vetted(view, rules_for(view, paths))}
+    naming = [m for m in naming if not audience.has_loaded(m, at_work=m.record.id in in_scope)]
+    known = {memory.id: memory for memory in checked}
+    news = [m for m in (*learned, *naming) if m.record.id not in told or m.record.id in known]
+    limit = len(news) if request.edited else MOST_AT_ONCE + 1
+    memories = [known.get(m.record.id) or present_one(view, m) for m in news[:MOST_CHECKED][:limit]]
     yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
+    rules = [m for m in in_scope.values() if not audience.has_loaded(m, at_work=True)]
+    yield from _of_rule_files(
+        view, notebook, request, [m for m in rules if m.record.id not in told]
+    )
+
+
+def _of_rule_files(
+    view: View, notebook: Notebook, request: Advise, rules: list[Located]
+) -> Iterator[tuple[str, list[Memory]]]:
+    """Each file's best rules are given once. Its name tells the agent where the others are."""
+    told = set(notebook.notes(request.session, _told(request)))
+    due = [memory for memory in rules if f"rules {memory.record.rule_file}" not in told]
+    if files := list(dict.fromkeys(filter(None, (memory.record.rule_file for memory in due)))):
+        for file in files:
+            notebook.note(request.session, _told(request), f"rules {file}", view.now)
+    if due:
+        source = f" from {for_agents(', '.join(files), 300)}" if files else ""
+        rest = f" (the first of {len(due):,}; read the rest there)" if due[MOST_AT_ONCE:] else ""
+        yield f"Rules that apply here{source}{rest}:", present(view, due[:MOST_AT_ONCE])
+
+
+def _names_file(record: Record, paths: Collection[str]) -> bool:
+    """A rule that only mentions a folder says little of a file in it."""
+    return any(
+        each.kind != "folder"
+        for seen in record.sightings.values()
+        for each in seen
+        if each.path in paths
+    )
+
+
+def _vetted(view: View, memories: list[Located]) -> list[Located]:
+    ids = [memory.record.id for memory in memories]
+    unvetted = {i for store in view.stores() for i in arrivals.unvetted_among(store.db, ids)}
+    return [memory for memory in memories if memory.record.id not in unvetted]
 
 
 def _told(request: InSession) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from somna.api.reads import Recall
 from somna.api.results import Hit
+from somna.places.rules import Audience
+from somna.reading import lookup
 from somna.reading.view import View
 from somna.store.notebook import Notebook
 from somna.text.inert import excerpt
@@ -28,7 +30,7 @@ _CHATTER_KEYS = {term.key for term in terms(_CHATTER)}
 _LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"
 
 
-def answers(ws: Workspace, typed: str) -> list[Hit]:
+def answers(ws: Workspace, typed: str, audience: Audience) -> list[Hit]:
     """Only what is likely to matter, with the other side of any conflict."""
     from somna.recall.search import recall
 
@@ -40,6 +42,10 @@ def answers(ws: Workspace, typed: str) -> list[Hit]:
     ]
     likely = [
         hit.memory for hit in hits if not hit.weak and hit.score >= BEST_SHARE * hits[0].score
+    ]
+    stored = lookup.with_ids(ws.view, [memory.id for memory in likely if memory.rule_line])
+    likely = [
+        m for m in likely if m.stale or not (m.id in stored and audience.has_loaded(stored[m.id]))
     ]
     wanted = {memory_id for memory in likely for memory_id in (memory.id, *memory.conflicts)}
     return [hit for hit in hits if hit.memory.id in wanted]

@@ -25,7 +25,7 @@ SCHEMA = """
         changed_at INTEGER NOT NULL, counter INTEGER NOT NULL, session TEXT,
         dormant INTEGER NOT NULL, woken_at INTEGER NOT NULL, checksum INTEGER NOT NULL,
         worth REAL NOT NULL, private INTEGER NOT NULL, status TEXT, due INTEGER, assignee TEXT,
-        timed INTEGER NOT NULL, branch TEXT, work BLOB, record BLOB NOT NULL
+        timed INTEGER NOT NULL, branch TEXT, work BLOB, applies_to TEXT, record BLOB NOT NULL
     );
     CREATE INDEX open_tasks
         ON memories (id, status, due, assignee, recorded_at, counter, expires_at, replaced_at)
@@ -43,6 +43,7 @@ SCHEMA = """
     CREATE INDEX memories_that_end ON memories (standing, expires_at, replaced_at)
         WHERE standing != 'live' OR expires_at IS NOT NULL OR replaced_at IS NOT NULL;
     CREATE INDEX memories_with_work ON memories (id, work) WHERE work IS NOT NULL;
+    CREATE INDEX scoped_memories ON memories (id, applies_to) WHERE applies_to IS NOT NULL;
     CREATE TABLE tags (tag TEXT, key INTEGER, PRIMARY KEY (tag, key)) WITHOUT ROWID;
     CREATE TABLE places (
         path TEXT, symbol TEXT, key INTEGER, name TEXT, PRIMARY KEY (path, symbol, key)
@@ -63,7 +64,9 @@ def put(db: Connection, key: int | None, record: Record) -> int:
         *(record.counter, record.session, record.dormant, record.woken_at),
         *(_checksum(record.text), record.worth, record.private, record.status, record.due),
         *(record.assignee, bool(record.stints), record.basis and record.basis.branch),
-        *(record.work and msgspec.msgpack.encode(record.work), msgspec.msgpack.encode(record)),
+        record.work and msgspec.msgpack.encode(record.work),
+        None if record.applies_to is None else as_json(record.applies_to),
+        msgspec.msgpack.encode(record),
     )
     marks = ", ".join("?" * len(row))
     return int(db.value(f"REPLACE INTO memories VALUES ({marks}) RETURNING key", row))
@@ -119,6 +122,13 @@ def works(db: Connection) -> dict[str, Work]:
         return {memory_id: _work_decoder.decode(work) for memory_id, work in rows}
     except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
         raise damaged_index(db.path, str(error)) from error
+
+
+def scopes(db: Connection) -> dict[str, tuple[str, ...]]:
+    """By id, for the memories that apply to a part of the project."""
+    rows = db.rows("SELECT id, applies_to FROM memories WHERE applies_to IS NOT NULL")
+    decoded = {scope: tuple(msgspec.json.decode(scope)) for scope in {scope for _, scope in rows}}
+    return {memory_id: decoded[scope] for memory_id, scope in rows}
 
 
 def has_works(db: Connection) -> bool:

@@ -16,6 +16,7 @@ from somna.text.places import Place
 EVENT_FORMAT = 1
 TIME_FIELDS = ("valid_from", "valid_to", "expires_at", "known_since", "due", "start", "end")
 DREAM = "dream"  # The actor of what a dream writes.
+FILE = "file"  # The actor of what is copied from a rule file that has changed.
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10
@@ -75,6 +76,7 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
     project: str | None = None  # The one that it was imported from.
     fields: dict[str, Any] = {}  # Whatever else a file said of it.
     basis: Basis | None = None
+    applies_to: tuple[str, ...] | None = None  # Folders and globs; `None` for the whole project.
 
 
 class MemoryImported(Payload, frozen=True, kw_only=True):
@@ -89,6 +91,17 @@ class MemoryImported(Payload, frozen=True, kw_only=True):
     source: str  # Names the path that it was first imported under.
     sheet: str | None = None  # Names its file, if the item has no id of its own.
     former_key: str | None = None  # Such an item's key changes with its wording.
+    follows: bool = False  # The file is a rule file, and stays the source.
+    joined: bool = False  # The memory was written apart from that file, and so outlasts its line.
+    finds_more: bool = False  # It was found by `auto`, so the project's later rule files count too.
+
+
+class MemoryUnfollowed(Payload, frozen=True, kw_only=True):
+    """That rule file is no longer its source."""
+
+    type = "memory.unfollowed"
+
+    file: str
 
 
 class MemoryAnnotated(Payload, frozen=True, kw_only=True):
@@ -120,6 +133,7 @@ class MemoryUpdated(Payload, frozen=True, kw_only=True):
     confidence: float | UnsetType = UNSET
     importance: float | UnsetType = UNSET
     expires_at: int | UnsetType | None = UNSET
+    applies_to: tuple[str, ...] | UnsetType | None = UNSET
 
 
 class MemoryTagged(Payload, frozen=True, kw_only=True):
@@ -329,6 +343,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     passages: tuple[Passage, ...] | None = None  # `None` if an earlier release took the sighting.
     overruled: str | None = None  # The kind of evidence that was against it, if it was verified.
     targets: tuple[str, ...] = ()  # Of a Makefile or justfile, those that the memory runs.
+    dead: str | None = None  # A rule named it, and it was gone already: what became of it.
 
     @property
     def place(self) -> Place:

@@ -87,9 +87,13 @@ def _track_sharing(db: Connection) -> None:
     )
 
 
+def _follow_rule_files(db: Connection) -> None:
+    """The derived tables gained the rules' lines and scopes."""
+
+
 # The step at index n takes format n to n + 1. Derived tables are remade after the last step, so
 # a change to them, or to how text is split into terms, needs only a step that does nothing.
-STEPS: list[Callable[[Connection], None]] = [_create_log, _track_sharing]
+STEPS: list[Callable[[Connection], None]] = [_create_log, _track_sharing, _follow_rule_files]
 
 
 def format_of(db: Connection) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import astuple
 
 from somna.clock import DAY
-from somna.store import catalog, log, themes, vectors, word_index
+from somna.store import catalog, log, rule_lines, themes, vectors, word_index
 from somna.store.connection import Connection
 from somna.store.edges import fold_edges
 from somna.store.events import Event, MemoryPurged
@@ -28,12 +28,14 @@ TABLES = (
     "entities",
     "edges",
     "members",
+    "rule_lines",
     "days",
 )
 SCHEMA = f"""
     {catalog.SCHEMA};
     {word_index.SCHEMA};
     {themes.SCHEMA};
+    {rule_lines.SCHEMA};
     CREATE TABLE edges (
         owner TEXT, source TEXT, target TEXT, relation TEXT, made INTEGER, uses INTEGER,
         used_at INTEGER, PRIMARY KEY (owner, source, target, relation)
@@ -106,7 +108,7 @@ def generation(db: Connection) -> str | None:
 
 
 def versions_mark(db: Connection) -> tuple[str, ...]:
-    """It changes whenever a memory is superseded or bound to a branch, or keys are dealt anew."""
+    """It changes whenever a memory is superseded, bound or tied to a file, or keys are dealt anew."""
     return tuple(db.column("SELECT value FROM meta WHERE name IN ('projection', 'versions')"))
 
 
@@ -135,16 +137,22 @@ def _remove(db: Connection, memory_id: str) -> None:
     for key, old in catalog.by_ids(db, [memory_id]).items():
         word_index.remove(db, key, old)
         catalog.remove(db, key, old)
+        rule_lines.remove(db, key)
         vectors.discard(db, memory_id)
         themes.discard_names(db)
         _begin_generation(db)  # Its key may be dealt again.
+
+
+def _versioning(record: Record) -> tuple[object, ...]:
+    return record.work, record.successors, record.rule_lines
 
 
 def _replace(db: Connection, record: Record) -> None:
     found = catalog.select(db, "WHERE id = ?", [record.id])
     old_key, old = found.popitem() if found else (None, None)
     key = catalog.put(db, old_key, record)
-    if (record.work, record.successors) != ((old.work, old.successors) if old else (None, {})):
+    rule_lines.put(db, key, old, record)
+    if _versioning(record) != (_versioning(old) if old else (None, {}, {})):
         db.rows("REPLACE INTO meta VALUES ('versions', ?)", [os.urandom(8).hex()])
     if old is None:
         catalog.label(db, key, record)

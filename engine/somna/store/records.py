@@ -1,10 +1,12 @@
 """A memory's state as a fold over its own events. The merge rule of every field is here."""
 
+import re
 from collections.abc import Sequence
 from math import log1p
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from somna.api.base import DOCUMENTS
 from somna.store import events
@@ -61,6 +63,16 @@ class Look(msgspec.Struct, array_like=True):
     basis: Basis | None
 
 
+class RuleLine(msgspec.Struct, array_like=True, frozen=True):
+    """Where a memory was read as a rule. The rest is as in `MemoryImported`."""
+
+    file: str
+    former_key: str | None
+    follows: bool
+    joined: bool
+    finds_more: bool
+
+
 class Record(msgspec.Struct, kw_only=True):
     """What the log says of one memory. Whatever depends on the present is derived on reading."""
 
@@ -103,6 +115,8 @@ class Record(msgspec.Struct, kw_only=True):
     project: str | None = None
     fields: dict[str, Any] = {}
     rule_file: str | None = None  # The one that it was imported from.
+    rule_lines: dict[str, RuleLine] = {}  # By key.
+    applies_to: tuple[str, ...] | None = None
     basis: Basis | None = None
     verifications: int = 0
     later_looks: list[Look] = []
@@ -121,6 +135,11 @@ class Record(msgspec.Struct, kw_only=True):
     @property
     def names(self) -> tuple[str, ...]:
         return (self.title, *self.aliases) if self.title else self.aliases
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it holds only in checkouts whose rule files have one of its lines."""
+        return any(line.follows and not line.joined for line in self.rule_lines.values())
 
     @property
     def looks(self) -> list[Look]:
@@ -166,7 +185,13 @@ class Record(msgspec.Struct, kw_only=True):
 
     @property
     def rank(self) -> tuple[bool, float, int, int]:
-        return self.pinned, self.worth, self.woken_at, self.counter
+        """Among equals the newest is first, but a file's rules keep their author's order."""
+        return (
+            self.pinned,
+            self.worth,
+            self.woken_at,
+            -self.counter if self.rule_file else self.counter,
+        )
 
     @property
     def age(self) -> tuple[int, int, str]:
@@ -200,6 +225,7 @@ def fold_record(history: Sequence[Event]) -> Record | None:
             if isinstance(payload, events.ChangeUndone) and payload.change == birth:
                 record.forgotten = True  # And not erased, so that it can be restored.
                 record.stints = []
+                record.rule_lines = {}
             elif event.change == birth or event.change not in undone:
                 _apply(record, event, payload)
             record.changed_at = max(record.changed_at, event.time)
@@ -231,8 +257,11 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
     match payload:
         case events.MemoryFaded(wakings=wakings) if wakings == record.wakings:
             record.dormant = True
-        case events.MemoryImported(format=format, file=file) if format in RULE_FORMATS:
-            record.rule_file = file
+        case events.MemoryImported(format=format) if format in RULE_FORMATS:
+            _tie_to_file(record, payload, is_first=event.time == record.recorded_at)
+        case events.MemoryUnfollowed(file=file):
+            lines = record.rule_lines.items()
+            record.rule_lines |= {k: replace(v, follows=False) for k, v in lines if v.file == file}
         case events.MemoryApproved():
             record.pending = False
         case events.MemoryUpdated():
@@ -287,6 +316,19 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             record.anchors[key] = Tie(inferred, [*earlier, sighting][-MOST_SIGHTINGS:], cited)
         case events.AnchorRemoved(anchor=key):
             record.anchors[key] = Tie(False, [])
+
+
+def _tie_to_file(record: Record, origin: events.MemoryImported, *, is_first: bool) -> None:
+    """Before rule files were followed, an import left it to the file's place to give the scope."""
+    record.rule_file = origin.file
+    record.rule_lines.pop(origin.former_key or "", None)
+    line = RuleLine(
+        origin.file, origin.former_key, origin.follows, origin.joined, origin.finds_more
+    )
+    record.rule_lines[origin.key] = line
+    folder = re.sub(r"(?:(?<![^/])\.(?:claude|cursor|github)/.*|[^/]*)$", "", origin.file)
+    if is_first and folder and not origin.follows:
+        record.applies_to = record.applies_to or (folder,)
 
 
 def _set(record: Record, fields: dict[str, object]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from somna.store import log
 from somna.store.connection import Connection, as_json
-from somna.store.events import DREAM, Event
+from somna.store.events import DREAM, FILE, Event
 
 MIRROR = "sync.git"  # The bare repository beside a store, which a sync fetches into.
 
@@ -118,10 +118,10 @@ def count_unsent(db: Connection, remote: Remote | None) -> int:
     later = """position > (SELECT queued FROM remotes WHERE key = ?1)
                OR position IN (SELECT position FROM unsent WHERE remote = ?1)"""
     sql = f"""SELECT count(*) FROM memories WHERE NOT private AND (?1 IS NULL OR id IN (
-                  SELECT subject FROM events WHERE ({later}) AND actor != ?2
+                  SELECT subject FROM events WHERE ({later}) AND actor NOT IN (?2, ?3)
                   AND NOT EXISTS (SELECT 1 FROM memories WHERE id = other AND private)
                   AND coalesce(other, '') NOT IN (SELECT memory FROM secluded)))"""
-    return int(db.value(sql, [remote and remote.key, DREAM]))
+    return int(db.value(sql, [remote and remote.key, DREAM, FILE]))
 
 
 def holding(db: Connection, memory_id: str) -> list[Remote]:

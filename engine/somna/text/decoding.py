@@ -23,6 +23,11 @@ def decode(content: bytes, source: str) -> str:
         raise SomnaError("invalid_input", message) from None
 
 
+def decode_leniently(content: bytes) -> str:
+    """As `decode`, but a byte that is no text becomes the replacement character."""
+    return content.decode(_encoding(content), "replace")
+
+
 def decode_source(content: bytes) -> str | None:
     """Decode source code, falling back to Latin-1; `None` if it is binary."""
     try:

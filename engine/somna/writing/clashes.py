@@ -56,6 +56,8 @@ class Judge:
         return found if len(found) < SERIES else []
 
     def is_same(self, first: Record, second: Record, likeness: float | None) -> bool:
+        if first.is_copy or second.is_copy:  # A merge cannot take a line out of its file.
+            return False
         same = say_the_same(self.claims(first), self.claims(second), likeness)
         return same and not _are_apart(first, second) and not self.clash(first, second, likeness)
 
@@ -96,9 +98,13 @@ def flag(
 
 
 def _are_apart(first: Record, second: Record) -> bool:
-    """Whether they are of different projects or times, or tied to different code on purpose."""
+    """Whether they are of different projects, parts or times, or tied to different code on purpose."""
     if len({first.project, second.project} - {None}) == 2 and (first.private or second.private):
         return True
+    if first.applies_to != second.applies_to and (
+        (first.rule_file and second.rule_file) or None not in (first.applies_to, second.applies_to)
+    ):
+        return True  # A folder's rule is meant to overrule the project's.
     for one, other in ((first, second), (second, first)):
         if one.expires_at is not None and one.expires_at <= other.valid_from:
             return True

@@ -11,7 +11,7 @@ def is_guarded(ws: Workspace, record: Record) -> bool:
     """Whether an agent is at a person's document. Agents' additions leave it the person's."""
     if not ws.is_agent or record.kind not in DOCUMENTS:
         return False
-    return any(version.record.actor == "person" for version in lineage(ws.view, record))
+    return any(version.record.actor != "agent" for version in lineage(ws.view, record))
 
 
 def require_right(ws: Workspace, record: Record) -> None:

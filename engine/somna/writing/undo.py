@@ -50,6 +50,7 @@ _VERBS = {
     "memory.disputed": "confirm",
     "memory.updated": "update",
     "memory.bound": "update",
+    "memory.unfollowed": "rollback",
     "memory.annotated": "update",
     "memory.tagged": "tag",
     "memory.faded": "fade",

@@ -6,7 +6,7 @@ import time
 from _thread import start_new_thread
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import msgspec
 
@@ -79,14 +79,15 @@ def _context(options: Options, payload: Payload, started: float) -> str:
     session = payload.session or os.environ.get("SOMNA_SESSION") or os.urandom(6).hex()
     author = options.agent or os.environ.get("SOMNA_AGENT") or "agent"
     brain = Brain(folder, by=author, agent=True, session=session, surface="hook")
-    reader = payload.text("agent_id")[:100]
+    # Cursor runs Claude Code's hooks as well as its own.
+    who: dict[str, Any] = {"session": session, "reader": payload.text("agent_id")[:100]}
+    who["host"] = "cursor" if payload.is_cursor else None
     match options.event:
         case "SessionStart":
-            # Cursor runs Claude Code's hooks as well as its own.
             resumed = payload.text("source") == "resume" or payload.is_cursor
-            return brain.begin_session(resumed, session=session, reader=reader).markdown
+            return brain.begin_session(resumed, **who).markdown
         case "UserPromptSubmit":
-            return brain.advise(payload.text("prompt"), session=session, reader=reader).markdown
+            return brain.advise(payload.text("prompt"), **who).markdown
         case "SessionEnd":
             from somna_protocol.hooks import transcripts
 
@@ -98,7 +99,7 @@ def _context(options: Options, payload: Payload, started: float) -> str:
     if not paths:
         return ""
     has_edited = options.event == "PostToolUse" and payload.is_edit
-    return brain.advise(None, paths, has_edited, session=session, reader=reader).markdown
+    return brain.advise(None, paths, has_edited, **who).markdown
 
 
 def _answer(event: str, payload: Payload, context: str) -> bytes:

@@ -10,12 +10,15 @@ from pathlib import Path
 from lsprotocol import types
 
 from somna import SomnaError
-from somna_protocol.lsp import code
+from somna_protocol.lsp import auditing, code
 from somna_protocol.lsp.jobs import CancelledError, Job
 from somna_protocol.lsp.schema import DID_CHANGE, DidChange
 from somna_protocol.lsp.session import Session
 
 POLL_SECONDS = 0.25
+AUDIT_PAUSE_SECONDS = (
+    0.3  # An audit reads the whole project, so it waits for a pause in the typing.
+)
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +67,10 @@ class Watcher:
     def _publish(self, uri: str) -> None:
         document = self._session.documents.seen.get(uri)
         found = list(code.diagnostics(self._session, document)) if document else []
+        if document and auditing.may_be_rules(document):
+            self._stopping.wait(AUDIT_PAUSE_SECONDS)
+            is_latest = document is self._session.documents.latest.get(uri)
+            found += auditing.diagnostics(self._session, document) if is_latest else ()
         if document is self._session.documents.latest.get(uri):  # A newer edit is queued.
             params = types.PublishDiagnosticsParams(
                 uri, found, document.version if document else None

@@ -95,6 +95,8 @@ def _written(verb: str, memory: Memory, brain: Brain) -> str:
         lines.append("It has no anchor. If it is about code, remember it again with `cites`.")
     if note := binding_note(memory):
         lines.append(f"{note} If it holds without, remember it again with `everywhere: true`.")
+    if memory.outdates:
+        lines.append("Hosts load that rule file as it is, so offer the user to edit it there too.")
     if memory.state == "pending":
         lines.append("It waits for a person's approval.")
     if memory.conflicts:

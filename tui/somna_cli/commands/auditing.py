@@ -18,7 +18,10 @@ def _audit(call: Call) -> Any:
     if call.options.get("strict") and not (result.files or result.skipped):
         raise SomnaError("not_found", "There is no rule file here, so nothing could be checked.")
     is_strict = call.options.get("strict")
-    call.failed = bool((is_strict and result.findings) or (result.skipped and (is_strict or call.params.get("files"))))
+    call.failed = bool(
+        (is_strict and result.findings)
+        or (result.skipped and (is_strict or call.params.get("files")))
+    )
     return result
 
 
@@ -53,7 +56,14 @@ AUDIT = Command(
     operations.AUDIT,
     _audited,
     arguments=["files?"],
-    options=[switch("--strict", "Exit with 1 on any finding, or if there is no rule file."), FORMAT],
+    options=[
+        switch("--strict", "Exit with 1 on any finding, or if there is no rule file."),
+        FORMAT,
+    ],
     run=_audit,
-    examples=["somna audit", "somna audit README.md docs/guide.md", "somna audit --strict --format github"],
+    examples=[
+        "somna audit",
+        "somna audit README.md docs/guide.md",
+        "somna audit --strict --format github",
+    ],
 )

@@ -121,7 +121,7 @@ def _ingested(result: IngestResult, call: Call) -> Iterator[Row]:
     news = [each for each in result.proposals if each.action != "known"]
     waiting = counted(len(news), "fact")
     if not result.proposals:
-        call.tell("The project's folder holds no manifest that Somna knows.")
+        call.tell("Nothing in the project's manifests, task runners or CI is worth storing.")
     elif result.applied:
         call.tell(f"Stored {waiting}.")
     elif news:

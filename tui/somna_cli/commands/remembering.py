@@ -10,7 +10,8 @@ from somna.api.lines import binding_note
 from somna.api.results import IdsResult, MemoriesResult, MemoryResult, RememberResult
 from somna_cli import inputs
 from somna_cli.command import Call, Command, option, switch
-from somna_cli.display import INDENT, anchor_rows, done, gist, handle
+from somna_cli.commands.agents import rule_files
+from somna_cli.display import INDENT, anchor_rows, done, gist, handle, outdated_rows
 from somna_cli.output import Row, Span, dim, row
 from somna_tui import desktop
 from somna_tui.phrases import counted, day, listed
@@ -90,6 +91,11 @@ def _replaced(memory: Memory, call: Call) -> Iterator[Row]:
     for old in memory.supersedes:
         was = dim(gist(call.brain.show(old).memory))
         yield row(was, lead=[dim(" replaces "), handle(old), "  "], fit="clip")
+    yield from outdated_rows(memory)
+    if memory.outdates and call.is_asked and call.agrees("Change it there too?"):
+        yield from rule_files(call.brain.export(correction=memory.id).files)
+    elif memory.outdates:
+        call.tell(f"`somna export --correction {memory.id}` changes it there too.")
 
 
 def _confirmed(result: MemoriesResult, call: Call) -> Iterator[Row]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from somna import operations
 from somna.api.lines import sharing_note
 from somna.api.results import (
-    InitResult,
     ModelResult,
     RebuildResult,
     RecoverResult,
@@ -16,29 +15,17 @@ from somna.api.results import (
 )
 from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
-from somna_cli.commands.agents import rule_files
 from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, listed, minute
 
 
-def _encoder(model: str | None, note: str | None) -> Row:
+def encoder_row(model: str | None, note: str | None) -> Row:
     name = model or "none, so recall goes by words alone"
     return labelled("encoder", f"{name}. {note}" if note else name, fit="wrap")
 
 
-def _initialised(result: InitResult, call: Call) -> Iterator[Row]:
-    moved = f"moved from {result.moved_from}" if result.moved_from else None
-    how = moved or ("new" if result.created else "already there")
-    yield labelled("store", result.store, dim(f" ({how})"))
-    yield _encoder(result.model, result.model_note)
-    yield from rule_files(file for file in result.rule_files if file.action != "unchanged")
-    yield from _sharing(result.sharing)
-    if call.is_watched and result.created:
-        call.tell("`somna setup` wires your agents to it.")
-
-
-def _sharing(sharing: Sharing | None) -> Iterator[Row]:
+def sharing_rows(sharing: Sharing | None) -> Iterator[Row]:
     if sharing:
         style = "yellow" if sharing.failure else ""
         yield labelled("sync", Span(sharing_note(sharing), style), fit="wrap")
@@ -48,12 +35,12 @@ def _sharing(sharing: Sharing | None) -> Iterator[Row]:
 
 def _status(result: StatusResult, call: Call) -> Iterator[Row]:
     yield labelled("project", result.root)
-    yield _encoder(result.model, result.model_note)
+    yield encoder_row(result.model, result.model_note)
     if result.store is None:
         yield labelled("store", "none yet. `somna init` makes one.")
     for store in result.stores:
         yield from _store(store)
-    yield from _sharing(result.sharing)
+    yield from sharing_rows(result.sharing)
 
 
 def _store(store: StoreStatus) -> Iterator[Row]:
@@ -106,7 +93,6 @@ def _sources(store: Recovery) -> Iterator[Row]:
         yield labelled("unvetted", f"{counted(store.unvetted)}. {advice}", fit="wrap")
 
 
-INIT = Command("init", operations.INIT, _initialised)
 COMMANDS = (
     Command("status", operations.STATUS, _status),
     Command(

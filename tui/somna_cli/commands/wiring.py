@@ -46,7 +46,7 @@ def _chosen(call: Call) -> list[str]:
     return list(dict.fromkeys(named or found))
 
 
-def _setup(call: Call) -> Any:
+def set_up(call: Call) -> Any:
     from somna_protocol.wiring import changes
     from somna_protocol.wiring.hosts import HOSTS, Site
 
@@ -69,10 +69,21 @@ def _setup(call: Call) -> Any:
         planned[name] = [_apply(call, change) for change in each[:: -1 if remove else 1]]
         if HOSTS[name].then and any(change.added for change in each):
             call.tell(HOSTS[name].then)
+    if applied and not remove:
+        _point_to_rules(call)
     call.tell("Done. It takes effect in new sessions." if applied else "Nothing was changed.")
     call.failed = any(change.failure for each in planned.values() for change in each)
     files = [_described(name, change) for name, each in planned.items() for change in each]
     return {"files": files, "applied": applied}
+
+
+def _point_to_rules(call: Call) -> None:
+    """A host that came after `init` may still lack the file that leads it to AGENTS.md."""
+    with suppress(SomnaError):
+        due = call.brain.export(dry_run=True).files if call.brain.status().store else []
+        if any(file.path == "AGENTS.md" and file.action != "created" for file in due):
+            for file in (file for file in due if file.action == "created"):
+                call.tell(f"`somna export` makes {file.path}, which has its host read AGENTS.md.")
 
 
 def _apply(call: Call, change: Change) -> Change:
@@ -139,7 +150,7 @@ SETUP = Command(
         switch("--dry-run", "Only show the change."),
         switch("--yes", "Skip the confirmation."),
     ],
-    run=_setup,
+    run=set_up,
     about="Wire your agents to Somna's MCP server and hooks.",
     examples=["somna setup", "somna setup claude --project --skill", "somna setup --remove"],
 )

@@ -14,7 +14,7 @@ from somna_cli.output import Span, dim, row
 
 def give(folder: Path) -> None:
     _say("Make a store in a sample project. The first time, this downloads a 99 MB encoder.")
-    has_encoder = _do("init").model is not None
+    has_encoder = _do("init", "--no-offers").model is not None
     with Brain(folder, surface="cli") as brain:
         brain.remember_many(sample.MEMORIES)
     _say(f"The team has stored {len(sample.MEMORIES)} memories. Add one more.")

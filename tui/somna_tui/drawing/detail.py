@@ -6,8 +6,9 @@ from textual.content import Content
 
 from somna import Hit, Memory
 from somna.api.base import OPEN
-from somna.api.lines import task_note
+from somna.api.lines import rule_note, scope_note, task_note
 from somna.api.results import Explanation, LogEntry, WhyResult
+from somna.text.inert import excerpt
 from somna_tui.drawing import code, plots
 from somna_tui.drawing.emphasis import matched_by
 from somna_tui.drawing.lines import (
@@ -72,6 +73,8 @@ def background(why: WhyResult, width: int) -> Iterator[Content]:
     yield from section("Provenance", width)
     until = f"to {day(memory.valid_to)}" if memory.valid_to else "on"
     facts = {
+        "rule": " ".join(filter(None, (rule_note(memory), scope_note(memory)))),
+        "outdates": ", ".join(memory.outdates),
         "true": f"from {day(memory.valid_from)} {until}",
         "recorded": f"{minute(origin.time)} by {_author(origin)}, through {origin.surface}",
         "branch": branch_note(memory),
@@ -118,6 +121,8 @@ def _outlook(why: WhyResult) -> str:
         return (
             f"It goes dormant in {counted(retention.days_left, 'working day')}, unless confirmed."
         )
+    if memory.rule_file and memory.state in ("live", "elsewhere"):
+        return f"It holds in checkouts whose {excerpt(memory.rule_file)} has it."
     if memory.state == "elsewhere":
         return "It is recalled only in checkouts that have the code that it is about."
     if memory.state != "live":

@@ -51,7 +51,7 @@ MARKS = {
     "pending": (SECONDARY, "It waits for approval."),
     "dormant": (MUTED, "It faded from disuse. Confirming wakes it."),
     "superseded": (MUTED, "A later version replaced it."),
-    "elsewhere": (MUTED, "It holds with code that this checkout lacks."),
+    "elsewhere": (MUTED, "It holds with code or rules that are not here."),
     "expired": (MUTED, "Its time ran out."),
     "forgotten": (MUTED, "It is hidden until it is restored."),
     "archived": (MUTED, "It was put away, and can be restored."),

@@ -51,7 +51,7 @@ class Memory(Result, frozen=True, kw_only=True):
         str,
         doc(
             "`live`, `dormant`, `pending`, `superseded`, `expired`, `forgotten`, `archived`, "
-            "or `elsewhere` if it is about code that this checkout lacks."
+            "or `elsewhere` if this checkout lacks its code, or its line in a rule file."
         ),
     ]
     valid_from: Annotated[datetime, doc("When it became true.")]
@@ -68,7 +68,7 @@ class Memory(Result, frozen=True, kw_only=True):
     confidence: Annotated[float, doc("As stated, halved by each report that it is wrong.")]
     importance: float
     expires_at: datetime | None
-    actor: Annotated[str, doc("`person` or `agent`.")]
+    actor: Annotated[str, doc("`person`, `agent`, or `file` for an edit to a rule file.")]
     session: str | None
     confirmations: int
     disputed: Annotated[bool, doc("Reported wrong since it was last confirmed: review it.")]
@@ -96,6 +96,14 @@ class Memory(Result, frozen=True, kw_only=True):
     unmerged: Annotated[bool, doc("It is a correction from a branch whose work is not here.")] = (
         False
     )
+    applies_to: Annotated[
+        Sequence[str] | None, doc("The folders and globs of a rule; empty if it is on request.")
+    ] = None
+    rule_file: Annotated[str | None, doc("The rule file that it was imported from.")] = None
+    rule_line: Annotated[int | None, doc("Its line there, if this checkout's file has it.")] = None
+    outdates: Annotated[
+        Sequence[str], doc("Each `file:line` at which a rule file still has an earlier version.")
+    ] = ()
 
 
 class Link(Result, frozen=True, kw_only=True):

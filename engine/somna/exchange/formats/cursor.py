@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna.rulefiles.block import outside_block
 from somna.exchange import values
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import from_note
+from somna.rulefiles.block import outside_block
 
 NAME = "Cursor rules"
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna.rulefiles.block import outside_block
 from somna.exchange import values
 from somna.exchange.files import MARKDOWN
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import from_note
+from somna.rulefiles.block import outside_block
 
 NAME = "Markdown"
 BASIC_MEMORY = "basic-memory"

@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from somna.api.limits import NOTE_BYTES
-from somna.rulefiles.block import outside_block
 from somna.exchange import values
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
+from somna.rulefiles.block import outside_block
 from somna.text import frontmatter
 from somna.text.inert import excerpt
 from somna.writing import gate

@@ -24,6 +24,8 @@ def may_end(event: Event) -> bool:
     payload = events.read_payload(event)
     if isinstance(payload, events.MemoryUpdated):
         return isinstance(payload.expires_at, int) or payload.private is True
+    if isinstance(payload, events.MemoryImported):
+        return payload.follows
     return isinstance(payload, _ENDING)
 
 
@@ -74,6 +76,8 @@ def what_they_do(db: Connection, suspects: Sequence[Event]) -> str | None:
         "made it private": new.private and not old.private,
         "made it expire sooner": (new.expires_at or inf) < (old.expires_at or inf),
         "bound it to other code": new.work and new.work.binds and new.work != old.work,
+        "tied it to a rule file": new.is_copy
+        and (not old.is_copy or old.rule_lines.keys() - new.rule_lines.keys()),
     }
     return next((way for way, is_so in ways.items() if is_so), None)
 

@@ -1,4 +1,8 @@
-"""Which events may leave. Nothing of a private memory does, not even its id."""
+"""Which events may leave. Nothing of a private memory does, not even its id.
+
+Nor does what was copied from a changed rule file. It may be an uncommitted draft, and each clone
+follows its own files.
+"""
 
 from collections.abc import Sequence
 
@@ -14,7 +18,11 @@ def choose(
     """The events to send, and how many private memories are held back."""
     db = store.db
     waiting = remotes.unsent(db, remote) if remote else log.everything(db)
-    named = [(event, _ids_in(event)) for event in log.as_erased(db, waiting)]
+    named = [
+        (event, _ids_in(event))
+        for event in log.as_erased(db, waiting)
+        if event.actor != events.FILE
+    ]
     ids = {memory_id for _, each in named for memory_id in each}
     private = {i for each in in_reach for i in remotes.private_among(each.db, ids)}
 
