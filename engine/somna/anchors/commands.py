@@ -4,19 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from somna.code.checkout import Checkout
+from somna.code.runners import INCLUDED_RULES, RUNNERS, is_main_file, rule_text
 from somna.code.source import Source
 from somna.text.places import Place
 
 MOST_COMMANDS = 50
 
-_SCRIPTS = ("scripts", "package.json")
-# For each program, the table that holds its targets, if they are keys, and its files.
+# The runner of each program that a memory may name.
 _RUNNERS = {
-    "make": ("", "GNUmakefile makefile Makefile"),
-    "just": ("", "justfile Justfile .justfile"),
-    "task": ("tasks", "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml"),
-    "mise": ("tasks", "mise.toml .mise.toml"),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _SCRIPTS),
+    **{name: name for name in ("make", "just", "task", "mise")},
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "npm"),
 }
 _NAME = r"\w(?:[\w:./-]*\w)?"
 _COMMAND = re.compile(
@@ -26,14 +23,13 @@ _CALLED = re.compile(rf"`({_NAME})` (target|recipe|task|script)\b")
 _RUNNER_OF = {"target": "make", "recipe": "just", "task": "task", "script": "npm"}
 # "make", "just" and "task" are English too, so without backticks they need a cue.
 _CUE = re.compile(r"(?:`|^\s*|\$ |&& |\b(?i:runs?|running|use|with|via|call) )\Z", re.M)
-_RULE = re.compile(r"^(?:alias +(\S+) *:=|@?(\w[^:\n]{0,300}):(?!=)).*(?:\n+[ \t].*)*", re.M)
 
 
 def places_in(checkout: Checkout, text: str) -> Iterator[Place]:
     """A target of the project's root wins over those of the same name in its folders."""
     for runner, name in _commands(text):
-        table, files = _RUNNERS[runner]
-        paths = [path for file in files.split() for path in checkout.ending_with(file)]
+        files, table, _ = RUNNERS[_RUNNERS[runner]]
+        paths = [path for file in files for path in checkout.ending_with(file)]
         for among in ([path for path in paths if "/" not in path], paths[:MOST_COMMANDS]):
             sources = filter(None, map(checkout.source, among))
             found = [
@@ -48,14 +44,12 @@ def places_in(checkout: Checkout, text: str) -> Iterator[Place]:
 
 def is_target(place: Place) -> bool:
     table = (place.symbol or "").partition(".")[0]
-    return any(table == own and _is_one_of(place.path, files) for own, files in _RUNNERS.values())
+    return any(table == RUNNERS[r].table and is_main_file(place.path, r) for r in _RUNNERS.values())
 
 
 def targets_in(text: str, source: Source) -> tuple[str, ...]:
     """Those of a Makefile or justfile, whose targets Somna does not read as symbols."""
-    runners = [
-        r for r, (key, files) in _RUNNERS.items() if not key and _is_one_of(source.path, files)
-    ]
+    runners = [r for r in RUNNERS if not RUNNERS[r].table and is_main_file(source.path, r)]
     names = (name for runner, name in _commands(text) if runner in runners) if runners else ()
     return tuple(name for name in names if recipe(source, name))
 
@@ -66,10 +60,7 @@ def code_of(source: Source, symbol: str | None, targets: Sequence[str]) -> str:
 
 
 def recipe(source: Source, target: str) -> str:
-    """A target's line and its commands; empty if the file does not define it."""
-    count = 1 if _is_one_of(source.path, _RUNNERS["just"][1]) else None  # Then come parameters.
-    rules = _RULE.finditer(source.text) if target in source.text else ()
-    return "\n".join(rule[0] for rule in rules if target in (rule[1] or rule[2]).split()[:count])
+    return rule_text(source.path, source.text, target)
 
 
 def is_now_a_file(checkout: Checkout, place: Place) -> bool:
@@ -82,7 +73,7 @@ def is_defined(checkout: Checkout, source: Source, target: str) -> bool:
     """In the file, or in one that it may include."""
     if recipe(source, target):
         return True
-    others = (path for path in checkout.files if path.endswith((".mk", ".just")))
+    others = (path for path in checkout.files if path.endswith(INCLUDED_RULES))
     return any(recipe(other, target) for other in map(checkout.source, others) if other)
 
 
@@ -95,7 +86,3 @@ def _commands(text: str) -> list[tuple[str, str]]:
             names = [name, *(more.rstrip("`").split() if runner == "make" else ())]
             found += ((runner, each) for each in names)
     return list(dict.fromkeys(found))[:MOST_COMMANDS]
-
-
-def _is_one_of(path: str, files: str) -> bool:
-    return Place(path).name in files.split()
