@@ -16,7 +16,6 @@ def test_facts_are_proposed_and_stored_only_when_asked(brain, repo):
     write(repo, "pnpm-lock.yaml", "lockfileVersion: 9\n")
     facts = proposed(brain)
     assert "`pnpm run test`" in facts["package.json::scripts.test"]
-    assert "pnpm" in facts["pnpm-lock.yaml"]
     assert ">=3.11" in facts["pyproject.toml::project.requires-python"]
     assert brain.list().total == 0
     brain.ingest(apply=True)
@@ -52,7 +51,7 @@ def test_a_forgotten_fact_stays_forgotten(brain):
         ("build.gradle.kts", "plugins {}", "gradle test"),
         ("Gemfile", "gem 'rspec'", "bundle exec rspec"),
         ("composer.json", '{"scripts": {"test": "phpunit"}}', "composer test"),
-        ("Package.swift", "let package = 1", "swift build"),
+        ("Package.swift", "let package = 1", "swift test"),
         ("Makefile", "test:\n\tpytest\n", "make test"),
     ],
 )
@@ -74,3 +73,46 @@ def test_a_fact_that_outlasts_a_change_is_verified(brain, repo):
     edit(repo, "package.json", "9.1", "9.2")
     assert "verifies" in {each.action for each in brain.ingest(apply=True).proposals}
     assert brain.check().memories == []
+
+
+def store_as_released(brain, text, topic, anchor):
+    return brain.remember(text, tags=["manifest"], aliases=[topic], anchors=[anchor]).memory.id
+
+
+def actions(brain):
+    return {each.text: (each.action, each.id) for each in brain.ingest(apply=True).proposals}
+
+
+def test_facts_of_the_first_release_are_recognised_or_corrected(brain, repo):
+    write(repo, "go.mod", "module x\n\ngo 1.23\n")
+    write(repo, "Taskfile.yml", "tasks:\n  test: go test -race ./...\n")
+    python = "The project's language is Python, version `>=3.11`."
+    kept = store_as_released(brain, python, "Python", "pyproject.toml::project.requires-python")
+    old = store_as_released(brain, "Run the tests with `go test ./...`.", "go.mod test", "go.mod")
+    found, tests = (
+        actions(brain),
+        "Run the tests with `task test`, which runs `go test -race ./...`.",
+    )
+    assert found[python] == ("known", kept)
+    assert found[tests] == ("corrects", brain.show(old).memory.superseded_by[0])
+    assert {action for action, _ in actions(brain).values()} == {"known"}
+    brain.forget(found[tests][1])
+    assert actions(brain)[tests][0] == "known"
+    assert brain.list().total == 2
+
+
+def test_what_a_person_corrected_is_left_alone(brain):
+    [first] = brain.ingest(apply=True).proposals
+    brain.correct(first.id, "Python 3.11 works, but develop on 3.13.")
+    assert [each.action for each in brain.ingest().proposals] == ["known"]
+
+
+def test_a_fact_follows_its_source_to_another_file(brain, repo):
+    write(repo, "pytest.ini", "[pytest]\n")
+    brain.ingest(apply=True)
+    (repo / "pytest.ini").unlink()
+    write(repo, "requirements-dev.txt", "pytest==8.0\n")
+    action, memory_id = actions(brain)["Run the tests with `pytest`."]
+    assert action == "verifies"
+    assert [a.path for a in brain.show(memory_id).memory.anchors] == ["requirements-dev.txt"]
+    assert (brain.list().total, brain.check().memories) == (2, [])

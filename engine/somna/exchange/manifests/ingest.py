@@ -1,16 +1,17 @@
-"""Propose starter facts from a project's manifests, and keep them up to date."""
-
-from collections.abc import Iterator
+"""Propose starter facts from a project's manifests, runners and CI, and keep them up to date."""
 
 from msgspec.structs import replace
 
-from somna.anchors import targets
-from somna.api.base import STALE
 from somna.api.results import IngestResult, Proposal
-from somna.api.writes import Correct, Ingest, NewMemory, Verify
+from somna.api.writes import Anchoring, Correct, Ingest, NewMemory, Verify
 from somna.code.checkout import Checkout
-from somna.errors import SomnaError
-from somna.exchange.manifests.readers import READERS, Fact
+from somna.exchange.manifests.checks import check_facts
+from somna.exchange.manifests.commands import command_facts
+from somna.exchange.manifests.earlier import is_as_first_stored, matches
+from somna.exchange.manifests.facts import Fact
+from somna.exchange.manifests.files import Files
+from somna.exchange.manifests.stacks import stack_facts, stacks_of
+from somna.exchange.manifests.workspaces import workspace_facts
 from somna.reading.presenting import drifts_of
 from somna.reading.selection import Selection
 from somna.reading.view import View
@@ -18,63 +19,84 @@ from somna.store.records import Record
 from somna.text.secrets import find_secret
 from somna.truth.verifying import verify
 from somna.workspace import Workspace
+from somna.writing.anchoring import unanchor
 from somna.writing.correct import correct
 from somna.writing.remember import remember
 
 TAG = "manifest"
+READERS = (stack_facts, workspace_facts, command_facts, check_facts)
 
 
 def ingest(ws: Workspace, request: Ingest) -> IngestResult:
     earlier = [m.record for m in Selection(ws.view, history=True, tags=(TAG,)).memories("project")]
-    proposals = []
-    for fact in {fact.text: fact for fact in _facts(ws)}.values():
-        proposal = _propose(ws.view, fact, earlier)
+    facts, proposals = _facts(ws), []
+    for fact, latest in zip(facts, matches(ws.view, facts, earlier), strict=True):
+        proposal = Proposal(
+            text=fact.text,
+            kind=fact.kind,
+            anchor=(*fact.cites, *fact.anchors)[0],
+            action=_action(ws.view, fact, latest, earlier) if latest else "new",
+            id=latest.id if latest else None,
+        )
         if request.apply and proposal.action != "known":
-            proposal = replace(proposal, id=_store(ws, fact, proposal))
+            proposal = replace(proposal, id=_store(ws, fact, latest))
         proposals.append(proposal)
     return IngestResult(proposals=proposals, applied=request.apply)
 
 
-def _facts(ws: Workspace) -> Iterator[Fact]:
-    for name, read in READERS.items():
-        if source := ws.view.checkout.source(name):
-            try:
-                facts = list(read(source.text, ws.view.checkout))
-            except (ValueError, RecursionError) as error:
-                ws.notice(f"Skipped {name}, which does not parse: {error}.")
-                continue
-            yield from (
-                _anchorable(ws.view.checkout, fact) for fact in facts if not find_secret(fact.text)
-            )
+def _facts(ws: Workspace) -> list[Fact]:
+    checkout = ws.view.checkout
+    files = Files(checkout, ws.notice)
+    stacks = stacks_of(files)
+    facts = {fact.text: fact for read in READERS for fact in read(files, stacks)}
+    return [
+        fact._replace(anchors=_places(checkout, fact.anchors), cites=_places(checkout, fact.cites))
+        for fact in facts.values()
+        if not find_secret(fact.text)
+    ]
 
 
-def _anchorable(checkout: Checkout, fact: Fact) -> Fact:
-    """The grammar may not know the syntax that a key is written in; its file then stands in."""
-    try:
-        targets.resolve(checkout, fact.anchor, "anchor")
-    except SomnaError:
-        return fact._replace(anchor=fact.anchor.partition("::")[0])
-    return fact
+def _places(checkout: Checkout, anchors: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_anchorable(checkout, anchor) for anchor in anchors))
 
 
-def _propose(view: View, fact: Fact, earlier: list[Record]) -> Proposal:
-    """An earlier fact gives way only once it is stale, so what a person changed is left alone."""
-    latest = next((record for record in earlier if fact.topic in record.aliases), None)
-    action = "known" if latest else "new"
-    if latest and view.shows(latest):
-        states = {found.state for found in drifts_of(view, latest)}
-        if latest.text != fact.text and states.intersection(STALE):
-            action = "corrects"
-        elif "changed" in states and states.isdisjoint(("missing", "unknown")):
-            action = "verifies"
-    memory_id = latest.id if latest else None
-    return Proposal(text=fact.text, kind=fact.kind, anchor=fact.anchor, action=action, id=memory_id)
+def _anchorable(checkout: Checkout, anchor: str) -> str:
+    """A key may be written only through its first child, or by a YAML alias in its parent."""
+    path, _, key = anchor.partition("::")
+    source = checkout.source(path) if key else None
+    keys = source.outline.definitions if source and source.outline else ()
+    while key:
+        if found := next((each for each in keys if f"{each}.".startswith(f"{key}.")), None):
+            return f"{path}::{key if key in keys else found}"
+        key = key.rpartition(".")[0]
+    return path
 
 
-def _store(ws: Workspace, fact: Fact, proposal: Proposal) -> str:
-    if proposal.id and proposal.action == "verifies":
-        return verify(ws, Verify([proposal.id])).memories[0].id
-    if proposal.id:
-        return correct(ws, Correct(proposal.id, fact.text, anchors=[fact.anchor])).memory.id
-    new = NewMemory(fact.text, fact.kind, [TAG], aliases=[fact.topic], anchors=[fact.anchor])
+def _action(view: View, fact: Fact, latest: Record, earlier: list[Record]) -> str:
+    """What a person may have changed gives way only once it is stale."""
+    if not view.shows(latest):
+        return "known"
+    drifts = drifts_of(view, latest)
+    is_stale = any(found.stale for found in drifts)
+    if latest.text != fact.text:
+        return "corrects" if is_stale or is_as_first_stored(latest, earlier) else "known"
+    return "verifies" if is_stale and all(each.state != "unknown" for each in drifts) else "known"
+
+
+def _store(ws: Workspace, fact: Fact, latest: Record | None) -> str:
+    if latest is None:
+        return _remember(ws, fact)
+    if latest.text != fact.text:
+        request = Correct(latest.id, fact.text, anchors=fact.anchors, cites=fact.cites)
+        return correct(ws, request).memory.id
+    if gone := [str(each.place) for each in drifts_of(ws.view, latest) if each.state == "missing"]:
+        unanchor(ws, Anchoring(latest.id, gone))
+        _remember(ws, fact)  # The same text again only adds its anchors.
+    return verify(ws, Verify([latest.id])).memories[0].id
+
+
+def _remember(ws: Workspace, fact: Fact) -> str:
+    new = NewMemory(
+        fact.text, fact.kind, [TAG], aliases=[fact.topic], anchors=fact.anchors, cites=fact.cites
+    )
     return remember(ws, new).memory.id
