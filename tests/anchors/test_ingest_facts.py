@@ -20,7 +20,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: pip install pytest
-      - run: pytest -m fast
+      - run: (cd tests && gcc ext.c) && pytest -m fast
       - run: npm run lint
         working-directory: web
       - run: mypy .
@@ -132,7 +132,10 @@ def test_the_projects_own_command_takes_the_place_of_the_usual_one(folder, files
         ),
         ({"tox.toml": "[env_run_base]\ncommands = [['ward']]"}, "`tox -e py`"),
         ({"noxfile.py": "@nox.session(\n  python='3')\ndef tests(s): ..."}, "`nox -s tests`"),
-        ({"Gemfile": "", "config/application.rb": "", "test/a.rb": ""}, "`bin/rails test`"),
+        (
+            {"Gemfile": "gem 'rspec'", "config/application.rb": "", "test/a.rb": ""},
+            "`bin/rails test`",
+        ),
         (
             {"deno.json": {"tasks": {"test": "deno test"}}},
             "`deno task test`, which runs `deno test`",
@@ -193,6 +196,11 @@ def test_github_actions(folder, is_called):
         f"CI (`{CI}`) checks pull requests with `pytest -m fast` and `cd web && npm run lint`. "
         "It uses Python 3.9 and 3.10, and the service `postgres:16`."
     ]
+
+
+def test_two_names_for_one_command_give_one_fact(folder):
+    files = {"package.json": {"scripts": {"lint": "tsc", "typecheck": "tsc"}}}
+    assert facts(folder, files) == ["Lint the code with `npm run lint`, which runs `tsc`."]
 
 
 def test_gitlab(folder):

@@ -80,6 +80,7 @@ def test_an_alias_gives_the_same_target():
 
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(1500))
+PADDING = "#" * 20_000 + "\n"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,8 @@ def test_a_broken_or_endless_file_is_refused(path, text):
 
 
 def test_a_long_chain_of_aliases_is_read():
-    assert targets_in("Taskfile.yml", CHAIN + "tasks: {test: *a1500}")["test"].body == "x"
+    text = PADDING + CHAIN + "tasks: {test: *a1500}"
+    assert targets_in("Taskfile.yml", text)["test"].body == "x"
 
 
 def test_yaml_scalars_stay_as_written():

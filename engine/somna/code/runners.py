@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 LARGEST = 2_000_000  # Characters of a data file, with its YAML aliases written out.
+MOST_GROWTH = 100  # How many times larger its aliases may make it.
 DEEPEST = 32  # Lists and mappings within each other.
 
 
@@ -240,13 +241,14 @@ def _yaml(text: str) -> Any:
     import yaml
 
     try:
-        return _built(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return _built(events, min(LARGEST, MOST_GROWTH * (len(text) + 1)))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(f"bad YAML at line {mark.line + 1}" if mark else "bad YAML") from None
 
 
-def _built(events: Iterator[Any]) -> Any:
+def _built(events: Iterator[Any], largest: int) -> Any:
     """The last document. An alias counts for all that it stands for, so no walk can be long."""
     import yaml
 
@@ -273,7 +275,7 @@ def _built(events: Iterator[Any]) -> Any:
             size += weight
         if len(opened) > DEEPEST:
             raise ValueError("it is nested too deeply")
-        if size > LARGEST:
+        if size > largest:
             raise ValueError("its aliases make it too large")
     return items[-1] if items else None
 

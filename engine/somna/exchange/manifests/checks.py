@@ -17,6 +17,8 @@ _CHECKS = re.compile(
     r"\b(?:\w*lint|\w*check|\w*fmt|format|vet|verify|audit|tsc|mypy|pyright|ruff|flake8|clippy"
     r"|rubocop|brakeman|pre-commit|tidy -diff|phpstan)\b"
 )
+# `&&` and line breaks part commands, but not in a subshell or in quotes.
+_COMMAND = re.compile(r"""(?:\([^()\n]*\)|"[^"\n]*"|'[^'\n]*'|[^&\n]|(?<!&)&(?!&))+""")
 _SHELL_LOGIC = re.compile(r"(?m)^[ \t]*(?:if|for|while|case|import|function|pushd)\b|<<|\(\) *\{")
 _NOT_A_CHECK = re.compile(
     r"\|\| *true|&$|/tmp/|\b(?:install|publish|deploy|upload)\b|--version"
@@ -40,7 +42,7 @@ def check_facts(files: Files, stacks: list[Stack]) -> Iterator[Fact]:
 
 def _kinds(*commands: str) -> set[str]:
     """Go by the program and its task, and not by the paths and strings that it is given."""
-    actions = (re.sub(r"""^cd .* && |"[^"]*"|'[^']*'""", "", each).split() for each in commands)
+    actions = (re.sub(r"""^\(?cd .* && |"[^"]*"|'[^']*'""", "", each).split() for each in commands)
     words = " ".join(w for each in actions for n, w in enumerate(each) if n < 2 or "/" not in w)
     return {kind for kind, cue in (("test", _TESTS), ("check", _CHECKS)) if cue.search(words)}
 
@@ -56,7 +58,7 @@ def _commands(workflow: Workflow) -> dict[str, Job]:
 
 def _checks_in(script: Script) -> Iterator[str]:
     """Those of its lines that test or check."""
-    lines, folder = re.split(r"\n|&&", script.text.replace("\\\n", " ")), script.folder
+    lines, folder = _COMMAND.findall(script.text.replace("\\\n", " ")), script.folder
     is_simple = len(lines) <= MOST_LINES and not _SHELL_LOGIC.search(script.text)
     for line in (" ".join(line[:1000].split()) for line in lines[:MOST_LINES]):
         command = line if folder in ("", ".", "./") else f"cd {folder} && {line}"

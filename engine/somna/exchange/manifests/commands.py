@@ -29,6 +29,7 @@ PURPOSES = {
     "setup": Purpose("Set up the {}project", ("setup", "bootstrap")),
     "dev": Purpose("Start the {}project for development", ("dev",)),
 }
+_RUNS = ", which runs "
 _NAMES = re.compile("|".join(name for each in PURPOSES.values() for name in each.names))
 _SUITE = re.compile(r"tests?-(?!.*(?:watch|debug|update|record|cov|ui\b))[a-z\d]+")
 _PASSING_ON = re.compile(r'^exec |(?: (?:\{\{ ?\.CLI_ARGS ?\}\}|\{posargs\}|"?\$[@\d]"?))+$')
@@ -36,6 +37,15 @@ _CHATTER = re.compile(r"#|(?:echo|printf|set)\b[^&|;>]*$|cd \"?\$|\w+=\"?\$\(")
 
 
 def command_facts(files: Files, stacks: list[Stack]) -> Iterator[Fact]:
+    """Of two tasks that run the same command, one is enough."""
+    said = set()
+    for fact in _chosen(files, stacks):
+        if (command := fact.text.rpartition(_RUNS)[2]) not in said:
+            said.add(command)
+            yield fact
+
+
+def _chosen(files: Files, stacks: list[Stack]) -> Iterator[Fact]:
     """Runners and scripts serve the whole project. Without them, each language has its command."""
     own = [(stack, stack_tasks(files, stack)) for stack in stacks]
     main = [tasks for stack, sets in own if stack.is_main for tasks in sets]
@@ -89,7 +99,7 @@ def _what_it_runs(task: Task, purpose: str) -> str:
         return f", which stands for {needs}"
     command = _PASSING_ON.sub("", commands[0][:200]) if len(commands) == 1 else ""
     is_plain = is_quotable(command) and not re.search("[${]", command)
-    return f", which runs `{command}`" if is_plain else ""
+    return f"{_RUNS}`{command}`" if is_plain else ""
 
 
 def _default_fact(files: Files, stack: Stack, purpose: str, language: str) -> list[Fact]:

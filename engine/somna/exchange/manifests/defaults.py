@@ -51,10 +51,10 @@ def _test_command(files: Files, manifest: str) -> str | None:
             return "./mvnw test" if files.first("mvnw") else "mvn test"
         case "build.gradle" | "build.gradle.kts":
             return "./gradlew test" if files.first("gradlew") else "gradle test"
-        case "Gemfile" if re.search(r"""(?m)^[ \t]*gem ["']rspec""", text):
-            return "bundle exec rspec"
         case "Gemfile" if files.first("test") and files.first("config/application.rb"):
             return "bin/rails test"
+        case "Gemfile" if re.search(r"""(?m)^[ \t]*gem ["']rspec""", text):
+            return "bundle exec rspec"
         case "Gemfile" if "TestTask" in files.text("Rakefile"):
             return "bundle exec rake test"
         case "composer.json" if "phpunit/phpunit" in table_at(files.data(manifest), "require-dev"):

@@ -12,7 +12,7 @@ class Files:
     def __init__(self, checkout: Checkout, notice: Callable[[str], None]) -> None:
         self.checkout, self._notice = checkout, notice
         self._parsed: dict[str, Any] = {}
-        self._skipped: set[str] = set()
+        self.skipped: set[str] = set()
 
     def first(self, *paths: str) -> str | None:
         return next(filter(self.checkout.exists, paths), None)
@@ -48,6 +48,6 @@ class Files:
             return None
 
     def _skip(self, path: str, reason: str) -> None:
-        if path not in self._skipped:
-            self._skipped.add(path)
+        if path not in self.skipped:
+            self.skipped.add(path)
             self._notice(f"Skipped {path}, which {reason}.")

@@ -53,6 +53,7 @@ def _facts(ws: Workspace) -> list[Fact]:
         fact._replace(anchors=_places(checkout, fact.anchors), cites=_places(checkout, fact.cites))
         for fact in facts.values()
         if not find_secret(fact.text)
+        and files.skipped.isdisjoint(p.partition("::")[0] for p in (*fact.anchors, *fact.cites))
     ]
 
 

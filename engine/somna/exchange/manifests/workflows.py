@@ -19,10 +19,13 @@ RUNTIMES = {
     "toolchain": "Rust",
 }
 
+_TRUE = ("true", "True", "TRUE")
+_WORKFLOW = re.compile(r"\.github/workflows/[\w .-]+\.ya?ml")
+_GITLAB_SETTINGS = "script image services rules only when allow_failure environment"
 _MATRIX = re.compile(r"\$\{\{ *matrix\.([\w-]+) *\}\}")
 # The parts of a condition that hold for some job of an ordinary pull request.
 _USUAL = re.compile(
-    r"(?:matrix|runner)\.[\w.-]+(?: *[!=]= *\S+)?|always\(\)|success\(\)|! ?cancelled\(\)"
+    r"(?:matrix|runner)\.[\w.-]+(?: *[!=<>]=? *\S+)?|always\(\)|success\(\)|! ?cancelled\(\)"
     r"|github\.event_name *== *'pull_request'|github\.event_name *!= *'(?!pull_request')\w+'"
     r"|github\.repository(?:_owner)? *== *\S+|!? ?github\.event\.pull_request\.draft(?: == false)?"
     r"|[\s${}()&|]"
@@ -53,11 +56,15 @@ class Workflow(NamedTuple):
 
 
 def workflows_of(files: Files) -> Iterator[Workflow]:
-    paths = [path for path in files.inside(".github/workflows") if path.endswith((".yml", ".yaml"))]
-    for path in paths[:MOST_WORKFLOWS]:
+    started: dict[str, bool] = {}
+    for path in list(filter(_WORKFLOW.fullmatch, files.inside(".github/workflows")))[
+        :MOST_WORKFLOWS
+    ]:
         if (trigger := _trigger(value_at(files.data(path), "on"))) is not None:
             for each in (path, *_called(files.data(path))):
-                yield Workflow(each, list(_github_jobs(each, files.data(each))), "paths" in trigger)
+                started[each] = "paths" in trigger and started.get(each, True)
+    for path, is_filtered in started.items():
+        yield Workflow(path, list(_github_jobs(path, files.data(path))), is_filtered)
     yield Workflow(GITLAB, list(_gitlab_jobs(files.data(GITLAB))))
 
 
@@ -73,15 +80,13 @@ def _trigger(on: Any) -> dict[str, Any] | None:
 
 def _called(workflow: Any) -> list[str]:
     jobs = filter(_counts, list(table_at(workflow, "jobs").values())[:MOST_JOBS])
-    used = dict.fromkeys(strings_in(list(jobs), "uses"))
-    return [
-        path[2:] for path in used if re.fullmatch(r"\./\.github/workflows/[\w.-]+\.ya?ml", path)
-    ]
+    used = (path.removeprefix("./") for path in strings_in(list(jobs), "uses"))
+    return list(filter(_WORKFLOW.fullmatch, used))
 
 
 def _counts(job: Any) -> bool:
     """Whether a job or a step runs, and its failure fails the workflow."""
-    if not isinstance(job, dict) or job.get("continue-on-error") == "true":
+    if not isinstance(job, dict) or job.get("continue-on-error") in _TRUE:
         return False
     return not _USUAL.sub("", "".join(strings_in(job.get("if"))))
 
@@ -139,12 +144,13 @@ def _inherited(pipeline: dict[str, Any], name: str) -> dict[str, tuple[Any, str]
             owners += strings_in(value_at(pipeline.get(owner), "extends"))[:MOST_TEMPLATES][::-1]
     for owner in ("default", *reversed(owners)):
         if isinstance(settings := pipeline.get(owner), dict):
-            found |= {k: (value, f"{GITLAB}::{owner}.{k}") for k, value in settings.items()}
+            given = filter(settings.__contains__, _GITLAB_SETTINGS.split())
+            found |= {key: (settings[key], f"{GITLAB}::{owner}.{key}") for key in given}
     return found
 
 
 def _is_for_merge_requests(job: dict[str, Any]) -> bool:
-    if job.get("allow_failure") == "true" or job.get("when") == "manual" or "environment" in job:
+    if job.get("allow_failure") in _TRUE or job.get("when") == "manual" or "environment" in job:
         return False
     if "only" in job:
         return bool({"merge_requests", "branches"} & {*strings_in(job["only"], "refs")})
