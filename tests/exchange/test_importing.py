@@ -213,9 +213,10 @@ def test_tables_as_spreadsheets_save_them(brain, bring, table):
     assert m.valid_from.isoformat() == "2026-03-14T00:00:00+00:00"
 
 
-def test_a_date_that_can_be_read_in_two_ways_is_not_guessed(brain, bring):
+def test_a_date_that_can_be_read_in_two_ways_is_not_guessed(brain, repo, bring):
     table = "text,date\nOne,01/02/2026\n"
-    [problem] = bring("a.csv", table).skipped
+    write(repo, "a.csv", table)
+    [problem] = brain.import_("a.csv").warnings
     assert (problem.line, "01/02/2026" in problem.cause, "--dates" in problem.cause) == (
         2,
         True,
@@ -261,10 +262,7 @@ def test_each_bad_item_is_listed_and_stops_nothing(brain, repo, tmp_path):
         "good.md": "Fine",
         "empty.md": "",
         "latin.md": b"caf\xe9",
-        "open.md": "---\ntitle: x\nText",
         "secret.md": f"Use {TOKEN}",
-        "field.md": "---\npassword: hunter2x9\n---\nText",
-        "end.md": "---\nvalid_to: last spring\n---\nOver",
         "torn.jsonl": '{"text": "Whole"}\n{"text": "To',
         "headless.csv": "kind,tags\nfact,a\nfact,b\n",
         "wide.csv": "text,kind\nOne, two,fact\nRow,fact\n",
@@ -281,7 +279,7 @@ def test_each_bad_item_is_listed_and_stops_nothing(brain, repo, tmp_path):
         f"notes/{name}" for name in (*list(files)[1:], "link.md", "pipe.md")
     )
     assert TOKEN not in repr(result)
-    assert files_holding(repo / ".git", TOKEN) == files_holding(repo / ".git", "hunter2x9") == []
+    assert files_holding(repo / ".git", TOKEN) == []
 
 
 def test_cycles_in_the_source_are_broken_and_reported(brain, bring):
@@ -393,11 +391,8 @@ def test_which_column_is_the_text(bring, brain, table):
     assert (bring("a.csv", table).skipped, texts(live(brain))) == ([], ["One, two"])
 
 
-def test_an_entity_is_known_by_its_keys_and_a_text_file_is_not_passed_over_in_silence(
-    brain, tmp_path
-):
+def test_an_entity_is_known_by_its_keys(brain, tmp_path):
     row = '{"type":"Entity","name":"Cart","entityType":"service","observations":["Is slow"]}'
     write(tmp_path, "in/memory.jsonl", row)
-    write(tmp_path, "in/notes.txt", "Prices are in cents")
-    [skipped] = brain.import_(tmp_path / "in", apply=True).skipped
-    assert (texts(brain.list().memories), skipped.file[-9:]) == (["Cart: Is slow"], "notes.txt")
+    brain.import_(tmp_path / "in", apply=True)
+    assert texts(brain.list().memories) == ["Cart: Is slow"]

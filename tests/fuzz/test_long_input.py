@@ -60,14 +60,12 @@ FILES = {
     "heading": ("a.md", f"# a{run_of(' ')}a\n"),
     "key": ("a.md", f"---\na{run_of(' ')}a\n---\n"),
     "carriage returns": ("a.md", "a" + run_of("\r") + "a"),
-    "wikilinks": ("a.md", f"---\ntags: a{run_of('[[')}\n---\na"),
     "link": ("a.md", f"---\nrelated: [[[{run_of('a')}\n---\n"),
     "globs": ("a.mdc", f"---\nglobs: {run_of(',')}\n---\n"),
     "comments": ("AGENTS.md", f"a{run_of('<!--')}"),
     "summaries": ("AGENTS.md", f"{run_of('<summary>')}a"),
     "index": ("-a/memory/MEMORY.md", run_of("[")),
     "dots": ("-a/memory/MEMORY.md", run_of(".")),
-    "date": ("a.json", json.dumps([{"text": "a", "expires": run_of(" (", TEXT)}])),
     "tags": (
         "a.sql",
         "CREATE TABLE memories (memory_id, text, provenance_snapshot_json);"
@@ -81,6 +79,24 @@ def test_an_item_that_is_too_long_is_skipped(brain, tmp_path, name):
     write(tmp_path / "in", *FILES[name])
     assert len(brain.import_(tmp_path / "in", apply=True).skipped) == 1
     assert stored(brain) == []
+
+
+SIDE_FIELDS = {
+    "wikilinks": ("a.md", f"---\ntags: a{run_of('[[')}\n---\na"),
+    "date": ("a.json", json.dumps([{"text": "a", "expires": run_of(" (", TEXT)}])),
+}
+
+
+@pytest.mark.parametrize("name", SIDE_FIELDS)
+def test_a_side_field_that_is_too_long_is_left_out(brain, tmp_path, name):
+    write(tmp_path / "in", *SIDE_FIELDS[name])
+    assert brain.import_(tmp_path / "in", apply=True).warnings
+    assert [(m.text, m.tags, m.fields) for m in stored(brain)] == [("a", [], None)]
+
+
+def test_a_table_whose_every_line_opens_a_quote(brain, tmp_path):
+    write(tmp_path, "a.csv", "text,kind\n" + 'a","b\n' * 50_000 + "Last,fact\n")
+    assert [item.excerpt for item in brain.import_(tmp_path / "a.csv").items] == ["Last"]
 
 
 def test_a_rule_that_names_no_path(brain, tmp_path):

@@ -1,6 +1,7 @@
 """Read other people's files and folders."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,13 +14,25 @@ from somna.text import frontmatter
 from somna.text.decoding import decode
 
 MARKDOWN = (".md", ".markdown", ".mdx")
+NOTES = (*MARKDOWN, ".txt")
+STRAY = re.compile("\0+|[\udc80-\udcff]")
+MOST_STRAY = 0.1  # A file with a larger share of stray bytes is not UTF-8 text.
 
 
 def read_text(file: Path, most_bytes: int = BATCH_BYTES) -> str:
+    """A stray byte stays in the text, as a match of `STRAY`, for the reader to report."""
     if not file.is_file():
         raise SomnaError("not_found", "It is missing, or no regular file.")
     require_size(file, most_bytes)
-    return as_text(file.read_bytes())
+    content = file.read_bytes()
+    try:
+        return as_text(content)
+    except SomnaError:
+        text = content.decode("utf-8-sig", "surrogateescape")
+        runs = sum(1 for _ in STRAY.finditer(text))
+        if not runs or runs > MOST_STRAY * len(text):
+            raise
+        return unix_lines(text)
 
 
 def start_of(file: Path, length: int) -> bytes:
@@ -52,8 +65,8 @@ def as_note(text: str) -> tuple[dict[str, Any], str]:
     return frontmatter.split(text)
 
 
-def notes_under(folder: Path) -> Iterator[Path]:
-    """The Markdown files, in order, outside hidden folders. No link to a folder is followed."""
+def notes_under(folder: Path, suffixes: tuple[str, ...] = MARKDOWN) -> Iterator[Path]:
+    """The notes, in order, outside hidden folders. No link to a folder is followed."""
 
     def fail(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):
@@ -62,7 +75,7 @@ def notes_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if name.lower().endswith(MARKDOWN) and not name.startswith("."):
+            if name.lower().endswith(suffixes) and not name.startswith("."):
                 yield Path(parent, name)
 
 

@@ -18,11 +18,22 @@ _BLANKS = ("", "null", "none", "n/a", "na", "nan", "#n/a", "-", "—", "never")
 _GLOB = r"(?:[^,{]+|\{[^{}]*\}|\{)+"  # A comma in braces does not end it.
 _SERIAL_DAYS = range(20_000, 80_000)  # A spreadsheet's count of days, from 1954 to 2119.
 _SERIAL_OF_1970 = 25_569
+_SPACES = "[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]"
+_INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
+
+
+def plain_spaces(text: str) -> str:
+    """For reading its structure: each kind of space as a plain one, and none that has no width."""
+    return text if text.isascii() else re.sub(_SPACES, " ", _visible(text))
+
+
+def _visible(text: str) -> str:
+    return text if text.isascii() else re.sub(_INVISIBLE, "", text)
 
 
 def key_name(key: str) -> str:
     """`Created At`, `createdAt` and `created-at` are one."""
-    spelled = unicodedata.normalize("NFKC", key[:LABEL_CHARACTERS])
+    spelled = unicodedata.normalize("NFKC", _visible(key[:LABEL_CHARACTERS]))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", spelled)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
@@ -36,7 +47,7 @@ def is_blank(value: Any) -> bool:
 def word(value: Any) -> str:
     if isinstance(value, list | dict):
         raise ValueError("should be one value")
-    return " ".join((str(value).lower() if isinstance(value, bool) else str(value)).split())
+    return " ".join(_visible(str(value).lower() if isinstance(value, bool) else str(value)).split())
 
 
 def flag(value: Any) -> bool:
@@ -71,7 +82,7 @@ def words(value: Any) -> list[str]:
 
 def instant(value: Any, edge: Edge, now: int, order: DateOrder | None = None) -> int:
     """Raises `SomnaError` for a date that can be read in two ways, or in none."""
-    spelled = word(value)
+    spelled = re.sub("[\u2010-\u2013\u2212]", "-", word(value))
     if len(spelled) > LABEL_CHARACTERS:
         raise bad_field("invalid_params", "date", "is too long to be a date.")
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?", spelled, re.ASCII):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Note, Source
 from somna.exchange.formats.vocabulary import from_note
@@ -51,8 +52,10 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
 
 def _memory(source: Source, note: Note, index: dict[str, Any], is_private_life: bool) -> Item:
     said = {name: value for name, value in note.properties.items() if name not in _DERIVED}
-    title = index.get(said.get("id", ""), {}).get("title")  # Only the index has the title.
-    item = from_note(source, note._replace(properties=said), title=title)
+    listed = index.get(str(said.get("id")))
+    listed = listed if isinstance(listed, dict) else {}  # Only the index has the title.
+    item = from_note(source, note._replace(properties=said), title=listed.get("title"))
+    item.private |= privacy.in_fields(listed)
     context = said.get("encoding_context")
     if is_private_life:
         item.scope, item.private = "user", True

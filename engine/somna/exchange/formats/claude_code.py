@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna.api.limits import NOTE_BYTES
 from somna.exchange import values
-from somna.exchange.formats import rules
+from somna.exchange.formats import privacy, rules
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Note, Source, dashed
-from somna.exchange.formats.vocabulary import from_note
+from somna.exchange.formats.vocabulary import from_note, hashtags, prose_of
 
 NAME = "Claude Code"
 INDEX = "MEMORY.md"
@@ -46,9 +45,13 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
     project, titles, items = folder.parent.name, {}, []
     index = folder / INDEX
     with source.attempt(index):
-        text = source.text(index, NOTE_BYTES) if index.exists() else ""
+        listing = source.note(index) if index.exists() else Note(index, {}, "")
+        text = "\n" * (listing.line - 1) + listing.body
         titles = {name: title for title, name in _LINK.findall(text)}
         items += [item for item in rules.split(index, text) if not _points(folder, item.text)]
+        is_private = privacy.in_fields(listing.properties)
+        for item in items:
+            item.private = is_private or privacy.in_tags(hashtags(prose_of(item.text)))
     for note in source.notes(folder, skipping=[INDEX]):
         with source.attempt(note.file):
             items.append(_memory(source, note, titles.get(note.file.name)))
@@ -66,7 +69,8 @@ def read_plans(source: Source, folder: Path) -> Iterator[Item]:
         with source.attempt(note.file):
             item = from_note(source, note, kind="rfc")
             is_sure = f"{source.root}/" in note.body or folder.is_relative_to(source.root)
-            item.foreign, item.private = not (is_sure or named.search(note.body)), not is_sure
+            item.foreign = not (is_sure or named.search(note.body))
+            item.private |= not is_sure
             item.project = None if item.foreign else source.name
             yield item
 
@@ -81,7 +85,7 @@ def _memory(source: Source, note: Note, title: str | None) -> Item:
     nested = said.pop("metadata") if isinstance(said.get("metadata"), dict) else {}
     name = said.pop("name", None)
     item = from_note(source, note._replace(properties=nested | said), title=title)
-    item.aliases += [values.word(name)] if name else []
+    item.aliases += [values.word(name)] if name and not isinstance(name, list | dict) else []
     item.kind = item.kind or values.kind_of_note(item.text)
     item.scope = "user" if item.fields.get("type") == "user" else item.scope
     return item

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
 
 from somna.api.parsing import require_few_values
@@ -33,19 +33,40 @@ _USUAL_COLUMNS = (
 
 
 def fits(file: Path, start: str) -> bool:
-    return file.suffix.lower() in (".csv", ".tsv", ".tab", ".psv", ".txt")
+    if file.suffix.lower() == ".txt":
+        return _is_table(file, _lines(start))
+    return file.suffix.lower() in (".csv", ".tsv", ".tab", ".psv")
+
+
+def _is_table(file: Path, lines: Sequence[str]) -> bool:
+    """Whether a text file has a header, and is no note with a comma in its first line."""
+    if lines and values.key_name(lines[0]) in ("text", "content"):
+        return True
+    for separator in SEPARATORS:
+        rows = [cells for _, cells in islice(_rows(None, file, lines, separator), MOST_ROWS_ABOVE)]
+        for cells, below in pairwise(row for row in rows if any(row)):
+            are_names = len(cells) > 1 and all(0 < len(cell.split()) <= 2 for cell in cells)
+            is_even = len(cells) == len(below) and records.may_be_text(cells)
+            if cells[0] and (_known(cells) > 1 or (are_names and is_even)):
+                return True
+    return False
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
 
 
 def read(source: Source, file: Path) -> Iterator[Item]:
-    text = source.text(file)
+    text = source.raw_text(file)
     files.require_count(text.count("\n"), "lines")
     require_few_values(text, "It", SEPARATORS)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    separator, header_line, header = _header(source, file, text)
+    lines = _lines(text)
+    separator, header_line, header = _header(source, file, lines)
     separator = "\0" if len(header) == 1 else separator  # One column needs no quotes.
     names = _names(header)
     found: list[records.Record] = []
-    for line, cells in _rows(source, file, text, separator):
+    for line, cells in _rows(source, file, lines, separator):
         if line <= header_line or not any(cells) or cells == header:
             continue
         if any(cells[len(header) :]):
@@ -60,12 +81,12 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     return records.read(source, file, found)
 
 
-def _header(source: Source, file: Path, text: str) -> tuple[str, int, list[str]]:
+def _header(source: Source, file: Path, lines: Sequence[str]) -> tuple[str, int, list[str]]:
     """The first row that names the text's column, and is wider than the titles above it."""
     found = [
         (separator, line, cells)
         for separator in SEPARATORS
-        for line, cells in islice(_rows(None, file, text, separator), MOST_ROWS_ABOVE)
+        for line, cells in islice(_rows(None, file, lines, separator), MOST_ROWS_ABOVE)
     ]
     headers = [
         (separator, line, cells)
@@ -93,21 +114,25 @@ def _width(cells: list[str]) -> int:
 
 
 def _rows(
-    source: Source | None, file: Path, text: str, separator: str
+    source: Source | None, file: Path, lines: Sequence[str], separator: str
 ) -> Iterator[tuple[int, list[str]]]:
-    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        line = rows.line_num + 1
+    """The lines that a stray quote swallowed are read again, each by itself."""
+    row = swallowed = 0
+    while row < len(lines):
+        rest = range(row, row + 1 if row < swallowed else len(lines))
+        reader = csv.reader(
+            (lines[each] for each in rest), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
-            yield line, [cell.strip() for cell in next(rows)]
-        except StopIteration:
-            return
+            cells = next(reader)
         except csv.Error:
+            swallowed = max(swallowed, row + reader.line_num - 1)
+            row += 1
             if source:
-                last = rows.line_num
-                where = f", so lines up to {last} were not read" if last > line else ""
-                source.skip(file, line, f"A quote is out of place, or never closed{where}.")
+                source.skip(file, row, "A quote is out of place, or never closed.")
+        else:
+            yield row + 1, [cell.strip() for cell in cells]
+            row += reader.line_num
 
 
 def _names(header: list[str]) -> list[str]:

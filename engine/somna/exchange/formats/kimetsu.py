@@ -62,7 +62,10 @@ def _memory(source: Source, file: Path, row: Row) -> Item:
     item = Item(text=values.body_of(_TAGS.sub(" ", row["text"]).strip()), file=file, tags=tags)
     item.place = f"Memory {row['memory_id']}"
     said = {k: v for k, v in row.items() if k not in _DERIVED and not isinstance(v, bytes)}
-    said["provenance"] = parse_json(said.pop("provenance_snapshot_json", None) or "{}")
+    try:
+        said["provenance"] = parse_json(str(said.pop("provenance_snapshot_json", None) or "{}"))
+    except SomnaError:
+        source.warn(file, None, f"{item.place}: Its provenance is not JSON, so it was left out.")
     describe(source, item, said)
     item.state = "forgotten" if row.get("invalidated_at") else item.state
     folder = file.parent.parent if file.parent.name.endswith("kimetsu") else file.parent
@@ -85,6 +88,7 @@ def _tables(source: Source, file: Path) -> list[list[Row]]:
                 db.executescript(source.text(file))
                 db.set_authorizer(None)
             db.row_factory = sqlite3.Row
+            db.text_factory = lambda cell: cell.decode(errors="surrogateescape")
             tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
             names = {row[0] for row in tables}
             columns = {row[1] for row in db.execute("PRAGMA table_info(memories)")}

@@ -7,6 +7,7 @@ from pathlib import Path
 from somna.api.limits import LABEL_CHARACTERS
 from somna.errors import SomnaError
 from somna.exchange import files, values
+from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Source, parse_json
 from somna.store.edges import SUPERSEDES
@@ -15,7 +16,9 @@ NAME = "MCP memory server"
 
 
 def fits(file: Path, start: str) -> bool:
-    return start.lstrip().startswith("{") and bool(re.search(r'"(?:entity|relation)Type"', start))
+    is_json = start.lstrip().startswith("{") or file.suffix.lower() == ".jsonl"
+    is_markdown = file.suffix.lower() in files.MARKDOWN
+    return is_json and not is_markdown and bool(re.search(r'"(?:entity|relation)Type"', start))
 
 
 def read(source: Source, file: Path) -> Iterator[Item]:
@@ -48,8 +51,9 @@ def read(source: Source, file: Path) -> Iterator[Item]:
                         within=file,
                         tags=[kind],
                         fields=fields | {"entity": name},
+                        private=is_private,
                     )
-                    for text in observations
+                    for text, is_private in observations
                 )
     for name, items in entities.items():
         items[0].names.append(name)
@@ -62,7 +66,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
 
 def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, dict[str, object]]]:
     """Read JSON Lines, or the single object that the `read_graph` tool returns."""
-    if re.match(r'\s*\{\s*"(?:entities|relations)"', text := source.text(file)):
+    if re.match(r'\s*\{\s*"(?:entities|relations)"', text := source.raw_text(file)):
         graph = parse_json(text)
         rows = [*graph.get("entities", ()), *graph.get("relations", ())]
         files.require_count(len(rows), "records")
@@ -70,5 +74,9 @@ def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, dict[str, ob
     return source.rows(file)
 
 
-def _observations(value: object) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list) else [value])]
+def _observations(value: object) -> list[tuple[str, bool]]:
+    """Each with whether it is marked private, which takes an object."""
+    return [
+        (str(each), isinstance(each, dict) and privacy.in_fields(each))
+        for each in (value if isinstance(value, list) else [value])
+    ]

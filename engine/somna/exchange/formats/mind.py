@@ -33,7 +33,7 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
     """Skip the cortex folder: its copies miss later corrections."""
     file, items = folder / "graph.json", {}
     with source.attempt(file):
-        graph = parse_json(source.text(file))
+        graph = parse_json(source.raw_text(file))
         for key, node in graph["nodes"].items():
             with source.attempt(file, what=f"Node {key}"):
                 items[key] = _node(source, file, key, node)
@@ -54,7 +54,6 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
 def _node(source: Source, file: Path, key: str, node: dict[str, Any]) -> Item:
     item = Item(text=values.body_of(node["text"]), file=file, place=f"Node {key}", key=key)
     describe(source, item, {name: each for name, each in node.items() if name not in _DERIVED})
-    item.private |= node.get("sensitivity") in ("sensitive", "secret")
     item.state = "forgotten" if node.get("redacted") else item.state
     return item
 
@@ -107,6 +106,7 @@ def _archive(source: Source, file: Path) -> Iterator[Item]:
             day = {"archived_on": heading[1]}
         elif bullet := re.match(r"- (?:\[superseded\] )?(.+)", line):
             text = bullet[1].strip()
-            key = md5(text.encode(), usedforsecurity=False).hexdigest()[:12]  # As its node had.
+            digest = md5(text.encode(errors="replace"), usedforsecurity=False).hexdigest()
+            key = digest[:12]  # As its node had.
             item = Item(text=text, file=file, line=number, key=key, state="archived")
             yield describe(source, item, day | {"date": day.get("archived_on")})

@@ -17,6 +17,14 @@ _TEXT_KEYS = (
 )
 # Other data has these keys too, so they count only in a file imported by name.
 _WEAK_KEYS = ("description", "summary", "task", "title")
+_TRACKER_STATUSES = {
+    **dict.fromkeys(("open", "opened", "reopened", "backlog", "not_started", "pending"), "todo"),
+    **dict.fromkeys(("blocked", "deferred", "on_hold", "waiting"), "todo"),
+    **dict.fromkeys(("started", "wip", "in_review", "inprogress"), "doing"),
+    **dict.fromkeys(("closed", "resolved", "fixed", "complete", "finished", "merged"), "done"),
+    **dict.fromkeys(("wontfix", "wont_fix", "won_t_fix", "won_t_do", "not_planned"), "dropped"),
+    **dict.fromkeys(("abandoned", "duplicate"), "dropped"),
+}
 
 Record = tuple[int | None, Any]  # With its line.
 
@@ -28,6 +36,10 @@ def text_key(source: Source, file: Path, keys: Iterable[str]) -> str | None:
         if name in names:
             return names[name]
     return None
+
+
+def may_be_text(keys: Iterable[str]) -> bool:
+    return any(values.key_name(key) in _TEXT_KEYS.split() for key in keys)
 
 
 def no_text(source: Source, keys: Iterable[str]) -> SomnaError:
@@ -57,7 +69,17 @@ def read(source: Source, file: Path, records: Sequence[Record]) -> Iterator[Item
             item = Item(
                 text=values.body_of(text or ""), file=file, line=line, place=place, within=file
             )
-            yield describe(source, item, said, order)
+            yield describe(source, item, _with_task_status(said), order)
+
+
+def _with_task_status(said: dict[str, Any]) -> dict[str, Any]:
+    """Put an issue tracker's status, or its state, in Somna's words."""
+    for key, value in said.items():
+        is_status = isinstance(value, str) and values.key_name(key) in ("status", "state")
+        if is_status and (status := _TRACKER_STATUSES.get(values.key_name(value))):
+            rest = {name: each for name, each in said.items() if name != key}
+            return {"status": status} | rest
+    return said
 
 
 def _flattened(record: Any) -> dict[str, Any]:

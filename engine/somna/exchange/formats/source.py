@@ -1,10 +1,12 @@
 """The file access and problem reports that the format readers share."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,23 +19,32 @@ from somna.api.results import Problem
 from somna.code import git
 from somna.errors import SomnaError, cause_of
 from somna.exchange import files
+from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item
+from somna.exchange.formats.mending import mend
 from somna.store import location
+from somna.text import frontmatter
 from somna.workspace import Workspace
+
+MOST_REPLACED = 3  # Prose with more stray bytes is in another encoding.
 
 # What a file of an unexpected shape makes a reader raise.
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
+# Between JSON's strings: an odd space, a control character, a stray byte or a last comma.
+_STRING_OR_LITTER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^ -~\n]+|,(?=\s*+[\]}])', re.S)
 
 
 class Note(NamedTuple):
     file: Path
     properties: dict[str, Any]
     body: str
+    line: int = 1  # The first of its body.
 
 
 class Source:
     def __init__(self, ws: Workspace, request: Import) -> None:
         self.now = ws.now
+        self.view = ws.view
         self.dates = request.dates
         self.text_field = request.text_field
         self.root = ws.project.root
@@ -63,24 +74,44 @@ class Source:
         path = file.relative_to(self.root) if file.is_relative_to(self.root) else file
         return os.fsencode(path.as_posix()).decode(errors="replace")
 
-    def text(self, file: Path, most_bytes: int = BATCH_BYTES) -> str:
+    def raw_text(self, file: Path, most_bytes: int = BATCH_BYTES) -> str:
+        """With any stray bytes. The gate refuses the text or the field that holds one."""
         if file.is_symlink() and not file.resolve().is_relative_to(self.boundary):
             raise SomnaError("refused", "It is a link to a file elsewhere. Import that by name.")
         return files.read_text(file, most_bytes)
 
+    def text(self, file: Path, most_bytes: int = BATCH_BYTES) -> str:
+        """For prose, in which a stray byte is reported and replaced."""
+        text = self.raw_text(file, most_bytes)
+        found = islice(files.STRAY.finditer(text), MOST_REPLACED + 1)
+        lines = [text.count("\n", 0, stray.start()) + 1 for stray in found]
+        if len(lines) > MOST_REPLACED:
+            cause = f"Line {lines[0]} of the file is not valid UTF-8, nor is more of it."
+            raise SomnaError("invalid_input", f"{cause} Convert it to UTF-8 and try again.")
+        for line in dict.fromkeys(lines):
+            self.warn(file, line, "A byte that is not UTF-8 text was read as \ufffd.")
+        return files.STRAY.sub("\ufffd", text) if lines else text
+
     def lines(self, file: Path) -> list[str]:
-        text = self.text(file)
+        text = self.raw_text(file)
         files.require_count(text.count("\n"), "lines")
         require_few_values(text, "It")
         return text.split("\n")
 
     def note(self, file: Path) -> Note:
-        return Note(file, *files.as_note(self.text(file, NOTE_BYTES)))
+        text = self.text(file, NOTE_BYTES)
+        mended = mend(text)
+        for line, cause in mended.problems:
+            self.warn(file, line, cause)
+        said, body = frontmatter.split(mended.text)
+        if privacy.in_front_matter(mended.block):
+            said["private"] = True
+        return Note(file, said, body, text.count("\n") - body.count("\n") + 1)
 
     def notes(self, folder: Path, skipping: Iterable[str] = ()) -> Iterator[Note]:
         found: list[Path] = []
         with self.attempt(folder):
-            found.extend(files.notes_under(folder))
+            found.extend(files.notes_under(folder, files.NOTES))
         for file in found:
             if file.name not in skipping:
                 with self.attempt(file):
@@ -90,7 +121,7 @@ class Source:
         """Read an optional JSON object, or its value at `key`; `{}` if it is missing."""
         with self.attempt(file):
             if file.exists():
-                found = {**parse_json(self.text(file))}
+                found = {**parse_json(self.raw_text(file))}
                 return found.get(key) or {} if key else found
         return {}
 
@@ -125,6 +156,11 @@ class Source:
         return (location.main_checkout(self._project) or self.root).name
 
     @cached_property
+    def listed(self) -> set[str]:
+        """The project's files, without those that git ignores."""
+        return set(self.view.checkout.files)
+
+    @cached_property
     def marks(self) -> set[str]:
         """The names, paths and remotes by which other tools may know this project."""
         paths = [str(each) for each in location.checkouts(self._project)]
@@ -143,6 +179,10 @@ def parse_json(text: str) -> Any:
     require_few_values(text, "It")
     try:
         return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeEncodeError, RecursionError) as error:
         cause = str(error).removeprefix("JSON is malformed: ")
+    try:  # This parser lets control characters and stray bytes through, inside their strings.
+        tidied = _STRING_OR_LITTER.sub(lambda found: found[1] or " ", text)
+        return json.loads(tidied, strict=False, parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
         raise SomnaError("invalid_input", f"It is not valid JSON ({cause}).") from None

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from somna import dates
 from somna.dates import DateOrder, Edge
 from somna.errors import SomnaError
 from somna.exchange import values
+from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.source import Note, Source
 from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, RELATES_TO, SUPERSEDES
@@ -33,7 +34,7 @@ _STATES = {
     **dict.fromkeys(("active", "live", "current", "dormant"), "live"),
     **dict.fromkeys(("superseded", "replaced", "expired"), "superseded"),
     **dict.fromkeys(("archived", "deprecated", "obsolete", "outdated", "inactive"), "archived"),
-    **dict.fromkeys(("forgotten", "deleted", "trashed", "rejected"), "forgotten"),
+    **dict.fromkeys(("forgotten", "deleted", "trashed", "rejected", "tombstone"), "forgotten"),
 }
 _STATUSES = {
     **dict.fromkeys(("todo", "to_do"), "todo"),
@@ -54,6 +55,7 @@ _LINKS = {
 }
 _BEGINNINGS = ("valid_from", "observed_at", "created", "created_at", "recorded_at", "date")
 _LAST_RESORTS = ("timestamp", "modified", "updated", "updated_at")
+_PAST_ENDS = ("expired_at", "invalid_at")  # These end a memory even if the date is unreadable.
 _ENDS = (
     "valid_to",
     "valid_until",
@@ -61,11 +63,12 @@ _ENDS = (
     "expires_at",
     "expiry",
     "expiration_date",
-    "expired_at",
-    "invalid_at",
+    *_PAST_ENDS,
 )
 # Each of these ends a memory, as a flag with or without `is_`, or as a time with `_at`.
 _ENDINGS = ("superseded", "archived", "deprecated", "deleted", "forgotten")
+_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
+_HASHTAG = re.compile(r"(?<!\S)#(?![a-fA-F]*\d[\da-fA-F]*\b)([^\W\d][\w/-]*)")
 
 
 class Properties:
@@ -97,21 +100,25 @@ class Properties:
     def has(self, name: str) -> bool:
         return not values.is_blank(self.left.get(self._keys.get(name, "")))
 
-    def time(self, edge: Edge, *names: str, vital: bool = False) -> int | None:
-        """Take a date. An ambiguous one fails the item, as does a bad one if `vital`."""
-
+    def time(self, edge: Edge, *names: str) -> int | None:
         def read(value: Any) -> int:
-            if self._order is None and dates.is_ambiguous(spelled := values.word(value)):
-                cause = f"The date {excerpt(spelled, 40)} may have its day or its month first."
-                raise SomnaError("ambiguous", f"{cause} Add `--dates day-first` or `month-first`.")
+            if self._order is None and dates.is_ambiguous(values.word(value)):
+                advice = "Add `--dates day-first` or `month-first`"
+                raise ValueError(f"may have its day or its month first. {advice}")
             try:
                 return values.instant(value, edge, self._source.now, self._order)
             except SomnaError:
-                if vital:
-                    raise SomnaError("invalid_input", _about("end", value, "is no date")) from None
                 raise ValueError("is no date") from None
 
         return self.take(read, *names)
+
+    def has_passed(self, name: str) -> bool:
+        """Whether a date that was not taken is in the past, in whichever order it is read."""
+        value, now = self.left.get(self._keys.get(name, "")), self._source.now
+        try:
+            return all(values.instant(value, "end", now, o) <= now for o in get_args(DateOrder))
+        except (SomnaError, ValueError):
+            return False
 
     def one_of(self, choices: Mapping[str, str], *names: str) -> str | None:
         def read(value: Any) -> str:
@@ -132,7 +139,7 @@ def describe(
         item.key, item.fields["source_id"] = key, key
     item.title = said.take(values.word, "title", "task", quiet=True) or item.title
     item.aliases += names("aliases", "alias") or ()
-    item.tags += names("tags", "tag", "labels", "keywords") or ()
+    item.tags += said.take(_tags, "tags", "tag", "labels", "keywords") or ()
     item.kind = (
         said.take(values.kind, "kind", "category", "type", quiet=True)
         or _KINDS.get(str(given.get("kind") or given.get("type")).lower())
@@ -140,22 +147,25 @@ def describe(
     )
     item.scope = "user" if said.one_of(_SCOPES, "scope") == "user" else item.scope
     item.pinned |= flag("pinned", "pin") or False
-    item.private |= flag("private", "sensitive") or False
+    for name in ("private", "sensitive"):  # Other marks stay among its fields, and are found there.
+        item.private |= flag(name, quiet=True) or False
     item.confidence = said.take(values.share, "confidence")
     item.importance = said.take(values.share, "importance", "salience")
     item.valid_from = said.time("start", *_BEGINNINGS, *_LAST_RESORTS)
-    item.valid_to = said.time("end", *_ENDS, vital=True)
+    item.valid_to = said.time("end", *_ENDS)
     item.status = said.one_of(_STATUSES, "status")
     item.state = said.one_of(_STATES, "state", "status") or item.state
     if re.match(r"(?i)(?:superseded|replaced) by\b", str(said.left.get("status"))):
         item.state = "superseded"
+    if any(said.has(name) and (name in _PAST_ENDS or said.has_passed(name)) for name in _ENDS):
+        item.state = "archived" if item.state == "live" else item.state
     if flag("active", "is_active", "current", quiet=True) is False:
         item.state = "archived"
     for name in _ENDINGS:
         if flag(name, f"is_{name}", quiet=True) or said.has(f"{name}_at"):
             item.state = _STATES[name]
     if item.status:
-        item.due = said.time("end", "due", "due_date", "deadline")
+        item.due = said.time("end", "due", "due_date", "due_at", "deadline")
         item.assignee = said.take(values.word, "assignee")
     for name, (relation, backwards) in _LINKS.items():
         targets = said.take(_link_targets, name, quiet=True) or ()
@@ -172,16 +182,35 @@ def from_note(source: Source, note: Note, **known: Any) -> Item:
     """Make an item of a note, without a heading that only repeats the title."""
     item = Item(text=values.body_of(note.body), file=note.file, names=[note.file.stem], **known)
     describe(source, item, note.properties)
-    if heading := re.match(r"# ++(.(?:.*[^ #\n])?)[ #]*(?:\n|\Z)", item.text):
+    if heading := re.match(r"#[^\S\n]++(.(?:.*[^\s#])?)(?:[^\S\n]|#)*+(?:\n|\Z)", item.text):
         item.title = item.title or heading[1]
-        if heading[1].casefold() == item.title.casefold():
+        item.private |= privacy.in_heading(heading[1])
+        if heading[1].casefold() == str(item.title).casefold():
             item.text = values.body_of(item.text[heading.end() :])
     if not item.text and (heading or note.properties):
         item.text, item.title = item.title or "", None
         item.aliases += [item.text] if item.text else []
+    prose = prose_of(item.text)
+    item.private |= privacy.in_prose(prose) or privacy.in_tags(hashtags(prose))
+    item.private |= bool(re.search(r"\.(?:local|private)\.", note.file.name))
     if item.key is None:  # A note without an id is identified by its file.
         item.key, item.within = "", note.file
     return item
+
+
+def prose_of(text: str) -> str:
+    return _CODE.sub(" ", text)
+
+
+def hashtags(prose: str) -> list[str]:
+    return _HASHTAG.findall(prose)
+
+
+def _tags(value: Any) -> list[str]:
+    """An issue tracker gives each label as an object."""
+    if isinstance(value, list):
+        value = [each.get("name", each) if isinstance(each, dict) else each for each in value]
+    return values.words(value)
 
 
 def _link_targets(value: Any) -> list[str]:
@@ -204,5 +233,5 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _about(key: str, value: Any, complaint: object) -> str:
-    shown = "" if find_secret(str(value)) else f" {excerpt(str(value), 40)!r}"
+    shown = "" if find_secret(f"{key}: {value}") else f" {excerpt(str(value), 40)!r}"
     return f"Its {excerpt(key, 40)}{shown} {complaint}."

@@ -1,6 +1,7 @@
 """Work out what a path holds, and have each part read by its format."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +10,11 @@ from types import ModuleType
 from somna.errors import SomnaError
 from somna.exchange import files
 from somna.exchange.formats import (
+    adr,
+    beads,
     brain_memory,
     claude_code,
+    codex,
     csv_files,
     cursor,
     harnmem,
@@ -24,10 +28,11 @@ from somna.exchange.formats import (
 )
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
+from somna.exchange.importing import splitting, usual_places
 from somna.text.decoding import decode_source
 
-STORES = (mind, harnmem, brain_memory, mindgraph, claude_code)
-FILES = (kimetsu, rules, cursor, markdown, mcp_memory, json_files, csv_files)
+STORES = (mind, harnmem, brain_memory, mindgraph, claude_code, codex)
+FILES = (kimetsu, rules, cursor, adr, beads, mcp_memory, json_files, csv_files, markdown)
 START_BYTES = 8192
 DEEPEST_IN_A_STORE = 6
 
@@ -48,13 +53,24 @@ _SUFFIXES = [
     ".sqlite",
     ".sql",
 ]
+_UNREAD_PROSE = (".rst", ".adoc", ".org", ".text")
+_NO_NOTE = re.compile(
+    r"(?i)(?:requirements|constraints|licen[cs]e|copying|notice|robots|cmakelists|llms)(?![a-z]).*"
+)
 
 
 def read(source: Source, path: Path) -> list[Item]:
     """A part of a store is read as the store has it, with what its other files say of it."""
-    found = _read(source, path)
+    return finished(source, path, _read(source, path))
+
+
+def finished(source: Source, top: Path, items: Iterable[Item]) -> list[Item]:
+    """The items that were read under a path, with long notes in parts."""
+    found = list(splitting.split(source, list(items)))
+    ignored = {f for f in {item.file for item in found} if usual_places.is_ignored(source, f)}
     for item in found:
-        item.top = path
+        item.top = top
+        item.private |= item.file in ignored
     return found
 
 
@@ -79,7 +95,7 @@ def read_file(source: Source, file: Path) -> Iterator[Item]:
         if not file.is_file():
             raise SomnaError("not_found", "It is no regular file.")
         files.require_size(file)
-        start = decode_source(files.start_of(file, START_BYTES)) or ""
+        start = start_of(file)
         kind = next((each for each in FILES if each.fits(file, start)), None)
         if kind is None:
             is_table = "\n" in start and any(s in start.partition("\n")[0] for s in ",;\t")
@@ -87,6 +103,11 @@ def read_file(source: Source, file: Path) -> Iterator[Item]:
         if kind is None:
             raise SomnaError("invalid_input", "It is in no format that Somna imports.")
         yield from _named(kind, kind.read(source, file))
+
+
+def start_of(file: Path) -> str:
+    start = files.start_of(file, START_BYTES)
+    return decode_source(start) or decode_source(start.replace(b"\0", b"")) or ""
 
 
 def _store_at(folder: Path) -> ModuleType | None:
@@ -118,16 +139,21 @@ def _folder(source: Source, top: Path) -> Iterator[Item]:
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if _is_searched(source, folder / name))
+        is_of_notes = 2 * sum(n.lower().endswith((*_SUFFIXES, ".txt")) for n in names) >= len(names)
         for file in sorted((folder / name for name in names), key=lambda f: (f.is_symlink(), f)):
             if "/.cursor/rules/" in file.as_posix() and file.suffix != ".mdc":
                 source.skip(file, None, "Cursor reads only `.mdc` files there.")
                 continue
-            is_wanted = file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")
+            suffix = file.suffix.lower()
+            is_text = suffix == ".txt" and is_of_notes and not _NO_NOTE.fullmatch(file.name)
+            is_wanted = (suffix in _SUFFIXES or is_text) and not file.name.startswith(".")
             if (is_wanted or rules.fits(file, "")) and (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 yield from read_file(source, file)
-            elif file.suffix.lower() == ".txt":
-                source.skip(file, None, "Plain text is not read in a folder. Rename it to `.md`.")
+            elif suffix == ".txt" and not is_wanted:
+                source.skip(file, None, "It does not look like a note. Import it by name if it is.")
+            elif suffix in _UNREAD_PROSE:
+                source.skip(file, None, "Of prose, Somna reads only Markdown and `.txt` files.")
 
 
 def _is_searched(source: Source, folder: Path) -> bool:

@@ -7,6 +7,7 @@ import msgspec
 from rapidfuzz import fuzz, process
 
 from somna.exchange.formats.item import Item
+from somna.exchange.formats.sections import Part
 from somna.exchange.importing.preparing import Entry
 from somna.reading.versions import latest_version
 from somna.reading.view import View
@@ -63,6 +64,14 @@ class Origins:
             return record if stays else latest_version(self._view, self.store, record)
         return None
 
+    def is_as_imported(self, key: str) -> bool:
+        """Nobody here has corrected, ended or hidden its memory, and no other item shares it."""
+        memory_id, before = self.by_key[key]
+        record = self.latest(memory_id)
+        if record is None or record.id != memory_id or self._owners[memory_id] > 1:
+            return False
+        return self._view.shows(record) and (not record.private or "private" in before.marks)
+
     def _was_merged(self, memory_id: str) -> bool:
         payloads = map(events.read_payload, log.history(self.store.db, memory_id))
         return any(isinstance(p, events.MemorySuperseded) and p.merged for p in payloads)
@@ -76,12 +85,14 @@ def match(
     for each in matches:
         if origins and each.entry.key in origins.by_key:
             origins.resume(each, each.entry.key)
+    if origins:
+        _succeed_whole_notes(origins, matches)
     vanished = _pair_rewordings(view, origins, matches) if origins else []
     taken = {each.record.id for each in matches if each.record}
-    said: dict[tuple[str, bool], list[Match]] = defaultdict(list)
+    said: dict[tuple[str, bool, str], list[Match]] = defaultdict(list)
     for each in sorted(matches, key=lambda each: is_in_force(each.entry.item, view.now)):
         item = each.entry.item
-        alike = said[item.text, is_in_force(item, view.now)]
+        alike = said[item.text, is_in_force(item, view.now), _task_id(item)]
         if each.record is None:
             each.first = next((m for m in alike if _is_one(item, m.entry.item)), None)
             if each.first:
@@ -92,6 +103,17 @@ def match(
                 taken.add(twin.id)
         alike += [] if each.first else [each]
     return matches, [memory_id for memory_id in vanished if memory_id not in taken]
+
+
+def _succeed_whole_notes(origins: Origins, matches: Sequence[Match]) -> None:
+    """The first part of a note that was imported whole is stored as its correction."""
+    heirs: dict[str, Match] = {}
+    for each in sorted(matches, key=lambda each: each.record is not None):
+        part = each.entry.item
+        if isinstance(part, Part) and part.whole_key in origins.by_key:
+            heirs.setdefault(part.whole_key, each)
+    for key, heir in heirs.items():
+        origins.resume(heir, key)
 
 
 def is_in_force(item: Item, now: int) -> bool:
@@ -124,31 +146,57 @@ def _is_one(item: Item, other: Item | Record) -> bool:
     """Whether two equal texts are one fact. Under the titles `Do` and `Never` they are not."""
     if bool(item.status) != bool(other.status):
         return False
+    if _task_id(item) and _task_id(other) not in ("", _task_id(item)):
+        return False
     may_differ = not item.status and (
         len(item.text) >= TELLING_TEXT or None in (item.title, other.title)
     )
     return may_differ or item.title == other.title
 
 
+def _task_id(item: Item | Record) -> str:
+    """Two issues with the same words are still two, and one of them may be closed."""
+    return str(item.fields.get("source_id", "")) if item.status else ""
+
+
 def _pair_rewordings(view: View, origins: Origins, matches: Sequence[Match]) -> list[str]:
     """An item without an id that was edited looks like one that went and one that came."""
     present = {each.entry.key for each in matches}
+    present |= {each.before.key for each in matches if each.before}
     places = {place for each in matches for place in (each.entry.source, each.entry.sheet)} - {None}
     new: dict[str | None, list[Match]] = defaultdict(list)
     for each in matches:
         if each.record is None and each.entry.sheet:
             new[each.entry.sheet].append(each)
-    vanished = []
+    # An edit of a section that has ended here must not bring it back as a new one.
+    divided = {each.entry.sheet for each in matches if isinstance(each.entry.item, Part)}
+    gone: dict[str, Record] = {}
     for key, (memory_id, before) in origins.by_key.items():
         if key in present or places.isdisjoint((before.source, before.sheet)):
             continue
-        if (record := origins.latest(memory_id)) and view.shows(record):
-            if best := _rewording(record, new[before.sheet]):
-                new[before.sheet].remove(best)
+        record = origins.latest(memory_id)
+        if record and (view.shows(record) or before.sheet in divided):
+            gone[key] = record
+    for pair in (_rewording, _same_section):
+        for key, record in sorted(gone.items(), key=lambda each: not view.shows(each[1])):
+            candidates = new[origins.by_key[key][1].sheet]
+            if best := pair(record, candidates):
+                candidates.remove(best)
                 origins.resume(best, key)
-            else:
-                vanished.append(record.id)
-    return vanished
+                del gone[key]
+    return [record.id for record in gone.values() if view.shows(record)]
+
+
+def _same_section(old: Record, candidates: Sequence[Match]) -> Match | None:
+    """A section that was rewritten under its heading, or is now cut into other parts."""
+    for each in candidates:
+        if isinstance(part := each.entry.item, Part):
+            is_recut = part.text in old.text or old.text in part.text
+            if part.is_section and part.title == old.title:
+                return each
+            if is_recut and (part.title or "").partition(" > ")[0] in (old.title or ""):
+                return each
+    return None
 
 
 def _rewording(old: Record, candidates: Sequence[Match]) -> Match | None:

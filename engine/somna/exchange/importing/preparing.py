@@ -12,13 +12,13 @@ from somna.api import limits
 from somna.api.writes import NewMemory
 from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
+from somna.exchange.formats.sections import Part
 from somna.exchange.formats.source import Source
-from somna.exchange.vault.properties import OWN_KEYS
+from somna.exchange.importing.screening import quoted, screen
 from somna.graph.dependencies import cycles_among
 from somna.store.edges import DEPENDS_ON, RELATES_TO, SUPERSEDES
 from somna.store.events import derived_id
-from somna.text.inert import excerpt
-from somna.text.labels import distinct, one_line, slug, tag_names
+from somna.text.labels import distinct, slug
 from somna.text.wikilinks import names_in
 from somna.writing import gate
 from somna.writing.links import relation_name
@@ -40,6 +40,8 @@ class Entry(msgspec.Struct, eq=False):
 
 
 def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
+    for item in items:
+        screen(source, item)
     entries = list(_entries(source, items))
     _resolve(source, entries)
     admitted = []
@@ -57,6 +59,17 @@ def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
         entry.marks = _marks(entry)
     _tell_apart(admitted)
     return admitted
+
+
+def key_of(source: Source, item: Item) -> str:
+    place = source.shown(item.within) if item.within else None
+    spelled = item.text.encode(errors="replace")
+    own = item.key and item.key.encode(errors="replace").decode()  # It may be a file's name.
+    return derived_id(place, own, (spelled, ascii(item.title)) if item.key is None else b"")
+
+
+def sheet_of(source: Source, file: Path) -> str:
+    return derived_id(source.shown(file))
 
 
 def mark(value: object) -> str:
@@ -87,42 +100,24 @@ def _tell_apart(entries: Sequence[Entry]) -> None:
             entry.key = derived_id(entry.key, number)
 
 
-def _well_typed(source: Source, items: Sequence[Item]) -> Iterator[Item]:
-    """A format passes on some values as its file has them, and a file may hold anything."""
-    for item in items:
-        names = [*item.names, *item.aliases, *item.tags, *item.anchors]
-        names += (name for name in (item.key, item.title, item.project) if name is not None)
-        names += (name for link in item.links for name in (link.relation, link.target))
-        if all(isinstance(name, str) for name in names):
-            yield item
-        else:
-            cause = "One of its names, tags or links is not a text."
-            source.skip(item.file, item.line, f"{item.place}: {cause}" if item.place else cause)
-
-
 def _entries(source: Source, items: Sequence[Item]) -> Iterator[Entry]:
     texts: dict[str, str] = {}
-    for item in _well_typed(source, items):
-        place = source.shown(item.within) if item.within else None
-        spelled = item.text.encode(errors="replace")
-        own = item.key and item.key.encode(errors="replace").decode()  # It may be a file's name.
-        key = derived_id(place, own, (spelled, ascii(item.title)) if item.key is None else b"")
+    for item in items:
+        key = key_of(source, item)
         if texts.setdefault(key, item.text) != item.text:
-            source.warn(
-                item.file, item.line, f"Another item has its id, {excerpt(item.key or '')}."
-            )
-            key = derived_id(key, spelled)
-        sheet = derived_id(source.shown(item.file)) if item.key is None else None
+            source.warn(item.file, item.line, f"Another item has its id, {quoted(item.key or '')}.")
+            key = derived_id(key, item.text.encode(errors="replace"))
+        sheet = sheet_of(source, item.file) if item.key is None else None
         yield Entry(item, key, derived_id(source.shown(item.top or item.file)), sheet)
 
 
 def _resolve(source: Source, entries: Sequence[Entry]) -> None:
     """A name is looked for in the same file, then the same folder, then all of the format."""
     known: dict[tuple[object, str], Entry] = {}
-    for level in ("key", "title", "names", "aliases"):
+    for level in ("key", "title", "names", "aliases", "heading"):
         for entry in entries:
-            names = getattr(entry.item, level) or ()
-            for name in [names] if isinstance(names, str) else names:
+            names = _names(entry.item, level)
+            for name in names:
                 for reach in _reaches(entry.item):
                     known.setdefault((reach, slug(name)), entry)
 
@@ -130,26 +125,42 @@ def _resolve(source: Source, entries: Sequence[Entry]) -> None:
         ways = (slug(name), slug(re.sub(r"^.*/|\.md$", "", name)))
         return next(filter(None, (known.get((r, w)) for r in _reaches(item) for w in ways)), None)
 
+    parts: dict[Path, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        parts[entry.item.file] += [entry] if isinstance(entry.item, Part) else []
     for entry in entries:
         item = entry.item
         for relation, name, backwards in dict.fromkeys(item.links):
             other, relation = find(item, name), _relation(relation)
             start, end = (other, entry) if backwards else (entry, other)
-            if relation == SUPERSEDES and end and end is not start and end.item.state == "live":
-                end.item.state = "superseded"
+            ends = [end] if end else []
+            if end and relation == SUPERSEDES:  # A note is replaced with all its parts.
+                ends = parts[end.item.file] or ends
+                for old in ends:
+                    if old is not start and old.item.state == "live":
+                        old.item.state = "superseded"
             if other is None:
                 source.warn(
-                    item.file, item.line, f"It links to {excerpt(name)!r}, which is not there."
+                    item.file, item.line, f"It links to {quoted(name)}, which is not there."
                 )
-            elif start and end and start is not end:
-                start.links.append((relation, end))
+            elif start:
+                start.links += [(relation, each) for each in ends if each is not start]
         for name in names_in(item.text):  # So that Somna resolves it as the source did.
             if (other := find(item, name)) and slug(name) != slug(other.item.title or ""):
                 other.item.aliases.append(name)
 
 
+def _names(item: Item, level: str) -> list[str]:
+    """A section's heading counts last, so that it takes no link from a note of that name."""
+    if level in ("title", "heading"):
+        is_due = isinstance(item, Part) == (level == "heading")
+        return [item.title] if item.title and is_due else []
+    names = getattr(item, level) or []
+    return [names] if isinstance(names, str) else names
+
+
 def _reaches(item: Item) -> tuple[object, ...]:
-    family: object = "Markdown" if item.format == "basic-memory" else item.format
+    family: object = "Markdown" if item.format in ("basic-memory", "ADR") else item.format
     return item.file, (family, item.file.parent), family
 
 
@@ -161,15 +172,8 @@ def _relation(label: str) -> str:
 def _admit(item: Item) -> None:
     if not item.text.strip():
         raise SomnaError("invalid_input", "It has no text.")
-    item.title = excerpt(one_line(item.title), limits.LABEL_CHARACTERS) if item.title else None
-    item.tags, item.aliases = list(tag_names(item.tags)), list(distinct(item.aliases))
-    item.anchors = [anchor for anchor in item.anchors if anchor.isprintable()]
-    item.fields = {f"source_{k}" if k in OWN_KEYS else k: v for k, v in item.fields.items()}
-    labels = [*item.aliases, item.project or "", *(link.relation for link in item.links[:900])]
-    labels += {worker for worker, *_ in item.worked}
-    new = NewMemory(item.text, None, item.tags, title=item.title, assignee=item.assignee)
-    gate.admit(msgspec.structs.replace(new, aliases=list(dict.fromkeys(labels))), stored=True)
-    gate.admit_fields(item.fields)
+    gate.admit(NewMemory(item.text), stored=True)
+    item.aliases = list(distinct(item.aliases))[: limits.LIST_ITEMS]
 
 
 def _break_cycles(source: Source, entries: Sequence[Entry]) -> None:

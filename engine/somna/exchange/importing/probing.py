@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna.exchange.formats import claude_code, rules
+from somna.code import git
+from somna.exchange.formats import adr, claude_code, codex, rules
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
-from somna.exchange.importing import finding
+from somna.exchange.importing import finding, usual_places
 from somna.workspace import Workspace
 
 _IN_PROJECT = (".mind", ".kimetsu/brain.db", "CLAUDE.local.md")
@@ -25,7 +26,10 @@ _IN_HOME = {
 def probe(ws: Workspace, source: Source) -> Iterator[Item]:
     """What a store of the user's does not tie to any project is the user's own."""
     yield from _in_project(ws, source)
+    yield from _notes_in_project(source)
     yield from _of_claude_code(source)
+    yield from _of_moved_memory(source)
+    yield from _of_codex(source)
     for place, name in _of_user(source).items():
         is_here = place.is_relative_to(source.root) or name.casefold() == source.name.casefold()
         for item in finding.read(source, place):
@@ -50,6 +54,34 @@ def _in_project(ws: Workspace, source: Source) -> Iterator[Item]:
             yield from finding.read(source, path)
 
 
+def _notes_in_project(source: Source) -> Iterator[Item]:
+    source.boundary = source.root
+    places = list(usual_places.notes(source))
+    for top, found in usual_places.decisions(source):
+        places.append((top, [file for file in found if _is_decision(source, file)]))
+    seen: set[str] = set()
+    for top, found in places:
+        items: list[Item] = []
+        for file in found:
+            if (real := os.path.realpath(file)) not in seen and not rules.is_loaded(file):
+                seen.add(real)
+                items += finding.read_file(source, file)
+        yield from map(_kept_in_project, finding.finished(source, top, items))
+
+
+def _is_decision(source: Source, file: Path) -> bool:
+    with source.attempt(file):
+        return file.is_file() and adr.fits(file, finding.start_of(file))
+    return False
+
+
+def _kept_in_project(item: Item) -> Item:
+    """A cloned repository must not write to the store that all the user's projects read."""
+    item.private |= item.scope == "user"
+    item.scope = "project"
+    return item
+
+
 def _of_claude_code(source: Source) -> Iterator[Item]:
     home, *others = rules.user_folders()
     files = [home / "CLAUDE.md", others[0] / "AGENTS.md", others[1] / "GEMINI.md"]
@@ -70,6 +102,46 @@ def _of_claude_code(source: Source) -> Iterator[Item]:
         item.format = claude_code.NAME
         item.scope = "user" if item.project is None and not item.foreign else item.scope
         yield item
+
+
+def _of_moved_memory(source: Source) -> Iterator[Item]:
+    """Claude Code's memory, where the project's settings have put it."""
+    for name in ("settings.local.json", "settings.json"):
+        source.boundary = source.root
+        file = source.root / ".claude" / name
+        if folder := _path(source.root, source.table(file).get("autoMemoryDirectory")):
+            break
+    if folder is None or not folder.is_dir():
+        return
+    is_users = _is_users_own(source, file)
+    if not is_users and source.root not in folder.parents:
+        cause = "Its `autoMemoryDirectory` is no folder in the project, and anyone may have set it."
+        source.skip(file, None, f"{cause} Import that folder by name if you trust it.")
+        return
+    source.boundary = folder
+    for item in claude_code.read_memory(source, folder):
+        item.format, item.project, item.foreign = claude_code.NAME, source.name, False
+        item.private |= not is_users and source.shown(item.file) not in source.listed
+        yield item if is_users else _kept_in_project(item)
+
+
+def _is_users_own(source: Source, settings: Path) -> bool:
+    """Whether git shows that local settings did not come with the repository."""
+    if settings.name != "settings.local.json" or settings.resolve() != settings:
+        return False
+    is_nested = (settings.parent / ".git").exists()
+    tracked = git.run(source.root, "ls-files", "--", ":(icase).claude")
+    names = (tracked or b"").lower().splitlines()
+    return tracked is not None and not is_nested and b".claude/settings.local.json" not in names
+
+
+def _of_codex(source: Source) -> Iterator[Item]:
+    home = os.environ.get("CODEX_HOME") or ".codex"
+    if (folder := _path(Path.home(), f"{home}/memories")) and folder.is_dir():
+        source.boundary = folder
+        for item in codex.read(source, folder):
+            item.format, item.top = codex.NAME, folder
+            yield item
 
 
 def _of_user(source: Source) -> dict[Path, str]:
