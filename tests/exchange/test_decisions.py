@@ -15,6 +15,7 @@ STYLES = {
     "columns": "# Use {tool}\n\n| Date | Status |\n|---|---|\n| {date} | {status} |\n\n",
     "sections": "# Use {tool}\n\n## Status\n{status}\n\n## Date\n{date}\n\n",
     "log": "# Use {tool}\n\n## Status\n\n- {date}: Proposed\n- 2025-09-09: {status}\n\n",
+    "old Mac": "# Use {tool}\r\rDate: {date}\r\r## Status\r\r{status}\r\r",
     "odd spaces": "#\u00a0Use {tool}\n\nDate:\u00a0{date}\n\n##\u00a0Status\n\n{status}\n\n",
 }
 
@@ -91,7 +92,7 @@ def test_a_decision_that_is_superseded_later_ends(brain, record):
 
 def test_templates_and_indexes_are_left_out(brain, repo, record):
     record(7, "template", "Accepted")
-    for name in ("README.md", "index.md", "template.md", "0000-adr-template.md"):
+    for name in ("README.md", "index.md", "template.md", "SHOP-ADR-0000-template.md"):
         write(repo, f"docs/adr/{name}", "# Decisions\n\n## Status\n\nAccepted\n")
     write(repo, "docs/adr/0000-blank.md", "# {short title}\n\n* Status: {proposed | accepted}\n")
     assert [memory.title for memory in imported(brain)] == ["7. Use template"]

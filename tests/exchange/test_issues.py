@@ -60,6 +60,12 @@ def test_a_rerun_follows_an_issue_to_its_end(brain, bring):
     assert [(m.title, m.status) for m in brain.list().memories] == [("cart", "done")]
 
 
+def test_the_list_that_beads_prints(brain, repo):
+    write(repo, "list.json", json.dumps([issue("cart", priority=1.0)], indent=2))
+    brain.import_("list.json", apply=True)
+    assert [(m.status, m.importance) for m in brain.list().memories] == [("todo", 0.8)]
+
+
 def test_two_issues_with_the_same_words_are_two_tasks(brain, bring):
     bring(issue("release", "closed"), issue("release", id="shop-2"))
     assert sorted(memory.status for memory in brain.list().memories) == ["done", "todo"]

@@ -67,9 +67,7 @@ def test_a_list_of_lessons_gives_one_memory_for_each(brain, bring, bullet):
 
 
 def test_a_section_keeps_the_headings_that_give_it_its_sense(brain, bring):
-    bring(
-        "Why we keep this.\n\n## Never\n### Mocks\nOf the database.\n### Sleeps\nIn tests.\n## Do\nLint."
-    )
+    bring("Why.\n\n## Never\n### Mocks\nOf the database.\n### Sleeps\nIn tests.\n## Do\nLint.")
     assert [title for title, _ in live(brain)] == [
         "LEARNINGS",
         "Never > Mocks",

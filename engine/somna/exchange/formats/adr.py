@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from somna.api.limits import LABEL_CHARACTERS
 from somna.errors import SomnaError
 from somna.exchange import values
 from somna.exchange.files import MARKDOWN
@@ -27,13 +28,14 @@ _STATUS = re.compile(r"(?im)^[ #>|*_+-]*+status[*_ ]*+(?:[:|]|$)")
 _DECISION = re.compile(r"(?im)^#{2,3} +decision(?: outcome)? *$")
 _INDEX = re.compile(r"(?i)_?(?:readme|index|toc|summary|contents)")
 _TEMPLATE = re.compile(
-    r"(?i)(?:m?adr|decision|record|[\dxn_. -])*+template(?:-bare|-minimal|-short)*"
+    r"(?i)(?:.*\b0+[_-])?(?:m?adr|decision|record|[\dxn_. -])*+template(?:-bare|-minimal|-short)*"
 )
 _PLACEHOLDER = re.compile(r"(?i)(?:adr|[\dxn:. -]|number)*+(?:[\[{<].*\btitle\b.*[\]}>]|title)")
 _KEYS = "status|decided|super[sc]edes|replaces|super[sc]eded[ _-]?by"
 _KEY = re.compile(f"(?i){_KEYS}")
 _LABELS = f"{_KEYS}|date|created"
 _LABEL = re.compile(rf"(?i)(?:^[ >*_+-]*+|\| *+[*_]*+| \*\*)({_LABELS})[*_ ]*+[:|][*_ ]*+([^|]*)")
+_MONTH = re.compile(r"^([A-Za-z]{3,9})[ ,]+(\d{4})$")
 _DATE = re.compile(
     r"\d{4}[^\w\s]\d\d?[^\w\s]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
     r"|\d\d?\w{0,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9}\.? \d\d?\w{0,2},? \d{4}"
@@ -64,7 +66,7 @@ def read(source: Source, file: Path) -> Iterator[Item]:
     own = {key: value for key, value in note.properties.items() if _KEY.fullmatch(key)}
     rest = {key: value for key, value in note.properties.items() if key not in own}
     item = markdown.whole(source, note._replace(properties=rest))
-    if _is_no_record(file) or _PLACEHOLDER.fullmatch(item.title or ""):
+    if _is_no_record(file) or _PLACEHOLDER.fullmatch((item.title or "")[:LABEL_CHARACTERS]):
         if file == source.boundary:
             raise SomnaError("refused", "It is a template or an index, and no decision.")
         return
@@ -131,7 +133,8 @@ def _date(source: Source, item: Item, said: dict[str, str]) -> int | None:
     )
     status = re.split(r"(?i)super[sc]eded|deprecated|replaced", said.get("status", ""))[0]
     found = _DATE.search(given or f"{status} {item.file.stem}")
-    return Properties(source, item, {"date": found[0] if found else given}).time("start", "date")
+    day = found[0] if found else _MONTH.sub(r"1 \1 \2", given)
+    return Properties(source, item, {"date": day}).time("start", "date")
 
 
 def _settle(source: Source, item: Item, said: dict[str, str]) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from somna.api.writes import NewMemory
 from somna.errors import SomnaError
-from somna.exchange import values
+from somna.exchange import files, values
 from somna.exchange.formats.item import Item, Link
-from somna.exchange.formats.source import Source
+from somna.exchange.formats.source import Source, parse_json
 from somna.exchange.formats.vocabulary import describe
 from somna.store.edges import DEPENDS_ON, RELATES_TO
 from somna.writing import gate
@@ -30,21 +30,34 @@ _DERIVED = ("content_hash", "dependency_count", "dependent_count", "comment_coun
 def fits(file: Path, start: str) -> bool:
     is_in_place = file.parent.name == ".beads" and file.name in ("issues.jsonl", "beads.jsonl")
     is_marked = re.search(r'"issue_type"|"_type": ?"(?:issue|memory)"', start)
-    is_lines = file.suffix.lower() == ".jsonl"
+    is_json = file.suffix.lower() in (".json", ".jsonl") and re.match(
+        r'[\s\[]*+\{\s*"(?:id|_type|title)"', start
+    )
     return is_in_place or bool(
-        is_lines and is_marked and '"priority"' in start and '"title"' in start
+        is_json and is_marked and '"priority"' in start and '"title"' in start
     )
 
 
 def read(source: Source, file: Path) -> Iterator[Item]:
     """The most urgent come first, since `ready` lists tasks that are otherwise equal by age."""
     items: dict[object, Item] = {}
-    for line, row in source.rows(file):
+    for line, row in _rows(source, file):
         with source.attempt(file, line):
             item = Item(text="", file=file, line=line, within=file)
             (_memory if row.get("_type") == "memory" else _issue)(source, item, row)
-            items[item.key or line] = item  # After a merge, an issue's last line is its latest.
+            items[item.key or len(items)] = (
+                item  # After a merge, an issue's last line is its latest.
+            )
     return iter(sorted(items.values(), key=lambda item: -(item.importance or 0.5)))
+
+
+def _rows(source: Source, file: Path) -> Iterator[tuple[int | None, Any]]:
+    """JSON Lines, or the list that `bd list --json` prints."""
+    if not (text := source.raw_text(file)).lstrip().startswith("["):
+        return source.rows(file)
+    rows = parse_json(text)
+    files.require_count(len(rows), "records")
+    return ((None, row) for row in rows)
 
 
 def _memory(source: Source, item: Item, row: dict[str, Any]) -> None:
@@ -61,7 +74,7 @@ def _issue(source: Source, item: Item, row: dict[str, Any]) -> None:
     if not item.text:
         item.text, item.title = item.title or "", None
     item.kind = "note"
-    item.importance = _IMPORTANCE.get(str(row.get("priority")).lstrip("Pp"))
+    item.importance = _IMPORTANCE.get(str(row.get("priority")).lstrip("Pp").removesuffix(".0"))
     item.tags += [] if status == "open" or status in _STATUSES else [status]
     if status == "tombstone":
         item.state = "forgotten"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from somna.api.base import Scope
+from somna.errors import SomnaError
 from somna.exchange import files
 from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item
@@ -13,6 +15,7 @@ from somna.exchange.formats.vocabulary import hashtags, prose_of
 
 NAME = "Codex"
 HANDBOOK, SUMMARY = "MEMORY.md", "memory_summary.md"
+LONGEST_PLACES = 2000
 
 _GROUP = "Task Group:"
 _KINDS = {"user preferences": "preference", "failures and how to do differently": "gotcha"}
@@ -27,19 +30,25 @@ _CITATIONS = re.compile(r" ?\[(?:Task \d+|ad-hoc note)\]")
 
 def holds(folder: Path) -> bool:
     handbook = folder / HANDBOOK
-    if (folder / SUMMARY).is_file() or (folder.name, folder.parent.name) == ("memories", ".codex"):
+    is_summed_up = (folder / SUMMARY).is_file() and folder.name == "memories"
+    if is_summed_up or (folder.name, folder.parent.name) == ("memories", ".codex"):
         return True
     return handbook.is_file() and f"# {_GROUP}".encode() in files.start_of(handbook, 2000)
 
 
 def read(source: Source, folder: Path) -> Iterator[Item]:
     """The raw memories and the summaries of sessions are what these two were distilled from."""
+    for file in sorted(folder.glob("*.md")):
+        if file.name not in (HANDBOOK, SUMMARY, "raw_memories.md"):
+            source.skip(file, None, "Nothing says which project it is about. Import it by name.")
     others: set[str] = set()
     if (folder / HANDBOOK).exists():
         with source.attempt(folder / HANDBOOK):
-            for item in _handbook(source, _Page(source, folder / HANDBOOK)):
-                others |= {item.project} if item.foreign and item.project else set()
-                yield item
+            items = list(_handbook(source, _Page(source, folder / HANDBOOK)))
+            if not items:
+                raise SomnaError("invalid_input", "It has no task group with anything to keep.")
+            others = {item.project for item in items if item.foreign and item.project}
+            yield from items
     if (folder / SUMMARY).exists():
         with source.attempt(folder / SUMMARY):
             yield from _summary(_Page(source, folder / SUMMARY), others)
@@ -68,26 +77,24 @@ class _Page:
 def _handbook(source: Source, page: _Page) -> Iterator[Item]:
     for group in page.outline.root.children:
         applies = _APPLIES.search(page.outline.lead(group))
-        where = applies[1].partition("reuse_rule")[0] if applies else ""
+        owner = _owner(source, applies[1].partition("reuse_rule")[0] if applies else "")
         title = group.heading.removeprefix(_GROUP).strip()
-        folders = [found.strip().rstrip("./\\") for found in _FOLDER.findall(where)]
         for section in group.children:
-            if not re.match(r"Task \d", section.heading):
-                for item in page.items(section, title):
-                    _place(source, item, folders, is_general=bool(_ANYWHERE.search(where)))
-                    yield item
+            for item in () if re.match(r"Task \d", section.heading) else page.items(section, title):
+                item.scope, item.project, item.foreign = owner
+                item.private |= item.kind == "preference" and item.scope == "project"
+                yield item
 
 
-def _place(source: Source, item: Item, folders: list[str], *, is_general: bool) -> None:
-    """What names no folder may be about any project, so it is not taken for this one's."""
+def _owner(source: Source, where: str) -> tuple[Scope, str | None, bool]:
+    """The scope, the project and whether it is another, which it may be if no folder is named."""
+    folders = [found.strip().rstrip("./\\") for found in _FOLDER.findall(where[:LONGEST_PLACES])]
     paths = [Path(re.sub("^~", lambda _: str(Path.home()), folder)) for folder in folders]
     if any(str(above) in source.marks for path in paths for above in (path, *path.parents)):
-        item.project = source.name
-        item.private |= item.kind == "preference"
-    elif paths == [Path.home()] or (is_general and not paths):
-        item.scope = "user"
-    else:
-        item.foreign, item.project = True, re.split(r"[/\\]", folders[0])[-1] if folders else None
+        return "project", source.name, False
+    if paths == [Path.home()] or (_ANYWHERE.search(where) and not paths):
+        return "user", None, False
+    return "project", re.split(r"[/\\]", folders[0])[-1] if folders else None, True
 
 
 def _summary(page: _Page, other_projects: set[str]) -> Iterator[Item]:

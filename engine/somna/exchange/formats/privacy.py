@@ -60,7 +60,7 @@ def in_prose(prose: str) -> bool:
     """A line such as `**Visibility:** private`, `CONFIDENTIAL` or `<!-- private -->`."""
     for line in _short_lines(prose):
         banner, pair = _BANNER.fullmatch(line), _LABELLED.fullmatch(line)
-        if banner and not line.startswith(("#", "-", "+", "* ")) and line[-1] != ":":
+        if banner and not line.startswith(("#", "-", "+", "* ")) and ":" not in line:
             return True
         is_label = pair and pair[2] != " " and _name(pair[1]) not in _GENERAL[1:]
         if pair and is_label and _says_private(pair[1], pair[3]):

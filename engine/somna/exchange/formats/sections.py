@@ -146,7 +146,8 @@ class _Cutter:
         lead = section.blocks[: len(section.blocks) - len(lists)]
         if not lists or any(block.entries for block in lead) or self._is_procedure(section):
             return False
-        if headings and not (self._is_lessons and len(text) > WHOLE_CHARACTERS):
+        is_all = not headings and not section.children
+        if not is_all and not (self._is_lessons and len(text) > WHOLE_CHARACTERS):
             return False
         opening = self._outline.text(section.start, lists[0].rows.start)
         is_introduced = opening.rstrip("*_").endswith((":", "："))

@@ -17,8 +17,8 @@ _WORDS: dict[Standing, str] = {
     "superseded": r"super[sc]eded|replaced|obsoleted by",
     "ended": r"deprecated|rejected|obsolete|withdrawn|abandoned|declined|retired|reverted"
     r"|cancell?ed|dead|archived|not accepted",
-    "proposed": r"proposed|proposal|draft|pending|(?:in|under) (?:review|discussion)|open|wip|rfc"
-    r"|deferred|postponed|on hold|not yet",
+    "proposed": r"proposed|proposal|draft|pending|(?:in |under )?(?:review|discussion)|open|wip|rfc"
+    r"|deferred|postponed|on hold|not yet|tbd",
     "accepted": r"accepted|approved|adopted|decided|implemented|active|final|agreed|done",
 }
 _STANDING = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _WORDS.items()))

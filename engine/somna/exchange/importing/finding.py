@@ -29,6 +29,7 @@ from somna.exchange.formats import (
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing import splitting, usual_places
+from somna.exchange.values import unix_lines
 from somna.text.decoding import decode_source
 
 STORES = (mind, harnmem, brain_memory, mindgraph, claude_code, codex)
@@ -107,7 +108,7 @@ def read_file(source: Source, file: Path) -> Iterator[Item]:
 
 def start_of(file: Path) -> str:
     start = files.start_of(file, START_BYTES)
-    return decode_source(start) or decode_source(start.replace(b"\0", b"")) or ""
+    return unix_lines(decode_source(start) or decode_source(start.replace(b"\0", b"")) or "")
 
 
 def _store_at(folder: Path) -> ModuleType | None:

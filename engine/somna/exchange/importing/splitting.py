@@ -7,6 +7,7 @@ from somna.exchange.formats.sections import Divisible, parts_of
 from somna.exchange.formats.source import Source
 from somna.exchange.importing.matching import Origins
 from somna.exchange.importing.preparing import key_of, sheet_of
+from somna.exchange.importing.screening import screen
 
 
 def split(source: Source, items: Sequence[Item]) -> Iterator[Item]:
@@ -17,6 +18,7 @@ def split(source: Source, items: Sequence[Item]) -> Iterator[Item]:
     for item in items:
         parts: Sequence[Item] = []
         if isinstance(item, Divisible):
+            screen(source, item)  # So that a bad field is reported once, and not for each part.
             key = key_of(source, item)
             if all(each.is_as_imported(key) for each in origins if key in each.by_key):
                 parts = parts_of(item, key, always=sheet_of(source, item.file) in sheets)

@@ -14,7 +14,7 @@ _FOLDERS_OF_LESSONS = ("", "docs", "doc", "tasks", ".claude", ".github", ".agent
 _LESSONS = re.compile(r"(?i)(?:learnings|lessons(?:[_ -]learn(?:ed|t))?|gotchas)\.(?:md|txt)")
 _ISSUES = ".beads/issues.jsonl"
 _NOT_ITS_OWN = re.compile(
-    r"(?i)_*(?:tests?|testdata|fixtures?|examples?|samples?|templates?|vendor|third[_-]party"
+    r"(?i)_*(?:(?:\w+-)?tests?|testdata|fixtures?|examples?|samples?|templates?|vendor|third[_-]party"
     r"|node_modules)_*"
 )
 
