@@ -220,7 +220,7 @@ def test_a_mark_that_cannot_be_read_is_reported(bring):
     [
         "---\nprivate: false\npublic: true\nvisibility: team\nsensitivity: internal\n---\nText",
         "---\ntags: [secrets, private-api]\nprivate:\n---\nPrivate fields start with `#private`.",
-        "Set this:\n\n```yaml\nprivate: true\n```\n\n- public\n- private\n\nType: Secret\n\n_Secret:_",
+        "```yaml\nprivate: true\n```\n\n- public\n- private\n\nType: Secret\n\n_Secret:_",
     ],
 )
 def test_what_is_no_mark(bring, content):
