@@ -115,6 +115,7 @@ class Storing:
             succession.supersede(writer, old, self._record(writer, entry, recorded))
             moved -= {"valid_from", "worked"}
         else:
+            item.private |= old.private
             self._add(writer, entry)
             self._stand_beside(writer, old, self._read(entry).record, is_shared=match.is_shared)
             return
@@ -150,10 +151,13 @@ class Storing:
             "pinned": twin.pinned or item.pinned,
             "valid_from": min(twin.valid_from, item.valid_from or twin.valid_from),
         }
-        if not item.private or twin.private:
-            attributes.change(writer, twin, wanted)
-            attributes.add_tags(writer, twin, item.tags)
-            attributes.annotate(writer, twin, item.fields | twin.fields)
+        if item.private and not twin.private:
+            if not item.foreign:  # Another project's items are private by rule, and not by a mark.
+                attributes.change(writer, twin, {"private": True})
+            return
+        attributes.change(writer, twin, wanted)
+        attributes.add_tags(writer, twin, item.tags)
+        attributes.annotate(writer, twin, item.fields | twin.fields)
 
     def _update(
         self, writer: Writer, entry: Entry, moved: Collection[str], before: dict[str, str]
