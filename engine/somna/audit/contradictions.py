@@ -23,7 +23,7 @@ LONGEST = 600
 
 def findings(files: Mapping[str, RuleFile]) -> Iterator[AuditFinding]:
     """A nested file is meant to overrule the one above it, so only equal scopes are compared."""
-    by_scope = defaultdict(list)
+    by_scope: dict[object, list[tuple[str, Rule]]] = defaultdict(list)
     for path, file in files.items():
         claims = (
             r for r in file.rules if len(r.text) <= LONGEST and classify(r)[0] not in NO_CLAIMS

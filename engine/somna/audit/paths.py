@@ -233,7 +233,7 @@ class Paths:
     def _namesake(self, path: str) -> str | None:
         """The only one of its name, or else one beside it with nearly its name."""
         parent, name = posixpath.split(path)
-        if "." in name and len(same := self._present.get(name, ())) == 1:
+        if "." in name and len(same := self._present.get(name, [])) == 1:
             return same[0]
         siblings = self._checkout.entries(parent) or []
         near = process.extractOne(name, siblings, scorer=fuzz.ratio, score_cutoff=ALIKE)

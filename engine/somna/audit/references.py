@@ -33,7 +33,8 @@ _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?;])\s")
 # What is said to be gone, or forbidden, is not said to be there.
 _DENIAL = re.compile(
     r"(?i)\b(?:removed|deleted|deprecated|renamed|replaced|retired|obsolete|no longer|former\w*"
-    r"|previously|used to (?:be|live)|was|were|old|gone|dropped)\b(?![/.]\w)|\bif\b.*\b(?:exists?|present)\b"
+    r"|previously|used to (?:be|live)|was|were|old|gone|dropped)\b(?![/.]\w)"
+    r"|\bif\b.*\b(?:exists?|present)\b"
 )
 _REFUSAL = re.compile(r"(?i)(?:n['’]t|\b(?:no|not|never|avoid|instead of|rather than))\b[^,:—–]*$")
 _EXAMPLE = re.compile(
@@ -174,12 +175,11 @@ def _read(word: str, line: int, setting: Setting) -> list[Reference]:
     is_called, word = word.endswith("("), word.removesuffix("(").removesuffix("/...")
     word = re.sub(r"(?::\d+){1,2}(?:-\d+)?$|#L\d.*$", "", word.rstrip(".:>"))
     word = word.removeprefix("@") if re.fullmatch(r"@[^@]*\.\w+", word) else word
-    path, inner = (re.split(r"::?|#", word, maxsplit=1) + [""])[:2]
+    path, inner, *_ = *re.split(r"::?|#", word, maxsplit=1), ""
     found = []
-    if (_PATH.fullmatch(path) and not is_called) or "/" in path:
-        if _PATH.fullmatch(path) and ("/" in path or _FILE_NAME.fullmatch(path)):
-            found.append(_made("path", path, line, setting))
-            word = inner or word
+    if _PATH.fullmatch(path) and ("/" in path or (_FILE_NAME.fullmatch(path) and not is_called)):
+        found.append(_made("path", path, line, setting))
+        word = inner or word
     name = word.lstrip("*.") if is_called or setting != "prose" else word
     if _NAME.fullmatch(name) and Mention(name, setting == "span", is_called).is_code:
         found.append(_made("symbol", name, line, setting)._replace(detail="()" * is_called))

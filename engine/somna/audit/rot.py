@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from somna.audit.commands import Commands
@@ -31,10 +31,16 @@ class Rot(NamedTuple):
 
 
 def find_rot(
-    checkout: Checkout, bodies: Mapping[str, str], advance: Callable[[int, int], None]
+    checkout: Checkout,
+    bodies: Mapping[str, str],
+    advance: Callable[[int, int], None],
+    kinds: Collection[str] = ("path", "symbol", "command", "link"),
 ) -> list[Rot]:
     """`bodies` has the text to check of each file, on its own lines."""
-    given = {file: references_in(body)[:MOST_REFERENCES] for file, body in bodies.items()}
+    given = {
+        file: [r for r in references_in(body) if r.kind in kinds][:MOST_REFERENCES]
+        for file, body in bodies.items()
+    }
     every = [each for references in given.values() for each in references]
     words = {word for each in every for word in parts_of(each.name.rstrip("/").rpartition("/")[2])}
     evidence = Evidence(checkout, words | {w[0].upper() + w[1:] for w in words}, advance)

@@ -10,7 +10,7 @@ from somna.audit.rot import find_rot
 from somna.code import git
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError, cause_of
-from somna.rulefiles import finding, reading
+from somna.rulefiles import finding, names, reading
 from somna.workspace import Workspace
 
 
@@ -20,18 +20,17 @@ def audit(ws: Workspace, request: Audit) -> AuditResult:
         every = finding.rule_files(checkout)
         chosen = list(dict.fromkeys(_named(ws, checkout, request, every)) or every)
         chosen = [path for path in chosen if path in every or not request.rules_only]
-        files, bodies, skipped = {}, {}, []
+        files, skipped = {}, []
         for path in dict.fromkeys([*every, *chosen]) if chosen else ():
             try:
-                text = _text(checkout, path)
-                files[path] = reading.read(every.get(path, path), text)
-                bodies[path] = reading.body_of(text)[1]
+                folder = (names.identify(every.get(path, path)) or [""])[0]
+                files[path] = reading.read(path, _text(checkout, path), folder)
             except (SomnaError, OSError) as error:
                 if path in chosen:
                     skipped.append(Problem(file=path, line=None, cause=cause_of(error)))
         chosen = [path for path in chosen if path in files]
         rot = find_rot(
-            checkout, {path: bodies[path] for path in chosen}, ws.progress("Reading code")
+            checkout, {path: files[path].body for path in chosen}, ws.progress("Reading code")
         )
         found = [
             AuditFinding(**{k: v for k, v in each._asdict().items() if k != "place"})

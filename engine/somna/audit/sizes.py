@@ -13,7 +13,7 @@ def findings(checkout: Checkout, files: Collection[str]) -> Iterator[AuditFindin
     """`files` are real paths. A host may read one of them under another name."""
     for path in sorted({*files, *checkout.ending_with("AGENTS.md"), "AGENTS.md"}):
         real = real_path(checkout, path)
-        if real in files and (cut := loading.cut_of(checkout, path)):
+        if real and real in files and (cut := loading.cut_of(checkout, path)):
             text = text_of(checkout, path)
             is_lost = "somna:" in text and Page(text).block_lines.stop >= cut.line
             block = " Somna's block is among it, so move that up." if is_lost else ""

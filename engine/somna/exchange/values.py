@@ -9,31 +9,20 @@ from somna.api.base import Kind
 from somna.api.limits import LABEL_CHARACTERS
 from somna.dates import DateOrder, Edge
 from somna.errors import bad_field
+from somna.text.spaces import visible
 
 SHORT_TEXT = 400  # Up to here, one paragraph is a fact and not a note.
 
 _YES = ("true", "yes", "y", "1", "x", "on", "✓", "✔", "wahr", "vrai", "verdadero")
 _NO = ("false", "no", "n", "0", "off", "-", "falsch", "faux", "falso")
 _BLANKS = ("", "null", "none", "n/a", "na", "nan", "#n/a", "-", "—", "never")
-_GLOB = r"(?:[^,{]+|\{[^{}]*\}|\{)+"  # A comma in braces does not end it.
 _SERIAL_DAYS = range(20_000, 80_000)  # A spreadsheet's count of days, from 1954 to 2119.
 _SERIAL_OF_1970 = 25_569
-_SPACES = "[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]"
-_INVISIBLE = "[\u00ad\u200b\u200e\u200f\u2060\ufeff]"
-
-
-def plain_spaces(text: str) -> str:
-    """For reading its structure: each kind of space as a plain one, and none that has no width."""
-    return text if text.isascii() else re.sub(_SPACES, " ", _visible(text))
-
-
-def _visible(text: str) -> str:
-    return text if text.isascii() else re.sub(_INVISIBLE, "", text)
 
 
 def key_name(key: str) -> str:
     """`Created At`, `createdAt` and `created-at` are one."""
-    spelled = unicodedata.normalize("NFKC", _visible(key[:LABEL_CHARACTERS]))
+    spelled = unicodedata.normalize("NFKC", visible(key[:LABEL_CHARACTERS]))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", spelled)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
@@ -47,7 +36,7 @@ def is_blank(value: Any) -> bool:
 def word(value: Any) -> str:
     if isinstance(value, list | dict):
         raise ValueError("should be one value")
-    return " ".join(_visible(str(value).lower() if isinstance(value, bool) else str(value)).split())
+    return " ".join(visible(str(value).lower() if isinstance(value, bool) else str(value)).split())
 
 
 def flag(value: Any) -> bool:
@@ -111,14 +100,6 @@ def link_target(spelled: str) -> str:
     """`[[Name|label]]` and `Name` name the same."""
     link = re.fullmatch(r"\[\[(.*)\]\]", spelled.strip())
     return (re.split(r"[|#]", link[1], maxsplit=1)[0] if link else spelled).strip()
-
-
-def places_of_globs(value: Any) -> list[str]:
-    """For each, the file or folder that all its matches lie in."""
-    globs = value if isinstance(value, list) else re.findall(_GLOB, str(value or ""))
-    fixed = {glob: re.split(r"[*?{\[!]", glob)[0] for glob in map(word, globs)}
-    places = (start if start == glob else start.rpartition("/")[0] for glob, start in fixed.items())
-    return [place for place in places if place]
 
 
 def body_of(text: str) -> str:

@@ -15,7 +15,8 @@ from somna.rulefiles.block import is_only_block, outside_block
 MOST_HOPS = 5  # Of imports.
 
 _IMPORT = re.compile(
-    r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`|(?<![^\s(])@([\w.][\w./-]{0,300}\.mdc?)(?![\w/-])"
+    r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]*`"
+    r"|(?<![^\s(])@([\w.][\w./-]{0,300}\.mdc?)(?![\w/-])"
 )
 # Git often ignores these.
 _AT_ROOT = ("AGENTS.md", names.OVERRIDE, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
@@ -63,7 +64,7 @@ def imported_by(checkout: Checkout, path: str, *, by_block: bool) -> Iterator[st
         spelled = [
             posixpath.join(posixpath.dirname(each), name)
             for each in reached
-            for name in _imports_in(text_of(checkout, each), by_block)
+            for name in imports_in(text_of(checkout, each), by_block=by_block)
         ]
         reached = sorted({real for p in spelled if (real := real_path(checkout, p))} - seen)
         seen.update(reached)
@@ -77,7 +78,7 @@ def text_of(checkout: Checkout, path: str) -> str:
     return ""
 
 
-def _imports_in(text: str, by_block: bool) -> list[str]:
+def imports_in(text: str, *, by_block: bool) -> list[str]:
     if "@" not in text or len(text) > NOTE_BYTES:
         return []
     return list(filter(None, _IMPORT.findall(text if by_block else outside_block(text))))

@@ -14,8 +14,8 @@ _COMMAND = rf"(?:(?:{'|'.join(PROGRAMS.split())})[ `\n]|\./\w|(?:bin|scripts?)/[
 _SHELL_BLOCK = re.compile(rf"(?m)^ *(?:```|~~~) *(?:\w*sh|shell|console)\b|^ *(?:\$ )?{_COMMAND}")
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *\|[^\n]*")
 _GOTCHA_HEADING = re.compile(
-    r"(?i)\b(?:gotcha|pitfall|caveat|warning|trap|footgun|quirk|mistake|known (?:issue|problem))s?\b"
-    r"|troubleshoot|watch out|common (?:issue|error|problem)"
+    r"(?i)\b(?:gotcha|pitfall|caveat|warning|trap|footgun|quirk|mistake)s?\b"
+    r"|troubleshoot|watch out|(?:common|known) (?:issue|error|problem)"
 )
 _GOTCHA = re.compile(
     r"(?i)^\W*(?:warning|caution|beware|careful|gotcha|watch out)\b|⚠"

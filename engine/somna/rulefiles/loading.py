@@ -64,7 +64,7 @@ class Loaded:
         )
 
     def _names(self, file: str) -> list[str]:
-        """The file, the links to it beside it or at the root, and the files there that import it."""
+        """The file, and the main files of the folders above it that link to it or import it."""
         folders = {"", *folders_above(file)}
         others = (folder + name for folder in folders for name in _MAIN_FILES)
         return [file, *(path for path in others if path != file and file in self._reach(path))]

@@ -20,7 +20,6 @@ class Name(NamedTuple):
     pattern: str  # Of its path from the folder that it is about.
     hosts: str = ""  # They load it from the project's root, and from the folder that they start in.
     on_demand: str = ""  # They also load it when work goes to its folder, or matches its globs.
-    is_one_rule: bool = False  # A short one is about one matter, and its front matter says when.
 
 
 _NAMES = (
@@ -30,7 +29,7 @@ _NAMES = (
     Name(r"CLAUDE\.md", "claude copilot hook", "claude"),
     Name(r"\.claude/rules/.+\.md", "claude copilot hook", "claude copilot"),
     Name(r"GEMINI\.md", "gemini", "gemini"),
-    Name(r"\.cursor/rules/.+\.mdc", "cursor", "cursor", is_one_rule=True),
+    Name(r"\.cursor/rules/.+\.mdc", "cursor", "cursor"),
     Name(r"\.cursorrules", "cursor"),
     Name(r"\.github/copilot-instructions\.md", "copilot"),
     Name(r"\.github/instructions/.+\.instructions\.md", "copilot", "copilot"),

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 from somna.api.limits import NOTE_BYTES
 from somna.errors import SomnaError
-from somna.rulefiles import names, scopes
+from somna.rulefiles import scopes
 from somna.rulefiles.block import outside_block
 from somna.rulefiles.splitting import Rule, split
 from somna.store.events import derived_id
 from somna.text import frontmatter
+from somna.text.mending import mend
 from somna.text.secrets import find_secret
 
-LONGEST_SINGLE_RULE = 2400  # Characters. A longer one could not be given whole.
+LONGEST_SINGLE_RULE = 2400  # Characters. A Cursor rule up to this long is one memory.
 LEFT_OUT = "[a line with a secret]"
 
 _MARKER = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)?")
@@ -24,34 +25,34 @@ class RuleFile(NamedTuple):
     scope: scopes.Scope
     is_pinned: bool
     properties: dict[str, Any]
+    front_matter: str  # As it was written.
+    body: str  # What people wrote below that, on the lines where they wrote it.
     warnings: dict[int, str]  # By line.
 
 
-def read(path: str, text: str) -> RuleFile:
-    """`path` is from the project's root. Somna's own block gives no rules."""
-    properties, body = body_of(text)
-    body, warnings = _without_secrets(body)
-    odd = (number for number, line in enumerate(body.split("\n"), 1) if "\ufffd" in line)
-    warnings |= dict.fromkeys(odd, "A character of this line is not valid UTF-8.")
-    folder, name = names.identify(path) or ("", names.Name("", is_one_rule=path.endswith(".mdc")))
-    is_single = name.is_one_rule and len(body.strip()) <= LONGEST_SINGLE_RULE
-    rules = _single(body, properties) if is_single else split(body)
-    return RuleFile(
-        rules=[rule for rule in rules if rule.text != rule.lead + LEFT_OUT],
-        scope=scopes.scope_of(folder, properties, is_on_request=name.is_one_rule),
-        is_pinned=is_single and scopes.is_always(properties),
-        properties=properties,
-        warnings=warnings,
-    )
-
-
-def body_of(text: str) -> tuple[dict[str, Any], str]:
-    """The front matter, and what people wrote below it, on the lines where they wrote it."""
+def read(path: str, text: str, folder: str = "") -> RuleFile:
+    """`folder` is the one that the file is about. Somna's own block gives no rules."""
     if len(text) > NOTE_BYTES:
         raise SomnaError("too_large", f"It is larger than {NOTE_BYTES >> 20} MiB. Split it.")
     text = re.sub(r"(?<!\r)\r++\n", "\n", text).replace("\r", "\n").replace("\0", "")
-    properties, body = frontmatter.split(text)
-    return properties, outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
+    mended = mend(text)
+    properties, body = frontmatter.split(mended.text)
+    body = outside_block("\n" * (text.count("\n") - body.count("\n")) + body)
+    body, warnings = _without_secrets(body)
+    odd = (number for number, line in enumerate(body.split("\n"), 1) if "\ufffd" in line)
+    warnings |= dict.fromkeys(odd, "A byte that is not UTF-8 text was read as \ufffd.")
+    is_cursors = path.lower().endswith(".mdc")
+    is_single = is_cursors and len(body.strip()) <= LONGEST_SINGLE_RULE
+    rules = _single(body, properties) if is_single else split(body)
+    return RuleFile(
+        rules=[rule for rule in rules if rule.text != rule.lead + LEFT_OUT],
+        scope=scopes.scope_of(folder, properties, is_on_request=is_cursors),
+        is_pinned=is_single and scopes.is_always(properties),
+        properties=properties,
+        front_matter=mended.block,
+        body=body,
+        warnings=dict(mended.problems) | warnings,
+    )
 
 
 def key_of(path: str, text: str, title: str | None) -> str:

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from somna.text.inert import excerpt
+from somna.text.spaces import plain_spaces
 
 LONGEST_LEAD = 160
 MOST_UNCLOSED = 3
@@ -32,7 +33,7 @@ _RULES = re.compile(
 )
 _NEXT_STEP = re.compile(r"(?i)[*_]*(?:then|next|finally|afterwards|\w+ \d+[*_]*[:.)])(?!\w)")
 _TERM = re.compile(r"[-*+] +[*`\[]{1,3}[\w@.-]*[/.][^\s`*\]]*[*`\]]{1,3}(?:\(\S*\))? ?[-–—:(]")
-_ODD_SPACE = re.compile(r"(?m)^[^\S\n]*(?:(?:[-*+]|#{1,6}|\d+[.)])[^\S\n]+)?")
+_ODD_SPACE = re.compile(r"(?m)^[^\w\n]{1,40}|^\d+[.)][^\w\n]")
 
 
 class Rule(NamedTuple):
@@ -84,7 +85,7 @@ def split(text: str) -> Iterator[Rule]:
 
 def parse(text: str) -> tuple[list[str], list[Token]]:
     """The lines and their blocks. A fence or comment that is never closed costs only its line."""
-    lines = _ODD_SPACE.sub(lambda m: re.sub(r"[^\S\t]", " ", m[0]), text).split("\n")
+    lines = _ODD_SPACE.sub(lambda start: plain_spaces(start[0]), text).split("\n")
     parser = MarkdownIt().enable("table").disable("inline")
     for _ in range(MOST_UNCLOSED):
         tokens = parser.parse("\n".join(lines))

@@ -108,7 +108,7 @@ def generation(db: Connection) -> str | None:
 
 
 def versions_mark(db: Connection) -> tuple[str, ...]:
-    """It changes whenever a memory is superseded, bound or tied to a file, or keys are dealt anew."""
+    """It changes when a memory is superseded, bound or tied to a file, or keys are dealt anew."""
     return tuple(db.column("SELECT value FROM meta WHERE name IN ('projection', 'versions')"))
 
 

@@ -98,7 +98,7 @@ def flag(
 
 
 def _are_apart(first: Record, second: Record) -> bool:
-    """Whether they are of different projects, parts or times, or tied to different code on purpose."""
+    """Whether they are of different projects, parts or times, or were tied to different code."""
     if len({first.project, second.project} - {None}) == 2 and (first.private or second.private):
         return True
     if first.applies_to != second.applies_to and (

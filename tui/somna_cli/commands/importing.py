@@ -72,7 +72,12 @@ def _advise(result: ImportResult, call: Call, *, has_news: bool) -> None:
     elif result.foreign and not call.params.get("user"):
         call.tell(f"{result.foreign:,} of other projects are private here; --share lifts that.")
     if result.vanished:
-        call.tell(f"No longer in the source, and kept: {' '.join(result.vanished[:20])}")
+        ids = " ".join(result.vanished[:20])
+        call.tell(f"No longer in the source: {ids}. Those of rule files have ended; others stay.")
+    if result.id and any(item.format in ("rule file", "Cursor rules") for item in result.items):
+        call.tell(
+            "The project's rule files stay the source: an edit or a deletion there counts here."
+        )
     if result.id:
         call.tell(f"`somna import rollback {result.id}` takes it back.")
     elif has_news and not result.applied:

@@ -41,7 +41,7 @@ class ImportResult(Result, frozen=True, kw_only=True):
     skipped: Annotated[list[Problem], doc("What was left out.")]
     warnings: Annotated[list[Problem], doc("Problems in what was imported.")]
     foreign: Annotated[int, doc("Other projects' memories: private, or skipped by `auto`.")]
-    vanished: Annotated[list[str], doc("Memories that the source no longer has. They stay.")]
+    vanished: Annotated[list[str], doc("What the source no longer has. Only rules end with that.")]
 
 
 class RollbackResult(Result, frozen=True, kw_only=True):

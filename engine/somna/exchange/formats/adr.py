@@ -14,6 +14,7 @@ from somna.exchange.formats.outline import Outline
 from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import Properties, prose_of
 from somna.store.edges import RELATES_TO, SUPERSEDES
+from somna.text.spaces import plain_spaces
 
 NAME = "ADR"
 FOLDER = re.compile(
@@ -43,7 +44,7 @@ _DATE = re.compile(
 
 
 def fits(file: Path, start: str) -> bool:
-    start = prose_of(values.plain_spaces(start))
+    start = prose_of(plain_spaces(start))
     count = len(_STATUS.findall(start))
     is_log = len(_DECISION.findall(start)) > 1
     if file.suffix.lower() not in MARKDOWN or is_log or "\npermalink:" in start:
@@ -101,7 +102,7 @@ def _spelled(value: object) -> str:
 
 def _metadata(body: str) -> dict[str, str]:
     """From sections such as `## Status`, and the labelled lines or the table at the top."""
-    outline = Outline(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", values.plain_spaces(body)))
+    outline = Outline(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", plain_spaces(body)))
     said: dict[str, str] = {}
     for place, section in enumerate(outline.root.walk()):
         name, text = values.key_name(section.heading), prose_of(outline.lead(section))

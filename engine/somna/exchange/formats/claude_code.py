@@ -10,6 +10,8 @@ from somna.exchange.formats import privacy, rules
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Note, Source, dashed
 from somna.exchange.formats.vocabulary import from_note, hashtags, prose_of
+from somna.rulefiles.block import outside_block
+from somna.rulefiles.splitting import split
 
 NAME = "Claude Code"
 INDEX = "MEMORY.md"
@@ -48,7 +50,11 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
         listing = source.note(index) if index.exists() else Note(index, {}, "")
         text = "\n" * (listing.line - 1) + listing.body
         titles = {name: title for title, name in _LINK.findall(text)}
-        items += [item for item in rules.split(index, text) if not _points(folder, item.text)]
+        items += [
+            Item(text=rule.text, title=rule.title, file=index, line=rule.line, within=index)
+            for rule in split(outside_block(text))
+            if not _points(folder, rule.text)
+        ]
         is_private = privacy.in_fields(listing.properties)
         for item in items:
             item.private = is_private or privacy.in_tags(hashtags(prose_of(item.text)))

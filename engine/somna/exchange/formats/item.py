@@ -20,6 +20,7 @@ class Item(msgspec.Struct, kw_only=True):
     text: str
     file: Path
     line: int | None = None
+    last_line: int | None = None
     place: str = ""  # Used where there is no line, such as `Item 3`.
     top: Path | None = None  # The path that it was found under.
     format: str = ""
@@ -47,4 +48,7 @@ class Item(msgspec.Struct, kw_only=True):
     worked: list[tuple[str, str, int, int]] = []  # Worker, actor, start and end.
     anchors: list[str] = []
     is_rule: bool = False  # A rule for this code: a missing path makes it stale.
+    applies_to: tuple[str, ...] | None = None
+    rule_key: str | None = None
+    followed: str | None = None  # The name of the rule file that stays its source.
     fields: dict[str, Any] = {}

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from somna.rulefiles.block import outside_block
 from somna.exchange import values
 from somna.exchange.files import NOTES
 from somna.exchange.formats.item import Item, Link
 from somna.exchange.formats.sections import Divisible, names_lessons
 from somna.exchange.formats.source import Note, Source
 from somna.exchange.formats.vocabulary import from_note, hashtags, prose_of
+from somna.rulefiles.block import outside_block
 
 NAME = "Markdown"
 BASIC_MEMORY = "basic-memory"

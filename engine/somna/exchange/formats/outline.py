@@ -8,7 +8,7 @@ import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from somna.exchange import values
+from somna.text.spaces import plain_spaces
 
 
 class Block(NamedTuple):
@@ -36,10 +36,10 @@ class Outline:
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
         parser = MarkdownIt().disable(["inline", "reference"])
-        tokens = parser.parse(values.plain_spaces(text))
+        tokens = parser.parse(plain_spaces(text))
         # Among `##` headings, a `---` under a line was meant as a rule, and not to underline it.
         if any(token.markup.startswith("##") for token in tokens):
-            tokens = parser.disable("lheading").parse(values.plain_spaces(text))
+            tokens = parser.disable("lheading").parse(plain_spaces(text))
         self.root = _tree(tokens, len(self._lines))
 
     def text(self, start: int, end: int) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from somna.exchange import values
+from somna.text.spaces import plain_spaces
 
 LONGEST_MARK = 80
 
@@ -69,7 +70,7 @@ def in_prose(prose: str) -> bool:
 
 
 def _short_lines(text: str) -> Iterator[str]:
-    lines = (line.strip() for line in values.plain_spaces(text).split("\n"))
+    lines = (line.strip() for line in plain_spaces(text).split("\n"))
     return (line for line in lines if 0 < len(line) <= LONGEST_MARK)
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from somna.api.base import Scope
 from somna.api.exchange import Import
 from somna.api.limits import BATCH_BYTES, NOTE_BYTES
 from somna.api.parsing import require_few_values
@@ -21,13 +22,14 @@ from somna.errors import SomnaError, cause_of
 from somna.exchange import files
 from somna.exchange.formats import privacy
 from somna.exchange.formats.item import Item
-from somna.exchange.formats.mending import mend
 from somna.store import location
 from somna.text import frontmatter
+from somna.text.mending import mend
 from somna.workspace import Workspace
 
 MOST_REPLACED = 3  # Prose with more stray bytes is in another encoding.
 
+AUTO = "auto"
 # What a file of an unexpected shape makes a reader raise.
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
 # Between JSON's strings: an odd space, a control character, a stray byte or a last comma.
@@ -49,6 +51,8 @@ class Source:
         self.text_field = request.text_field
         self.root = ws.project.root
         self.boundary = ws.project.root  # The path being imported.
+        self.is_for_user, self.is_auto = request.user, request.path == AUTO
+        self.followed: dict[tuple[Scope, str], int] = {}  # The checksum of each rule file read.
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._project = ws.project

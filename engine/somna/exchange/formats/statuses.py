@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import unquote
 
-from somna.exchange import values
 from somna.exchange.formats.item import Link
 from somna.store.edges import RELATES_TO, SUPERSEDES
+from somna.text.spaces import plain_spaces
 
 Standing = Literal["accepted", "proposed", "superseded", "ended"]
 
@@ -83,4 +83,4 @@ def targets(words: str) -> list[str]:
 
 
 def _lines(status: str) -> list[str]:
-    return [line[:LONGEST_LINE] for line in values.plain_spaces(status).split("\n")]
+    return [line[:LONGEST_LINE] for line in plain_spaces(status).split("\n")]

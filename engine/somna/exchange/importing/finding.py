@@ -16,7 +16,6 @@ from somna.exchange.formats import (
     claude_code,
     codex,
     csv_files,
-    cursor,
     harnmem,
     json_files,
     kimetsu,
@@ -33,11 +32,19 @@ from somna.exchange.values import unix_lines
 from somna.text.decoding import decode_source
 
 STORES = (mind, harnmem, brain_memory, mindgraph, claude_code, codex)
-FILES = (kimetsu, rules, cursor, adr, beads, mcp_memory, json_files, csv_files, markdown)
+FILES = (kimetsu, rules, adr, beads, mcp_memory, json_files, csv_files, markdown)
 START_BYTES = 8192
 DEEPEST_IN_A_STORE = 6
 
-_HIDDEN_AND_WANTED = (".cursor", ".claude", ".github", ".kimetsu")
+_HIDDEN_AND_WANTED = (
+    ".cursor",
+    ".claude",
+    ".github",
+    ".kimetsu",
+    ".clinerules",
+    ".windsurf",
+    ".roo",
+)
 _FOREIGN = ("node_modules", "site-packages", "__pycache__", "vendor")
 # In a folder, no other file is opened.
 _SUFFIXES = [

@@ -4,21 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import msgspec
-from rapidfuzz import fuzz, process
 
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.sections import Part
 from somna.exchange.importing.preparing import Entry
 from somna.reading.versions import latest_version
 from somna.reading.view import View
-from somna.store import catalog, edges, events, log
+from somna.store import catalog, edges, events, log, rule_lines
 from somna.store.database import Store
 from somna.store.events import MemoryImported
 from somna.store.records import Record
+from somna.text.rewording import rewordings
 
-# Out of 100. An item that is this like one that has gone, by either measure, is its new wording.
-ALIKE_IN_WORDS = 70
-ALIKE_IN_LETTERS = 85
 TELLING_TEXT = 80  # Two texts this long are not equal by chance, whatever their titles.
 
 
@@ -27,6 +24,7 @@ class Match(msgspec.Struct, eq=False):
     action: str  # `new`, `changed` or `known`.
     record: Record | None = None  # The latest version of its memory.
     before: MemoryImported | None = None  # How it was last imported.
+    origin: str | None = None  # The version that it was last imported as.
     first: "Match | None" = None  # An earlier entry of this run that says the same.
     is_shared: bool = False  # Another item stands for the same memory.
 
@@ -41,20 +39,27 @@ class Origins:
         for event in log.imports(store.db):
             payload = events.read_payload(event)
             if isinstance(payload, MemoryImported) and (event.subject, event.change) not in undone:
-                self.by_key.pop(payload.former_key or "", None)
+                former = self.by_key.get(payload.former_key or "")
+                # Another branch may still have a rule's former wording.
+                if former and (former[0] == event.subject or not payload.follows):
+                    del self.by_key[former[1].key]
                 self.by_key[payload.key] = event.subject, payload
         self._owners = Counter(memory_id for memory_id, _ in self.by_key.values())
+        self.followed = {row.rule for row in rule_lines.rows(store.db) if row.follows}
 
     def resume(self, each: Match, key: str) -> None:
         memory_id, each.before = self.by_key[key]
         each.record = self.latest(memory_id)
+        each.origin = memory_id
         is_same = (key, each.before.marks) == (each.entry.key, each.entry.marks)
+        is_same &= not each.entry.item.followed or key in self.followed
         each.action = "new" if each.record is None else "known" if is_same else "changed"
         if each.action == "changed" and each.record:
             versions = {memory_id, each.record.id}
             merged = edges.leaving(self.store.db, versions, edges.SUPERSEDES)
             versions |= {e.target for e in merged if self._was_merged(e.target)}
             each.is_shared = sum(self._owners[version] for version in versions) > 1
+            each.is_shared &= each.record.id not in self._view.stated(self.store).reworded
 
     def latest(self, memory_id: str) -> Record | None:
         """Through corrections and merges, but not to another item that replaced it."""
@@ -93,6 +98,14 @@ def match(
     for each in sorted(matches, key=lambda each: is_in_force(each.entry.item, view.now)):
         item = each.entry.item
         alike = said[item.text, is_in_force(item, view.now), _task_id(item)]
+        is_edit = item.followed and each.record and each.record.text != item.text
+        if (
+            is_edit
+            and each.action == "changed"
+            and origins
+            and _is_stored(view, origins, item, alike)
+        ):
+            each.action, each.record, each.before = "new", None, None
         if each.record is None:
             each.first = next((m for m in alike if _is_one(item, m.entry.item)), None)
             if each.first:
@@ -103,6 +116,18 @@ def match(
                 taken.add(twin.id)
         alike += [] if each.first else [each]
     return matches, [memory_id for memory_id in vanished if memory_id not in taken]
+
+
+def _is_stored(view: View, origins: Origins, item: Item, alike: Sequence[Match]) -> bool:
+    """Whether another rule file, such as a copy of this one, has had the same edit already."""
+    twin = _twin(view, origins.store, item, set())
+    is_twin = (
+        twin is not None
+        and twin.is_copy
+        and view.shows(twin)
+        and bool(twin.id not in view.stated(origins.store).reworded)
+    )
+    return is_twin or any(_is_one(item, each.entry.item) for each in alike)
 
 
 def _succeed_whole_notes(origins: Origins, matches: Sequence[Match]) -> None:
@@ -118,6 +143,11 @@ def _succeed_whole_notes(origins: Origins, matches: Sequence[Match]) -> None:
 
 def is_in_force(item: Item, now: int) -> bool:
     return item.state == "live" and (item.valid_to is None or item.valid_to > now)
+
+
+def is_born_of_import(store: Store, memory_id: str) -> bool:
+    history = log.history(store.db, memory_id)
+    return any(e.type == MemoryImported.type and e.change == history[0].change for e in history)
 
 
 def is_rolled_back(store: Store, record: Record) -> bool:
@@ -144,7 +174,7 @@ def _twin(view: View, store: Store, item: Item, taken: set[str]) -> Record | Non
 
 def _is_one(item: Item, other: Item | Record) -> bool:
     """Whether two equal texts are one fact. Under the titles `Do` and `Never` they are not."""
-    if bool(item.status) != bool(other.status):
+    if bool(item.status) != bool(other.status) or item.applies_to != other.applies_to:
         return False
     if _task_id(item) and _task_id(other) not in ("", _task_id(item)):
         return False
@@ -171,12 +201,15 @@ def _pair_rewordings(view: View, origins: Origins, matches: Sequence[Match]) -> 
     # An edit of a section that has ended here must not bring it back as a new one.
     divided = {each.entry.sheet for each in matches if isinstance(each.entry.item, Part)}
     gone: dict[str, Record] = {}
+    stated, deleted = view.stated(origins.store), []
     for key, (memory_id, before) in origins.by_key.items():
         if key in present or places.isdisjoint((before.source, before.sheet)):
             continue
         record = origins.latest(memory_id)
         if record and (view.shows(record) or before.sheet in divided):
             gone[key] = record
+        elif record and view.state(record) == "elsewhere" and before.file in stated.behind:
+            deleted.append(record.id)
     for pair in (_rewording, _same_section):
         for key, record in sorted(gone.items(), key=lambda each: not view.shows(each[1])):
             candidates = new[origins.by_key[key][1].sheet]
@@ -184,7 +217,7 @@ def _pair_rewordings(view: View, origins: Origins, matches: Sequence[Match]) -> 
                 candidates.remove(best)
                 origins.resume(best, key)
                 del gone[key]
-    return [record.id for record in gone.values() if view.shows(record)]
+    return [record.id for record in gone.values() if view.shows(record)] + deleted
 
 
 def _same_section(old: Record, candidates: Sequence[Match]) -> Match | None:
@@ -200,12 +233,6 @@ def _same_section(old: Record, candidates: Sequence[Match]) -> Match | None:
 
 
 def _rewording(old: Record, candidates: Sequence[Match]) -> Match | None:
-    texts = [each.entry.item.text for each in candidates]
-    for text, letters, place in process.extract(old.text, texts, scorer=fuzz.ratio, limit=3):
-        is_alike = letters >= ALIKE_IN_LETTERS or (
-            fuzz.ratio(old.text.split(), text.split()) >= ALIKE_IN_WORDS
-        )
-        entity = candidates[place].entry.item.fields.get("entity")
-        if is_alike and entity == old.fields.get("entity"):
-            return candidates[place]
-    return None
+    alike = (candidates[at] for at in rewordings(old.text, [c.entry.item.text for c in candidates]))
+    entity = old.fields.get("entity")
+    return next((each for each in alike if each.entry.item.fields.get("entity") == entity), None)

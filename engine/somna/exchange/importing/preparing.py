@@ -62,6 +62,8 @@ def prepare(source: Source, items: Sequence[Item]) -> list[Entry]:
 
 
 def key_of(source: Source, item: Item) -> str:
+    if item.rule_key:
+        return item.rule_key
     place = source.shown(item.within) if item.within else None
     spelled = item.text.encode(errors="replace")
     own = item.key and item.key.encode(errors="replace").decode()  # It may be a file's name.
@@ -80,6 +82,7 @@ def _marks(entry: Entry) -> dict[str, str]:
     """A list has one for each of its values, so that one which was taken out can be told."""
     item = entry.item
     said: dict[str, Any] = {name: getattr(item, name) for name in _COMPARED.split()}
+    said["applies_to"] = None if item.applies_to is None else ["for", *item.applies_to]
     said["fields"] = {name: value for name, value in item.fields.items() if not _USAGE.search(name)}
     lists: dict[str, Sequence[object]] = {
         "tags": [tag.casefold() for tag in item.tags],

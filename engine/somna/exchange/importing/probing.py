@@ -9,9 +9,11 @@ from somna.exchange.formats import adr, claude_code, codex, rules
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing import finding, usual_places
+from somna.rulefiles import names
+from somna.rulefiles.finding import rule_files
 from somna.workspace import Workspace
 
-_IN_PROJECT = (".mind", ".kimetsu/brain.db", "CLAUDE.local.md")
+_IN_PROJECT = (".mind", ".kimetsu/brain.db")
 _IN_HOME = {
     "MIND_USER_HOME": ".mind",
     "HARNMEM_HOME": ".harnmem",
@@ -39,16 +41,9 @@ def probe(ws: Workspace, source: Source) -> Iterator[Item]:
 
 
 def _in_project(ws: Workspace, source: Source) -> Iterator[Item]:
-    listed = [source.root / path for path in ws.view.checkout.files]
-    files = [f for f in listed if rules.is_loaded(f) or "/.cursor/rules/" in f.as_posix()]
-    files += (source.root / ".cursor" / "rules").rglob("*.mdc")
-    files += (source.root / name for name in ("AGENTS.md", "CLAUDE.md"))
-    seen: set[str] = set()
-    for file in sorted(set(files), key=lambda each: (each.is_symlink(), each)):
-        is_rules = file.suffix == ".mdc" or (rules.is_loaded(file) and ".local." not in file.name)
-        if is_rules and file.exists() and (real := os.path.realpath(file)) not in seen:
-            seen.add(real)
-            yield from finding.read_file(source, file)
+    for name, owner in rule_files(ws.view.checkout).items():
+        with source.attempt(source.root / name):
+            yield from rules.read(source, source.root / name, owner)
     for path in (source.root / name for name in _IN_PROJECT):
         if path.exists() and path.resolve().is_relative_to(source.root):
             yield from finding.read(source, path)
@@ -60,10 +55,11 @@ def _notes_in_project(source: Source) -> Iterator[Item]:
     for top, found in usual_places.decisions(source):
         places.append((top, [file for file in found if _is_decision(source, file)]))
     seen: set[str] = set()
+    read = {label for _, label in source.followed}  # A rule file may import a note.
     for top, found in places:
         items: list[Item] = []
         for file in found:
-            if (real := os.path.realpath(file)) not in seen and not rules.is_loaded(file):
+            if (real := os.path.realpath(file)) not in seen and source.shown(file) not in read:
                 seen.add(real)
                 items += finding.read_file(source, file)
         yield from map(_kept_in_project, finding.finished(source, top, items))
@@ -83,12 +79,10 @@ def _kept_in_project(item: Item) -> Item:
 
 
 def _of_claude_code(source: Source) -> Iterator[Item]:
-    home, *others = rules.user_folders()
-    files = [home / "CLAUDE.md", others[0] / "AGENTS.md", others[1] / "GEMINI.md"]
-    for file in (*files, *sorted((home / "rules").glob("*.md"))):
-        if file.exists():
-            source.boundary = file.resolve()  # It is often a link into a repository of dotfiles.
-            yield from finding.read_file(source, file)
+    home = names.user_folder("claude")
+    for file in names.user_files():
+        with source.attempt(file):
+            yield from rules.read(source, file)
     settings = source.table(home / "settings.json")
     moved = {
         key: _path(source.root, settings.get(key))
@@ -131,8 +125,8 @@ def _is_users_own(source: Source, settings: Path) -> bool:
         return False
     is_nested = (settings.parent / ".git").exists()
     tracked = git.run(source.root, "ls-files", "--", ":(icase).claude")
-    names = (tracked or b"").lower().splitlines()
-    return tracked is not None and not is_nested and b".claude/settings.local.json" not in names
+    listed = (tracked or b"").lower().splitlines()
+    return tracked is not None and not is_nested and b".claude/settings.local.json" not in listed
 
 
 def _of_codex(source: Source) -> Iterator[Item]:

@@ -1,4 +1,7 @@
-"""Take back an import. What it added is forgotten, and what it changed is as before."""
+"""Take back an import. What it added is forgotten, and what it changed is as before.
+
+Its rule files are no longer followed, since that would bring it all back.
+"""
 
 from collections import defaultdict
 
@@ -7,8 +10,9 @@ from somna.api.exchange import Rollback
 from somna.api.results import RollbackResult
 from somna.errors import SomnaError
 from somna.reading.view import View
-from somna.store import events, log
+from somna.store import events, log, rule_lines
 from somna.store.connection import Connection
+from somna.store.database import Store, Writer
 from somna.store.events import Event
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
@@ -21,23 +25,57 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
     kept: dict[str, str] = {}
     with ws.writing(*ws.stores()) as writers:
         for store, writer in writers.items():
-            done, retracted = log.undone(store.db), log.retractions(store.db)
-            logged = [
-                e for e in log.of_change(store.db, change) if (e.subject, change) not in retracted
-            ]
-            bystanders = _bystanders(logged)
-            for group in _lineages([event for event in logged if event.subject not in bystanders]):
-                subjects = list(dict.fromkeys(event.subject for event in group))
-                own = [event for event in group if not event.is_link]
-                if reason := obstacle_to(store, own or group, done):
-                    kept |= dict.fromkeys(subjects, reason)
-                    continue
-                for subject in subjects:
-                    writer.emit(events.ChangeUndone(change=change), subject)
-                undone += subjects
-            for subject in sorted(bystanders - {e.subject for e in logged if e.other in kept}):
-                writer.emit(events.ChangeUndone(change=change), subject)
+            files = _rule_files(store.db, change)
+            for later in _followings(store.db, change, files):
+                _take_back(store, writer, later, {})
+            undone += _take_back(store, writer, change, kept)
+            lines = (row for row in rule_lines.rows(store.db) if row.follows and row.file in files)
+            for memory_id, file in dict.fromkeys((row.memory, row.file) for row in lines):
+                writer.emit(events.MemoryUnfollowed(file=file), memory_id)
     return RollbackResult(id=change, undone=undone, kept=kept)
+
+
+def _take_back(store: Store, writer: Writer, change: str, kept: dict[str, str]) -> list[str]:
+    undone = []
+    done, retracted = log.undone(store.db), log.retractions(store.db)
+    logged = [e for e in log.of_change(store.db, change) if (e.subject, change) not in retracted]
+    bystanders = _bystanders(logged)
+    for group in _lineages([event for event in logged if event.subject not in bystanders]):
+        subjects = list(dict.fromkeys(event.subject for event in group))
+        own = [event for event in group if not event.is_link]
+        if reason := obstacle_to(store, own or group, done):
+            kept |= dict.fromkeys(subjects, reason)
+            continue
+        for subject in subjects:
+            writer.emit(events.ChangeUndone(change=change), subject)
+        undone += subjects
+    for subject in sorted(bystanders - {e.subject for e in logged if e.other in kept}):
+        writer.emit(events.ChangeUndone(change=change), subject)
+    return undone
+
+
+def _rule_files(db: Connection, change: str) -> set[str]:
+    payloads = map(events.read_payload, log.of_change(db, change))
+    return {p.file for p in payloads if isinstance(p, events.MemoryImported) and p.follows}
+
+
+def _followings(db: Connection, change: str, files: set[str]) -> list[str]:
+    """The changes that kept an import up with its rule files, the newest first.
+
+    `files` gains those that they found besides.
+    """
+    imports = list(log.imports(db)) if files else []
+    start = min((event.counter for event in imports if event.change == change), default=0)
+    found = []
+    for later in dict.fromkeys(
+        e.change for e in imports if e.actor == events.FILE and e.counter > start
+    ):
+        payloads = map(events.read_payload, log.of_change(db, later))
+        origins = [p for p in payloads if isinstance(p, events.MemoryImported)]
+        if any(origin.file in files or origin.finds_more for origin in origins):
+            found.append(later)
+            files.update(origin.file for origin in origins)
+    return found[::-1]
 
 
 def _run(view: View, given: str | None) -> str:
@@ -52,6 +90,7 @@ def _run(view: View, given: str | None) -> str:
                 is_meant = bool(given.strip()) and event.change.startswith(given.strip().lower())
             else:
                 is_meant = event.replica == replica and event.change not in tried
+                is_meant &= event.actor != events.FILE
             if is_meant and (event.subject, event.change) not in retracted:
                 runs[event.change], latest[db] = None, event
     if given is not None and len(runs) > 1:

@@ -9,11 +9,12 @@ from somna.api.exchange import Import
 from somna.api.results import ImportedItem, ImportResult
 from somna.errors import SomnaError
 from somna.exchange.formats.item import Item
-from somna.exchange.formats.source import Source
+from somna.exchange.formats.source import AUTO, Source
 from somna.exchange.importing import anchors, finding, probing
 from somna.exchange.importing.matching import Match, Origins, is_in_force, match
 from somna.exchange.importing.preparing import Entry, prepare
 from somna.exchange.importing.storing import Storing
+from somna.exchange.importing.taking_over import take_over
 from somna.reading.view import View
 from somna.store.records import Tie
 from somna.text.inert import excerpt
@@ -21,22 +22,29 @@ from somna.workspace import Workspace
 from somna.writing.admission import Draft, admitting
 from somna.writing.anchoring import Held
 
-AUTO = "auto"
 _SCOPES: tuple[Scope, ...] = ("user", "project")
 
 
 def run_import(ws: Workspace, request: Import) -> ImportResult:
     source = Source(ws, request)
-    items = _read(ws, source, request)
+    return import_items(ws, source, _read(ws, source, request), request)
+
+
+def import_items(
+    ws: Workspace, source: Source, items: Sequence[Item], request: Import, *, audits: bool = True
+) -> ImportResult:
+    """Unless it `audits`, only the rules that are new or changed are checked for what is dead."""
     foreign = sum(item.foreign and item.scope == "project" for item in items)
     entries = prepare(source, _placed(ws, source, items, request))
     matches, vanished = _match(ws.view, entries)
     due = [each.entry for each in matches if each.action != "known"]
-    is_anchored = (e for e in due if e.item.scope == "project" and not e.item.foreign)
-    held = anchors.anchor(ws, [entry for entry in is_anchored if is_in_force(entry.item, ws.now)])
+    held = _anchors(ws, matches if audits else [each for each in matches if each.action != "known"])
     ids = {each.entry: each.record.id for each in matches if each.record}
-    if request.apply and any(each.action != "known" or not each.before for each in matches):
+    is_due = any(m.action != "known" or not m.before or held.get(m.entry) for m in matches)
+    if request.apply and is_due:
         matches, ids = _store(ws, source, entries, due, held)
+    if request.apply:
+        take_over(ws, source)
     return ImportResult(
         id=ws.change if ws.written else None,
         applied=request.apply,
@@ -46,6 +54,26 @@ def run_import(ws: Workspace, request: Import) -> ImportResult:
         foreign=foreign,
         vanished=vanished,
     )
+
+
+def _anchors(ws: Workspace, matches: Sequence[Match]) -> dict[Entry, Held]:
+    """A rule that is known gains only what has died since, unless someone removed that anchor."""
+    own = [
+        each
+        for each in matches
+        if (item := each.entry.item).scope == "project" and not item.foreign
+        if is_in_force(item, ws.now) and (each.action != "known" or item.is_rule)
+    ]
+    held = anchors.anchor(ws, [each.entry for each in own if each.action != "known"])
+    dead = anchors.dead_anchors(ws, [each.entry for each in own])
+    for each in (each for each in own if each.entry in dead):
+        record = each.record if each.action == "known" else None
+        ties = record.anchors.items() if record else ()
+        settled = {key for key, tie in ties if not tie.sightings or tie.sightings[-1].dead}
+        new = [anchor for anchor in dead[each.entry] if anchor.anchor not in settled]
+        if not record or record.text == each.entry.item.text:
+            held[each.entry] = [*held.get(each.entry, ()), *new]
+    return held
 
 
 def _read(ws: Workspace, source: Source, request: Import) -> list[Item]:
@@ -104,7 +132,14 @@ def _store(
     scopes = {entry.item.scope for entry in entries}
     stores = [ws.store_for_writing(scope) for scope in reversed(_SCOPES) if scope in scopes]
     drafts = {
-        e: Draft(e.item.text, e.item.title, e.item.scope, anchors=held.get(e, [])) for e in entries
+        e: Draft(
+            e.item.text,
+            e.item.title,
+            e.item.scope,
+            anchors=held.get(e, []),
+            everywhere=bool(e.item.followed),
+        )
+        for e in entries
     }
     advance = ws.progress("Storing")
     with admitting(ws, [drafts[entry] for entry in due], *stores) as admission:
@@ -123,7 +158,7 @@ def _shown(
     item = each.entry.item
     ties = [Tie(anchor.inferred, [anchor.sighting]) for anchor in held.get(each.entry, ())]
     if each.action == "known" and each.record and view.shows(each.record):
-        ties = list(each.record.ties.values())
+        ties = [*ties, *each.record.ties.values()]
     drifts = [judge(view.checkout, item.text, tie) for tie in ties]
     stale = (describe(view.checkout, found).reason for found in drifts if found.stale)
     return ImportedItem(
@@ -140,6 +175,6 @@ def _shown(
         scope=item.scope,
         private=item.private,
         source_project=item.project,
-        anchors=[str(found.place) for found in drifts],
+        anchors=list(dict.fromkeys(str(found.place) for found in drifts)),
         stale=next(stale, None),
     )

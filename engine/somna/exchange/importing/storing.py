@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
-from somna.exchange.importing.matching import ALIKE_IN_LETTERS, Match
+from somna.exchange.importing.matching import Match, is_born_of_import
 from somna.exchange.importing.preparing import Entry, file_label, mark
 from somna.graph.dependencies import path_between
 from somna.reading.view import Located, View
@@ -17,12 +17,13 @@ from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, Edge
 from somna.store.records import Record
 from somna.text.labels import distinct
+from somna.text.rewording import ALIKE_IN_LETTERS
 from somna.writing import anchoring, attributes, succession
 from somna.writing.admission import Admission, Draft
 from somna.writing.links import home_of, write_edge
 
 _DEFAULTS = {"kind": "fact", "confidence": 1.0, "importance": 0.5}
-_PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance")
+_PLAIN = ("title", "kind", "pinned", "private", "confidence", "importance", "applies_to")
 
 
 class Storing:
@@ -48,6 +49,7 @@ class Storing:
         writer = self._writers[item.scope]
         if match.before and match.record and match.action == "known":
             self.ids[entry] = match.record.id
+            anchoring.hold(writer, match.record.id, self._drafts[entry].anchors or [])
             return
         if match.first:
             match.record = self._read(match.first.entry).record
@@ -59,17 +61,29 @@ class Storing:
             self._bring_back(writer, entry, match.record)
         else:
             self._join(writer, entry, match.record)
-        anchoring.hold(writer, self.ids[entry], self._drafts[entry].anchors or [])
+        record = self._read(entry).record
+        is_corrected = item.followed and match.origin and record.text != item.text
+        subject = match.origin if is_corrected and match.origin else record.id
+        anchoring.hold(writer, subject, self._drafts[entry].anchors or [])
         origin = events.MemoryImported(
             format=item.format,
-            file=file_label(self._source, item.file),
+            file=item.followed or file_label(self._source, item.file),
             key=entry.key,
             marks=entry.marks,
             source=(match.before or entry).source,
             sheet=entry.sheet,
             former_key=match.before.key if match.before and match.before.key != entry.key else None,
+            follows=bool(item.followed),
+            joined=bool(item.followed) and not self._is_from_file(writer, match, record),
+            finds_more=bool(item.followed) and self._source.is_auto,
         )
-        writer.emit(origin, self.ids[entry])
+        writer.emit(origin, subject)
+
+    def _is_from_file(self, writer: Writer, match: Match, record: Record) -> bool:
+        """Whether a memory is a rule file's line, or a correction of one."""
+        if record.id in self._born_ids or record.is_copy or match.origin not in (None, record.id):
+            return True
+        return is_born_of_import(writer.store, record.id) and record.rule_file is not None
 
     def link(self, entries: Sequence[Entry]) -> None:
         keys = defaultdict(list)
@@ -111,7 +125,9 @@ class Storing:
         if "text" not in moved or old.text == item.text:
             moved -= set() if is_theirs and not match.is_shared else {"state", "valid_to"}
         elif is_theirs and self._view.stands(old) and not match.is_shared:
-            recorded = old.restated(text=item.text, valid_from=writer.now)
+            recorded = old.restated(
+                text=item.text, valid_from=writer.now, applies_to=item.applies_to
+            )
             succession.supersede(writer, old, self._record(writer, entry, recorded))
             moved -= {"valid_from", "worked"}
         else:

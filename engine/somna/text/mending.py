@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from somna.exchange import values
+from somna.text.spaces import plain_spaces
 
 _FENCE = re.compile(r"-{2,}|\.\.\.|[—–]-*")
 _KEY = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s#:"'-][^:]*):""")
@@ -18,10 +18,10 @@ class Mended(NamedTuple):
 
 
 def mend(text: str) -> Mended:
-    if not values.plain_spaces(text[:1000]).lstrip().startswith("---"):
+    if not plain_spaces(text[:1000]).lstrip().startswith("---"):
         return Mended(text, "", [])
     lines = text.split("\n")
-    plain = values.plain_spaces(text).split("\n")
+    plain = plain_spaces(text).split("\n")
     start = next(row for row, line in enumerate(plain) if line.strip()) + 1
     if plain[start - 1].strip() != "---" or not (ends := _end(plain, start)):
         return Mended(text, "", [])
@@ -77,4 +77,4 @@ def _continues(line: str) -> bool:
 
 def _respaced(line: str) -> str:
     """YAML indents with plain spaces only."""
-    return _LEAD.sub(lambda lead: values.plain_spaces(lead[0]), line, count=1)
+    return _LEAD.sub(lambda lead: plain_spaces(lead[0]), line, count=1)
