@@ -180,7 +180,9 @@ def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
     if source := checkout.source(path):
         namesake = Place(path).name == Place(sighting.path).name
         same = source.digest == sighting.digest
-        similarity = likeness(sighting.landmarks, landmarks_of(source, None))
+        held = share_held(sighting.landmarks, source.marks)
+        may_be = same or 2 * held / (1 + held) >= SIMILAR_SURROUNDINGS  # The most that it can be.
+        similarity = likeness(sighting.landmarks, landmarks_of(source, None)) if may_be else 0
         substantial = len(sighting.landmarks) >= FEWEST_LANDMARKS
         if (same and (namesake or substantial)) or (
             substantial and similarity >= (SIMILAR_SURROUNDINGS if namesake else SIMILAR)
@@ -190,6 +192,6 @@ def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
 
 def _folder(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
     namesake = Place(path).name == Place(sighting.path).name
-    similarity = likeness(sighting.landmarks, landmarks(checkout.entries(path) or ()))
+    similarity = likeness(sighting.landmarks, checkout.folder_landmarks(path))
     if similarity >= SIMILAR_SURROUNDINGS and (namesake or len(sighting.landmarks) > 1):
         yield Lead(Place(path), True, namesake + similarity)

@@ -10,7 +10,6 @@ from somna.anchors.quotes import MOST_QUOTES, quotes_in
 from somna.code.checkout import Checkout
 from somna.code.listing import is_environment
 from somna.code.source import Source
-from somna.code.words import landmarks
 from somna.store.events import Quote, Sighting
 from somna.text.places import Place, leaf
 from somna.text.secrets import find_secret
@@ -22,7 +21,7 @@ def sight(checkout: Checkout, place: Place, text: str) -> Sighting:
     """The place must exist."""
     source = checkout.source(place.path)
     if source is None:
-        names = landmarks(checkout.entries(place.path) or ())
+        names = checkout.folder_landmarks(place.path)
         seen = Sighting(path=place.path, kind="folder", landmarks=names)
     elif place.symbol is None:
         seen = _of_file(source, text)

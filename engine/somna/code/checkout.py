@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from somna.code import git, listing
 from somna.code.source import Source
-from somna.code.words import mark
+from somna.code.words import landmarks, mark
 from somna.errors import SomnaError
 from somna.store.doubts import DOUBTS_FILE, DoubtCache
 from somna.store.events import Basis
@@ -44,6 +44,7 @@ class Checkout:
         self.project, self.store_folder = project, project.folder
         self._advance = advance
         self._sources: dict[str, Source | None] = {}
+        self._landmarks: dict[str, tuple[int, ...]] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
         self._reached: dict[tuple[str, str], bool] = {}
 
@@ -65,6 +66,11 @@ class Checkout:
         if not self._is_inside(path) or not os.path.isdir(self.root / path):
             return None
         return sorted(name for name in os.listdir(self.root / path) if name.isprintable())
+
+    def folder_landmarks(self, path: str) -> tuple[int, ...]:
+        if path not in self._landmarks:
+            self._landmarks[path] = landmarks(self.entries(path) or ())
+        return self._landmarks[path]
 
     def exists(self, path: str) -> bool:
         return path in self._unsaved or (self._is_inside(path) and os.path.exists(self.root / path))

@@ -42,6 +42,17 @@ class Grammar:
     def layout(self) -> Query:
         return Query(self._grammar, "\n".join(part[2] for part in self._parts))
 
+    @cached_property
+    def comments(self) -> Query:
+        grammar = self._grammar
+        named = (at for at in range(grammar.node_kind_count) if grammar.node_kind_is_named(at))
+        kinds = {
+            grammar.node_kind_for_id(at) or "" for at in named if grammar.node_kind_is_visible(at)
+        }
+        return Query(
+            grammar, " ".join(f"({kind}) @ignore" for kind in sorted(kinds) if "comment" in kind)
+        )
+
     def parse(self, source: bytes) -> Tree:
         return tree_sitter.Parser(self._grammar).parse(source)
 

@@ -10,7 +10,7 @@ from tree_sitter import Node, QueryCursor, Tree
 
 from somna.code.grammar import grammar_for
 from somna.code.languages import Language
-from somna.code.shape import VERSION, Shape, shape_of
+from somna.code.shape import VERSION, Shape, code_of, shape_of
 from somna.code.words import mark, words_in
 from somna.text.places import leaf
 
@@ -93,6 +93,11 @@ class Outline:
             extents = [*self._counted(last), *self._extents(symbol)] if symbol else [self._root]
             self._shapes[symbol] = shape_of(self.grammar, self._source, extents, last)
         return self._shapes[symbol]
+
+    @cached_property
+    def code(self) -> str:
+        """The whole file, without comments."""
+        return code_of(self.grammar, self._source, self._root)
 
     def digest(self, symbol: str) -> int:
         """Hash a symbol's raw text: a cheaper test for change than its shape."""

@@ -64,6 +64,31 @@ def shape_of(grammar: Grammar, source: bytes, nodes: list[Node], definition: Nod
     return Shape(tokens, reader.weight, "\n".join(parts), reader.names)
 
 
+def code_of(grammar: Grammar, source: bytes, root: Node) -> str:
+    """The `code` of a shape, found without reading each token."""
+    captures = QueryCursor(grammar.layout).captures(root)
+    remarks = {n.id: n for n in captures.get("ignore", ())}
+    remarks |= {n.id: n for n in QueryCursor(grammar.comments).captures(root).get("ignore", ())}
+    tokens = [node for role in _ROLES[:-1] for node in captures.get(role, ())]
+    outermost, end = [], 0
+    for node in sorted((*remarks.values(), *tokens), key=lambda n: (n.start_byte, -n.end_byte)):
+        if node.start_byte >= end:
+            outermost.append(node)
+            end = node.end_byte
+    return _without(
+        source, root, [node for node in outermost if node.id in remarks and node.is_named]
+    )
+
+
+def _without(source: bytes, root: Node, remarks: list[Node]) -> str:
+    cuts = [root.start_byte, *(edge for node in remarks for edge in node.byte_range), root.end_byte]
+    kept = b"".join(source[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
+    line_start = source[root.start_byte - root.start_point.column : root.start_byte]
+    margin = line_start[: len(line_start) - len(line_start.lstrip())]
+    lines = (line.removeprefix(margin).rstrip() for line in kept.split(b"\n"))
+    return b"\n".join(filter(None, lines)).decode(errors="replace")
+
+
 class _Reader:
     def __init__(self, source: bytes, body_start: int) -> None:
         self._source, self._body_start = source, body_start
@@ -80,12 +105,7 @@ class _Reader:
 
     def code(self, root: Node) -> str:
         """The text of the node just read, without comments."""
-        cuts = [root.start_byte, *(e for n in self._remarks for e in n.byte_range), root.end_byte]
-        kept = b"".join(self._source[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-        line_start = self._source[root.start_byte - root.start_point.column : root.start_byte]
-        margin = line_start[: len(line_start) - len(line_start.lstrip())]
-        lines = (line.removeprefix(margin).rstrip() for line in kept.split(b"\n"))
-        return b"\n".join(filter(None, lines)).decode(errors="replace")
+        return _without(self._source, root, self._remarks)
 
     def read(self, root: Node) -> list[str]:
         """Walk without recursion: a long chain of operators is a very deep tree."""

@@ -81,7 +81,7 @@ class Source:
     def code(self, symbol: str | None) -> str:
         """The text of a symbol or of the file, without comments where the language is known."""
         outline = self.outline
+        if outline and symbol:
+            return outline.shape(symbol).code
         # After a syntax error, such as a template's tags, the tree may lack the rest of the file.
-        return (
-            outline.shape(symbol).code if outline and (symbol or not outline.errors) else self.text
-        )
+        return outline.code if outline and not outline.errors else self.text

@@ -10,6 +10,9 @@ the block ends, the vectors are stored, and the new memories are checked for con
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
+from threading import Event, Thread
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -26,6 +29,9 @@ from somna.text.places import Place
 from somna.workspace import Workspace
 from somna.writing import anchoring, binding, clashes, gate
 from somna.writing.anchoring import Held
+
+if TYPE_CHECKING:
+    from somna.encoder.model import Encoder
 
 
 class Draft(msgspec.Struct, eq=False):
@@ -117,13 +123,38 @@ def admitting(
             draft.work = binding.work_for(ws.view, draft.text, draft.anchors, draft.earlier)
     if encoder := None if quick else ws.model.encoder():
         passages = [passage(draft.title, draft.text) for draft in drafts]
-        encoded = encoder.encode_passages(passages, ws.progress("Encoding"))
-        for draft, vector in zip(drafts, encoded, strict=True):
-            draft.vector = vector
+        _encode(
+            encoder, [draft for draft in drafts if draft.vector is None], ws.progress("Encoding")
+        )
         advise_on_model(ws, encoder.files, passages)
     with ws.writing(*stores) as writers:
         yield (admission := Admission(ws.view, writers, basis))
         admission.finish(encoder.files if encoder else None)
+
+
+@contextmanager
+def encoding_meanwhile(ws: Workspace, drafts: Sequence[Draft]) -> Iterator[None]:
+    """Let another core encode, while the block does other slow work. `admitting` does the rest."""
+    encoder, is_over = ws.model.encoder() if drafts[1:] else None, Event()
+
+    def work() -> None:
+        for draft in takewhile(lambda _: not is_over.is_set(), drafts):
+            draft.vector = encoder and encoder.encode_passage(passage(draft.title, draft.text))
+
+    (thread := Thread(target=work if encoder else None, daemon=True)).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+
+
+def _encode(
+    encoder: "Encoder", drafts: Sequence[Draft], advance: Callable[[int, int], None]
+) -> None:
+    encoded = encoder.encode_passages([passage(d.title, d.text) for d in drafts], advance)
+    for draft, vector in zip(drafts, encoded, strict=True):
+        draft.vector = vector
 
 
 def _find_duplicate(view: View, writer: Writer, new: events.MemoryRecorded) -> Record | None:

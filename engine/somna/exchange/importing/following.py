@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from somna.api.base import Scope
 from somna.api.exchange import Import
 from somna.errors import SomnaError
+from somna.rulefiles.stated import stated_in
 from somna.store import arrivals, events, rule_lines
 from somna.store.database import Store
 from somna.workspace import Workspace
@@ -46,7 +47,7 @@ def _due(ws: Workspace, store: Store) -> dict[str, bool]:
     rows = rule_lines.rows(store.db)
     unvetted = arrivals.unvetted_among(store.db, {row.memory for row in rows}) if rows else ()
     followed = {r.file: r.finds_more for r in rows if r.follows and r.memory not in unvetted}
-    behind = ws.view.stated(store).behind if followed else ()
+    behind = stated_in(store, lambda: ws.view.checkout).behind if followed else ()
     due = {file: followed[file] for file in behind if file in followed}
     if store.scope == "project" and any(followed.values()):
         from somna.rulefiles.contents import Contents

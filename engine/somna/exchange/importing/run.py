@@ -19,7 +19,7 @@ from somna.reading.view import View
 from somna.store.records import Tie
 from somna.text.inert import excerpt
 from somna.workspace import Workspace
-from somna.writing.admission import Draft, admitting
+from somna.writing.admission import Draft, admitting, encoding_meanwhile
 from somna.writing.anchoring import Held
 
 _SCOPES: tuple[Scope, ...] = ("user", "project")
@@ -38,11 +38,15 @@ def import_items(
     entries = prepare(source, _placed(ws, source, items, request))
     matches, vanished = _match(ws.view, entries)
     due = [each.entry for each in matches if each.action != "known"]
-    held = _anchors(ws, matches if audits else [each for each in matches if each.action != "known"])
+    drafts = {entry: _draft(entry.item) for entry in entries}
+    with encoding_meanwhile(ws, [drafts[entry] for entry in due if request.apply]):
+        held = _anchors(ws, matches if audits else [m for m in matches if m.action != "known"])
+    for entry, draft in drafts.items():
+        draft.anchors = held.get(entry, [])
     ids = {each.entry: each.record.id for each in matches if each.record}
     is_due = any(m.action != "known" or not m.before or held.get(m.entry) for m in matches)
     if request.apply and is_due:
-        matches, ids = _store(ws, source, entries, due, held)
+        matches, ids = _store(ws, source, entries, due, drafts)
     if request.apply:
         take_over(ws, source)
     return ImportResult(
@@ -54,6 +58,11 @@ def import_items(
         foreign=foreign,
         vanished=vanished,
     )
+
+
+def _draft(item: Item) -> Draft:
+    """A rule's file says on which branches it holds."""
+    return Draft(item.text, item.title, item.scope, everywhere=bool(item.followed))
 
 
 def _anchors(ws: Workspace, matches: Sequence[Match]) -> dict[Entry, Held]:
@@ -127,20 +136,10 @@ def _store(
     source: Source,
     entries: Sequence[Entry],
     due: Sequence[Entry],
-    held: Mapping[Entry, Held],
+    drafts: Mapping[Entry, Draft],
 ) -> tuple[list[Match], dict[Entry, str]]:
     scopes = {entry.item.scope for entry in entries}
     stores = [ws.store_for_writing(scope) for scope in reversed(_SCOPES) if scope in scopes]
-    drafts = {
-        e: Draft(
-            e.item.text,
-            e.item.title,
-            e.item.scope,
-            anchors=held.get(e, []),
-            everywhere=bool(e.item.followed),
-        )
-        for e in entries
-    }
     advance = ws.progress("Storing")
     with admitting(ws, [drafts[entry] for entry in due], *stores) as admission:
         matches, _ = _match(ws.view, entries)  # Another import may have run meanwhile.
