@@ -19,9 +19,11 @@ def nearby_names(text: str, source: Source, symbol: str | None) -> tuple[str, ..
     """
     if not (source.language and (outline := source.outline)):
         return ()
-    shape = outline.shape(symbol)
-    known = set(map(leaf, outline.definitions)) if source.language.is_data else shape.names
-    code = shape.code if symbol else source.text
+    if source.language.is_data:
+        known = set(map(leaf, outline.definitions))
+    else:
+        known = outline.shape(symbol).names if symbol else outline.names
+    code = source.code(symbol) if symbol else source.text
     lines = [line[:LINE_CHARACTERS] for line in code.split("\n", MOST_LINES)[:MOST_LINES]]
     lowered = [line.lower() for line in lines]
     stems = {term.key for term in terms(text[:2000]) if len(term.key) >= SHORTEST_STEM}

@@ -6,6 +6,7 @@ after `;; layout`, tells `shape.py` what a formatter may change.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,7 @@ from tree_sitter import Query, Tree
 from somna.code.languages import Language
 
 QUERIES = Path(__file__).with_name("queries")
+NAME_TYPES = ("identifier", "name", "constant", "variable")  # How the grammars' node types end.
 
 
 class Grammar:
@@ -44,14 +46,21 @@ class Grammar:
 
     @cached_property
     def comments(self) -> Query:
+        return self._of_kinds(lambda kind: "comment" in kind)
+
+    @cached_property
+    def names(self) -> Query:
+        return self._of_kinds(lambda kind: kind.endswith(NAME_TYPES))
+
+    def _of_kinds(self, is_wanted: Callable[[str], bool]) -> Query:
+        """It captures the named nodes of some kinds, as `found`."""
         grammar = self._grammar
-        named = (at for at in range(grammar.node_kind_count) if grammar.node_kind_is_named(at))
         kinds = {
-            grammar.node_kind_for_id(at) or "" for at in named if grammar.node_kind_is_visible(at)
+            grammar.node_kind_for_id(at) or ""
+            for at in range(grammar.node_kind_count)
+            if grammar.node_kind_is_named(at) and grammar.node_kind_is_visible(at)
         }
-        return Query(
-            grammar, " ".join(f"({kind}) @ignore" for kind in sorted(kinds) if "comment" in kind)
-        )
+        return Query(grammar, " ".join(f"({k}) @found" for k in sorted(kinds) if is_wanted(k)))
 
     def parse(self, source: bytes) -> Tree:
         return tree_sitter.Parser(self._grammar).parse(source)

@@ -99,6 +99,13 @@ class Outline:
         """The whole file, without comments."""
         return code_of(self.grammar, self._source, self._root)
 
+    @cached_property
+    def names(self) -> set[str]:
+        """The identifiers of the whole file."""
+        nodes = QueryCursor(self.grammar.names).captures(self._root).get("found", ())
+        spelled = {self._source[n.start_byte : n.end_byte] for n in nodes if not n.child_count}
+        return {name.decode(errors="replace").lstrip("@$") for name in spelled}
+
     def digest(self, symbol: str) -> int:
         """Hash a symbol's raw text: a cheaper test for change than its shape."""
         parts = [*self._counted(self.definitions[symbol].nodes[-1]), *self._extents(symbol)]

@@ -18,13 +18,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node, QueryCursor
 
-from somna.code.grammar import Grammar
+from somna.code.grammar import NAME_TYPES, Grammar
 
 VERSION = 1  # Raise it with any change here, or to a query, that alters a fingerprint.
 
 _OPEN, _CLOSE = "\x01", "\x02"
 _ROLES = ("number", "macro", "string", "bare", "ignore")  # A later one wins.
-_NAME_TYPES = ("identifier", "name", "constant", "variable")  # How the grammars' node types end.
 _SEPARATORS = (",", ";")
 _PUNCTUATION = frozenset([_OPEN, _CLOSE, *"()[]{}.:", "::", "->", "end"])
 _HEX_ESCAPE = re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8})")
@@ -68,7 +67,7 @@ def code_of(grammar: Grammar, source: bytes, root: Node) -> str:
     """The `code` of a shape, found without reading each token."""
     captures = QueryCursor(grammar.layout).captures(root)
     remarks = {n.id: n for n in captures.get("ignore", ())}
-    remarks |= {n.id: n for n in QueryCursor(grammar.comments).captures(root).get("ignore", ())}
+    remarks |= {n.id: n for n in QueryCursor(grammar.comments).captures(root).get("found", ())}
     tokens = [node for role in _ROLES[:-1] for node in captures.get(role, ())]
     outermost, end = [], 0
     for node in sorted((*remarks.values(), *tokens), key=lambda n: (n.start_byte, -n.end_byte)):
@@ -161,7 +160,7 @@ class _Reader:
         if node.child_count:
             return None
         text = self._text(node)
-        if node.type.endswith(_NAME_TYPES):
+        if node.type.endswith(NAME_TYPES):
             self.names.add(text.lstrip("@$"))
         return text if node.is_named else text.strip()
 

@@ -1,13 +1,14 @@
 """Anchor imported memories so that those which the code has left behind are stale at once."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from somna.anchors import targets
+from somna.anchors.claim import Claim
 from somna.anchors.evidence import HARD
 from somna.anchors.sighting import sight
 from somna.anchors.verdicts import judge, times_named
@@ -103,7 +104,7 @@ def _date_back(checkout: Checkout, rules: dict[Entry, Held]) -> None:
         now = anchors[at].sighting
         content = contents[f"{commit}:./{now.path}"]
         old = old_source(now.path, content) if content else None
-        if old and old.digest != now.digest and _has_lost_words(checkout, old, now.place, text):
+        if old and old.digest != now.digest and _may_have_lost(checkout, old, now.place, text):
             then = sight(PastCheckout(checkout, commit, [now.path]), now.place, text)
             evidence = judge(checkout, text, Tie(True, [then])).evidence
             if evidence and evidence.kind in HARD:
@@ -113,17 +114,14 @@ def _date_back(checkout: Checkout, rules: dict[Entry, Held]) -> None:
                 )
 
 
-def _has_lost_words(checkout: Checkout, old: Source, place: Place, text: str) -> bool:
-    """Whether a word or number of a text may have left its place. It spares most of the work."""
-    new, words = checkout.source(place.path), set(re.findall(r"\w+", text))
-    if new is None or (place.symbol and not old.defines(place.symbol)):
+def _may_have_lost(checkout: Checkout, old: Source, place: Place, text: str) -> bool:
+    """Whether a value or name that a text states has become rarer. It spares most of the work."""
+    new, claim = checkout.source(place.path), Claim(text, place)
+    items = claim.stated_in(old.text)
+    if new is None or not items or (place.symbol and not old.defines(place.symbol)):
         return False
-    before, after = (
-        re.findall(r"\w+", each.code(place.symbol) if place.symbol else each.text)
-        for each in (old, new)
-    )
-    lost = Counter(before) - Counter(after)
-    return any(word in words or word.isdigit() for word in lost)
+    before, after = (each.code(place.symbol) if place.symbol else each.text for each in (old, new))
+    return any(before.count(item) > after.count(item) for item in items)
 
 
 def _blame(root: Path, file: Path) -> list[tuple[int, str]]:
