@@ -237,3 +237,14 @@ def test_a_doubt_informs_and_drift_shows_only_in_the_hover(editor, brain, fares,
     assert ("Doubted: Commit" in shown, "Drift: " in shown, "Stale" in shown) == (True, True, False)
     run(editor, actions(editor, uri, span(3, 0, 3, 0), only=["quickfix"])["Verify"])
     editor.diagnostics(uri, 1, 0)
+
+
+def test_an_open_rule_file_is_audited_as_it_is_typed(editor, repo):
+    write(repo, "AGENTS.md", "Be kind.\n")
+    uri = editor.open(str(repo / "AGENTS.md"))
+    editor.diagnostics(uri, 1, 0)
+    editor.edit(uri, 2, text="Be kind.\n\n😀 See HOOKS.md.\n")
+    [found] = editor.diagnostics(uri, 2, 1)
+    assert (found["code"], found["range"]) == ("path", span(2, 7, 2, 15))
+    write(repo, "NOTES.md", "See HOOKS.md.\n")
+    editor.diagnostics(editor.open(str(repo / "NOTES.md")), 1, 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from somna.api.results import Memory, Sharing
 from somna.text.inert import excerpt
-from somna.text.markdown import for_agents
+from somna.text.markdown import for_agents, unfenced
 from somna.text.places import Place
 
 WHOLE_CHARACTERS = 1000  # A memory up to this long is never cut: its end may be a rule's exception.
@@ -23,9 +23,10 @@ _NOTE_STARTS = (
 
 
 def fact_line(memory_id: str, title: str | None, text: str, length: int | None = None) -> str:
-    whole = f"{title}: {text}" if title else text
-    fitting = WHOLE_CHARACTERS if len(whole) <= WHOLE_CHARACTERS else START_CHARACTERS
-    return f"- [{memory_id}] {for_agents(whole, length or fitting)}"
+    lead = f"{title}: " if title else ""
+    line = lead + unfenced(text)
+    fitting = len(line) if len(lead + text) <= WHOLE_CHARACTERS else START_CHARACTERS
+    return f"- [{memory_id}] {for_agents(line, length or fitting)}"
 
 
 def from_passage(passage: str | None, text: str) -> str:

@@ -25,6 +25,7 @@ run test uninstall update upgrade version"""
 class Commands:
     def __init__(self, evidence: Evidence) -> None:
         self._checkout, self._history = evidence.checkout, evidence.history
+        self._evidence = evidence
         self._targets = cache(self._read)
         self._runner_of = cache(runners.runner_of)
 
@@ -68,7 +69,7 @@ class Commands:
     def _may_define(self, path: str, name: str) -> bool:
         """Also by a pattern, or under the prefix that another file includes it with."""
         targets = self._targets(path)
-        if targets is None or name in targets:
+        if targets is None or name in targets or path in self._evidence.unopened:
             return True
         is_included = self._runner_of(path) in ("task", "just", "mise") and "/" in path
         if is_included and name.rpartition(":")[2] in targets:

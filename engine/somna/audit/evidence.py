@@ -4,10 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from somna.audit.history import Edit, History
-from somna.code import listing
+from somna.code import git, listing
 from somna.code.checkout import Checkout
 from somna.rulefiles import names
 from somna.text.places import Place
@@ -41,6 +42,12 @@ class Evidence:
                 for word in words_among(wanted, content):
                     self._holders[word].append(path)
             advance(done, len(checkout.files))
+
+    @cached_property
+    def unopened(self) -> set[str]:
+        """Submodules, and the files outside a sparse checkout."""
+        listed = git.paths(self.checkout.root, "ls-files", "-z", "-t", "--stage") or []
+        return {e.partition("\t")[2] for e in listed if e.startswith("S") or e[2:8] == "160000"}
 
     def files_with(self, word: str) -> list[str]:
         return self._holders.get(word.encode(), [])

@@ -160,12 +160,7 @@ class Paths:
         """What lies in a submodule, or outside a sparse checkout, is taken to be there."""
         parts = path.split("/")
         above = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
-        return self._checkout.exists(path) or any(each in self._unopened for each in above)
-
-    @cached_property
-    def _unopened(self) -> set[str]:
-        listed = git.paths(self._checkout.root, "ls-files", "-z", "-t", "--stage") or []
-        return {e.partition("\t")[2] for e in listed if e.startswith("S") or e[2:8] == "160000"}
+        return self._checkout.exists(path) or any(each in self._evidence.unopened for each in above)
 
     def _matching(self, bases: Sequence[str], name: str, index: dict[str, list[str]]) -> list[str]:
         """Those that the name spells out come first."""
@@ -182,7 +177,7 @@ class Paths:
 
     @cached_property
     def _present(self) -> dict[str, list[str]]:
-        files = {*self._checkout.files} - (self._deleted_now - self._unopened)
+        files = {*self._checkout.files} - (self._deleted_now - self._evidence.unopened)
         return _by_name([*files, *self._checkout.folders - self._deleted_now], stems=True)
 
     @cached_property

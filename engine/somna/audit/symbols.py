@@ -9,7 +9,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from rapidfuzz import fuzz, process
@@ -35,6 +35,7 @@ MOST_RULE_VERSIONS = 200
 MOST_FILES = 4  # Whose history is searched for one name.
 ALIKE = 70
 
+_PART = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z]{4,}")
 _GO_LIBRARY = (
     "bytes context errors exec filepath fmt http log slices slog sort strings sync testing"
 )
@@ -53,6 +54,15 @@ class Symbols:
 
     def judge(self, reference: Reference, files: Sequence[str]) -> Dead | None:
         """`files` are the source files that its line names."""
+        dead = self._verdict(reference, files)
+        return None if dead and self._is_partial else dead
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        """Any name may be in the code that is not checked out."""
+        return any(map(_is_source, self._evidence.checkout.missing(self._evidence.unopened)))
+
+    def _verdict(self, reference: Reference, files: Sequence[str]) -> Dead | None:
         for word in _telling(reference):
             if (dead := self._removed(word)) and self._is_meant(reference, word, dead):
                 return dead
@@ -125,11 +135,13 @@ class Symbols:
         before, after = self._history.sides(edit)
         old, new = (set(parts_of(side.decode(errors="replace"))) for side in (before, after))
         still = set(parts_of(self._evidence.content(edit.path).decode(errors="replace")))
-        near = process.extract(word, sorted((new - old) & still), scorer=fuzz.ratio, limit=3)
-        alike = (
-            n for n, score, _ in near if score >= ALIKE and n[0].isupper() == word[0].isupper()
-        )
-        return next((name for name in alike if declares(after, name)), None)
+        parts = set(_PART.findall(word))
+        near = process.extract(word, sorted((new - old) & still), scorer=fuzz.ratio, limit=5)
+        heirs = [
+            (n, s) for n, s, _ in near if n[0].isupper() == word[0].isupper() and declares(after, n)
+        ]
+        is_alone = len(heirs) == 1 and not parts.isdisjoint(_PART.findall(heirs[0][0]))
+        return heirs[0][0] if heirs and (is_alone or heirs[0][1] >= ALIKE) else None
 
     def _search_past(self, wanted: set[bytes]) -> dict[bytes, list[str]]:
         """The files that once declared each of these words, as far as the budget allows."""

@@ -24,6 +24,7 @@ SPARE_CANDIDATES = 40
 MOST_MISFITS = 5  # After so many lines that are too long, the budget counts as spent.
 ALIKE = 0.6  # Of two texts that share more of their words than this, one goes last.
 MOST_OF_A_THEME = 2
+MOST_OF_A_HEADING = 4  # Of a rule file.
 
 
 class Choice(NamedTuple):
@@ -97,8 +98,10 @@ def _varied(candidates: Sequence[Located], stores: Sequence[Store]) -> Iterator[
     later = []
     for memory in candidates:
         words = set(re.findall(r"\w+", memory.record.text[:400].casefold()))
-        theme = theme_of.get(memory.record.id) if not memory.record.rule_file else None
-        is_more_of_the_same = (theme and of_theme[theme] >= MOST_OF_A_THEME) or any(
+        is_rule = memory.record.rule_file is not None
+        theme = memory.record.title if is_rule else theme_of.get(memory.record.id)
+        most = MOST_OF_A_HEADING if is_rule else MOST_OF_A_THEME
+        is_more_of_the_same = (theme and of_theme[theme] >= most) or any(
             len(words & other) > ALIKE * len(words | other) for other in seen
         )
         if is_more_of_the_same and not memory.record.pinned:

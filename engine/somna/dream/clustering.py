@@ -10,6 +10,7 @@ from somna.dream.neighbourhood import Near, Neighbourhood
 from somna.dream.steps import Step
 from somna.store import events, themes
 from somna.store.connection import Connection
+from somna.store.records import Record
 
 MOST_MEMBERS = 40
 FRIENDS_TO_JOIN = 2  # Or to found a theme, which so has at least three members.
@@ -19,9 +20,9 @@ def gather(db: Connection, hood: Neighbourhood) -> tuple[list[Step], dict[str, s
     """The steps, and the theme that each memory has once they are taken."""
     theme_of = themes.of_memories(db, list(hood.records))
     friends = {
-        memory_id: [each for each in near if not each.record.dormant]
+        memory_id: [each for each in near if _can_join(each.record)]
         for memory_id, near in hood.near.items()
-        if memory_id not in theme_of and not hood.records[memory_id].dormant
+        if memory_id not in theme_of and _can_join(hood.records[memory_id])
     }
     known = {theme for theme in theme_of.values() if theme}
     sizes = Counter({theme: len(ids) for theme, ids in themes.members(db, known).items()})
@@ -57,6 +58,11 @@ def gather(db: Connection, hood: Neighbourhood) -> tuple[list[Step], dict[str, s
         if (ids := tuple(i for i in new if hood.records[i].private == private))
     ]
     return steps, theme_of
+
+
+def _can_join(record: Record) -> bool:
+    """A rule file's lines have its headings for themes."""
+    return not (record.dormant or record.is_copy)
 
 
 def _sharing_a_word(hood: Neighbourhood, own: frozenset[str], circle: list[Near]) -> list[Near]:

@@ -14,7 +14,7 @@ from somna.text import frontmatter
 from somna.text.mending import mend
 from somna.text.secrets import find_secret
 
-LONGEST_SINGLE_RULE = 2400  # Characters. A Cursor rule up to this long is one memory.
+LONGEST_SINGLE_RULE = 1000  # Characters. A Cursor rule up to this long is one memory.
 LEFT_OUT = "[a line with a secret]"
 
 _MARKER = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)?")
@@ -42,8 +42,9 @@ def read(path: str, text: str, folder: str = "") -> RuleFile:
     odd = (number for number, line in enumerate(body.split("\n"), 1) if "\ufffd" in line)
     warnings |= dict.fromkeys(odd, "A byte that is not UTF-8 text was read as \ufffd.")
     is_cursors = path.lower().endswith(".mdc")
-    is_single = is_cursors and len(body.strip()) <= LONGEST_SINGLE_RULE
-    rules = _single(body, properties) if is_single else split(body)
+    rules = list(split(body))
+    is_single = is_cursors and (len(rules) < 2 or len(body.strip()) <= LONGEST_SINGLE_RULE)
+    rules = list(_single(body, properties)) if is_single else rules
     return RuleFile(
         rules=[rule for rule in rules if rule.text != rule.lead + LEFT_OUT],
         scope=scopes.scope_of(folder, properties, is_on_request=is_cursors),

@@ -32,7 +32,11 @@ _RULES = re.compile(
     r"(?i)\b(?:rules|principles|guidelines|conventions|gotchas|pitfalls|practices|notes|tips)\b"
 )
 _NEXT_STEP = re.compile(r"(?i)[*_]*(?:then|next|finally|afterwards|\w+ \d+[*_]*[:.)])(?!\w)")
-_TERM = re.compile(r"[-*+] +[*`\[]{1,3}[\w@.-]*[/.][^\s`*\]]*[*`\]]{1,3}(?:\(\S*\))? ?[-–—:(]")
+# An entry of a glossary: a piece of code or a path, alone or before its description.
+_TERM = re.compile(
+    r"(?:[*\[]{0,2}`[^`\n]+`[*\]]{0,2}|[*\[]{0,2}[\w@.-]*[/.]\w[^\s*\]]*[*\]]{0,2})(?:\(\S*\))?"
+    r"(?: ?[-–—:(/]|$)"
+)
 _ODD_SPACE = re.compile(r"(?m)^[^\w\n]{1,40}|^\d+[.)][^\w\n]")
 
 
@@ -145,7 +149,7 @@ def _are_rules(
         return False
     if block.type == "ordered_list":
         return bool(_RULES.search(lead or next(reversed(headings.values()), "")))
-    terms = sum(bool(_TERM.match(item.text.lstrip())) for item in items)
+    terms = sum(bool(_TERM.match(_unbulleted(item.text))) for item in items)
     return terms < max(SHORTEST_GLOSSARY, 0.7 * len(items))
 
 

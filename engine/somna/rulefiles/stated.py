@@ -90,7 +90,11 @@ def _rewordings(
     said = contents.read(file)
     new = [r for r in (said.rules if said else ()) if key_of(file, r.text, r.title) not in known]
     records = catalog.by_ids(store.db, gone).values() if new else ()
-    for record in sorted(records, key=lambda record: record.counter, reverse=True):
-        for place in rewordings(record.text, [rule.text for rule in new]):
-            yield record.id, new.pop(place)
-            break
+    waiting = sorted(records, key=lambda record: record.counter, reverse=True)
+    for loosely in (False, True):
+        for record in list(waiting):
+            for place in rewordings(record.text, [rule.text for rule in new], loosely=loosely):
+                if not loosely or new[place].title == record.title:
+                    waiting.remove(record)
+                    yield record.id, new.pop(place)
+                    break

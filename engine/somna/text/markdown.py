@@ -9,6 +9,7 @@ FACT_LINE = r" {0,3}[-*+] +\\?\[(\d[0-9a-z]{9})\\?\] "  # As in a rule file, up 
 _SIGNS = frozenset("`<\\@]")
 # A whole code span is inert as it is. An underscore inside a word emphasises nothing.
 _ACTIVE = r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])"
+_FENCED = r"(?ms)^[ \t]*(`{3,}+|~{3,}+)[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)"
 _RULE = r"^[=-](?=[ =-]*$)|^>"  # It would make a heading of the line above, or nest.
 
 
@@ -23,6 +24,16 @@ def quote(text: str, length: int, most_lines: int) -> str:
     more = ["…"] if len(text) > length or len(lines) > most_lines else []
     shown = (re.sub(_RULE, r"\\\g<0>", inline(line, length)) for line in lines[:most_lines])
     return "  \n".join(f"> {line}" for line in (*shown, *more))
+
+
+def unfenced(text: str) -> str:
+    """Each line of a code block as a span. On one line, a comment would swallow the rest."""
+
+    def spans(block: re.Match[str]) -> str:
+        lines = (" ".join(line.replace("`", "'").split()) for line in block[2].split("\n"))
+        return "; ".join(f"`{line}`" for line in lines if line)
+
+    return re.sub(_FENCED, spans, text) if "```" in text or "~~~" in text else text
 
 
 def for_agents(text: str, length: int) -> str:

@@ -71,6 +71,8 @@ def _common(source: Source, file: Path, said: reading.RuleFile) -> Item:
         given = {k: v for k, v in item.fields.items() if k not in ("alwaysApply", "description")}
         item = describe(source, Item(text="", file=file, within=file, format=CURSOR), given)
         item.key, item.names = None, [file.stem]
+        if said.rules[1:] and (about := said.properties.get("description")):
+            item.fields["description"] = about
     item.applies_to, item.pinned = said.scope, item.pinned or said.is_pinned
     item.private |= privacy.in_front_matter(said.front_matter) or privacy.in_prose(
         prose_of(said.body)

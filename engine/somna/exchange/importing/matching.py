@@ -210,7 +210,13 @@ def _pair_rewordings(view: View, origins: Origins, matches: Sequence[Match]) -> 
             gone[key] = record
         elif record and view.state(record) == "elsewhere" and before.file in stated.behind:
             deleted.append(record.id)
-    for pair in (_rewording, _same_section):
+
+    def as_edited(old: Record, candidates: Sequence[Match]) -> Match | None:
+        """A followed rule, as readers are given it already."""
+        rule = stated.reworded.get(old.id)
+        return rule and next((m for m in candidates if m.entry.item.text == rule.text), None)
+
+    for pair in (as_edited, _rewording, _same_section):
         for key, record in sorted(gone.items(), key=lambda each: not view.shows(each[1])):
             candidates = new[origins.by_key[key][1].sheet]
             if best := pair(record, candidates):
