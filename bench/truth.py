@@ -49,8 +49,10 @@ class Replay:
         new = [NewMemory(f["text"], kind=f["kind"], cites=f["cites"]) for f in facts]
         ids = brain.remember_many(new).ids
         self.names = {memory_id: fact["id"] for memory_id, fact in zip(ids, facts, strict=True)}
+        self.rules: dict[Path, bytes] = {}
         for path in filter(RULE_FILES.fullmatch, _git_lines(self.root, "ls-files")):
             if not (self.root / path).is_symlink():
+                self.rules[self.root / path] = (self.root / path).read_bytes()
                 for item in brain.import_(path, apply=True).items:
                     self.names.setdefault(item.id or "", f"{path}:{item.line}")
         self.memories = brain.list(limit=10**6).memories
@@ -63,7 +65,8 @@ class Replay:
     def flags(self) -> Iterator[Flag]:
         for step, commit in enumerate(self.commits):
             if step != AT_START:
-                git(self.root, "checkout", "-q", "--detach", commit)
+                git(self.root, "checkout", "-qf", "--detach", commit)
+                self._keep_rules()
             result = self.brain.check()
             flagged = {memory.id for memory in (*result.memories, *result.doubted)}
             for memory_id in self.false_since.keys() - flagged:
@@ -75,6 +78,13 @@ class Replay:
                 yield self._settle("alarm", memory, step, memory.anchors[0].reason or "")
             for memory in result.doubted:
                 yield self._settle("doubt", memory, step, memory.doubts[0].reason)
+
+    def _keep_rules(self) -> None:
+        """The labels are of the rules as they were, and Somna would follow their edits."""
+        for file, content in self.rules.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.unlink(missing_ok=True)
+            file.write_bytes(content)
 
     def _settle(self, level: str, memory: Memory, step: int, reason: str) -> Flag:
         since = self.false_since.get(memory.id)

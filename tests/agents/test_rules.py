@@ -38,6 +38,8 @@ def actions(result):
 
 
 def test_init_makes_one_block_that_the_other_hosts_import(somna, repo):
+    for host in (".claude", ".gemini"):
+        (repo / host).mkdir()
     somna("init")
     assert ORDERS in agents(repo)
     assert estimate_tokens(agents(repo)) <= 250
@@ -68,8 +70,8 @@ def test_the_users_bytes_and_mode_survive(brain, repo, name, content):
 @given(st.lists(st.sampled_from(["a", "\n", "\r\n", "```", "~~~\n", " ", f"\n{END}\n", "\u2028"])))
 def test_any_text_takes_one_block_and_gives_it_back(parts):
     text = "".join(parts)
-    once = Page(text).with_block(["x"])
-    assert Page(once).with_block(["x"]) == once
+    once = Page(text).with_block(["@AGENTS.md"])
+    assert Page(once).with_block(["@AGENTS.md"]) == once
     assert Page(once).without_block() == text
 
 

@@ -35,7 +35,9 @@ def test_the_guides_commands_run(repo, tmp_path, monkeypatch):
     assert "Corrected" in done.stdout
 
 
-@pytest.mark.parametrize("name", ["../README.md", "anchors.md", "branches.md", "dreaming.md"])
+@pytest.mark.parametrize(
+    "name", ["../README.md", "anchors.md", "branches.md", "dreaming.md", "rules.md"]
+)
 def test_a_console_shows_what_is_printed(with_encoder, repo, name):
     def plain(text):
         return re.sub(r"\b\d[0-9a-z]{9}\b|\d{4}-\d\d-\d\d", "*", text)

@@ -93,7 +93,7 @@ def test_rules_are_judged_against_the_code_as_it_was_when_they_were_written(brai
     commit(repo)
     reasons = [item.stale for item in brain.import_("CLAUDE.md").items]
     assert "says `3`" in reasons[0]
-    assert "`load_cart` is not in shop.py" in reasons[1]
+    assert "`load_cart` was removed from shop.py" in reasons[1]
     assert reasons[2:] == [None, None]
     brain.import_("CLAUDE.md", apply=True)
     assert [memory.stale for memory in live(brain)] == [True, True, False, False]

@@ -136,8 +136,8 @@ def test_with_nothing_to_go_by_nothing_is_replaced(brain, repo):
         "UPDATE memories SET record = CAST(replace(record, 'Job7 ', 'Job8 ') AS BLOB)",
         "INSERT INTO memories SELECT 999, 'x', standing, kind, pinned, disputed, valid_from,"
         " replaced_at, expires_at, recorded_at, changed_at, counter, session, dormant, woken_at,"
-        " checksum, worth, private, status, due, assignee, timed, branch, work, record"
-        " FROM memories LIMIT 1",
+        " checksum, worth, private, status, due, assignee, timed, branch, work, applies_to,"
+        " record FROM memories LIMIT 1",
         "DELETE FROM postings WHERE key = 7 AND term = 'run'",
         "UPDATE postings SET key = 999 WHERE key = 7",
     ],

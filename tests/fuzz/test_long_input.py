@@ -124,7 +124,7 @@ def test_front_matter():
 
 def test_a_rule_file():
     assert Page(run_of("<!--")).prose == run_of("<!--")
-    theirs = "a\n" * 100_000
+    theirs = "zz\n" * 100_000
     assert Page(f"{BEGIN}\n{theirs}{END}\n").without_block() == theirs
 
 

@@ -12,6 +12,7 @@ from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.formats.vocabulary import describe, prose_of
 from somna.rulefiles import names, reading, scopes
+from somna.rulefiles.block import is_only_block
 from somna.rulefiles.contents import read_text
 from somna.rulefiles.finding import imports_in
 from somna.rulefiles.kinds import classify
@@ -49,6 +50,8 @@ def read(source: Source, file: Path, owner: str | None = None) -> Iterator[Item]
     for other in () if owner else imports_in(text, by_block=False):
         if not names.identify(Path(other).name):
             source.warn(file, None, f"It loads {excerpt(other)}. Import that by name.")
+    if file.suffix.lower() == ".mdc" and not (said.rules or is_only_block(text)):
+        source.skip(file, None, "It has no text.")
     common = _common(source, file, said)
     common.private |= names.is_private(label) or (is_inside and label not in source.listed)
     if own:
