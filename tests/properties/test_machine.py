@@ -39,7 +39,8 @@ HARMLESS = {
     **{name: {"id": None} for name in ("show", "why", "neighbours")},
     **{
         name: {}
-        for name in """audit check affected ingest index review journal themes growth titles revision
+        for name in """audit check affected ingest index review journal themes growth titles
+            revision
         groups log ready tasks work projects brief export sessions backup synonyms suggestSynonyms
         checkSynonyms pruneProjects doctor init status rebuild recover dream""".split()  # noqa: SIM905
     },

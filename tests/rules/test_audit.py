@@ -15,6 +15,8 @@ BEFORE = {
     "package.json": '{"scripts": {"e2e": "playwright", "dev": "vite"}}',
     "docs/guide.md": "# Guide\n\n## Setting up\n\n## Old part\n",
     "app.json": "{}",
+    ".env.example": "PORT=\n",
+    "lib/invoice.rb": "class Invoice\nend\n",
     "src/read.py": 'open("app.json")\n',
     ".gitignore": "dist/\n",
 }
@@ -22,7 +24,7 @@ AFTER = {
     "internal/config/config.go": "package config\n\nfunc Load() {}\n",
     "src/server.ts": "export class McpServer {\n  add(tool: string) {\n    run(tool);\n  }\n}\n",
     "src/fares.py": "def import_rates():\n    return 1\n\n\ndef ride_fare():\n    return 2\n",
-    "Makefile": "test:\n\tgo test ./...\n\nlint:\n\tvet\n",
+    "Makefile": "test:\n\tgo test ./...\nlint:\n\tvet\n%-image:\n\tgo\nA = one two\n$(A):\n\tgo\n",
     "package.json": '{"scripts": {"dev": "vite"}}',
     "docs/guide.md": "# Guide\n\n## Setting up\n",
 }
@@ -36,7 +38,7 @@ def tidied(repo):
     commit(repo)
     for name, content in AFTER.items():
         write(repo, name, content)
-    git(repo, "rm", "-qr", "internal/old", "scripts", "app.json")
+    git(repo, "rm", "-qr", "internal/old", "scripts", "app.json", ".env.example", "lib")
     git(repo, "mv", "src/auth_util.py", "src/auth.py")
     commit(repo, "Tidy up")
     return git(repo, "rev-parse", "HEAD").strip()
@@ -60,6 +62,10 @@ REMOVED = [
     ("Tokens are in auth_util.py:12.", "path", "auth_util.py", "src/auth.py"),
     ("| Seed | `./scripts/seed.sh --all` |\n|-|-|", "path", "./scripts/seed.sh", None),
     ("All are in `scripts/*.sh`.", "path", "scripts/*.sh", None),
+    ("Run `make lint unit`.", "command", "make unit", "make test"),
+    ("Run `python -m src.auth_util`.", "path", "src/auth_util", "src/auth.py"),
+    ("Copy `.env.example`.", "path", ".env.example", None),
+    ("An `Invoice` is final.", "symbol", "Invoice", None),
     ("Run `make unit`.", "command", "make unit", "make test"),
     ("```\ncd web && pnpm --filter a e2e\n```", "command", "pnpm e2e", None),
     ("Read [it](docs/guide.md#old-part).", "link", "docs/guide.md#old-part", None),
@@ -106,6 +112,7 @@ def test_what_is_alive_invented_or_foreign_is_not(audit, tidied):
     rules = """\
 - `fares.py`, `config/config.go`, `src/fares`, `ride_fare()` and `config.Load` exist.
 - Run `make lint`, `npm run dev`, `pnpm install` and `pnpm vitest`. Then make sure it works.
+- Run `make web-image` and `make two`.
 - Never use `sync_rates`. `make unit` was removed. Use `ride_fare` instead of `src/auth_util.py`.
 - Create `src/widgets.py`, e.g. from `src/base.py`. Name it `src/<name>.py` or `src/my_thing.py`.
 - The bundle is `dist/app.js`, and the program reads `app.json` or `~/.config/shop.toml`.
@@ -148,6 +155,14 @@ def test_only_rules_for_the_same_code_can_contradict(audit):
     [finding] = audit("# Rules\n- Use npm to install packages.", "CLAUDE.md")
     assert (finding.kind, finding.file, finding.line) == ("contradiction", "CLAUDE.md", 2)
     assert finding.reference == "AGENTS.md:1"
+
+
+def test_a_denial_contradicts_only_a_rule_in_like_words(audit):
+    audit(
+        "- Use pnpm, never npm.\n- Run `bin/dev`, which starts the Rails server and the watchers."
+    )
+    found = audit("- Use npm, never pnpm.\n- Do not run `rails server` in answers.", "CLAUDE.md")
+    assert [(finding.kind, finding.line) for finding in found] == [("contradiction", 1)]
 
 
 def test_text_past_a_host_s_limit_is_found(audit, brain, repo):

@@ -218,3 +218,27 @@ def test_an_untrusted_clone_cannot_end_a_memory_by_tying_it_to_a_file(tmp_path):
         bob.sync()
         ann.sync()
         assert state_of(ann, new) == "live"
+
+
+def test_what_was_decided_of_a_rule_moves_with_its_folder(brain, repo, bring):
+    rules = "- The port is 8080.\n- Log it.\n- The host is okapi.\n- Be kind.\n"
+    port, log, host, kind = (item.id for item in bring({"web/AGENTS.md": rules}).items)
+    brain.correct(port, "The port is 7070.")
+    brain.forget(log)
+    brain.update(host, private=True)
+    brain.pin(kind)
+    (repo / "web").rename(repo / "site")
+    session(brain)
+    assert {(m.text, m.private, m.pinned, *m.applies_to) for m in brain.list().memories} == {
+        ("The port is 7070.", False, False, "site/"),
+        ("The host is okapi.", True, False, "site/"),
+        ("Be kind.", False, True, "site/"),
+    }
+
+
+def test_a_rule_that_a_rollback_spares_keeps_its_latest_wording(brain, repo, first):
+    brain.pin(first)
+    write(repo, "AGENTS.md", RULES.replace(THREE, FIVE))
+    session(brain)
+    assert list(brain.rollback().kept) == [first]
+    assert live(brain) == [FIVE]

@@ -25,6 +25,9 @@ def rules_of(text):
         "- First pause writes.\n- Then delete the old primary.",
         "1. Pause:\n\n```sh\ndb pause\n```\n\nWait for it.\n\n2. Delete:\n\n```sh\ndb drop\n```",
         "1. Pause writes\n- and tell support",
+        "Paso 1: Pausar.\n\nPaso 2: Promover.\n\nPaso 3: Borrar.",
+        "First, pause writes.\n\n```sh\ndb pause\n```\n\nFinally delete the old primary.",
+        "### 1. Tag it\n\nRun git tag.\n\n### 2. Drop staging\n\n- Drop it entirely.",
     ],
 )
 def test_steps_stay_together(steps):
@@ -179,3 +182,8 @@ def test_a_file_that_git_does_not_export_can_be_named(brain, repo, bring):
     commit(repo)
     write(repo, "tests/gen.py", "SEED = 8\n")
     assert "says `7`" in bring().items[0].stale
+
+
+def test_a_private_element_hides_the_rules_that_it_touches(brain, bring):
+    bring({"CLAUDE.md": "- Use <private>lemur</private>.\n- Use tabs.\n\n<private>\n\n- Port 81."})
+    assert [memory.private for memory in brain.list().memories[::-1]] == [True, False, True]

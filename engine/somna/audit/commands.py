@@ -47,6 +47,7 @@ class Commands:
             lambda path, content: name in (_parsed(path, content) or ()),
         )
         is_sure = is_target and bool(files) and not (reference.is_example or program == "bun")
+        is_sure = is_sure and not any(self._may_generate(path, name) for path in files)
         if not (removal or is_sure):
             return None
         known = {each for path in files for each in self._targets(path) or ()}
@@ -78,8 +79,15 @@ class Commands:
             r"(?m)^[ \"']*([\w:.-]*(?:[%*]|\$\(\w+\))[\w:.-]*)[\"']?:(?!=)", self._text(path)
         )
         return any(
-            fnmatchcase(name, re.sub(r"%|\$\(\w+\)", "*", p)) for p in patterns if p[0].isalpha()
+            fnmatchcase(name, re.sub(r"%|\$\(\w+\)", "*", p))
+            for p in patterns
+            if p[0] != "$" and p.strip("%*")
         )
+
+    def _may_generate(self, path: str, name: str) -> bool:
+        """By a rule for any target, or for those that a variable lists."""
+        pattern = rf"(?m)^%:|^[^#\n]*=.*(?<![\w-]){re.escape(name)}(?![\w-])"
+        return self._runner_of(path) == "make" and bool(re.search(pattern, self._text(path)))
 
     def _text(self, path: str) -> str:
         return text_of(self._checkout, path)

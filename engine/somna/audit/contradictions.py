@@ -61,6 +61,5 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
 def _clash(first: str, second: str, read: Reader) -> Clash | None:
     """A denial is weak evidence, so it counts only between two rules that are worded alike."""
     clash = compare(first, second, None, read)
-    return (
-        clash if clash is None or all(clash) else compare(first, second, None, read, together=True)
-    )
+    one, other = (set(re.findall(r"\w+", each.lower())) - STOPWORDS for each in (first, second))
+    return clash if clash and (all(clash) or len(one & other) >= len(one | other) / 2) else None

@@ -73,7 +73,10 @@ class Paths:
             return self._left_behind(file, bases, name)
         tail = _tail(name)
         is_bare = "/" not in tail
-        gone = next(iter(self._matching(bases, name, self._gone)), None)
+        once = self._matching(bases, name, self._gone)
+        gone = next(
+            (path for path in once if not is_bare or "*" in tail or path.endswith(tail)), None
+        )
         if (is_bare or not gone) and self._is_named_in_code(tail):
             return None
         if gone and not (
@@ -178,7 +181,7 @@ class Paths:
     @cached_property
     def _present(self) -> dict[str, list[str]]:
         files = {*self._checkout.files} - (self._deleted_now - self._evidence.unopened)
-        return _by_name([*files, *self._checkout.folders - self._deleted_now], stems=True)
+        return _by_name([*files, *self._checkout.folders - self._deleted_now])
 
     @cached_property
     def _deleted_now(self) -> set[str]:
@@ -187,7 +190,7 @@ class Paths:
     @cached_property
     def _gone(self) -> dict[str, list[str]]:
         own = (path for path in self._history.deletions if not is_foreign(path))
-        return _by_name(own, stems=False)
+        return _by_name(own)
 
     def _is_named_in_code(self, tail: str) -> bool:
         """Then it is a file that the program reads or writes, or no file at all."""
@@ -245,11 +248,11 @@ def _joined(bases: Sequence[str], name: str) -> list[str]:
     return [path for path in dict.fromkeys(paths) if not path.startswith("..")]
 
 
-def _by_name(paths: Iterable[str], *, stems: bool) -> dict[str, list[str]]:
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
     found = defaultdict(list)
     for path in paths:
         name = posixpath.basename(path)
-        for each in {name, name.rpartition(".")[0] if stems else ""} - {""}:
+        for each in {name, name.rpartition(".")[0]} - {""}:
             found[each].append(path)
     return found
 

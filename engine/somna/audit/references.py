@@ -27,6 +27,8 @@ _TARGET = re.compile(
     r"((?: +(?:(?:-[CFwf]|--filter|--dir|--prefix|--cwd|workspace) +\S+|-\S+|\w+=\S+))*)"
     r"(?: +(run|run-script|task))?(?: +-\S+)* +([A-Za-z](?:[\w:./-]*\w)?)(?![\w<{$*=]|[:/-]\S)"
 )
+_MORE_TARGETS = re.compile(r"(?: [a-z][\w-]*(?!\S))+")
+_MODULE = re.compile(r"\bpython3? -m (\w+(?:\.\w+)+)")
 # What an example declares is its own.
 _DECLARED = re.compile(r"\b(?:type|class|def|func|fn|const|let|var|function) (\w+)")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?;])\s")
@@ -38,12 +40,12 @@ _DENIAL = re.compile(
 )
 _REFUSAL = re.compile(r"(?i)(?:n['’]t|\b(?:no|not|never|avoid|instead of|rather than))\b[^,:—–]*$")
 _EXAMPLE = re.compile(
-    r"(?i)\be\.g\b|\b(?:examples?|such as|like|create\w*|add|new|generate[sd]?|named|naming|copy"
+    r"(?i)\be\.g\b|\b(?:examples?|such as|like|create\w*|add|new|generate[sd]?|named|naming"
     r"|write|save[sd]?|outputs?|if|optional|bad|good|wrong|pattern)\b|[❌✅→]"
 )
 _ELSEWHERE = re.compile(r"(?i)\b(?:that|other|another|separate|upstream|their) (?:repo|project)")
 _PLACEHOLDER = re.compile(
-    r"(?i:path/to|(?<![a-z])(?:foo|bar|baz|xxx+|xyz|abc|your|my|new|some|name|example|sample|file)"
+    r"(?i:path/to|(?<![a-z.])(?:foo|bar|baz|xxx+|xyz|abc|your|my|new|some|name|example|sample|file)"
     r"(?![a-z]))|(?:My|Your|Foo|New|Some|Example)[A-Z]|[a-z](?:Name|Here)\w*\.|[_-]0*[12]\.|\.\.\.|YYYY|NNN"
 )
 
@@ -156,7 +158,12 @@ def _in_code(code: str, line: int, setting: Setting) -> Iterator[Reference]:
         if re.search(r"(?:^|[$>;|(&]|=\S*|\b(?:run|exec|--))\s*$", code[: run.start()][-80:]):
             detail = " ".join(filter(None, (run[1], run[3])))
             yield _made("command", run[4], line, setting)._replace(detail=detail)
+            more = _MORE_TARGETS.match(code, run.end()) if run[1] == "make" else None
+            for name in more[0].split() if more else ():
+                yield _made("command", name, line, setting)._replace(detail=detail, is_example=True)
             code = code[: run.start(4)] + " " * len(run[4]) + code[run.end(4) :]
+    for module in _MODULE.findall(code):
+        yield _made("path", module.replace(".", "/"), line, "shell")._replace(is_example=True)
     is_alone = setting == "span" and " " not in code.partition("(")[0]
     for word in _WORD.finditer(code):
         is_start = not code[: word.start()].strip("*&@")

@@ -189,8 +189,12 @@ class Symbols:
 def _telling(reference: Reference) -> list[str]:
     """The words of a name that cannot be plain English."""
     parts = parts_of(reference.name)
-    is_marked = reference.setting == "span" and len(parts) == 1 and reference.detail
-    return [word for word in parts if is_marked or _is_compound(word)]
+    is_called = len(parts) == 1 and reference.detail
+    return [
+        word
+        for word in parts
+        if _is_compound(word) or (reference.setting == "span" and (is_called or word.istitle()))
+    ]
 
 
 def _is_compound(word: str) -> bool:

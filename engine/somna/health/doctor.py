@@ -19,7 +19,8 @@ from somna.reading import current
 from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.recall import advice
-from somna.store import catalog, connection, erasure, held, remotes, vectors
+from somna.rulefiles.names import identify
+from somna.store import catalog, connection, erasure, held, remotes, rule_lines, vectors
 from somna.store.database import Store
 from somna.workspace import Workspace
 
@@ -118,6 +119,13 @@ def _encoder(ws: Workspace) -> Check:
 
 
 def _rule_files(ws: Workspace) -> Iterator[Check]:
+    rows = (row for store in ws.stores("project") for row in rule_lines.rows(store.db))
+    copied = {row.file for row in rows if not (row.follows or row.joined) and identify(row.file)}
+    if copied := {file for file in copied if ws.view.checkout.exists(file)}:
+        detail = f"Rules were copied once, and do not follow {', '.join(sorted(copied)[:5])}."
+        yield Check(
+            name="rule files", state="warning", detail=detail, fix="somna import auto --apply"
+        )
     files = export(ws, Export(dry_run=True)).files
     for file in files:
         if file.reason:

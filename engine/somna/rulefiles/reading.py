@@ -1,7 +1,6 @@
 """What one rule file says."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from somna.api.limits import NOTE_BYTES
@@ -14,7 +13,7 @@ from somna.text import frontmatter
 from somna.text.mending import mend
 from somna.text.secrets import find_secret
 
-LONGEST_SINGLE_RULE = 1000  # Characters. A Cursor rule up to this long is one memory.
+LONGEST_PINNED = 1000  # Characters. The rules of a longer Cursor file would fill the brief.
 LEFT_OUT = "[a line with a secret]"
 
 _MARKER = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)?")
@@ -43,12 +42,13 @@ def read(path: str, text: str, folder: str = "") -> RuleFile:
     warnings |= dict.fromkeys(odd, "A byte that is not UTF-8 text was read as \ufffd.")
     is_cursors = path.lower().endswith(".mdc")
     rules = list(split(body))
-    is_single = is_cursors and (len(rules) < 2 or len(body.strip()) <= LONGEST_SINGLE_RULE)
-    rules = list(_single(body, properties)) if is_single else rules
+    about = " ".join(str(properties.get("description") or "").split()) if is_cursors else ""
+    rules = [rule._replace(title=rule.title or about or None) for rule in rules]
+    is_short = len(rules) == 1 or len(body.strip()) <= LONGEST_PINNED
     return RuleFile(
         rules=[rule for rule in rules if rule.text != rule.lead + LEFT_OUT],
         scope=scopes.scope_of(folder, properties, is_on_request=is_cursors),
-        is_pinned=is_single and scopes.is_always(properties),
+        is_pinned=is_cursors and is_short and scopes.is_always(properties),
         properties=properties,
         front_matter=mended.block,
         body=body,
@@ -71,13 +71,3 @@ def _without_secrets(body: str) -> tuple[str, dict[int, str]]:
             warnings[at + 1] = f"This line was left out, since it seems to hold {secret}."
         is_in_key &= "-----END" not in line
     return "\n".join(lines), warnings
-
-
-def _single(body: str, properties: dict[str, Any]) -> Iterator[Rule]:
-    title = " ".join(str(properties.get("description") or "").split()) or None
-    heading = re.match(r"\s*# +([^\n]*)(?=\n\s*\S)", body)
-    if heading and (title or heading[1]).strip().casefold() == heading[1].strip().casefold():
-        title, body = heading[1].strip(), "\n" * heading[0].count("\n") + body[heading.end() :]
-    if words := re.sub(r"\A\s*\n", "", body).rstrip():
-        last_line = body.rstrip().count("\n") + 1
-        yield Rule(words, title, last_line - words.count("\n"), last_line)

@@ -15,6 +15,7 @@ from somna.text.spaces import plain_spaces
 LONGEST_LEAD = 160
 MOST_UNCLOSED = 3
 SHORTEST_GLOSSARY = 4
+LONGEST_PROCEDURE = 40  # Lines. Longer numbered sections are chapters, and not steps.
 
 _CODE = ("fence", "code_block")
 _ONLY_IMPORTS = re.compile(r"(?:@\S++\s*+)+")
@@ -31,7 +32,8 @@ _NEGATION = re.compile(
 _RULES = re.compile(
     r"(?i)\b(?:rules|principles|guidelines|conventions|gotchas|pitfalls|practices|notes|tips)\b"
 )
-_NEXT_STEP = re.compile(r"(?i)[*_]*(?:then|next|finally|afterwards|\w+ \d+[*_]*[:.)])(?!\w)")
+_NEXT_STEP = re.compile(r"(?i)[*_]*(?:(?:then|next|finally|afterwards)[ ,]|\w+ [2-9][*_]*[:.)]\W)")
+_NUMBERED = re.compile(r"(?:\w+ )?(\d+)[.:)]? ")
 # An entry of a glossary: a piece of code or a path, alone or before its description.
 _TERM = re.compile(
     r"(?:[*\[]{0,2}`[^`\n]+`[*\]]{0,2}|[*\[]{0,2}[\w@.-]*[/.]\w[^\s*\]]*[*\]]{0,2})(?:\(\S*\))?"
@@ -65,13 +67,17 @@ def split(text: str) -> Iterator[Rule]:
         title = " > ".join(headings.values()) or None
         return Rule(words, title, first.map[0] + 1, first.map[0] + 1 + words.count("\n"))
 
-    for group in _groups(blocks):
+    for group in _join_numbered_sections(_groups(blocks)):
         block, whole = group[-1], cut(group[0], group[-1])
         if block.type == "heading":
             name = block.children[0].content.rstrip(":")
             headings = {tag: above for tag, above in headings.items() if tag < block.tag}
             if not (is_titled and block is blocks[0]) or _NEGATION.search(name):
                 headings[block.tag] = excerpt(name, 80)
+            continue
+        if group[0].type == "heading":
+            headings = {tag: above for tag, above in headings.items() if tag < group[0].tag}
+            yield cut(group[0], block)
             continue
         lead = cut(group[0], group[0]).text if group[1:] else ""
         items = [cut(item, item) for item in block.children if item.type == "list_item"]
@@ -123,7 +129,35 @@ def _groups(blocks: Sequence[SyntaxTreeNode]) -> list[list[SyntaxTreeNode]]:
     return groups
 
 
+def _join_numbered_sections(groups: list[list[SyntaxTreeNode]]) -> Iterator[list[SyntaxTreeNode]]:
+    """Short sections under one heading, which count from 1, are steps too."""
+    at = 0
+    while at < len(groups):
+        first, end = groups[at][0], at + 1
+        if _number(first) == 1 and first.tag > "h2":
+            following = range(end, min(at + LONGEST_PROCEDURE, len(groups)))
+            end = next((n for n in following if _ends_steps(groups[n][0], first)), following.stop)
+        blocks = [block for group in groups[at:end] for block in group]
+        length = (blocks[-1].map or (0, 0))[1] - (first.map or (0, 0))[0]
+        is_steps = 2 in map(_number, blocks) and blocks[-1].type != "heading"
+        is_steps = is_steps and length <= LONGEST_PROCEDURE
+        yield blocks if is_steps else groups[at]
+        at = end if is_steps else at + 1
+
+
+def _number(block: SyntaxTreeNode) -> int | None:
+    numbered = _NUMBERED.match(block.children[0].content) if block.type == "heading" else None
+    return int(numbered[1][:9]) if numbered else None
+
+
+def _ends_steps(block: SyntaxTreeNode, first: SyntaxTreeNode) -> bool:
+    is_step = block.tag == first.tag and _number(block)
+    return block.type == "heading" and block.tag <= first.tag and not is_step
+
+
 def _leads_to(before: SyntaxTreeNode, block: SyntaxTreeNode) -> bool:
+    if block.type == "paragraph" and _NEXT_STEP.match(block.children[0].content):
+        return before.type in ("paragraph", "ordered_list", *_CODE)
     if before.type == "ordered_list":
         return block.type in (*_CODE, "bullet_list")
     paragraph = before.children[0].content if before.type == "paragraph" else None

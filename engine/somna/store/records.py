@@ -261,7 +261,9 @@ def _apply(record: Record, event: Event, payload: Payload) -> None:
             _tie_to_file(record, payload, is_first=event.time == record.recorded_at)
         case events.MemoryUnfollowed(file=file):
             lines = record.rule_lines.items()
-            record.rule_lines |= {k: replace(v, follows=False) for k, v in lines if v.file == file}
+            record.rule_lines |= {
+                k: replace(v, follows=False, joined=True) for k, v in lines if v.file == file
+            }
         case events.MemoryApproved():
             record.pending = False
         case events.MemoryUpdated():

@@ -10,6 +10,7 @@ the block ends, the vectors are stored, and the new memories are checked for con
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import takewhile
 from threading import Event, Thread
 from typing import TYPE_CHECKING
@@ -137,11 +138,12 @@ def encoding_meanwhile(ws: Workspace, drafts: Sequence[Draft]) -> Iterator[None]
     """Let another core encode, while the block does other slow work. `admitting` does the rest."""
     encoder, is_over = ws.model.encoder() if drafts[1:] else None, Event()
 
-    def work() -> None:
+    def work(encode: Callable[[str], bytes]) -> None:
         for draft in takewhile(lambda _: not is_over.is_set(), drafts):
-            draft.vector = encoder and encoder.encode_passage(passage(draft.title, draft.text))
+            draft.vector = encode(passage(draft.title, draft.text))
 
-    (thread := Thread(target=work if encoder else None, daemon=True)).start()
+    target = partial(work, encoder.encode_passage) if encoder else None
+    (thread := Thread(target=target, daemon=True)).start()
     try:
         yield
     finally:

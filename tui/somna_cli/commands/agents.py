@@ -21,7 +21,9 @@ def rule_files(files: Iterable[RuleFile]) -> Iterator[Row]:
 
 def _brief(result: Briefing, call: Call) -> Iterator[Row]:
     yield from page(result.markdown)
-    if not result.markdown:
+    if not (result.markdown or result.omitted) and call.brain.list(limit=0).total:
+        call.tell("All that is known is loaded by the host, or applies only elsewhere.")
+    elif not result.markdown:
         call.tell("The budget is too small." if result.omitted else empty_note(call.brain.status()))
 
 

@@ -59,12 +59,27 @@ def read(source: Source, file: Path, owner: str | None = None) -> Iterator[Item]
     else:
         common.is_rule = True
         common.anchors += scopes.places_of(said.scope)
+        if common.format == CURSOR:
+            common.anchors += (
+                folder + path for path in re.findall(r"(?m)^@([\w./-]+)$", said.body)
+            )
         source.label_by_place(common, source.root if is_inside else _home_of(file))
         common.project = None if common.private and not common.foreign else common.project
     if own or (is_inside and not source.is_for_user and (owner or names.identify(label))):
         common.followed = label
         source.followed[common.scope, label] = zlib.crc32(text.encode())
-    return (_item(common, rule, label) for rule in said.rules)
+    hidden = _private_lines(said.body)
+    return (_item(common, rule, label, hidden) for rule in said.rules)
+
+
+def _private_lines(body: str) -> set[int]:
+    """Those that a `<private>` element touches."""
+    found, is_open = set(), False
+    for number, line in enumerate(body.split("\n") if "<private>" in body else (), 1):
+        if is_open or "<private>" in line:
+            found.add(number)
+            is_open = "</private>" not in line.rpartition("<private>")[2]
+    return found
 
 
 def _common(source: Source, file: Path, said: reading.RuleFile) -> Item:
@@ -74,16 +89,14 @@ def _common(source: Source, file: Path, said: reading.RuleFile) -> Item:
         given = {k: v for k, v in item.fields.items() if k not in ("alwaysApply", "description")}
         item = describe(source, Item(text="", file=file, within=file, format=CURSOR), given)
         item.key, item.names = None, [file.stem]
-        if said.rules[1:] and (about := said.properties.get("description")):
-            item.fields["description"] = about
     item.applies_to, item.pinned = said.scope, item.pinned or said.is_pinned
     item.private |= privacy.in_front_matter(said.front_matter) or privacy.in_prose(
-        prose_of(said.body)
+        prose_of(said.body).replace("<private>", "")
     )
     return item
 
 
-def _item(common: Item, rule: Rule, label: str) -> Item:
+def _item(common: Item, rule: Rule, label: str, hidden: set[int]) -> Item:
     item, (kind, importance) = deepcopy(common), classify(rule)
     item.text, item.title = rule.text, rule.title or item.title
     item.line, item.last_line = rule.line, rule.last_line
@@ -91,7 +104,7 @@ def _item(common: Item, rule: Rule, label: str) -> Item:
     item.kind = item.kind or kind
     item.importance = importance if item.importance is None else item.importance
     item.private |= any(map(privacy.in_heading, (rule.title or "").split(" > ")))
-    item.anchors += re.findall(r"^@([\w./-]+)$", rule.text, re.M) if item.is_rule else ()
+    item.private |= not hidden.isdisjoint(range(rule.line, rule.last_line + 1))
     return item
 
 

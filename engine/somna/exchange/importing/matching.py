@@ -26,6 +26,7 @@ class Match(msgspec.Struct, eq=False):
     before: MemoryImported | None = None  # How it was last imported.
     origin: str | None = None  # The version that it was last imported as.
     first: "Match | None" = None  # An earlier entry of this run that says the same.
+    moved: Record | None = None  # The same rule, in a file or a scope that it has left.
     is_shared: bool = False  # Another item stands for the same memory.
 
 
@@ -114,8 +115,19 @@ def match(
                 each.record = twin
                 each.action = "new" if is_rolled_back(origins.store, twin) else "known"
                 taken.add(twin.id)
+            elif origins and item.followed:
+                each.moved = _left_behind(view, origins, item)
         alike += [] if each.first else [each]
     return matches, [memory_id for memory_id in vanished if memory_id not in taken]
+
+
+def _left_behind(view: View, origins: Origins, item: Item) -> Record | None:
+    absent = view.stated(origins.store).absent
+    same = catalog.by_text(origins.store.db, item.text)[::-1]
+    return next(
+        (r for r in same if r.id in absent or (r.rule_file == item.followed and not r.is_copy)),
+        None,
+    )
 
 
 def _is_stored(view: View, origins: Origins, item: Item, alike: Sequence[Match]) -> bool:

@@ -9,8 +9,9 @@ from somna import clock
 from somna.api.exchange import Rollback
 from somna.api.results import RollbackResult
 from somna.errors import SomnaError
+from somna.reading.versions import lineage
 from somna.reading.view import View
-from somna.store import events, log, rule_lines
+from somna.store import catalog, events, log, rule_lines
 from somna.store.connection import Connection
 from somna.store.database import Store, Writer
 from somna.store.events import Event
@@ -26,16 +27,20 @@ def rollback(ws: Workspace, request: Rollback) -> RollbackResult:
     with ws.writing(*ws.stores()) as writers:
         for store, writer in writers.items():
             files = _rule_files(store.db, change)
-            for later in _followings(store.db, change, files):
-                _take_back(store, writer, later, {})
-            undone += _take_back(store, writer, change, kept)
+            followings = _followings(store.db, change, files)
+            spared = _spared(ws.view, store, change, followings) if followings else set()
+            for later in followings:
+                _take_back(store, writer, later, {}, spared)
+            undone += _take_back(store, writer, change, kept, set())
             lines = (row for row in rule_lines.rows(store.db) if row.follows and row.file in files)
             for memory_id, file in dict.fromkeys((row.memory, row.file) for row in lines):
                 writer.emit(events.MemoryUnfollowed(file=file), memory_id)
     return RollbackResult(id=change, undone=undone, kept=kept)
 
 
-def _take_back(store: Store, writer: Writer, change: str, kept: dict[str, str]) -> list[str]:
+def _take_back(
+    store: Store, writer: Writer, change: str, kept: dict[str, str], spared: set[str]
+) -> list[str]:
     undone = []
     done, retracted = log.undone(store.db), log.retractions(store.db)
     logged = [e for e in log.of_change(store.db, change) if (e.subject, change) not in retracted]
@@ -43,6 +48,8 @@ def _take_back(store: Store, writer: Writer, change: str, kept: dict[str, str]) 
     for group in _lineages([event for event in logged if event.subject not in bystanders]):
         subjects = list(dict.fromkeys(event.subject for event in group))
         own = [event for event in group if not event.is_link]
+        if not spared.isdisjoint(subjects):
+            continue
         if reason := obstacle_to(store, own or group, done):
             kept |= dict.fromkeys(subjects, reason)
             continue
@@ -52,6 +59,17 @@ def _take_back(store: Store, writer: Writer, change: str, kept: dict[str, str]) 
     for subject in sorted(bystanders - {e.subject for e in logged if e.other in kept}):
         writer.emit(events.ChangeUndone(change=change), subject)
     return undone
+
+
+def _spared(view: View, store: Store, change: str, followings: list[str]) -> set[str]:
+    """All versions of the rules that someone has built on. They keep their latest wording."""
+    done, spared = log.undone(store.db) | {change, *followings}, set[str]()
+    logged = [e for each in (change, *followings) for e in log.of_change(store.db, each)]
+    for birth in (event for event in logged if event.type == events.MemoryRecorded.type):
+        if obstacle_to(store, [birth], done):
+            for record in catalog.by_ids(store.db, [birth.subject]).values():
+                spared.update(version.record.id for version in lineage(view, record))
+    return spared
 
 
 def _rule_files(db: Connection, change: str) -> set[str]:

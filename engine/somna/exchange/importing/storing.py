@@ -11,8 +11,9 @@ from somna.exchange.formats.source import Source
 from somna.exchange.importing.matching import Match, is_born_of_import
 from somna.exchange.importing.preparing import Entry, file_label, mark
 from somna.graph.dependencies import path_between
+from somna.reading.versions import latest_version
 from somna.reading.view import Located, View
-from somna.store import edges, events
+from somna.store import catalog, edges, events
 from somna.store.database import Writer
 from somna.store.edges import CONFLICTS_WITH, DEPENDS_ON, SUPERSEDES, Edge
 from somna.store.records import Record
@@ -53,7 +54,9 @@ class Storing:
             return
         if match.first:
             match.record = self._read(match.first.entry).record
-        if match.record is None:
+        if match.moved:
+            self._move(writer, entry, match.moved)
+        elif match.record is None:
             self._add(writer, entry)
         elif match.before:
             self._change(writer, match, match.record, match.before.marks)
@@ -148,6 +151,24 @@ class Storing:
             )
         if self._view.shows(old) and not is_shared:
             writer.emit_edge(events.EdgeFound(relation=CONFLICTS_WITH), old.id, new.id)
+
+    def _move(self, writer: Writer, entry: Entry, old: Record) -> None:
+        """Another branch may have it in its old place, so it gets a new version."""
+        entry.item.private |= old.private
+        self._add(writer, entry)
+        new = self._read(entry).record
+        later = catalog.by_ids(writer.store.db, old.successors).values()
+        corrections = [record for record in later if not record.is_copy]
+        for correction in corrections:
+            writer.emit(events.MemorySuperseded(valid_to=writer.now), new.id, correction.id)
+            last = latest_version(self._view, writer.store, correction)
+            attributes.change(writer, last, {"applies_to": new.applies_to})
+        if old.forgotten:
+            writer.emit(events.MemoryForgotten(reason="It was, before it moved."), new.id)
+        elif old.archived:
+            writer.emit(events.MemoryArchived(archived=True), new.id)
+        elif not corrections:
+            succession.supersede(writer, old, new)
 
     def _bring_back(self, writer: Writer, entry: Entry, record: Record) -> None:
         """Restore a memory whose import was rolled back."""
