@@ -134,6 +134,18 @@ sync_rates()
     assert audit(rules) == []
 
 
+def test_targets_that_moved_to_an_included_file_and_the_ends_of_names_are_alive(audit, repo):
+    write(repo, "mise.toml", '[tasks.unit]\nrun = "cargo test"\n')
+    write(repo, "src/run_windows.rs", "")
+    commit(repo)
+    write(repo, "mise.toml", '[task_config]\nincludes = ["tasks.toml"]\n')
+    write(repo, "tasks.toml", '[unit]\nrun = "cargo test"\n')
+    rules = (
+        "Run `mise run unit`, `mise task ls` or `mise run e2e`. See `_windows.rs`, `src/[kind]/`."
+    )
+    assert [finding.reference for finding in audit(rules)] == ["mise run e2e"]
+
+
 def test_a_path_that_has_become_only_the_end_of_another_is_found(audit, repo):
     write(repo, "src/types.ts", "export type A = 1;\n")
     audit("Types are in `src/types.ts`.")

@@ -17,6 +17,9 @@ ALIKE = 70
 MOST_FILES = 12  # Whose history is searched for one target.
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_INCLUDED = re.compile(
+    r"(?i)(?:^|/)[._x-]?(?:tasks?|make|just|mise)\b(?:.*\.(?:toml|ya?ml|sh|inc)|[^.]*)$"
+)
 _ONLY_TARGETS = ("make", "just", "task", "poe")  # The others have commands of their own too.
 _BUILT_IN = """add audit build ci exec fmt init install link lint list outdated pack publish remove
 run test uninstall update upgrade version"""
@@ -40,7 +43,7 @@ class Commands:
         files = self._files(runner, self._checkout.files)
         if re.search(r"[./]", name) or any(self._may_define(path, name) for path in files):
             return None
-        if self._checkout.ending_with(name.replace(":", "/")) and runner in ("mise", "make"):
+        if runner != "npm" and self._is_included(name):
             return None
         removal = self._history.removal(
             self._files(runner, self._history.by_path)[:MOST_FILES],
@@ -83,6 +86,16 @@ class Commands:
             for p in patterns
             if p[0] != "$" and p.strip("%*")
         )
+
+    def _is_included(self, name: str) -> bool:
+        """A runner can take its targets from files of any name, and make can build a file."""
+        named = re.compile(rb"(?<![\w:-])%b(?![\w-])" % re.escape(name.encode())).search
+        holders = self._evidence.contents_with(*re.findall(r"\w+", name, re.ASCII))
+        others = (
+            text for path, text in holders if _INCLUDED.search(path) and not self._runner_of(path)
+        )
+        as_file = (name.replace(":", "/") + end for end in ("", ".sh"))
+        return any(map(self._checkout.ending_with, as_file)) or any(map(named, others))
 
     def _may_generate(self, path: str, name: str) -> bool:
         """By a rule for any target, or for those that a variable lists."""

@@ -22,6 +22,7 @@ ALIKE = 80
 MOST_STARS = 4
 
 _USUAL_FOLDERS = ("src", "lib", "app", "scripts", "tests", "test", "cmd", "pkg", "internal", "docs")
+_FIXTURE = re.compile(r"(?:fixtures?_*|testdata)/.*/")  # It has a project of its own inside.
 _USUAL_FILES = re.compile(r"__\w+__\.py|conftest\.py|index\.\w+|mod\.rs|.*\.(?:js|c|h)|SKILL\.md")
 
 
@@ -80,7 +81,8 @@ class Paths:
         if (is_bare or not gone) and self._is_named_in_code(tail):
             return None
         if gone and not (
-            is_bare and (reference.is_example or reference.setting == "code" or "*" in tail)
+            is_bare
+            and (reference.is_example or reference.setting == "code" or tail.startswith("*."))
         ):
             edit = self._history.deletions[gone]
             return Dead(Place(gone), edit, None if "*" in tail else self._successor(gone, edit))
@@ -157,7 +159,8 @@ class Paths:
         """A reader also finds a path by its end, and a module without its suffix."""
         if not _joined(bases, name) or any(map(self._has, _joined(bases, name))):
             return True
-        return bool(self._matching(bases, name, self._present))
+        is_suffix = re.fullmatch(r"[._][\w-]+\.[\w.]+", name)  # Such as `_test.go`.
+        return bool(self._matching(bases, f"*{name}" if is_suffix else name, self._present))
 
     def _has(self, path: str) -> bool:
         """What lies in a submodule, or outside a sparse checkout, is taken to be there."""
@@ -189,7 +192,7 @@ class Paths:
 
     @cached_property
     def _gone(self) -> dict[str, list[str]]:
-        own = (path for path in self._history.deletions if not is_foreign(path))
+        own = (p for p in self._history.deletions if not (is_foreign(p) or _FIXTURE.search(p)))
         return _by_name(own)
 
     def _is_named_in_code(self, tail: str) -> bool:

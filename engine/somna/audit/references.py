@@ -25,10 +25,11 @@ _TREE_ENTRY = re.compile(r"([\s│├└─┬|`+\\-]*)([\w.][\w./\[\]-]*)(?=$|\
 _TARGET = re.compile(
     r"(?<![\w./-])(make|just|task|mise|npm|pnpm|yarn|bun|composer|deno|poe)"
     r"((?: +(?:(?:-[CFwf]|--filter|--dir|--prefix|--cwd|workspace) +\S+|-\S+|\w+=\S+))*)"
-    r"(?: +(run|run-script|task))?(?: +-\S+)* +([A-Za-z](?:[\w:./-]*\w)?)(?![\w<{$*=]|[:/-]\S)"
+    r"(?: +(run|run-script|(?<=deno )task))?(?: +-\S+)*"
+    r" +([A-Za-z](?:[\w:./-]*\w)?)(?![\w<{$*=]|[:/-]\S)"
 )
 _MORE_TARGETS = re.compile(r"(?: [a-z][\w-]*(?!\S))+")
-_MODULE = re.compile(r"\bpython3? -m (\w+(?:\.\w+)+)")
+_MODULE = re.compile(r"(?:^|\b(?:-m|from|import) | -m )([a-z_]\w*(?:\.[a-z_]\w*)+)(?![\w.(/-])")
 # What an example declares is its own.
 _DECLARED = re.compile(r"\b(?:type|class|def|func|fn|const|let|var|function) (\w+)")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?;])\s")
@@ -46,7 +47,8 @@ _EXAMPLE = re.compile(
 _ELSEWHERE = re.compile(r"(?i)\b(?:that|other|another|separate|upstream|their) (?:repo|project)")
 _PLACEHOLDER = re.compile(
     r"(?i:path/to|(?<![a-z.])(?:foo|bar|baz|xxx+|xyz|abc|your|my|new|some|name|example|sample|file)"
-    r"(?![a-z]))|(?:My|Your|Foo|New|Some|Example)[A-Z]|[a-z](?:Name|Here)\w*\.|[_-]0*[12]\.|\.\.\.|YYYY|NNN"
+    r"(?![a-z]))|(?:My|Your|Foo|New|Some|Example)[A-Z]|[a-z](?:Name|Here)\w*\.|[_-]0*[12]\."
+    r"|\.\.\.|YYYY|NNN|\[|\.(?:Interface|Type|Func|Method|Name)$"
 )
 
 
@@ -162,7 +164,7 @@ def _in_code(code: str, line: int, setting: Setting) -> Iterator[Reference]:
             for name in more[0].split() if more else ():
                 yield _made("command", name, line, setting)._replace(detail=detail, is_example=True)
             code = code[: run.start(4)] + " " * len(run[4]) + code[run.end(4) :]
-    for module in _MODULE.findall(code):
+    for module in _MODULE.findall(code) if setting != "code" or "import" in code else ():
         yield _made("path", module.replace(".", "/"), line, "shell")._replace(is_example=True)
     is_alone = setting == "span" and " " not in code.partition("(")[0]
     for word in _WORD.finditer(code):

@@ -79,7 +79,9 @@ class Symbols:
 
     def _is_meant(self, reference: Reference, word: str, dead: Dead) -> bool:
         """An example's own variable may share its name with something that the project had."""
-        if reference.setting != "code" or word.isupper() or dead.removal is None:
+        if dead.removal and word.isupper():  # A test may have set another program's variable.
+            return not listing.is_test(dead.removal.path)
+        if reference.setting != "code" or dead.removal is None:
             return True
         is_member = not reference.name.startswith(word)
         is_outer = is_member or declares_outer(self._history.sides(dead.removal)[0], word)
