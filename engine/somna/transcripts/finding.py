@@ -1,0 +1,76 @@
+"""Which sessions belong to a project, found without opening a file twice."""
+
+import os
+import re
+from collections.abc import Callable, MutableMapping, Sequence
+from pathlib import Path
+
+from somna.errors import SomnaError
+
+_UNKNOWN = "?"
+_LONGEST_SLUG = 100  # Hosts cut a longer name and add a hash.
+
+
+class Project:
+    def __init__(self, roots: Sequence[Path], folders: MutableMapping[str, str]) -> None:
+        spellings = (os.path.abspath, os.path.realpath)
+        self.roots = list(dict.fromkeys(spell(root) for root in roots for spell in spellings))
+        self._roots = {os.path.normcase(root) for root in self.roots}
+        self._slugs = tuple(_slug(re.split(r"[^ -}]", root)[0]) for root in self.roots)
+        self._folders = folders
+        self._verdicts: dict[str, bool] = {}
+
+    def holds(self, folder: str) -> bool:
+        """Whether it lies in one of the roots, and not in another repository inside that."""
+        if folder not in self._verdicts:
+            is_path = os.path.isabs(folder) and "\0" not in folder
+            self._verdicts[folder] = is_path and self._holds(os.path.realpath(folder))
+        return self._verdicts[folder]
+
+    def _holds(self, folder: str) -> bool:
+        between = []
+        while os.path.normcase(folder) not in self._roots:
+            between.append(folder)
+            folder = os.path.dirname(folder)
+            if folder == between[-1]:
+                return False
+        return not any(os.path.lexists(os.path.join(step, ".git")) for step in between)
+
+    def may_be_named(self, name: str) -> bool:
+        """Whether a host could have made this name from a folder in the project."""
+        return _slug(name).startswith(self._slugs)
+
+    def recorded(self, path: str, stamp: str, look: Callable[[Path], str], what: str = "") -> str:
+        """What `look` finds in the file, from the cache. It looks again only while it finds none."""
+        known = self._folders.get(path + what)
+        if known == _UNKNOWN + stamp:
+            return ""
+        if known and not known.startswith(_UNKNOWN):
+            return known
+        try:
+            found = look(Path(path))
+        except (OSError, SomnaError):
+            return ""
+        self._folders[path + what] = found or _UNKNOWN + stamp
+        return found
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())[:_LONGEST_SLUG]
+
+
+def listing(folder: str | Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def stamp_of(path: str | Path) -> str:
+    """Empty if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
