@@ -14,7 +14,10 @@ from somna.encoder.profiles import DEFAULT_MODEL, FORMER_MODEL
 from somna_cli.main import YOUNG_OBJECTS
 from support import Cli, make_repo, write
 
-_HOSTS = ("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")
+_HOSTS = (
+    *("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_"),
+    *("OPENCODE_", "COPILOT_", "PI_CODING_", "DSH_", "ZCODE_"),
+)
 # Without cached bytecode, each of the many subprocesses would compile Somna anew.
 _UNWANTED = ("EDITOR", "VISUAL", "PYTHONDONTWRITEBYTECODE")
 _MEMORY = "/dev/shm"

@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 
 from somna.transcripts import tools
-from somna.transcripts.finding import Project, listing, stamp_of
+from somna.transcripts.finding import SUBAGENT, Project, listing, stamp_of
 from somna.transcripts.injected import inside, without_injected
 from somna.transcripts.lines import first_records
-from somna.transcripts.parsing import Parser
+from somna.transcripts.parsing import LineParser
 from somna.transcripts.records import Batch, Log
 from somna.transcripts.streaming import read_on
-from somna.transcripts.values import ANY, NULL, decode, dig, instant, string, text_of, texts
+from somna.transcripts.values import ANY, NULL, decode, dig, instant, string, text_of
 
 _NOT_RUN = re.compile(
     r"The user doesn't want|\[Request interrupted|<tool_use_error>|Permission (?:to|for) "
@@ -73,24 +73,25 @@ _RECORD = msgspec.json.Decoder(_Record)
 
 
 def find(home: Path, project: Project) -> Iterator[Log]:
-    for place in listing(home):
-        for file in listing(place.path) if project.may_be_named(place.name) else ():
-            if file.name.endswith(".jsonl") and not file.name.startswith("agent-"):
-                stamp = stamp_of(file.path)
-                folder = project.recorded(file.path, stamp, folder_of)
-                if project.holds(folder):
-                    yield Log("claude", file.name[:-6], Path(file.path), stamp, folder)
+    for place in project.places(home):
+        for file in listing(place):
+            is_session = file.name.endswith(".jsonl") and not file.name.startswith("agent-")
+            if is_session and (folder := project.folder_of(file.path, folder_of)):
+                yield Log("claude", file.name[:-6], Path(file.path), stamp_of(file.path), folder)
 
 
 def folder_of(path: Path) -> str:
-    return next(filter(None, (string(record, "cwd") for record in first_records(path, 2000))), "")
+    for record in first_records(path, 2000):
+        if folder := string(record, "cwd"):
+            return SUBAGENT if dig(record, "isSidechain") and dig(record, "agentId") else folder
+    return ""
 
 
 def read(log: Log, cursor: bytes | None) -> Iterator[Batch]:
     return read_on(log.path, cursor, _Claude)
 
 
-class _Claude(Parser):
+class _Claude(LineParser):
     def feed(self, line: bytes) -> None:
         record = decode(_RECORD, line)
         if record is None or record.is_sidechain or record.is_meta or record.type == "progress":
@@ -114,6 +115,8 @@ class _Claude(Parser):
         for block in message.content:
             if block.type == "text" and block.text != "(no content)":
                 self.add("answer", block.text)
+            elif block.name == "AskUserQuestion":  # Each question is given with its answer.
+                self.call(block.id, block.name, None)
             elif block.type == "tool_use" and block.name.lower() in tools.KINDS:
                 self.call(block.id, block.name, decode(ANY, block.input))
 
@@ -149,7 +152,7 @@ class _Claude(Parser):
     def _attached(self, attachment: object) -> None:
         is_prompt = dig(attachment, "commandMode") in (None, "prompt")
         if is_prompt and _is_human(dig(attachment, "origin")) and not dig(attachment, "isMeta"):
-            self._prompt("\n".join(texts(dig(attachment, "prompt"))))
+            self._prompt(text_of(dig(attachment, "prompt")))
 
     def _result(self, block: _Block, record: _Record) -> None:
         call_id = block.tool_use_id

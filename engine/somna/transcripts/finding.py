@@ -7,6 +7,8 @@ from pathlib import Path
 
 from somna.errors import SomnaError
 
+SUBAGENT = "-"  # Stands for the folder of a subagent's log, and is in no project.
+
 _UNKNOWN = "?"
 _LONGEST_SLUG = 100  # Hosts cut a longer name and add a hash.
 
@@ -16,7 +18,8 @@ class Project:
         spellings = (os.path.abspath, os.path.realpath)
         self.roots = list(dict.fromkeys(spell(root) for root in roots for spell in spellings))
         self._roots = {os.path.normcase(root) for root in self.roots}
-        self._slugs = tuple(_slug(re.split(r"[^ -}]", root)[0]) for root in self.roots)
+        # Hosts differ in how they spell unusual characters, so only what comes before counts.
+        self._slugs = tuple(_slug(re.split(r"[^A-Za-z0-9_./\\:-]", root)[0]) for root in self.roots)
         self._folders = folders
         self._verdicts: dict[str, bool] = {}
 
@@ -36,23 +39,29 @@ class Project:
                 return False
         return not any(os.path.lexists(os.path.join(step, ".git")) for step in between)
 
-    def may_be_named(self, name: str) -> bool:
-        """Whether a host could have made this name from a folder in the project."""
-        return _slug(name).startswith(self._slugs)
+    def places(self, home: Path) -> list[str]:
+        """The folders in `home` that a host may have named after a folder of the project."""
+        return [place.path for place in listing(home) if _slug(place.name).startswith(self._slugs)]
 
-    def recorded(self, path: str, stamp: str, look: Callable[[Path], str], what: str = "") -> str:
-        """What `look` finds in the file, from the cache. It looks again only while it finds none."""
-        known = self._folders.get(path + what)
-        if known == _UNKNOWN + stamp:
-            return ""
-        if known and not known.startswith(_UNKNOWN):
+    def recorded(self, path: str, look: Callable[[Path], str], what: str = "") -> str:
+        """What `look` finds in a file, cached. If nothing, it looks again once the file changes."""
+        known = self._folders.get(path + what, _UNKNOWN)
+        if not known.startswith(_UNKNOWN):
             return known
+        stamp = stamp_of(path)
+        if not stamp or known == _UNKNOWN + stamp:
+            return ""
         try:
             found = look(Path(path))
         except (OSError, SomnaError):
             return ""
         self._folders[path + what] = found or _UNKNOWN + stamp
         return found
+
+    def folder_of(self, path: str, look: Callable[[Path], str]) -> str:
+        """The folder that a file records, if that is in the project."""
+        folder = self.recorded(path, look)
+        return folder if self.holds(folder) else ""
 
 
 def _slug(name: str) -> str:
@@ -68,9 +77,9 @@ def listing(folder: str | Path) -> list[os.DirEntry[str]]:
 
 
 def stamp_of(path: str | Path) -> str:
-    """Empty if there is no such file."""
+    """Stamps sort by time. It is empty if there is no such file."""
     try:
         status = os.stat(path)
     except OSError:
         return ""
-    return f"{status.st_size}:{status.st_mtime_ns}"
+    return f"{status.st_mtime_ns:020}:{status.st_size}"

@@ -5,13 +5,14 @@ and `folder_of(path)` if a session is a file. It is imported only when it is nee
 """
 
 import os
+import sys
 from collections.abc import Collection, Iterator, MutableMapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 from somna.errors import SomnaError
-from somna.transcripts.finding import Project, stamp_of
+from somna.transcripts.finding import SUBAGENT, Project, stamp_of
 from somna.transcripts.records import Batch, Log
 
 HOSTS = {
@@ -32,23 +33,41 @@ def logs(
 ) -> Iterator[Log]:
     """The sessions that ran in one of `roots`. `folders` is a cache for the caller to keep."""
     project = Project(roots, folders)
+    given = set()
     for host, home in _homes():
         if host in hosts and os.path.exists(home):
-            yield from _reader(host).find(Path(home), project)
+            for log in _newest_first(_reader(host).find(Path(home), project)):
+                if (host, log.session) not in given:
+                    given.add((host, log.session))
+                    yield log
 
 
 def log_at(path: Path, session: str) -> Log | None:
-    """The session in a file that a hook names, or None if it is no transcript."""
-    stamp = stamp_of(path)
+    """The session in a file that a hook names, or None if it is no transcript, or a subagent's."""
+    from somna.transcripts.sniffing import host_of
+
     try:
-        return Log("claude", session, path, stamp, _reader("claude").folder_of(path))
-    except (OSError, SomnaError):
+        stamp = stamp_of(path)
+        host = host_of(path)
+        if host in ("opencode", "zcode"):
+            from somna.transcripts.opencode import log_in
+
+            return log_in(host, path, session)
+        if not host or (folder := _reader(host).folder_of(path)) == SUBAGENT:
+            return None
+    except (OSError, ValueError, SomnaError):
         return None
+    return Log(host, session, path, stamp, folder)
 
 
 def read(log: Log, cursor: bytes | None) -> Iterator[Batch]:
     """What the session holds after `cursor`. The last batch may be empty."""
     yield from _reader(log.host).read(log, cursor)
+
+
+def _newest_first(found: Iterator[Log]) -> list[Log]:
+    """A session that was moved or converted may be in two files, and the later one is whole."""
+    return sorted(found, key=lambda log: log.stamp, reverse=True)
 
 
 def _reader(host: str) -> ModuleType:
@@ -57,6 +76,27 @@ def _reader(host: str) -> ModuleType:
 
 def _homes() -> Iterator[tuple[str, str]]:
     yield "claude", _place("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
+    yield "codex", _place("CODEX_HOME", "~/.codex", "sessions")
+    yield "codex", _place("CODEX_HOME", "~/.codex", "archived_sessions")
+    yield "gemini", _place("GEMINI_CLI_HOME", "~", ".gemini", "tmp")
+    database = os.environ.get("OPENCODE_DB") or "opencode.db"
+    yield "opencode", _place("XDG_DATA_HOME", "~/.local/share", "opencode", database)
+    yield "cursor", _place("CURSOR_CONFIG_DIR", "~/.cursor", "projects")
+    yield "cursor", os.path.join(_editor_settings(), "Cursor", "User")
+    yield "copilot", _place("COPILOT_HOME", "~/.copilot", "session-state")
+    usual = _place("PI_CODING_AGENT_DIR", "~/.pi/agent", "sessions")
+    yield "pi", _place("PI_CODING_AGENT_SESSION_DIR", usual)
+    yield "dsh", _place("DSH_HOME", "~/.dsh", "sessions")
+    usual = _place("ZCODE_SESSION_DB", "~/.zcode/cli/db/db.sqlite")
+    yield "zcode", _place("ZCODE_SESSION_DB_PATH", usual)
+
+
+def _editor_settings() -> str:
+    places = {
+        "darwin": os.path.expanduser("~/Library/Application Support"),
+        "win32": _place("APPDATA", "~/AppData/Roaming"),
+    }
+    return places.get(sys.platform) or _place("XDG_CONFIG_HOME", "~/.config")
 
 
 def _place(variable: str, default: str, *inside: str) -> str:

@@ -5,7 +5,7 @@ import re
 # Only known tags are dropped, because people also paste markup of their own.
 _TAGS = (
     r"system[-_](?:reminder|notification|instruction)|ide_\w+|local-command-\w+|somna[\w-]*"
-    r"|(?:task|bash|subagent)[-_]notification|teammate-message|[\w-]+-hook|hook_(?:context|prompt)"
+    r"|(?:task|bash|agent|subagent)[-_]notification|teammate-message|[\w-]+-hook|hook_(?:context|prompt)"
     r"|(?:environment|session)_context|user_(?:instructions|shell_command|action)|turn_aborted"
     r"|current_datetime|skill(?:-context)?|INSTRUCTIONS"
 )

@@ -50,6 +50,19 @@ def first_records(path: Path, count: int) -> Iterator[object]:
         yield decode(ANY, line)
 
 
+def small_text(path: Path, size: int = 1 << 20) -> str:
+    """The start of a file, or nothing if it cannot be read."""
+    try:
+        with open_file(path) as file:
+            return file.read(size).decode(errors="replace")
+    except (OSError, SomnaError):
+        return ""
+
+
+def small_json(path: Path) -> object:
+    return decode(ANY, small_text(path).encode())
+
+
 def _skip_line(stream: BinaryIO) -> int:
     """How many bytes were left of the line, or 0 if it has no end yet."""
     size = 0
@@ -73,7 +86,7 @@ def _opened(path: Path, offset: int) -> Iterator[BinaryIO]:
         try:
             plain = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             plain.seek(offset)
-            with closing(io.BufferedReader(plain, _BUFFER)) as stream:  # type: ignore[type-var]
+            with closing(io.BufferedReader(plain, _BUFFER)) as stream:
                 yield stream
         except zstandard.ZstdError as error:
             raise SomnaError("io_error", f"Cannot read {path}: {error}.") from None

@@ -20,9 +20,6 @@ class Parser:
         self.record = ""  # The id of the record in hand, if the host gives one.
         self.at: int | None = None
 
-    def feed(self, line: bytes) -> None:
-        raise NotImplementedError
-
     def add(self, kind: str, text: str) -> None:
         if text := text.strip():
             self.entries.append(Entry(kind, clip(text), self.at))
@@ -36,8 +33,9 @@ class Parser:
 
     def call(self, call_id: str, tool: str, arguments: object) -> None:
         kind, texts = tools.describe(tool, arguments)
-        if kind == "plan":
-            self.add("answer", texts.pop())
+        if kind in ("plan", "question"):
+            self.add("answer", "\n".join(texts))
+            texts = []
         if kind:
             self.calls[call_id] = kind, [clip(text) for text in texts]
             if len(self.calls) > _MOST_WAITING:
@@ -81,3 +79,8 @@ class Parser:
             self.cancel(call_id)
         else:
             self.result(call_id)
+
+
+class LineParser(Parser):
+    def feed(self, line: bytes) -> None:
+        raise NotImplementedError

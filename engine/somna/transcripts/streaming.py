@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from somna.transcripts.lines import is_compressed, lines, open_file
-from somna.transcripts.parsing import Calls, Parser
+from somna.transcripts.parsing import Calls, LineParser
 from somna.transcripts.records import BATCH_BYTES, BATCH_ENTRIES, Batch, Entry
 from somna.transcripts.values import decode
 
@@ -27,7 +27,7 @@ class _Cursor(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
 _CURSOR = msgspec.json.Decoder(_Cursor)
 
 
-def read_on(path: Path, cursor: bytes | None, host: type[Parser]) -> Iterator[Batch]:
+def read_on(path: Path, cursor: bytes | None, host: type[LineParser]) -> Iterator[Batch]:
     """The last batch may be empty, so there is always a cursor to keep."""
     saved = _saved(path, cursor)
     restarts = bool(cursor) and saved is None
@@ -62,7 +62,7 @@ class _Repeats:
     A copy keeps its time, so what lies before the cursor is read again only for an old entry.
     """
 
-    def __init__(self, path: Path, host: type[Parser], start: _Cursor) -> None:
+    def __init__(self, path: Path, host: type[LineParser], start: _Cursor) -> None:
         self._path, self._host, self._start = path, host, start
         self._seen: set[int] = set()
         self._knows_start = start.offset == 0

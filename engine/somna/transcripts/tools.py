@@ -1,8 +1,9 @@
 """What a call of a tool does, by the names that hosts give their tools and arguments."""
 
 import re
+import shlex
 
-from somna.transcripts.values import dig, string, unpacked
+from somna.transcripts.values import dig, items, string, texts, unpacked
 
 _NAMES = {
     "command": "bash shell powershell pwsh shell_command exec_command local_shell "
@@ -25,11 +26,15 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", r
 
 
 def describe(tool: str, arguments: object) -> tuple[str, list[str]]:
-    """The kind of a call, or "", with its command line, its paths or its plan."""
+    """The kind of a call, or "", with its command line, paths, plan or questions."""
     kind = KINDS.get(tool.lower(), "")
-    if kind in ("", "question"):
+    if not kind:
         return kind, []
     arguments = unpacked(arguments)
+    if kind == "question":
+        return kind, [
+            string(one, "question") for one in items(arguments, "questions") or [arguments]
+        ]
     if kind == "plan":
         return kind, [string(arguments, "plan")]
     if kind == "command":
@@ -42,12 +47,20 @@ def command_line(command: object) -> str:
     if not isinstance(command, list):
         return string(command)
     words = [string(word) for word in command]
-    if len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command"):
-        if words[0].removesuffix(".exe").endswith(("sh", "shell")):
-            return words[-1]
-    import shlex
-
+    is_script = len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command")
+    if is_script and words[0].removesuffix(".exe").endswith(("sh", "shell")):
+        return words[-1]
     return shlex.join(words)
+
+
+def answers(result: object) -> str:
+    """What the user chose or wrote, from the result of a tool that asks questions."""
+    found = dig(unpacked(result), "answers")
+    lines = []
+    for answer in found.values() if isinstance(found, dict) else items(found):
+        parts = (answer, *(dig(answer, key) for key in ("answers", "selected", "custom")))
+        lines.append(", ".join(text for part in parts for text in texts(part)))
+    return "\n".join(lines)
 
 
 def _paths(arguments: object) -> list[str]:
