@@ -15,6 +15,7 @@ LEAD_CHARACTERS = 100  # Of a longer one, before the passage that matched.
 NOTE_CHARACTERS = 240
 MOST_PLACES = 2
 
+_DECISION = r"(?im)^#{2,3} +decision(?: outcome)? *$\s*"  # A long record is shown from there.
 _NOTE_STARTS = (
     *("STALE: ", "DOUBTED: ", "CONFLICTS with ", "since moved to ", "reported wrong)", "task: "),
     *("dormant)", "not vetted by ", "the user's own)", "pinned)", "weak match)"),
@@ -24,8 +25,9 @@ _NOTE_STARTS = (
 
 def fact_line(memory_id: str, title: str | None, text: str, length: int | None = None) -> str:
     lead = f"{title}: " if title else ""
-    line = lead + unfenced(text)
-    fitting = len(line) if len(lead + text) <= WHOLE_CHARACTERS else START_CHARACTERS
+    is_whole = len(lead + text) <= WHOLE_CHARACTERS
+    line = lead + unfenced(text if is_whole else re.split(_DECISION, text, maxsplit=1)[-1] or text)
+    fitting = len(line) if is_whole else START_CHARACTERS
     return f"- [{memory_id}] {for_agents(line, length or fitting)}"
 
 
