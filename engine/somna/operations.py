@@ -3,7 +3,7 @@
 The library's methods, the command line and the reference pages all come from this table.
 """
 
-from somna.api import agents, exchange, limits, reads, results, synonyms, work, writes
+from somna.api import agents, exchange, limits, past, reads, results, synonyms, work, writes
 from somna.operation import OPERATIONS as OPERATIONS
 from somna.operation import Operation as Operation
 from somna.operation import Read
@@ -28,7 +28,7 @@ RECALL = Read(
     "recall",
     reads.Recall,
     results.RecallResult,
-    "recall.search:recall",
+    "history.explaining:recall",
     "Find the memories that answer a question, by words, meaning and links.",
     commits=_SOME_COMMITS,
 )
@@ -139,8 +139,8 @@ PURGE = Operation(
 ABOUT = Read(
     "about",
     reads.About,
-    results.MemoriesResult,
-    "places.reports:about",
+    results.AboutResult,
+    "history.explaining:about",
     "List the memories of a folder, a file or a symbol.",
     commits=_SOME_COMMITS,
 )
@@ -429,6 +429,13 @@ ADVISE = Read(
     "sessions.advice:advise",
     "Give what bears on a prompt or on files, and has not been said in this session.",
 )
+END_TURN = Read(
+    "endTurn",
+    agents.EndTurn,
+    results.EndTurnResult,
+    "sessions.turns:end_turn",
+    "Note the memories that an agent cited, and read on in its session if history is on.",
+)
 END_SESSION = Operation(
     "endSession",
     agents.EndSession,
@@ -444,6 +451,28 @@ SESSIONS = Read(
     results.SessionsResult,
     "sessions.ending:sessions",
     "List the summaries of agents' last sessions on this machine.",
+)
+SCAN = Operation(
+    "scan",
+    past.Scan,
+    results.ScanResult,
+    "history.scanning:scan",
+    "Read this project's commits and agents' sessions into its history, which stays local.",
+    tidies=False,
+)
+HISTORY = Read(
+    "history",
+    past.History,
+    results.HistoryResult,
+    "history.reports:history",
+    "Search past sessions and commits, and show how each matter ended.",
+)
+DISTIL = Operation(
+    "distil",
+    past.Distil,
+    results.DistilResult,
+    "distilling.run:distil",
+    "Propose memories from history. Each waits for your approval, and cites its passage.",
 )
 IMPORT = Operation(
     "import",

@@ -6,7 +6,10 @@ from somna import snapshots
 from somna.api.results import PurgeResult
 from somna.api.writes import OneMemory
 from somna.briefing import rules
+from somna.errors import SomnaError
 from somna.exchange.vault.writing import withdraw
+from somna.history import excluding
+from somna.history import index as history_file
 from somna.reading import lookup
 from somna.reading.versions import lineage
 from somna.reading.view import View
@@ -38,6 +41,8 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     cautions += (
         f"{spot} still says it. Delete it there, or it will be imported again." for spot in spots
     )
+    for text in (m.record.text for m in lookup.with_ids(ws.view, [memory_id]).values()):
+        _purge_history(ws, text)  # First, since its words are needed to find it.
     with ws.writing(*stores) as writers:
         for writer in writers.values():
             _spare_earlier(ws.view, writer, memory_id)
@@ -52,6 +57,20 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
     for note in cautions:
         ws.notice(note)
     return PurgeResult(id=memory_id, lineage=versions)
+
+
+def _purge_history(ws: Workspace, text: str) -> None:
+    try:
+        if refs := excluding.purge(ws.project, text):
+            where = ", ".join(refs[:5]) + (" and more" if refs[5:] else "")
+            ws.notice(
+                f"Took {where} out of Somna's history. The transcript or commit still has it."
+            )
+    except SomnaError as error:
+        if error.code != "store_damaged":
+            raise
+        history_file.erase(ws.project)
+        ws.notice("Deleted the history: it is damaged, so the memory could not be taken out of it.")
 
 
 def _spare_earlier(view: View, writer: Writer, memory_id: str) -> None:

@@ -113,5 +113,7 @@ def test_a_record_is_known_by_its_shape_in_any_folder(brain, record):
 def test_a_long_record_is_shown_from_its_decision():
     from somna.api.lines import fact_line
 
-    text = f"Status: accepted\n\n## Context\n\n{'Much was tried. ' * 80}\n\n## Decision\n\nUse NATS."
+    text = (
+        f"Status: accepted\n\n## Context\n\n{'Much was tried. ' * 80}\n\n## Decision\n\nUse NATS."
+    )
     assert fact_line("1abcdefghj", "Queue", text) == "- [1abcdefghj] Queue: Use NATS."

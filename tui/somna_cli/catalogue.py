@@ -13,6 +13,7 @@ from somna_cli.commands import (
     history,
     importing,
     organising,
+    past,
     remembering,
     reviewing,
     serving,
@@ -42,7 +43,7 @@ GROUPS = {
     "Code": code.COMMANDS,
     "Dream and review": (dreaming.DREAM, *reviewing.COMMANDS, *dreaming.COMMANDS),
     "Organise": (*organising.COMMANDS, *synonyms.COMMANDS),
-    "Look back": history.COMMANDS,
+    "Look back": (past.SCAN, past.HISTORY, past.DISTIL, *history.COMMANDS),
     "Bring and share": (*importing.COMMANDS, *sharing.COMMANDS),
     "Agents, editors": (
         agents.BRIEF,

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from somna.api.results import LogEntry, Memory, QuestionGroup, StatusResult, Tally
+from somna.api.results import LogEntry, Memory, QuestionGroup, StatusResult, Tally, Usage
 from somna.text.inert import excerpt
 
 _VERBS = {
@@ -53,6 +53,21 @@ def empty_note(status: StatusResult) -> str:
             f"{note}\nIf teammates share theirs on {status.sharing.remote}, `somna sync` gets them."
         )
     return note
+
+
+def history_note(counts: dict[str, int]) -> str:
+    """Of sessions by host, and of commits under `git`."""
+    sessions = {host: count for host, count in counts.items() if host != "git"}
+    hosts = f" ({', '.join(sessions)})" if sessions else ""
+    commits = counted(counts.get("git", 0), "commit")
+    return f"{counted(sum(sessions.values()), 'session')}{hosts}, {commits}"
+
+
+def usage_note(usage: Usage) -> str:
+    given = f"{counted(usage.memories)} and {counted(usage.passages, 'passage')}"
+    cost = f"about {counted(usage.tokens, 'token')}"
+    use = f"{usage.cited:,} cited, {usage.corrected:,} followed by a correction"
+    return f"{given} to {counted(usage.sessions, 'session')} in 30 days, for {cost}; {use}"
 
 
 def group_note(group: QuestionGroup) -> str:

@@ -11,6 +11,7 @@ Host = Annotated[
     str | None,
     doc("The agent's host, such as `claude` or `codex`. Rules that it loads itself are left out."),
 ]
+Transcript = Annotated[str, doc("The session's file. It is read only once `scan` has been run.")]
 
 
 class Brief(Request, frozen=True):
@@ -34,12 +35,22 @@ class InSession(Request, frozen=True, kw_only=True):
 
 class BeginSession(InSession, frozen=True):
     resumed: Annotated[bool, doc("The agent still has its earlier briefing.")] = False
+    compacted: Annotated[bool, doc("Its context was cut, so add what the session settled.")] = False
+    transcript: Transcript = ""
 
 
 class Advise(InSession, frozen=True):
     typed: Annotated[str | None, doc("A prompt that the user sent.")] = None
     paths: Annotated[Sequence[str], doc("Files that the agent is working with.")] = ()
     edited: Annotated[bool, doc("The agent has just edited those files.")] = False
+    command: Annotated[str | None, doc("A shell command that it runs.")] = None
+    error: Annotated[str | None, doc("What that command printed, if it failed.")] = None
+
+
+class EndTurn(Request, frozen=True):
+    session: Annotated[str, doc("The host's id for the conversation.")]
+    answer: Annotated[str, doc("The agent's last message, which may cite memories.")] = ""
+    transcript: Transcript = ""
 
 
 class EndSession(Request, frozen=True):
@@ -47,3 +58,4 @@ class EndSession(Request, frozen=True):
     typed: Annotated[Sequence[str], doc("The user's prompts, in case `advise` missed some.")] = ()
     edited: Annotated[Sequence[str], doc("Edited files, in case `advise` missed some.")] = ()
     seconds: Annotated[float, doc("The time allowed for a dream, and for reading new commits.")] = 0
+    transcript: Transcript = ""

@@ -67,6 +67,7 @@ class Log(Request, frozen=True):
 
 class About(Request, frozen=True):
     target: Annotated[str, doc("A folder, a file, `path::Class.method`, `path:line` or a symbol.")]
+    history: Annotated[bool, doc("Add the commits and sessions that explain it.")] = False
 
 
 class Audit(Request, frozen=True):

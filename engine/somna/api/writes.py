@@ -38,6 +38,8 @@ class NewMemory(Request, frozen=True):
     replaces: Annotated[str | None, doc("A memory that says the same, or is now wrong.")] = None
     both_hold: Annotated[Sequence[str], doc("Memories that only seem to contradict it.")] = ()
     everywhere: Everywhere = False
+    passage: Annotated[str | None, doc("The `ref` in history that it is distilled from.")] = None
+    quotation: Annotated[str | None, doc("Words of that passage that show it, exactly.")] = None
 
 
 class RememberMany(Request, frozen=True):

@@ -2,15 +2,18 @@
 
 from zlib import crc32
 
-from somna.api.results import RevisionResult, StatusResult, StoreStatus
+from somna.api.results import RevisionResult, StatusResult, StoreStatus, Usage
 from somna.api.writes import Nothing
 from somna.encoder.files import ModelFiles
+from somna.errors import SomnaError
 from somna.exchange.sharing.standing import standing
+from somna.history import index as history_file
 from somna.reading import current
 from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.store import catalog, location, log, migrations, vectors
 from somna.store.database import Store
+from somna.store.notebook import Notebook
 from somna.workspace import Workspace
 
 
@@ -25,7 +28,25 @@ def status(ws: Workspace, request: Nothing) -> StatusResult:
         root=str(ws.project.root),
         stores=[_store_status(ws.view, store, model) for store in ws.stores()],
         sharing=standing(ws),
+        history=_history(ws),
+        usage=_usage(ws),
     )
+
+
+def _history(ws: Workspace) -> dict[str, int] | None:
+    try:
+        with history_file.opened(ws.project) as index:
+            return index.counts()
+    except SomnaError as error:
+        if error.code != "not_found":
+            ws.notice(error.message)
+        return None
+
+
+def _usage(ws: Workspace) -> Usage | None:
+    with Notebook.beside(ws.stores(), create=False) as notebook:
+        totals = dict(zip(Usage.__struct_fields__, notebook.totals(ws.now), strict=True))
+    return Usage(**totals) if totals["sessions"] else None
 
 
 def _store_status(view: View, store: Store, model: ModelFiles | None) -> StoreStatus:

@@ -66,7 +66,22 @@ class Part:
         return encoder.encode_question(whole, rarer) if is_other else encoder.encode_question(whole)
 
 
-class Relevance:
+class Scale:
+    """How words count beside meaning, by how well the encoder can read the question."""
+
+    def __init__(self, encoder: Encoder | None, question: str) -> None:
+        self.trust = _trust(encoder, question)
+        self._words_weight = self.blend(WORDS_WEIGHT, WORDS_WEIGHT_ALONE)
+        self._exponent = self.blend(COVERAGE_EXPONENT, COVERAGE_EXPONENT_ALONE)
+
+    def blend(self, with_encoder: float, alone: float) -> float:
+        return self.trust * with_encoder + (1 - self.trust) * alone
+
+    def weigh_words(self, coverage: float) -> float:
+        return float(self._words_weight * coverage**self._exponent)
+
+
+class Relevance(Scale):
     def __init__(
         self, ws: Workspace, corpus: Corpus, question: str, tables: Sequence[Table], count: int
     ) -> None:
@@ -75,9 +90,7 @@ class Relevance:
         self.encoder = encoder = ws.model.encoder() if any(map(str.isalnum, question)) else None
         self.is_word = encoder.knows if encoder else lambda word: False
         gist, *_ = found = parts_of(question, partial(_promise, corpus))
-        self.trust = _trust(encoder, gist)
-        self._words_weight = self.blend(WORDS_WEIGHT, WORDS_WEIGHT_ALONE)
-        self._exponent = self.blend(COVERAGE_EXPONENT, COVERAGE_EXPONENT_ALONE)
+        super().__init__(encoder, gist)
         aside = self.blend(ASIDE_HANDICAP, ASIDE_HANDICAP_ALONE)
         self.parts = [
             Part(text, WordSignal(corpus, text, self.is_word, tables), is_asked, aside)
@@ -104,10 +117,6 @@ class Relevance:
             advise_on_model(ws, encoder.files, [gist])
         scored = sorted([(self.of(doc), doc) for doc in docs], reverse=True)[:count]
         self.candidates = {doc: score for score, doc in scored if score}
-
-    def blend(self, with_encoder: float, alone: float) -> float:
-        """A constant's value, by how well the encoder can read the question."""
-        return self.trust * with_encoder + (1 - self.trust) * alone
 
     def load(self, docs: Collection[int]) -> None:
         """Fetch what scoring needs of many memories at once, ahead of asking one by one."""
@@ -140,9 +149,6 @@ class Relevance:
 
     def by_meaning(self, part: Part, doc: int) -> float:
         return self.trust * part.meaning.likeness(doc) if part.meaning else 0.0
-
-    def weigh_words(self, coverage: float) -> float:
-        return float(self._words_weight * coverage**self._exponent)
 
     def _by_part(self, part: Part, doc: int) -> dict[str, float]:
         words, meaning = self.weigh_words(part.words.coverage(doc)), self.by_meaning(part, doc)

@@ -24,6 +24,7 @@ from somna.recall.spreading import Activation
 from somna.recall.synonyms import all_tables
 from somna.recall.words import WordSignal
 from somna.store import themes
+from somna.store.notebook import Notebook
 from somna.text.thesaurus import Table
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -34,7 +35,13 @@ SPARE_FINALISTS = 10  # Beyond the limit, for tie-breakers and thinning to choos
 CHANCE_FLOOR = 0.6
 BEST_FLOOR = 0.2
 # The most that each may change a score, as a share of it: enough for a near-tie and no more.
-TIE_BREAKERS = {"strength": 0.02, "context": 0.05, "confidence": 0.04, "stale": 0.05}
+TIE_BREAKERS = {
+    "strength": 0.02,
+    "context": 0.05,
+    "confidence": 0.04,
+    "stale": 0.05,
+    "useful": 0.04,
+}
 SUBJECT_GAIN = 0.15  # The question names its title, or what it begins with before a colon.
 DORMANT_PENALTY = 0.1
 NEAR_COPY_PENALTY = 0.5
@@ -118,6 +125,8 @@ class _Search:
             ws, corpus, with_old_names(ws.view, request.query), tables, count
         )
         self._calendars = {s: Calendar(s.db, self._known_at or ws.now) for s, _ in corpus.parts}
+        with Notebook.beside(ws.stores(), create=False) as notebook:
+            self._usefulness = notebook.usefulness()
         self._confidence = Confidence(self._relevance)
         candidates = self._relevance.candidates if self._confidence.is_on_topic() else {}
         self._best = max(candidates.values(), default=0.0)
@@ -185,6 +194,7 @@ class _Search:
             "strength": round(self._calendars[store].strength(record), 4),
             "context": min(self._context.coverage(doc), 1.0) ** 0.5 if self._context else 0,
             "confidence": record.trust - 1,
+            "useful": self._usefulness.get(record.id, 0),
         }
         is_dormant = self._ws.view.at(self._known_at).state(record) == "dormant"
         return {

@@ -178,8 +178,7 @@ class WordSignal:
         return term.weight * self._idf(frequency)
 
     def _idf(self, frequency: int) -> float:
-        size = max(self._corpus.size, SMALLEST_SAMPLE, frequency)
-        return log(1 + (size - frequency + 0.5) / (frequency + 0.5))
+        return idf(frequency, self._corpus.size)
 
     def _budget(self) -> float:
         """With a narrow filter, most of what is read would be thrown away."""
@@ -210,6 +209,12 @@ class WordSignal:
             for key, record in catalog.select(store.db).items()
             if any(map(pattern.search, word_index.indexed_fields(record)))
         }
+
+
+def idf(frequency: int, size: int) -> float:
+    """How much a term tells, if so many of `size` texts hold it."""
+    size = max(size, SMALLEST_SAMPLE, frequency)
+    return log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
 def _holds(bag: Bag, reading: Alternative) -> bool:

@@ -1,11 +1,14 @@
 """Tell an agent what bears on its work, and nothing twice."""
 
+import os
 import zlib
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import accumulate
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from somna.anchors import targets
 from somna.api.agents import Advise, BeginSession, Brief, InSession
@@ -23,6 +26,7 @@ from somna.store import arrivals, events, projection
 from somna.store.notebook import Notebook
 from somna.store.records import Record
 from somna.text.markdown import for_agents
+from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 from somna.writing import gate
 
@@ -32,8 +36,12 @@ MOST_AT_ONCE = 8
 MOST_CHARACTERS = 2400  # Under one heading. Fewer memories are given, but none is cut for room.
 MOST_CHECKED = 200  # Of the memories of an edited file.
 PATIENCE_MILLISECONDS = 300
+READING_SECONDS = 1.0
 
 _PROMPT_HEADING = "Somna holds notes that may bear on this:"
+_REMINDER = (
+    "Nothing was saved from an earlier turn ({}). If it will last, `remember` it in Somna.\n"
+)
 _STALE_HEADING = (
     "After this edit, these notes in Somna no longer match the code. "
     "Use `verify` on a note that is still true, and `correct` on one that is not:"
@@ -44,6 +52,8 @@ def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
     from somna.briefing.brief import brief
 
     found = brief(ws, Brief(host=request.host))
+    if request.compacted and not request.reader:
+        found = replace(found, markdown=found.markdown + _settled(ws, request))
     with Notebook.beside(ws.stores()) as notebook, notebook.together():
         notebook.note(request.session, "began", "", ws.now)
         if not request.resumed:
@@ -52,6 +62,8 @@ def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
         is_new = notebook.note(request.session, _told(request), mark, ws.now)
         for memory_id in found.ids:
             notebook.note(request.session, _told(request), memory_id, ws.now)
+        if is_new:
+            notebook.give(request.session, found.ids, [], estimate_tokens(found.markdown), ws.now)
     _count_the_day(ws)
     syncing.start(ws)
     return found if is_new else NOTHING
@@ -62,17 +74,79 @@ def advise(ws: Workspace, request: Advise) -> Briefing:
         return NOTHING
     audience = Audience(ws, request.host)
     with Notebook.beside(ws.stores()) as notebook:
-        sections = dict(_on_files(ws.view, notebook, request, audience))
+        sections = dict(_on_command(ws.view, request))
+        request = _with_files_shown(ws, request)
+        sections |= _on_files(ws.view, notebook, request, audience)
         passages: dict[str, str | None] = {}
         if request.typed:
             from somna.sessions import prompts
 
             prompts.take_notes(ws.view, notebook, request.session, [request.typed])
+            prompts.note_correction(notebook, request.session, request.typed)
             hits = prompts.answers(ws, request.typed, audience)
             sections[_PROMPT_HEADING] = [hit.memory for hit in hits]
             passages = {hit.memory.id: hit.passage for hit in hits}
+        quotations, refs = _from_history(ws, notebook, request)
         with notebook.together():
-            return _news(ws.view, notebook, request, sections, passages)
+            news = _news(ws.view, notebook, request, sections, passages)
+            for ref in refs:
+                notebook.note(request.session, _told(request), ref, ws.now)
+            markdown = news.markdown + quotations + _reminder(notebook, request, ws.now)
+            notebook.give(request.session, news.ids, refs, estimate_tokens(markdown), ws.now)
+            return replace(news, markdown=markdown)
+
+
+def _settled(ws: Workspace, request: BeginSession) -> str:
+    from somna.history.scanning import read_on
+    from somna.sessions import past
+
+    with past.histories(ws) as histories:
+        for index in histories:
+            read_on(ws, index, request.session, request.transcript, READING_SECONDS)
+            return past.of_session(index, request.session)
+    return ""
+
+
+def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[str, list[str]]:
+    if not (request.typed or request.error):
+        return "", []
+    from somna.sessions import past
+
+    told = set(notebook.notes(request.session, _told(request)))
+    with past.histories(ws) as histories:
+        for index in histories:
+            if request.error:
+                return past.for_failure(index, request.command or "", request.error, told)
+            return past.for_prompt(ws, index, request.typed or "", request.session, told)
+    return "", []
+
+
+def _reminder(notebook: Notebook, request: Advise, now: int) -> str:
+    """It comes with the next prompt, since few hosts pass on what the end of a turn says."""
+    reasons = notebook.notes(request.session, "unsaved") if request.typed else []
+    is_due = reasons and notebook.note(request.session, "reminded", "", now)
+    return _REMINDER.format(reasons[0]) if is_due else ""
+
+
+def _on_command(view: View, request: Advise) -> Iterator[tuple[str, list[Memory]]]:
+    if request.command or request.error:
+        from somna.history.failures import gist
+        from somna.sessions import shell
+
+        if request.error:
+            found = shell.on_error(view, gist(request.error))
+            yield "Somna's notes on this error:", present(view, _vetted(view, found))
+        found = shell.on_command(view, request.command or "")
+        yield "Somna's notes on this command:", present(view, _vetted(view, found))
+
+
+def _with_files_shown(ws: Workspace, request: Advise) -> Advise:
+    if not request.command or request.error is not None:
+        return request
+    from somna.text.shell import files_shown
+
+    shown = (os.path.join(ws.start, name) for name in files_shown(request.command))
+    return replace(request, paths=[*request.paths, *filter(os.path.isfile, shown)])
 
 
 def project_paths(checkout: Checkout, paths: Iterable[str]) -> Iterator[str]:

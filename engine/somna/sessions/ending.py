@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from somna import clock
 from somna.aftermath import after_session
@@ -11,16 +11,17 @@ from somna.api.results import EndSessionResult, Session, SessionsResult
 from somna.api.writes import Nothing
 from somna.browsing.growth import happenings
 from somna.reading.view import View
-from somna.sessions import prompts, syncing
+from somna.sessions import past, prompts, syncing
 from somna.sessions.advice import project_paths
-from somna.store import catalog, events, log
+from somna.store import log
 from somna.store.database import Store
 from somna.store.notebook import Notebook
 from somna.text.instructions import kind_of
 from somna.workspace import Workspace
-from somna.writing.admission import Draft, admitting
+from somna.writing.proposing import Offer, propose
 
 MOST_PROPOSALS = 5
+READING_SECONDS = 0.5
 MOST_FILES_NAMED = 5
 RECENT_EVENTS = 2000
 
@@ -38,11 +39,27 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
             if summary := " ".join(_summary(stores[0], notebook, session)):
                 notebook.summarise(session, summary, ws.now)
             notebook.drop_old_notes(ws.now)
-        proposed = _propose(ws, stores[0], notebook.notes(session, "instruction"), session)
+        offers = [Offer(text, kind_of(text)) for text in notebook.notes(session, "instruction")]
+        proposed = _distil(ws, request) + propose(
+            ws, stores[0], offers[::-1], session, MOST_PROPOSALS
+        )
         notebook.strike(session, "instruction")
     syncing.start(ws)  # Before the dream, since the host may not wait for that.
     dreamed = after_session(ws, deadline)
     return EndSessionResult(summary=summary or None, proposed=proposed, dreamed=dreamed)
+
+
+def _distil(ws: Workspace, request: EndSession) -> list[str]:
+    ids = []
+    with past.histories(ws) as histories:
+        for index in histories:
+            from somna.distilling.run import by_rule
+            from somna.history.scanning import read_on
+
+            read_on(ws, index, request.session, request.transcript, READING_SECONDS)
+            for source in index.sources_named(request.session):
+                ids += by_rule(ws, index, source)
+    return ids
 
 
 def sessions(view: View, request: Nothing) -> SessionsResult:
@@ -67,19 +84,3 @@ def _summary(store: Store, notebook: Notebook, session: str) -> Iterator[str]:
         counts = Counter(what for _, what in happenings(store.db, by_agents[::-1]))
         if counts:
             yield f"Memories: {', '.join(f'{count} {what}' for what, count in counts.items())}."
-
-
-def _propose(ws: Workspace, store: Store, instructions: Sequence[str], session: str) -> list[str]:
-    """What any memory says already, even a rejected one, is not proposed again."""
-    ids: list[str] = []
-    drafts = [Draft(text, None, "project") for text in instructions[::-1]]
-    if drafts and store.writable:
-        with admitting(ws, drafts, store, quick=True) as admission:
-            for draft in drafts:
-                is_known = any(catalog.spelled_like(each.db, draft.text) for each in ws.stores())
-                if not is_known and len(ids) < MOST_PROPOSALS:
-                    event = events.MemoryRecorded(
-                        text=draft.text, kind=kind_of(draft.text), valid_from=ws.now, pending=True
-                    )
-                    ids.append(admission.admit(store, draft, event, session=session)[0].id)
-    return ids

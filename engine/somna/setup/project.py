@@ -15,6 +15,7 @@ from somna.documents import draft_beside
 from somna.encoder.files import NO_MODEL
 from somna.errors import SomnaError
 from somna.exchange.sharing.standing import standing
+from somna.history import index as history_file
 from somna.setup.model import fetch
 from somna.store import backups, database, location, log, notebook, registry, salvage
 from somna.store.connection import Connection
@@ -92,6 +93,10 @@ def _move(store: Store, file: Path) -> None:
     database.note_replica(file, log.replica(store.db))
     with suppress(OSError):
         shutil.copy(old_folder / notebook.FILE_NAME, file.parent)
+    if (history := old_folder / history_file.FILE_NAME).exists():
+        with closing(Connection(history)) as db:
+            (file.parent / history.name).unlink(missing_ok=True)
+            db.copy_to(file.parent / history.name)
     for name in (backups.FOLDER, salvage.FOLDER):
         if (old_folder / name).exists():
             shutil.copytree(old_folder / name, file.parent / name, dirs_exist_ok=True)

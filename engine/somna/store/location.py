@@ -14,7 +14,8 @@ from somna.store import database
 
 LOCAL_FOLDER = ".somna"
 SYNONYMS = "synonyms.txt"
-OWN_FILES = (settings.FILE_NAME, SYNONYMS)  # The user may edit these.
+HISTORY_EXCLUDED = "history-excluded.txt"
+OWN_FILES = (settings.FILE_NAME, SYNONYMS, HISTORY_EXCLUDED)  # The user may edit these.
 
 
 class Project(msgspec.Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Literal
 
 from somna.clock import DAY
 from somna.store.connection import Connection
@@ -17,7 +18,11 @@ _SCHEMA = """
         session TEXT, kind TEXT, value TEXT, time INTEGER, UNIQUE (session, kind, value)
     );
     CREATE TABLE IF NOT EXISTS summaries (session TEXT UNIQUE, time INTEGER, summary TEXT);
-    PRAGMA user_version = 1
+    CREATE TABLE IF NOT EXISTS given (
+        session TEXT, what TEXT, kind TEXT, time INTEGER, tokens INTEGER,
+        cited INTEGER DEFAULT 0, corrected INTEGER DEFAULT 0, UNIQUE (session, what)
+    );
+    PRAGMA user_version = 2
 """
 
 
@@ -65,7 +70,42 @@ class Notebook:
         return self._db.rows("SELECT * FROM summaries ORDER BY rowid DESC")
 
     def drop_old_notes(self, now: int) -> None:
-        self._db.rows("DELETE FROM notes WHERE time < ?", [now - KEPT_NOTES])
+        for table in ("notes", "given"):
+            self._db.rows(f"DELETE FROM {table} WHERE time < ?", [now - KEPT_NOTES])
+
+    def give(
+        self, session: str, ids: Sequence[str], refs: Sequence[str], tokens: int, now: int
+    ) -> None:
+        """Count the memories and passages of one answer to a hook, and what it cost."""
+        rows = [("", "cost", tokens)] if tokens else []
+        rows += [(i, "memory", 0) for i in ids] + [(ref, "passage", 0) for ref in refs]
+        self._db.each(
+            """INSERT INTO given (session, time, what, kind, tokens) VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens""",
+            [(session, now, *row) for row in rows],
+        )
+
+    def given(self, session: str) -> list[str]:
+        sql = "SELECT what FROM given WHERE session = ? AND kind = 'memory'"
+        return self._db.column(sql, [session])
+
+    def mark(self, session: str, memory_id: str, how: Literal["cited", "corrected"]) -> None:
+        sql = f"UPDATE given SET {how} = 1 WHERE session = ? AND what = ?"
+        self._db.rows(sql, [session, memory_id])
+
+    def usefulness(self) -> dict[str, float]:
+        """From -1 to 1, for each memory that was cited. A correction outweighs its citation."""
+        sql = "SELECT what, sum(cited - 2 * corrected) FROM given WHERE cited GROUP BY what"
+        return {what: net / (abs(net) + 2) for what, net in self._db.rows(sql)}
+
+    def totals(self, now: int) -> list[int]:
+        """Sessions, tokens, memories, passages, citations and corrections."""
+        [row] = self._db.rows(
+            """SELECT count(DISTINCT session), total(tokens), total(kind = 'memory'),
+            total(kind = 'passage'), total(cited), total(corrected) FROM given WHERE time >= ?""",
+            [now - KEPT_NOTES],
+        )
+        return [int(each) for each in row]
 
 
 def discard(store: Store) -> None:
@@ -76,5 +116,5 @@ def discard(store: Store) -> None:
 
 def _prepare(db: Connection) -> None:
     db.rows("PRAGMA secure_delete = ON")
-    if not db.value("PRAGMA user_version"):
+    if db.value("PRAGMA user_version") < 2:
         db.script(_SCHEMA)

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
+
+from somna.text.terms import terms, word_keys
 
 SHORTEST_WORDS = 3
 LONGEST_CHARACTERS = 300
+LONGEST_REASONED = 600
+MOST_REASONS = 3
 LONGEST_PROMPT = 4000  # Beyond this, most of it was pasted.
 
-# What a host wraps in tags, the name of a slash command, and Somna's own block and lines.
-_NOT_THE_USERS = (
-    r"<!-- somna:begin.*?(?:somna:end -->|\Z)|<([a-z]+[-_][\w-]++)[^<>]*>.*?(?:</\1>|\Z)"
-    r"|^(?:[^\n]*\[\d[0-9a-z]{9}\]|Last session:|Themes:)[^\n]*|\A\s*/[\w:-]+(?!\S)"
+_SOMNAS = (
+    r"<!-- somna:begin.*?(?:somna:end -->|\Z)|<somna-history>.*?(?:</somna-history>|\Z)"
+    r"|^(?:[^\n]*\[\d[0-9a-z]{9}\]|Last session:|Themes:)[^\n]*"
 )
+# That, what a host wraps in tags, and the name of a slash command.
+_NOT_THE_USERS = rf"{_SOMNAS}|<([a-z]+[-_][\w-]++)[^<>]*>.*?(?:</\1>|\Z)|\A\s*/[\w:-]+(?!\S)"
 _PASTED = r"(?:```|~~~).*?(?:```|~~~|\Z)|^(?:[ ]*>|[ ]{4}|\t)[^\n]*"  # Code and quotations.
 _WRAPPED = re.compile(r"(?m)(^.{55,}[\w,])\n(?=[a-z`])")
 _SENTENCE_END = re.compile(
@@ -39,12 +45,31 @@ _STANDING = re.compile(
     )
     | (?!I\b|it\b|this\b).*\b(?:from\s+now\s+on|going\s+forward)\W*$"""
 )
+_GIVES_CAUSE = r"(?i)\b(?:because|cause[ds]?|reason|that['’]?s why|turns? out|due to)\b"
+_LOOKS_BACK = r"(?i)\b(?:before|last time|tried|broke|failed|didn['’]?t|did not)\b"
+_FOLLOWS = r"(?i)(?:because|otherwise|it|they|that|the reason|last time)\b"
 # Sentences that are temporary, or that depend on the conversation.
 _PASSING = re.compile(
     r"(?i)[?:]$|\b(?:for now|right now|today|yesterday|just this once|option \w\b"
     r"|this (?:time|task|session|PR)\b|(?:that|this|first|second|last) (?:one|again|way)\b"
     r"|(?:do|with|prefer|use) (?:that|this|it)\W*$)"
 )
+
+
+# The words that drive an agent along, and say nothing of the subject.
+_CHATTER = """again ahead all bug change check clear code commit continue done error fine finish fix
+go good great issue keep look make next now ok okay please problem proceed push right run same
+sound start step stop sure test thank thing try undo update use work wrong yeah yes"""
+
+
+def telling(words: str) -> set[str]:
+    """The terms that say what a prompt is about."""
+    return {term.key for term in terms(words)} - word_keys(_CHATTER)
+
+
+def without_somna(text: str) -> str:
+    """Without Somna's own block and lines."""
+    return re.sub(_SOMNAS, "", text, flags=re.S | re.M).strip()
 
 
 def users_part(prompt: str) -> str:
@@ -63,6 +88,40 @@ def sentences_in(words: str) -> Iterator[tuple[str, str | None]]:
         None, map(str.strip, _SENTENCE_END.split(_WRAPPED.sub(r"\1 ", words[:LONGEST_PROMPT])))
     ):
         yield sentence, _instruction(sentence) if len(words) <= LONGEST_PROMPT else None
+
+
+def instructions_in(words: str) -> list[str]:
+    """Each with its reason: the sentences beside it that give one, or are on the same subject."""
+    said, found = list(sentences_in(words)), []
+    for place, (_, instruction) in enumerate(said):
+        if instruction:
+            before = list(takewhile(_is_plain, reversed(said[:place])))[:MOST_REASONS]
+            while before and not _explains(before[-1][0], instruction):
+                before.pop()
+            after = [each for each, given in said[place + 1 : place + 2] if not given]
+            after = [each for each in after if re.match(_FOLLOWS, each) and not each.endswith("?")]
+            whole = " ".join(
+                [*(_closed(each) for each, _ in before[::-1]), _closed(instruction), *after]
+            )
+            found.append(
+                whole if (before or after) and len(whole) <= LONGEST_REASONED else instruction
+            )
+    return found
+
+
+def _is_plain(said: tuple[str, str | None]) -> bool:
+    return not said[1] and not said[0].endswith("?")
+
+
+def _explains(sentence: str, instruction: str) -> bool:
+    is_shared = not telling(sentence).isdisjoint(telling(instruction))
+    return bool(
+        re.search(_GIVES_CAUSE, sentence) or (is_shared and re.search(_LOOKS_BACK, sentence))
+    )
+
+
+def _closed(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:] + ("" if sentence[-1] in ".!" else ".")
 
 
 def _instruction(sentence: str) -> str | None:

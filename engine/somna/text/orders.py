@@ -14,6 +14,14 @@ notes, or what the code plainly says. If it repeats or outdates another: `--repl
 - When one is stale or doubted, check the code, then `somna verify ID` or correct it.
 """
 
+DISTIL_ORDERS = """\
+Read this stretch of the project's history. If it holds something that will matter in later \
+sessions (a decision with its reason, a dead end, a gotcha, a rule that the user gave), `remember` \
+each as one fact that stands alone, with its ref as `passage` and a few of its exact words as \
+`quotation`. Save how the matter ended, never an idea that was dropped as if it held. Most \
+stretches hold nothing: skip progress notes, and what the code plainly says.
+"""
+
 # Lines that earlier releases wrote into rule files, and that must not be taken for the user's.
 FORMER_ORDERS = """\
 - Save what will last, one fact each (decisions with reasons, conventions, gotchas, commands): \

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+BLANK = "[redacted]"
+
 _TOKEN_SHAPES = {
     "an AWS access key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{20}|github_pat_\w{22}",
@@ -26,6 +28,8 @@ _TOKEN_SHAPES = {
     ),
 }
 _TOKEN = "(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _TOKEN_SHAPES.values()) + ")"
+_REST_OF_TOKEN = r"[\w.+/=-]*[\w=]"
+_REST_OF_KEY = r"(?s).*?(?:-----END[A-Z0-9 ]*-----|\Z)"
 _URL_PASSWORD = r"://[^\s/:@]{0,200}:(?!\d+/)(\S{1,200})@[\w\[]"
 _PASSWORD_FLAG = (
     r"(?:--pass(?:word|wd)? +|(?<!\S)(?:-u|--user) +[\w.@-]{1,80}:)[\"']?([^\s\"'`]{6,200})"
@@ -45,15 +49,30 @@ _REFERENCE = (
     r"[A-Za-z_][\w.]*[(\[](?:[\w.=]*$|.*[)\]])|[a-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
     r"|[~.]{0,2}/[\w./-]*$|\w+://|[a-z_]+_(?:pass(?:word|wd)?|pwd|token|secret|key)$"
 )
+_LIKE_A_SECRET = r"(?i)\b(?:pass(?:word|phrase|wd)|secret|token|api.key|pin)\b.{0,30}?\s\S*\d"
 _RESOURCE_NAME = r"[a-z]+(?:-(?:[a-z]+|v?\d{1,2}))+"
 
 
 def find_secret(text: str) -> str | None:
     """Say what kind of credential a text holds and on which line, without repeating it."""
-    for kind, position in _suspects(text):
+    for kind, (position, _) in _suspects(text):
         line = text.count("\n", 0, position) + 1
         return f"{kind} on line {line}" if "\n" in text.strip() else kind
     return None
+
+
+def blank_secrets(text: str) -> str:
+    """The text, with each credential replaced by `BLANK`."""
+    kept, position = [], 0
+    for start, end in sorted(span for _, span in _suspects(text)):
+        kept += [text[position:start], BLANK] if start >= position else []
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def is_like_a_secret(text: str) -> bool:
+    """Stricter than `find_secret`, for what nobody asked to have kept."""
+    return bool(re.search(_LIKE_A_SECRET, text))
 
 
 def may_hold_secret(line: str) -> bool:
@@ -62,21 +81,27 @@ def may_hold_secret(line: str) -> bool:
     return bool(find_secret(line)) or any(len(re.findall(r"\d+", word)) > 2 for word in words)
 
 
-def _suspects(text: str) -> Iterator[tuple[str, int]]:
+def _suspects(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each credential's kind, and where it starts and ends."""
     for match in re.finditer(_TOKEN, text):
-        yield list(_TOKEN_SHAPES)[(match.lastindex or 1) - 1], match.start()
+        kind = list(_TOKEN_SHAPES)[(match.lastindex or 1) - 1]
+        rest = re.compile(_REST_OF_KEY if match[0].startswith("BEGIN") else _REST_OF_TOKEN)
+        yield kind, (match.start(), (rest.match(text, match.end()) or match).end())
     for match in re.finditer(_URL_PASSWORD, text):
         if not re.match(_PLACEHOLDER, match[1]):
-            yield "a password in a URL", match.start()
+            yield "a password in a URL", match.span(1)
     for match in re.finditer(_PASSWORD_FLAG, text):
         if _looks_random(match[1]) and not _stands_for_a_value(match[1]):
-            yield "a password on a command line", match.start()
+            yield "a password on a command line", match.span(1)
     for match in re.finditer(_CREDENTIAL_HEADER, text):
         if _looks_random(match[1]) and not _stands_for_a_value(match[1]):
-            yield "an authorization header's value", match.start()
+            yield "an authorization header's value", match.span(1)
     for match in re.finditer(_NAMED_VALUE, text):
         if _gives_the_value(match):
-            yield f"the value of a {match['name'].strip('_-').lower()} setting", match.start()
+            start, end = match.span("value")
+            closing = text.find(match["quote"], end, start + 200) if match["quote"] else end
+            name = match["name"].strip("_-").lower()
+            yield f"the value of a {name} setting", (start, max(end, closing))
 
 
 def _gives_the_value(match: re.Match[str]) -> bool:

@@ -60,6 +60,11 @@ def log_at(path: Path, session: str) -> Log | None:
     return Log(host, session, path, stamp, folder)
 
 
+def ran_in(log: Log, roots: Sequence[Path]) -> bool:
+    """One that records no folder is taken to be where its hook runs."""
+    return not log.folder or Project(roots, {}).holds(log.folder)
+
+
 def read(log: Log, cursor: bytes | None) -> Iterator[Batch]:
     """What the session holds after `cursor`. The last batch may be empty."""
     yield from _reader(log.host).read(log, cursor)

@@ -24,6 +24,7 @@ from somna.text.markdown import FACT_LINE
 from somna.workspace import Workspace
 from somna.writing import anchoring, ownership, succession, tasks
 from somna.writing.admission import Admission, Draft, admitting
+from somna.writing.proposing import is_known
 from somna.writing.similar import similar_to
 
 
@@ -82,6 +83,18 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     return _Prepared(draft, given, task, new.session, compatible)
 
 
+def _distilled(ws: Workspace, new: NewMemory) -> dict[str, Any]:
+    """It cites its passage. What an agent distils waits for approval."""
+    if new.passage is None and new.quotation is None:
+        return {}
+    from somna.history.evidence import checked_ref
+
+    if is_known(ws, new.text):
+        raise bad_field("refused", "text", "is known already, or was rejected.")
+    ref = checked_ref(ws, new.passage or "", new.quotation or "", new.kind)
+    return {"fields": {"passage": ref}} | ({"pending": True} if ws.is_agent else {})
+
+
 def _without_markup(view: View, new: NewMemory) -> NewMemory:
     """An agent may save a line of its brief again, with the id and the notes around the text."""
     line = re.sub(r"^(?:[-*+] +)?\\?\[(\w+)\\?\] ", r"- [\1] ", new.text.strip())
@@ -114,6 +127,8 @@ def _store_all(
 ) -> tuple[list[tuple[Located, bool]], list[str]]:
     """Returns each memory with whether it is new, and the ids of those that contradict another."""
     prepared = [_prepare(ws.view, new, path) for new, path in zip(memories, paths, strict=True)]
+    for new, each in zip(memories, prepared, strict=True):
+        each.given.update(_distilled(ws, new))
     scopes = sorted(
         {each.draft.scope for each in prepared}, reverse=True
     )  # The user's may be refused.
@@ -132,6 +147,7 @@ def _store(
     draft, given, task, session, compatible = prepared
     writer, old = admission.writers[store], draft.earlier
     needs_approval = ws.needs_approval or bool(old and ownership.is_guarded(ws, old))
+    needs_approval |= "pending" in given
     fields: dict[str, Any] = {"kind": "fact", "valid_from": ws.now, "pending": needs_approval}
     fields |= {"replaces": old.id} if old and needs_approval else {}
     event = events.MemoryRecorded(text=draft.text, **fields | given)

@@ -8,6 +8,9 @@ from somna_protocol.stdio import read_json
 
 _PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.*\S)"
 _EDITING = r"(?i)edit|write|patch|replace|create|insert"
+_SHELL = r"(?i)bash|shell|exec_command"
+_FAILED = r"(?im)^(?:exit code:?|process exited with code) [1-9]"
+_OUTPUT_KEYS = ("output", "stdout", "stderr", "llmContent")
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
 
 
@@ -39,24 +42,39 @@ class Payload(NamedTuple):
 
     @property
     def is_edit(self) -> bool:
-        return is_edit(self.text("tool_name", "toolName"))
+        return bool(re.search(_EDITING, self.text("tool_name", "toolName")))
 
     @property
     def paths(self) -> list[str]:
-        return paths_in(self.fields.get("tool_input") or self.fields.get("toolInput"))
+        """The file that a tool was given, or those of its patch."""
+        if path := _first_text(self._arguments, *_PATH_KEYS):
+            return [path]
+        return re.findall(_PATCHED, _first_text(self._arguments, "command", "input", "patch"))
 
+    @property
+    def command(self) -> str:
+        """The line that a shell was given, unless it is a patch."""
+        is_shell = re.search(_SHELL, self.text("tool_name", "toolName")) and not self.paths
+        return _first_text(self._arguments, "command", "cmd") if is_shell else ""
 
-def is_edit(tool: str) -> bool:
-    return bool(re.search(_EDITING, tool))
+    @property
+    def error(self) -> str | None:
+        """What a tool printed, if it failed. Some hosts say so only in the text of its result."""
+        if self.fields.get("is_interrupt"):
+            return None
+        result = self.fields.get("tool_response") or self.fields.get("tool_output")
+        parts = result if isinstance(result, dict) else {"output": result}
+        printed = "\n".join(filter(None, (_first_text(parts, key) for key in _OUTPUT_KEYS)))
+        status = parts.get("exit_code") or parts.get("exitCode") or parts.get("error")
+        has_failed = status or re.search(_FAILED, printed)
+        return self.text("error", "error_message") or (
+            whole_characters(printed) if has_failed else None
+        )
 
-
-def paths_in(arguments: object) -> list[str]:
-    """The file that a tool was given, or those of its patch."""
-    if not isinstance(arguments, dict):
-        return []
-    if path := _first_text(arguments, *_PATH_KEYS):
-        return [path]
-    return re.findall(_PATCHED, _first_text(arguments, "command", "input", "patch"))
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        arguments = self.fields.get("tool_input") or self.fields.get("toolInput")
+        return arguments if isinstance(arguments, dict) else {}
 
 
 def whole_characters(text: str) -> str:

@@ -22,6 +22,8 @@ DEADLINES = {
     "UserPromptSubmit": 4.0,
     "PreToolUse": 3.0,
     "PostToolUse": 3.0,
+    "PostToolUseFailure": 3.0,
+    "Stop": 3.0,
     "SessionEnd": 4.0,
 }
 DREAM_SECONDS = 1.2  # Unless it is configured otherwise, Claude Code allows 1.5 at the end.
@@ -40,6 +42,8 @@ class Options(NamedTuple):
 def run(arguments: Sequence[str]) -> NoReturn:
     started = time.monotonic()
     try:
+        if os.environ.get("SOMNA_NO_HOOKS"):  # A host that Somna itself started.
+            _leave()
         options = _read_options(arguments)
         if options.event not in DEADLINES:
             raise ValueError(f"it has nothing to do for {options.event!r}")
@@ -82,19 +86,25 @@ def _context(options: Options, payload: Payload, started: float) -> str:
     # Cursor runs Claude Code's hooks as well as its own.
     who: dict[str, Any] = {"session": session, "reader": payload.text("agent_id")[:100]}
     who["host"] = "cursor" if payload.is_cursor else None
+    transcript = payload.text("transcript_path", "transcriptPath")
     match options.event:
         case "SessionStart":
-            resumed = payload.text("source") == "resume" or payload.is_cursor
-            return brain.begin_session(resumed, **who).markdown
+            source = payload.text("source")
+            resumed = source == "resume" or payload.is_cursor
+            return brain.begin_session(resumed, source == "compact", transcript, **who).markdown
         case "UserPromptSubmit":
             return brain.advise(payload.text("prompt"), **who).markdown
-        case "SessionEnd":
-            from somna_protocol.hooks import transcripts
-
-            typed, edited = transcripts.read(payload.text("transcript_path"))
-            allowed = DREAM_SHARE * options.deadline if options.deadline else DREAM_SECONDS
-            brain.end_session(session, typed, edited, started + allowed - time.monotonic())
+        case "Stop":
+            answer = payload.text("last_assistant_message", "prompt_response")
+            brain.end_turn(session, answer, transcript)
             return ""
+        case "SessionEnd":
+            allowed = DREAM_SHARE * options.deadline if options.deadline else DREAM_SECONDS
+            seconds = started + allowed - time.monotonic()
+            brain.end_session(session, seconds=seconds, transcript=transcript)
+            return ""
+    if command := payload.command:
+        return brain.advise(command=command, error=payload.error, **who).markdown
     paths = [os.path.join(current or folder, path) for path in payload.paths]
     if not paths:
         return ""

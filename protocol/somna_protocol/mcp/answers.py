@@ -6,9 +6,13 @@ from contextlib import suppress
 from somna import Brain, Memory, SomnaError
 from somna.api.base import OPEN
 from somna.api.lines import binding_note, memory_line
+from somna.api.quoting import quoted, to_distil
 from somna.api.results import (
+    AboutResult,
     Briefing,
     ContextResult,
+    DistilResult,
+    HistoryResult,
     LinkResult,
     MemoriesResult,
     MemoryResult,
@@ -17,6 +21,7 @@ from somna.api.results import (
     RememberResult,
 )
 from somna.text.inert import excerpt, inert
+from somna.text.orders import DISTIL_ORDERS
 
 MOST_LISTED = 20
 
@@ -29,22 +34,32 @@ def brief(result: Briefing, brain: Brain) -> str:
 
 def hits(result: RecallResult, brain: Brain) -> str:
     if not result.hits:
-        return "Nothing is known about that."
+        return quoted(result.history) or "Nothing is known about that."
     doubt = [] if result.confident else ["No memory is likely to answer. The closest are:"]
     lines = [
         _line(hit.memory, hit.passage) + (" (weak match)" if hit.weak else "")
         for hit in result.hits
     ]
-    return _listed(lines, doubt)
+    return f"{_listed(lines, doubt)}\n{quoted(result.history)}".strip()
 
 
-def about(result: MemoriesResult, brain: Brain) -> str:
+def passages(result: HistoryResult, brain: Brain) -> str:
+    return quoted(result.passages) or "History has nothing on that."
+
+
+def stretch(result: DistilResult, brain: Brain) -> str:
+    if not result.stretch:
+        return "Every stretch of history has been read. There is nothing to do."
+    return f"{DISTIL_ORDERS}\n{to_distil(result.stretch)}{result.left:,} more wait."
+
+
+def about(result: AboutResult, brain: Brain) -> str:
     drifted = " (its code has changed, but elsewhere)"
     lines = [
         _line(m) + (drifted if not m.stale and any(a.drift for a in m.anchors) else "")
         for m in result.memories
     ]
-    return _listed(lines) or "It has no memories."
+    return f"{_listed(lines) or 'It has no memories.'}\n{quoted(result.history)}".strip()
 
 
 def bundle(result: ContextResult, brain: Brain) -> str:

@@ -19,6 +19,7 @@ from somna_protocol.stdio import Output, read_json
 
 if TYPE_CHECKING:
     from somna_protocol.mcp.agent import Agent
+    from somna_protocol.mcp.tools import Tool
 
 Json = dict[str, Any]
 
@@ -35,6 +36,7 @@ _META = "io.modelcontextprotocol/"
 _SELF = {"name": "somna", "title": "Somna", "version": __version__}
 _CAPABILITIES: Json = {"tools": {}, "resources": {}, "prompts": {}}
 _AGREEMENT = {"name": "working-agreement", "description": "How to use the project's memory."}
+_DISTIL = {"name": "distil", "description": "Read a stretch of history, and save what will last."}
 _AGREEMENT_URI = "somna://working-agreement"
 _ROOTS_ID = "somna-roots"
 _NEW_ROOTS = ("notifications/initialized", "notifications/roots/list_changed")
@@ -53,6 +55,7 @@ class Server:
         self._folder, self._author, self._read_only = folder, author, read_only
         self._output = Output()
         self._instructions = ORDERS + _READ_ONLY if read_only else ORDERS
+        self._prompts = [_AGREEMENT] if read_only else [_AGREEMENT, _DISTIL]
         self._client: Any = None
         self._offers_roots = False
         self._roots: list[str] = []
@@ -71,7 +74,7 @@ class Server:
             "resources/list": lambda params: {"resources": [{**_AGREEMENT, "uri": _AGREEMENT_URI}]},
             "resources/templates/list": lambda params: {"resourceTemplates": []},
             "resources/read": self._read_resource,
-            "prompts/list": lambda params: {"prompts": [_AGREEMENT]},
+            "prompts/list": lambda params: {"prompts": self._prompts},
             "prompts/get": self._get_prompt,
         }
 
@@ -100,7 +103,7 @@ class Server:
             self._take_roots(message.get("result"))
         elif request_id is None:
             self._notice(message.get("method"), message.get("params"))
-        elif message.get("method") == "tools/call":
+        elif message.get("method") in ("tools/call", "prompts/get"):
             self._queue(message, len(line))
         elif message.keys().isdisjoint(("result", "error")):
             self._answer(message)
@@ -186,20 +189,24 @@ class Server:
         return {"tools": [tool.describe() for tool in offered(self._read_only).values()]}
 
     def _call_tool(self, params: Json) -> Json:
-        from somna_protocol.mcp.agent import Agent
         from somna_protocol.mcp.tools import offered
 
         tools, name = offered(self._read_only), str(params.get("name"))
         if name not in tools:
             known = ", ".join(tools)
             raise RefusalError(INVALID_PARAMS, f"There is no tool {name[:60]!r}. Try: {known}.")
+        text, failed = self._run(tools[name], params.get("arguments"), params)
+        return {"content": [{"type": "text", "text": text}], "isError": failed}
+
+    def _run(self, tool: Tool, arguments: object, params: Json) -> tuple[str, bool]:
+        from somna_protocol.mcp.agent import Agent
+
         self._has_roots.wait(ROOTS_SECONDS)
         self._has_roots.set()  # A client that did not answer is not waited for again.
         client = _field(params, "_meta", f"{_META}clientInfo", "name") or self._client
         self._agent = self._agent or Agent(self._folder)
         author = self._author or (client if isinstance(client, str) else None)
-        text, failed = self._agent.call(tools[name], params.get("arguments"), author, self._roots)
-        return {"content": [{"type": "text", "text": text}], "isError": failed}
+        return self._agent.call(tool, arguments, author, self._roots)
 
     def _read_resource(self, params: Json) -> Json:
         if params.get("uri") != _AGREEMENT_URI:
@@ -208,9 +215,14 @@ class Server:
         return {"contents": [text]}
 
     def _get_prompt(self, params: Json) -> Json:
-        if params.get("name") != _AGREEMENT["name"]:
-            raise RefusalError(INVALID_PARAMS, f"The only prompt is {_AGREEMENT['name']}.")
+        names = [prompt["name"] for prompt in self._prompts]
+        if params.get("name") not in names:
+            raise RefusalError(INVALID_PARAMS, f"The prompts are: {', '.join(names)}.")
         content = {"type": "text", "text": self._instructions}
+        if params["name"] == _DISTIL["name"]:
+            from somna_protocol.mcp.tools import NEXT_STRETCH
+
+            content["text"], _ = self._run(NEXT_STRETCH, {}, params)
         return {"messages": [{"role": "user", "content": content}]}
 
     def _refuse(self, request_id: object, code: int, message: str) -> None:

@@ -78,6 +78,7 @@ READY = Tool(
 )
 SET_TASK = Tool("id", operations.TASK, "", "id status", answers.task, unlisted="due assignee")
 APPEND = Tool("append", operations.APPEND, "", "id text", answers.extended)
+NEXT_STRETCH = Tool("distil", operations.DISTIL, "", "", answers.stretch, {"next": True})
 TOOLS = (
     Tool(
         "orient",
@@ -97,10 +98,18 @@ TOOLS = (
         unlisted="kinds tags scope since until task file all_projects",
     ),
     Tool(
+        "history",
+        operations.HISTORY,
+        "Search past sessions and commits for what was tried or decided, and why.",
+        "query",
+        answers.passages,
+        unlisted="limit budget",
+    ),
+    Tool(
         "about",
         operations.ABOUT,
         "List the memories of some code, before you change it.",
-        "target",
+        "target history",
         answers.about,
     ),
     Tool(
@@ -123,7 +132,7 @@ TOOLS = (
         "text kind tags pinned scope title anchors cites replaces valid_from session status",
         answers.remembered,
         unlisted="aliases private confidence importance expires_at due assignee both_hold "
-        "everywhere",
+        "everywhere passage quotation",
     ),
     Tool(
         "confirm",

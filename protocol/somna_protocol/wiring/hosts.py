@@ -22,7 +22,12 @@ description: Use the project's long-term memory. Recall decisions, conventions a
 exploring or answering, and save, confirm or correct lasting facts.
 ---
 
-{ORDERS}"""
+{ORDERS}
+## History
+
+`somna history "question"` searches past sessions and commits. When the user asks you to distil \
+them, run `somna distil --next`, do what it says, and repeat.
+"""
 # Codex gives a server only the variables that are listed.
 _PASSED_ON = [
     "SOMNA_HOME",
@@ -81,37 +86,45 @@ def _member(keys: str, value: object) -> Entry:
 
 
 def _hooks(
-    site: Site, agent: str, tools: str, end: int, names: Mapping[str, str] = {}, unit: int = 1
+    site: Site,
+    agent: str,
+    tools: Mapping[str, str],
+    end: int,
+    names: Mapping[str, str] = {},
+    unit: int = 1,
 ) -> Iterator[Entry]:
-    """`end` is the seconds that the host allows at the end of a session."""
-    for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "SessionEnd"):
+    """`tools` are those to match, by event. `end` is the seconds allowed at a session's end."""
+    for event in ("SessionStart", "UserPromptSubmit", *tools, "Stop", "SessionEnd"):
         is_end = event == "SessionEnd"
         deadline = ["--deadline", f"{end - 0.5:g}"] if is_end else []
         command = site.hook(event, agent, *deadline)
         hook = {"type": "command", "command": command, "timeout": unit * (end if is_end else 10)}
-        matcher = {"matcher": tools} if event == "PostToolUse" else {}
+        matcher = {"matcher": tools[event]} if event in tools else {}
         yield Entry("hook", ("hooks", names.get(event, event)), {**matcher, "hooks": [hook]})
 
 
 def _claude(site: Site, home: Path) -> Placed:
     own = (home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
     yield site.folder(".mcp.json", own), _member("mcpServers", {"type": "stdio", **site.server()})
-    for hook in _hooks(site, "claude-code", "Read|Edit|MultiEdit|Write|NotebookEdit", 5):
+    files = "Read|Edit|MultiEdit|Write|NotebookEdit"
+    tools = {"PreToolUse": "Bash", "PostToolUse": files, "PostToolUseFailure": "Bash"}
+    for hook in _hooks(site, "claude-code", tools, 5):
         yield site.folder(".claude", home) / "settings.json", hook
 
 
 def _codex(site: Site, home: Path) -> Placed:
     folder, server = site.folder(".codex", home), {**site.server(), "env_vars": _PASSED_ON}
     yield folder / "config.toml", Entry("table", ("mcp_servers", "somna"), server)
-    for hook in _hooks(site, "codex", "apply_patch", 3):
+    for hook in _hooks(site, "codex", {"PostToolUse": "apply_patch|Bash"}, 3):
         yield folder / "hooks.json", hook
 
 
 def _gemini(site: Site, home: Path) -> Placed:
     file = site.folder(".gemini", home) / "settings.json"
     yield file, _member("mcpServers", site.server())
-    names = {"UserPromptSubmit": "BeforeAgent", "PostToolUse": "AfterTool"}
-    for hook in _hooks(site, "gemini-cli", "read_file|write_file|replace", 5, names, 1000):
+    names = {"UserPromptSubmit": "BeforeAgent", "PostToolUse": "AfterTool", "Stop": "AfterAgent"}
+    tools = {"PostToolUse": "read_file|write_file|replace|run_shell_command"}
+    for hook in _hooks(site, "gemini-cli", tools, 5, names, 1000):
         yield file, hook
 
 
@@ -122,6 +135,8 @@ def _cursor(site: Site, home: Path) -> Placed:
         "SessionStart": "sessionStart",
         "UserPromptSubmit": "beforeSubmitPrompt",
         "PostToolUse": "postToolUse",
+        "PostToolUseFailure": "postToolUseFailure",
+        "Stop": "stop",
         "SessionEnd": "sessionEnd",
     }
     yield folder / "hooks.json", Entry("member", ("version",), 1)

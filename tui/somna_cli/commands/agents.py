@@ -70,7 +70,8 @@ HOOK = Command(
     options=[
         option(
             "event",
-            "SessionStart, UserPromptSubmit, PreToolUse, PostToolUse or SessionEnd.",
+            "SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, Stop "
+            "or SessionEnd.",
             metavar="EVENT",
         ),
         option("--deadline", "Give up after this long.", metavar="SECONDS"),

@@ -4,10 +4,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from somna import Memory, SomnaError, operations
-from somna.api.results import CheckResult, IndexResult, IngestResult, MemoriesResult, MemoryResult
+from somna.api.results import (
+    AboutResult,
+    CheckResult,
+    IndexResult,
+    IngestResult,
+    MemoriesResult,
+    MemoryResult,
+)
 from somna.text.inert import excerpt
 from somna_cli.annotations import FORMAT, annotation
 from somna_cli.command import Call, Command, option, switch
+from somna_cli.commands.past import passage_rows
 from somna_cli.display import INDENT, anchor_rows, card, done
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted
@@ -23,8 +31,9 @@ def _cards(
         yield from card(memory, diffs=diffs, drift=drift)
 
 
-def _about(result: MemoriesResult, call: Call) -> Iterator[Row]:
+def _about(result: AboutResult, call: Call) -> Iterator[Row]:
     yield from _cards(result.memories)
+    yield from passage_rows(result.history, after=bool(result.memories))
     if not result.memories:
         call.tell("No memory is anchored there.")
 

@@ -6,6 +6,7 @@ from somna import Hit, Memory, operations
 from somna.api.results import Explanation, ListResult, MemoryResult, RecallResult
 from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
+from somna_cli.commands.past import passage_rows
 from somna_cli.display import INDENT, card, labelled, line
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import branch_note, counted, empty_note, minute, strength_note
@@ -29,9 +30,13 @@ def _recalled(result: RecallResult, call: Call) -> Iterator[Row]:
         yield from [row()] if call.is_watched and not number else []
         about = dim(f"  {counted(len(theme.members))}: somna themes {theme.id}")
         yield row(Span(theme.name, "cyan"), about, lead=[dim("theme       ")], fit="clip")
+    if result.history:
+        yield from [row()] if result.hits else []
+        yield row(dim("From past sessions and commits:"))
+        yield from passage_rows(result.history)
     if result.omitted:
         call.tell(f"{counted(result.omitted, 'more hit')} did not fit the budget.")
-    elif not result.hits:
+    elif not result.hits and not result.history:
         call.tell(_nothing(call, "Nothing found."))
 
 

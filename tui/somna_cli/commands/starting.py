@@ -14,10 +14,11 @@ from somna_cli.commands.agents import rule_files
 from somna_cli.commands.upkeep import encoder_row, sharing_rows
 from somna_cli.display import heading, labelled
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, listed
+from somna_tui.phrases import counted, history_note, listed
 
 MOST_FINDINGS = 5
 MOST_SOURCES = 6
+SCAN_SECONDS = 20
 
 
 def _init(call: Call) -> Any:
@@ -75,6 +76,17 @@ def _ingest(call: Call) -> Iterator[Row]:
         yield _later("ingest", "ingest")
 
 
+def _scan(call: Call) -> Iterator[Row]:
+    """Only a person's own yes lets transcripts be read."""
+    question = "Read this project's commits and agents' sessions, to search them? They stay here."
+    if call.agent or not call.agrees(question):
+        yield _later("history", "scan")
+        return
+    result = call.brain.scan(seconds=SCAN_SECONDS)
+    rest = dim(" (`somna scan` encodes the rest)" if result.unencoded else "")
+    yield labelled("history", history_note(result.sessions | {"git": result.commits}), rest)
+
+
 def _set_up(call: Call) -> Iterator[Row]:
     from somna_protocol.wiring.hosts import HOSTS
 
@@ -111,6 +123,7 @@ _STEPS: dict[str, Callable[[Call], Iterator[Row]]] = {
     "audit": _audit,
     "import": _import,
     "ingest": _ingest,
+    "history": _scan,
     "agents": _set_up,
 }
 INIT = Command(
@@ -118,7 +131,7 @@ INIT = Command(
     operations.INIT,
     _initialised,
     options=[
-        switch("--yes", "Also audit, import, ingest and set up, without asking."),
+        switch("--yes", "Also audit, import, ingest, scan and set up, without asking."),
         switch("--no-offers", "On a terminal, do not offer those steps."),
     ],
     run=_init,

@@ -17,7 +17,7 @@ from somna.text.inert import excerpt
 from somna_cli.command import Call, Command
 from somna_cli.display import labelled
 from somna_cli.output import Row, Span, dim, row
-from somna_tui.phrases import counted, listed, minute
+from somna_tui.phrases import counted, history_note, listed, minute, usage_note
 
 
 def encoder_row(model: str | None, note: str | None) -> Row:
@@ -40,6 +40,10 @@ def _status(result: StatusResult, call: Call) -> Iterator[Row]:
         yield labelled("store", "none yet. `somna init` makes one.")
     for store in result.stores:
         yield from _store(store)
+    if result.history is not None:
+        yield labelled("history", history_note(result.history), fit="wrap")
+    if result.usage:
+        yield labelled("given", usage_note(result.usage), fit="wrap")
     yield from sharing_rows(result.sharing)
 
 

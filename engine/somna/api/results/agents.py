@@ -40,3 +40,18 @@ class EndSessionResult(Result, frozen=True, kw_only=True):
     summary: Annotated[str | None, doc("Null if nothing happened.")]
     proposed: Annotated[list[str], doc("The ids of the instructions that now wait for approval.")]
     dreamed: bool
+
+
+class EndTurnResult(Result, frozen=True, kw_only=True):
+    cited: Annotated[list[str], doc("The memories that it was given, and named or quoted.")]
+
+
+class Usage(Result, frozen=True, kw_only=True):
+    """What the hooks gave to agents on this machine in the last 30 days."""
+
+    sessions: int
+    tokens: Annotated[int, doc("What it all cost, as an estimate.")]
+    memories: Annotated[int, doc("Each counts once for each session.")]
+    passages: Annotated[int, doc("Quotations from history.")]
+    cited: Annotated[int, doc("Memories that the agent then named or quoted.")]
+    corrected: Annotated[int, doc("Those of them after which the user corrected the agent.")]

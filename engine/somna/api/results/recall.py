@@ -7,6 +7,7 @@ from typing import Annotated
 
 from somna.api.base import Result, Skipped, doc
 from somna.api.results.memories import Memory, Theme
+from somna.api.results.past import Passage
 
 
 class Match(Result, frozen=True, kw_only=True):
@@ -50,3 +51,4 @@ class RecallResult(Result, frozen=True, kw_only=True):
     omitted: Annotated[int, doc("How many hits did not fit the budget.")] = 0
     themes: Annotated[Sequence[Theme], doc("Themes that several hits belong to.")] = ()
     skipped: Skipped = ()
+    history: Annotated[Sequence[Passage], doc("If no memory is likely to answer, what does.")] = ()

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated
 
 from somna.api.base import Result, doc
-from somna.api.results.agents import RuleFile
+from somna.api.results.agents import RuleFile, Usage
 
 
 class StoreStatus(Result, frozen=True, kw_only=True):
@@ -45,6 +45,10 @@ class StatusResult(Result, frozen=True, kw_only=True):
     root: Annotated[str, doc("The project's folder.")]
     stores: list[StoreStatus]
     sharing: Annotated[Sharing | None, doc("Null if the project has no usual remote.")] = None
+    history: Annotated[dict[str, int] | None, doc("Its sessions by host, and `git`'s commits.")] = (
+        None
+    )
+    usage: Annotated[Usage | None, doc("Null if the hooks have given nothing.")] = None
 
 
 class InitResult(Result, frozen=True, kw_only=True):

@@ -1,0 +1,1 @@
+"""Distilling: turn the stretches of history that are worth it into proposed memories."""

@@ -1,0 +1,101 @@
+"""What is kept out of history for good: a whole source, a session or commit, or one turn."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from somna.documents import Document
+from somna.errors import bad_field
+from somna.history import index as history_file
+from somna.history.index import GIT, REF_CHARACTERS, Index, ref_of
+from somna.history.wording import letters
+from somna.store.location import HISTORY_EXCLUDED, Project
+from somna.text.chunks import sentences
+from somna.text.inert import excerpt
+from somna.transcripts.hosts import HOSTS
+
+SHORTEST_SENTENCE = 30  # In letters and digits. A shorter one is shared by chance.
+
+_REF = r"([a-z]+)(?::([^\s/]+)(?:/(\d{1,9}))?)?"
+
+
+class Excluded:
+    """A file of its own holds them, one to a line, so that they outlast the history file."""
+
+    def __init__(self, project: Project) -> None:
+        self._document = Document.read(project.folder / HISTORY_EXCLUDED)
+        self.names = list(filter(None, map(spelled, self._document.text.split())))
+        self._known = set(self.names)
+
+    def has(self, host: str, name: str = "", turn: int | None = None) -> bool:
+        ref = ref_of(host, name, turn or 0)
+        whole = host in self._known or ref.partition("/")[0] in self._known
+        return whole or (turn is not None and ref in self._known)
+
+    def add(self, names: Iterable[str]) -> None:
+        if new := [name for name in dict.fromkeys(names) if name not in self._known]:
+            kept = self._document.text.rstrip()
+            self._document.write("\n".join([kept, *new]).lstrip() + "\n", 0o600)
+            self.names += new
+            self._known.update(new)
+
+
+def spelled(name: str) -> str | None:
+    """A host or a ref in its usual form; None if it is neither."""
+    host, colon, rest = name.strip().partition(":")
+    match = re.fullmatch(_REF, f"{host.lower()}{colon}{rest}")
+    if not match or match[1] not in (*HOSTS, GIT):
+        return None
+    if not match[2]:
+        return match[1]
+    ref = ref_of(match[1], match[2].lower() if match[1] == GIT else match[2], int(match[3] or 0))
+    return ref if match[3] else ref.partition("/")[0]
+
+
+def condition(name: str) -> tuple[str, list[object]]:
+    """The SQL that picks the entries of a host or a ref."""
+    host, _, rest = name.partition(":")
+    source, _, turn = rest.partition("/")
+    part = (
+        f"substr(name, 1, {REF_CHARACTERS})" if host == GIT else f"substr(name, -{REF_CHARACTERS})"
+    )
+    tests = {"host = ?": host, f"{part} = ?": source, "entries.turn = ?": turn}
+    given = {test: value for test, value in tests.items() if value}
+    return " AND ".join(given), list(given.values())
+
+
+def checked(names: Iterable[str]) -> list[str]:
+    for name in (names := list(names)):
+        if not spelled(name):
+            known = ", ".join([*HOSTS, GIT])
+            message = f"has {excerpt(name)!r}, which is no ref and no source. Sources: {known}."
+            raise bad_field("invalid_input", "exclude", message)
+    return list(filter(None, map(spelled, names)))
+
+
+def drop(index: Index, names: Collection[str]) -> int:
+    with index.db.transaction(write=True):
+        removed = sum(index.remove(*condition(name)) for name in names)
+        for name in names:  # Were it let in again, it would be read from its start.
+            if "/" not in name:
+                where, parameters = condition(name)
+                index.db.rows(f"DELETE FROM sources WHERE {where}", parameters)
+        index.set_note("tips", [])
+    index.scrub()
+    return removed
+
+
+def purge(project: Project, text: str) -> list[str]:
+    """Exclude each turn and commit that holds a text or a long sentence of it, and list them."""
+    if not history_file.is_on(project):
+        return []
+    wanted = [each for each in map(letters, sentences(text)) if len(each) >= SHORTEST_SENTENCE]
+    wanted = list(filter(None, [letters(text), *wanted]))
+    with history_file.opened(project) as index:
+        refs: set[str] = set()
+        for source in index.db.column("SELECT id FROM sources"):
+            for said in index.select("source = ?", [source]):
+                words = letters(f"{said.text} {said.error or ''}")
+                refs |= {said.ref for each in wanted if each in words}
+        Excluded(project).add(sorted(refs))
+        drop(index, refs)
+    return sorted(refs)

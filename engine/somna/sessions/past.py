@@ -1,0 +1,98 @@
+"""What the hooks say from history. A fault in it never costs an agent its memories."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from somna import clock
+from somna.api.quoting import quoted, tagged
+from somna.errors import SomnaError
+from somna.history import failures
+from somna.history import index as history_file
+from somna.history.index import Index
+from somna.text.inert import excerpt
+from somna.text.instructions import own_words, telling, users_part
+from somna.text.markdown import for_agents
+from somna.text.shell import commands_in, only_looks
+from somna.workspace import Workspace
+
+if TYPE_CHECKING:
+    from somna.history.searching import Match
+
+MOST_THREADS, PROMPT_TOKENS = 2, 750  # With headings and notes, under 900.
+FEWEST_TERMS = 3
+ENCODING_SECONDS = 0.15
+MOST_RULINGS, MOST_COMMANDS = 5, 6
+
+
+def for_prompt(
+    ws: Workspace, index: Index, prompt: str, session: str, told: set[str]
+) -> tuple[str, list[str]]:
+    """The outcomes that a prompt surely needs, and their refs."""
+    from somna.history import meaning, reports, scanning
+
+    def is_wanted(match: "Match") -> bool:
+        return match.is_sure and match.said.name != session
+
+    if len(telling(prompt := users_part(prompt))) < FEWEST_TERMS:
+        return "", []
+    if encoder := ws.model.encoder():
+        meaning.encode(index, encoder, scanning.timer(ENCODING_SECONDS), at_once=1)
+    found = reports.search(ws, index, prompt, encoder, MOST_THREADS, PROMPT_TOKENS, is_wanted)
+    new = [each for each in found if each.ref not in told and not each.undone]
+    return quoted(new), [each.ref for each in new]
+
+
+def for_failure(index: Index, command: str, error: str, told: set[str]) -> tuple[str, list[str]]:
+    fix = next(failures.fixes(index, command, error), None)
+    if not fix or fix.failure.ref in told or fix.steps == [command]:
+        return "", []
+    day = f"{clock.to_datetime(fix.failure.at).astimezone():%Y-%m-%d}"
+    heading = f"The same error came on {day} ({for_agents(fix.failure.ref, 60)}):"
+    lines = [f"> failed: {_span(fix.failure.text)}"]
+    lines += (f"> then ran: {_span(step)}" for step in fix.steps[:-1])
+    return tagged(heading, [*lines, f"> passed: {_span(fix.steps[-1])}"]), [fix.failure.ref]
+
+
+def of_session(index: Index, session: str) -> str:
+    """What a compaction may have lost: the user's rulings, and the commands that work."""
+    from somna.history.stretches import stretches
+
+    lines = []
+    for source in index.sources_named(session):
+        turns = [each.said.turn for each in stretches(index, 0, source) if each.is_users]
+        for turn in turns[-MOST_RULINGS:]:
+            typed = (s.text for s in index.in_turns(source, turn, turn) if s.kind == "typed")
+            lines.append(f"> user: {for_agents(own_words(' '.join(typed)), 400)}")
+        lines += (f"> passed: {_span(line)}" for line in _working(index, source)[-MOST_COMMANDS:])
+    return tagged("From earlier in this session:", lines)
+
+
+def _working(index: Index, source: int) -> list[str]:
+    """Those whose last run passed, and that were run again or mended a failure."""
+    runs = index.select("source = ? AND kind = 'command'", [source])
+    counts = Counter(said.text for said in runs if said.error is None)
+    for failure in (said for said in runs if said.error):
+        counts.update(failures.steps_after(index, failure)[-1:])
+    last = {said.text: said for said in runs}
+    return [
+        said.text
+        for said in sorted(last.values())
+        if said.error is None and counts[said.text] > 1 and not only_looks(said.text)
+        if not all(words[0] == "git" for words in commands_in(said.text))
+    ]
+
+
+def _span(command: str) -> str:
+    return "`" + excerpt(command.replace("`", "'"), 400) + "`"
+
+
+@contextmanager
+def histories(ws: Workspace) -> Iterator[list[Index]]:
+    """The project's history in a list, which is empty if there is none that can be used."""
+    with suppress(SomnaError, OSError), ExitStack() as stack:
+        found = []
+        with suppress(SomnaError, OSError):
+            found.append(stack.enter_context(history_file.opened(ws.project, patient=False)))
+        yield found

@@ -1,0 +1,72 @@
+"""Commands for history: past sessions and commits."""
+
+from collections.abc import Iterator, Sequence
+
+from somna import operations
+from somna.api.quoting import notes_on, to_distil
+from somna.api.results import DistilResult, HistoryResult, Passage, ScanResult
+from somna.text.orders import DISTIL_ORDERS
+from somna_cli.command import Call, Command
+from somna_cli.display import INDENT, card, labelled, page
+from somna_cli.output import Row, Span, dim, row
+from somna_tui.phrases import counted, day, history_note
+
+
+def passage_rows(passages: Sequence[Passage], *, after: bool = False) -> Iterator[Row]:
+    """`after`: other rows come before these."""
+    for place, passage in enumerate(passages):
+        yield from [row()] if place or after else []
+        notes = [part for note in notes_on(passage) for part in (dim(" · "), Span(note, "yellow"))]
+        yield row(dim(day(passage.at)), *notes, lead=[Span(passage.ref, "cyan"), "  "], fit="wrap")
+        for quote in passage.outcome:
+            yield row(quote.text, lead=[dim(f"{INDENT}{quote.who:<8}")], fit="wrap")
+
+
+def _found(result: HistoryResult, call: Call) -> Iterator[Row]:
+    yield from passage_rows(result.passages)
+    if not result.passages:
+        call.tell("Nothing found.")
+
+
+def _scanned(result: ScanResult, call: Call) -> Iterator[Row]:
+    if call.params.get("erase"):
+        yield row("The history is deleted. No transcript is read until the next `somna scan`.")
+        return
+    held = history_note(result.sessions | {"git": result.commits})
+    yield labelled("history", held, dim(f" ({counted(result.added, 'new passage')})"), fit="wrap")
+    if result.excluded:
+        yield labelled("excluded", ", ".join(result.excluded), fit="wrap")
+    if result.unencoded:
+        waiting = f"{counted(result.unencoded, 'passage')} found by words alone for now"
+        yield labelled("", Span(waiting, "yellow"), dim(" (`somna scan` goes on)"), fit="wrap")
+
+
+def _distilled(result: DistilResult, call: Call) -> Iterator[Row]:
+    if result.stretch:
+        yield from page(f"{DISTIL_ORDERS}\n{to_distil(result.stretch)}", wrap=False)
+        call.tell(f"{result.left:,} more to read.")
+    elif call.params.get("next"):
+        call.tell("Every stretch has been read.")
+    elif not result.proposed:
+        call.tell("Nothing new to propose.")
+    for memory in result.proposed:
+        yield from card(memory)
+        yield row(dim(", ".join((memory.fields or {}).values())), lead=[INDENT])
+    if result.proposed:
+        call.tell("They wait for you in `somna review`.")
+
+
+SCAN = Command(
+    "scan",
+    operations.SCAN,
+    _scanned,
+    examples=["somna scan", "somna scan --exclude codex --exclude claude:1f0c9a2e"],
+)
+HISTORY = Command(
+    "history",
+    operations.HISTORY,
+    _found,
+    arguments=["query..."],
+    examples=['somna history "why did we drop the retry queue?"', "somna history git:fa7fe6be"],
+)
+DISTIL = Command("distil", operations.DISTIL, _distilled)
