@@ -19,8 +19,8 @@ class Scan(Request, frozen=True):
 
 class History(Request, frozen=True):
     query: Annotated[str, doc("A question, an error, or a hit's `ref` to read more of it.")]
-    limit: Annotated[Count, doc("The most hits to return.")] = 3
-    budget: Annotated[Count, doc("The most tokens that the quotations may take.")] = 1500
+    limit: Annotated[Count, doc("The most hits to return.")] = 5
+    budget: Annotated[Count, doc("The most tokens that the quotations may take.")] = 2000
 
 
 class Distil(Request, frozen=True):

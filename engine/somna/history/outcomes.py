@@ -28,6 +28,7 @@ GAINS = {
     "earlier": -0.15,
     "aside": -0.3,
 }
+MOST_RULINGS = 1
 MOST_PASSAGES = 600
 
 _CAUSE = (
@@ -73,13 +74,15 @@ def _parts(thread: list[Turn], match: Said, question: Question) -> Iterator[_Par
             ending = "passed." if said.error is None else f"failed: {said.error}"
             texts = [excerpt(f"`{excerpt(said.text, 200)}` {ending}", 500)]
         elif said.kind in WHO or said.kind == "commit" or said.id == match.id:
-            texts = list(passages(said.text))
+            texts = list(passages(said.text, is_agents=said.kind == "answer"))
+        if said.kind == "answer" and said.id != match.id and len(telling(" ".join(texts))) < 2:
+            continue  # Such as "Good idea."
         for number, text in enumerate(texts):
             yield _Part(said, number, text, question.coverage(term.key for term in terms(text)))
 
 
 def _ranked(thread: list[Turn], parts: list[_Part], best: _Part, question: Question) -> list[_Part]:
-    """The start of the last word comes first, so that no rejected idea is left to stand alone."""
+    """The last word and the user's ruling come early, so that no rejected idea stands alone."""
     answers = [
         [s.id for s in turn if s.kind == "answer" and len(s.text) >= SHORTEST_ANSWER]
         for turn in thread
@@ -89,11 +92,10 @@ def _ranked(thread: list[Turn], parts: list[_Part], best: _Part, question: Quest
     scores = {}
     for before, part in zip([best, *parts], parts, strict=False):
         said = part.said
-        is_ruling = said.kind == "typed" and len(telling(part.text)) > 1 and part.number < 2
         signs = {
             "entry": entries[said.id],
             "before": before.coverage if part.number or before.said.kind == "typed" else 0,
-            "typed": is_ruling,
+            "typed": _is_ruling(part),
             "last word": said.id in last_words,
             "start": not part.number,
             "cause": bool(re.search(_CAUSE, part.text)),
@@ -104,7 +106,15 @@ def _ranked(thread: list[Turn], parts: list[_Part], best: _Part, question: Quest
         }
         scores[part] = part.coverage + sum(GAINS[name] * sign for name, sign in signs.items())
     ending = [part for part in parts if part.said.id in last_words[-1:] and not part.number]
-    return [*ending, best, *sorted(parts, key=lambda part: -scores[part])]
+    ranked = sorted(parts, key=lambda part: -scores[part])
+    rulings = [part for part in ranked if _is_ruling(part) and part.said.turn >= best.said.turn]
+    return [ranked[0], *ending, *rulings[:MOST_RULINGS], best, *ranked]
+
+
+def _is_ruling(part: _Part) -> bool:
+    """The user says something of substance, and does not just ask."""
+    is_typed = part.said.kind == "typed" and not part.number
+    return is_typed and len(telling(re.sub(r"[^.!?]*\?", "", part.text))) > 1
 
 
 def _joined(texts: list[str]) -> str:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 BEST_FLOOR = 0.5  # A hit is dropped below this share of the best.
 NEAR_TIE = 0.85
-FIRST_SHARE = 0.45  # Of what is left of the budget, unless it is the last hit.
+FIRST_SHARE = 0.3  # Of what is left of the budget, unless it is the last hit.
 MOST_FILES = 8
 SETTLING = clock.DAY  # A commit this soon after a thread is taken for its own work.
 
@@ -63,6 +63,7 @@ def search(
     found = []
     for place, (match, thread) in enumerate(chosen):
         tokens = int(budget * max(FIRST_SHARE, 1 / (len(chosen) - place)))
+        tokens = budget if match.said.host == GIT and place == 0 else tokens
         found.append(_passage(ws, index, match, thread, question, tokens))
         budget -= sum(estimate_tokens(quote.text) + 2 for quote in found[-1].outcome)
     rivals = [
@@ -86,7 +87,7 @@ def at_ref(ws: Workspace, index: Index, ref: str, budget: int) -> Passage:
 def of_entry(ws: Workspace, index: Index, said: Said, budget: int, subject: str = "") -> Passage:
     question = Question(index, subject or said.text)
     thread = thread_of(index, said, question.rarity)
-    return _passage(ws, index, Match(0, said, 0, 0, False), thread, question, budget)
+    return _passage(ws, index, Match(said), thread, question, budget)
 
 
 def _passage(

@@ -4,33 +4,37 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Collection, Iterable
+from math import log10
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from somna.history import meaning
 from somna.history.index import Index, Said
+from somna.recall.confidence import CHANCE_LIKENESS_PER_DECADE
 from somna.recall.parts import parts_of
-from somna.recall.relevance import Scale
+from somna.recall.relevance import Scale, handicap
 from somna.recall.words import COMMON_SHARE, MOST_TERMS, SMALLEST_SAMPLE, idf
 from somna.text.terms import terms
 
 if TYPE_CHECKING:
     from somna.encoder.model import Encoder
 
-BY_WORDS, BY_MEANING = 80, 30  # How many entries each signal puts forward.
+BY_WORDS, BY_MEANING = 100, 40  # How many entries each signal puts forward.
 USUAL_LENGTH = 40  # In terms. A match in a longer text is likelier to be chance.
-LENGTH_EXPONENT = 0.08
+LENGTH_EXPONENT, NEARBY_LENGTH_EXPONENT = 0.08, 0.16
 TURN_SHARE = 0.5  # For a word that is elsewhere in the turn.
 KIND_WEIGHTS = {"command": 0.8, "summary": 0.8}
+WORDS_GAIN = 2  # Beside an encoder, which has read only a little of each turn.
+# The bars for a likely answer, and for speaking unasked. Chance rises with the size of history.
+LIKELY, SURE = 0.1, 0.22
+LIKELY_WITHOUT_ENCODER, SURE_WITHOUT_ENCODER = -0.05, 0.1
 
 
 class Match(NamedTuple):
-    score: float
     said: Said  # The best entry of its turn.
-    coverage: float
-    likeness: float
-    is_weak: bool
-    is_sure: bool = False  # Enough to be said unasked.
+    score: float = 0.0
+    is_weak: bool = False
+    is_sure: bool = False
 
 
 class Question:
@@ -47,7 +51,7 @@ class Question:
         }
         total = sum(information.values())
         self.worths = {key: each / total for key, each in information.items()}
-        self.length = sum(term.weight for term in asked if not term.whole)
+        self._handicap = handicap(sum(term.weight for term in asked if not term.whole))
 
     def rarity(self, keys: Collection[str]) -> dict[str, float]:
         self._holders |= self._index.count_holders([k for k in keys if k not in self._holders])
@@ -66,30 +70,43 @@ class Question:
         ids = self._index.matching(rarer, BY_WORDS)
         ids += heapq.nlargest(BY_MEANING, likenesses, likenesses.__getitem__)
         places = dict.fromkeys((said.source, said.turn) for said in self._index.with_ids(ids))
-        turns = [self._index.in_turns(source, turn, turn) for source, turn in places]
-        closest = [
-            max((likenesses[s.id] for s in turn if s.id in likenesses), default=None)
-            for turn in turns
-        ]
-        usual = median([each for each in closest if each is not None] or [0])
+        measured = [self._measure(source, turn, likenesses) for source, turn in places]
+        usual = median([likeness for *_, likeness in measured if likeness is not None] or [0])
+        chance = self._handicap + CHANCE_LIKENESS_PER_DECADE * log10(self._size or 1)
+        likely = chance + scale.blend(LIKELY, LIKELY_WITHOUT_ENCODER)
+        sure = chance + scale.blend(SURE, SURE_WITHOUT_ENCODER)
         found = []
-        for turn, likeness in zip(turns, closest, strict=True):
-            coverage, said = self._best_of(turn)
-            likeness = usual if likeness is None else likeness  # It waits for its vector.
-            score = scale.weigh_words(coverage) + scale.trust * likeness
-            found.append(Match(score, said, coverage, likeness, False))
+        for said, coverage, likeness in measured:
+            score = scale.blend(WORDS_GAIN, 1) * scale.weigh_words(coverage)
+            score += scale.trust * (usual if likeness is None else likeness)
+            found.append(Match(said, score, score < likely, score >= sure))
         return sorted(found, key=lambda match: (-match.score, -match.said.at))
 
-    def _best_of(self, turn: list[Said]) -> tuple[float, Said]:
-        spoken = {key for said in turn if said.kind != "command" for key in said.keys.split()}
+    def _measure(
+        self, source: int, number: int, likenesses: dict[int, float]
+    ) -> tuple[Said, float, float | None]:
+        """A turn's best entry, its coverage, and its likeness if it has a vector.
+
+        Half of the coverage is that of the turn with its neighbours: a matter takes several turns.
+        """
+        near = self._index.in_turns(source, number - 1, number + 1)
+        turn = [said for said in near if said.turn == number and said.kind != "edit"]
+        spoken = _spoken(turn)
 
         def coverage(said: Said) -> float:
             keys = set(said.keys.split())
-            own: float = (
-                self.coverage(keys) * min(USUAL_LENGTH / (len(keys) or 1), 1) ** LENGTH_EXPONENT
-            )
-            return (own + TURN_SHARE * self.coverage(spoken - keys)) * KIND_WEIGHTS.get(
-                said.kind, 1
-            )
+            own = self._discounted(keys, LENGTH_EXPONENT)
+            elsewhere = TURN_SHARE * self.coverage(spoken - keys)
+            return (own + elsewhere) * KIND_WEIGHTS.get(said.kind, 1)
 
-        return max((coverage(said), said) for said in turn if said.kind != "edit")
+        own, best = max((coverage(said), said) for said in turn)
+        nearby = self._discounted(_spoken(near) | set(best.keys.split()), NEARBY_LENGTH_EXPONENT)
+        likeness = max((likenesses[s.id] for s in turn if s.id in likenesses), default=None)
+        return best, (own + nearby) / 2, likeness
+
+    def _discounted(self, keys: set[str], exponent: float) -> float:
+        return float(self.coverage(keys) * min(USUAL_LENGTH / (len(keys) or 1), 1) ** exponent)
+
+
+def _spoken(entries: Iterable[Said]) -> set[str]:
+    return {key for said in entries if said.kind != "command" for key in said.keys.split()}

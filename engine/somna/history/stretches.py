@@ -9,6 +9,7 @@ from somna.history import failures
 from somna.history.index import Index, Said
 from somna.text.inert import excerpt
 from somna.text.instructions import instructions_in, kind_of, own_words, telling
+from somna.text.shell import only_looks
 
 FEWEST_TERMS = 4
 LONGEST_PROMPT = 1200  # A longer one was pasted, or is a plan.
@@ -95,7 +96,7 @@ def _of_prompt(said: Said) -> Stretch | None:
 
 def _of_failure(index: Index, said: Said) -> Stretch | None:
     """A slip of the agent's is worth keeping only once another session has made it too."""
-    if not (steps := failures.steps_after(index, said)):
+    if only_looks(said.text) or not (steps := failures.steps_after(index, said)):
         return None
     same = failures.fixes(index, said.text, said.error or "")
     cured = {fix.failure.source: fix.failure.id for fix in same}

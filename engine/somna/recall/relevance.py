@@ -54,9 +54,7 @@ class Part:
         self.text, self.words, self.is_asked = words.respelled(text), words, is_asked
         self.meaning: MeaningSignal | None = None
         self.length = sum(term.weight for term in words.asked if not term.whole)
-        fewest, most = TERMS_RANGE
-        self.handicap = HANDICAP_TIMES_TERMS / min(max(self.length, fewest), most)
-        self.handicap += 0 if is_asked else aside_handicap
+        self.handicap = handicap(self.length) + (0 if is_asked else aside_handicap)
 
     def encode(self, encoder: Encoder, without: Sequence[Term] = ()) -> Vectors:
         """Words that much of the store has, such as the project's name, count half."""
@@ -168,6 +166,12 @@ class Relevance(Scale):
                 "warning": WARNING_GAIN if re.search(_WARNING, text[:CHUNK_BYTES]) else 0,
             }
         return self._bonuses[doc]
+
+
+def handicap(length: float) -> float:
+    """Of a text of so many terms."""
+    fewest, most = TERMS_RANGE
+    return HANDICAP_TIMES_TERMS / min(max(length, fewest), most)
 
 
 def _promise(corpus: Corpus, text: str) -> float:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from somna.reading.view import Located, View
 from somna.store import catalog, word_index
 from somna.text.chunks import sentences
+from somna.text.instructions import telling
 from somna.text.shell import commands_in
 from somna.text.terms import terms
 
 MOST_COMMANDS = 8
 MOST_CANDIDATES = 300
 MOST_GIVEN = 2
-PHRASE_TERMS = 4  # So many of an error's words in a row are a quotation of it.
+PHRASE_WORDS = 4  # So many of an error's words in a row are a quotation of it.
+FEWEST_WORDS = 3  # These are enough if they are a whole clause.
 RAREST = 3  # An error's code in more memories than this tells little.
 
 _SPANS = r"`[^`\n]+`(?:,? (?:or |and |nor )?`[^`\n]+`)*"
@@ -26,6 +28,7 @@ _NEEDS = (
     r"(?i)\b(?:before|after) (?:running |you run )?`([^`\n]+)`"
     r"|`([^`\n]+)` (?:needs|requires|fails|hangs|breaks|deletes|wipes|must|only works|does not)\b"
 )
+_BETWEEN_PHRASES = r"""[^\s/]{0,200}/\S*|\b\d+\b|[`"“”:;,()\[\]\n]|\. """
 _UNLESS = r"(?i)\bwithout `([^`\n]+)`"
 _CODE = r"\b(?:E[A-Z]{4,}|[A-Z]{1,3}\d{3,5}|ERR_[A-Z_]+)\b(?<!ERROR)(?<!ERRORS)"
 
@@ -40,25 +43,23 @@ def on_command(view: View, line: str) -> list[Located]:
 
 def on_error(view: View, error: str) -> list[Located]:
     """Those that quote the error, or name its code."""
-    lines = [[term.key for term in terms(line) if not term.whole] for line in error.splitlines()]
-    phrases = {phrase for keys in lines for phrase in _phrases(keys)}
-    candidates = _holding(view, {phrase[0] for phrase in phrases})
-    found = [
-        memory
-        for memory in candidates
-        if not phrases.isdisjoint(
-            _phrases([t.key for t in terms(memory.record.text) if not t.whole])
-        )
-    ]
+    phrases = {phrase for line in error.splitlines() for phrase in _phrases(line)}
+    keys = {max((term.key for term in terms(phrase)), key=len) for phrase in phrases}
+    found = [m for m in _holding(view, keys) if not phrases.isdisjoint(_phrases(m.record.text))]
     for code in dict.fromkeys(re.findall(_CODE, error)):
         naming = [m for m in _holding(view, {next(terms(code)).key}) if code in m.record.text]
         found += naming if len(naming) <= RAREST else []
     return _current(view, found)
 
 
-def _phrases(keys: list[str]) -> Iterator[tuple[str, ...]]:
-    words = [key for key in keys if not key.isdigit()]
-    return zip(*(words[start:] for start in range(PHRASE_TERMS)), strict=False)
+def _phrases(text: str) -> Iterator[str]:
+    """Runs of words between paths and numbers: the short ones whole, and each stretch of others."""
+    for clause in re.split(_BETWEEN_PHRASES, text.casefold()):
+        words = re.findall(r"[\w'.-]*\w", clause)
+        for start in range(max(len(words) - PHRASE_WORDS, 0) + 1):
+            run = words[start : start + PHRASE_WORDS]
+            if len(run) >= FEWEST_WORDS and len(telling(phrase := " ".join(run))) > 1:
+                yield phrase
 
 
 def _is_about(text: str, command: list[str]) -> bool:

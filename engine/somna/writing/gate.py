@@ -9,10 +9,11 @@ from somna.api import limits
 from somna.errors import bad_field
 from somna.text.secrets import find_secret
 
-_PLACES = ("anchors", "targets", "target", "path", "paths", "edited")
+_PLACES = ("anchors", "targets", "target", "path", "paths", "edited", "transcript")
 _CHARACTERS = {
-    "text": limits.TEXT_CHARACTERS,
-    "typed": limits.TEXT_CHARACTERS,
+    **dict.fromkeys(
+        ("text", "typed", "command", "error", "answer", "quotation"), limits.TEXT_CHARACTERS
+    ),
     "reason": limits.REASON_CHARACTERS,
     "question": limits.REASON_CHARACTERS,
     **dict.fromkeys(
@@ -21,7 +22,8 @@ _CHARACTERS = {
     ),
 }
 _ITEMS = {"memories": limits.BATCH_MEMORIES}
-_NEVER_STORED = ("id", "ids", "source", "target", "typed", "edited")  # Not as they come.
+# Not as they come.
+_NEVER_STORED = ("id", "ids", "source", "target", "typed", "edited", "transcript", "quotation")
 
 
 def admit(request: Struct, *, stored: bool, path: str = "") -> None:
