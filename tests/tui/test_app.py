@@ -17,7 +17,7 @@ INERT = r"[/x] list[str] [@click=app.quit]go[/] <T> __init__ src/*.py a*b*c \x1b
 
 async def test_a_folder_without_a_store_offers_one_and_makes_none_unasked(repo, tui, brain):
     write(repo, "package.json", '{"scripts": {"test": "vitest"}}')
-    async with tui("escape", *"23456", "1") as user:
+    async with tui("escape", *"234567", "1") as user:
         assert "Set up Somna here" in user.screen
         assert not store_file(repo).exists()
         await user.press("enter")

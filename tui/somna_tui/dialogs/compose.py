@@ -90,9 +90,10 @@ class Rewrite(Composer):
 
 
 class NewMemory(Composer):
-    def __init__(self, status: Status | None) -> None:
-        super().__init__("New task" if status else "New memory", "")
-        self._status = status
+    def __init__(self, status: Status | None, draft: str = "", passage: str | None = None) -> None:
+        title = "New task" if status else "New memory"
+        super().__init__(f"{title} from {passage}" if passage else title, draft)
+        self._status, self._passage = status, passage
         kinds = [(f"{SHAPES[kind]} {kind}", kind) for kind in get_args(Kind)]
         self._kind = Select(kinds, allow_blank=False, compact=True)
         self._title = Line(placeholder="optional", compact=True)
@@ -118,6 +119,7 @@ class NewMemory(Composer):
             "tags": split_list(self._tags.value),
             "anchors": split_list(self._anchors.value),
             "status": self._status,
+            "passage": self._passage,
             "pinned": bool(self._pinned.ticked),
             "scope": "user" if self._own.ticked else "project",
         }

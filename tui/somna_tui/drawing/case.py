@@ -116,8 +116,17 @@ def _side(name: str, memory: Memory, words: Content | None = None) -> Draw:
         yield from prose(start, width) if words is None else wrapped(words, width)
         kind = joined(shape(memory), text(memory.kind, MUTED), by=" ")
         yield from wrapped(joined(kind, *marks(memory), by=" · "), width)
+        yield from _citation(memory, width)
 
     return draw
+
+
+def _citation(memory: Memory, width: int) -> Iterator[Content]:
+    """The passage of history that a memory was drawn from, and why that was picked."""
+    fields = memory.fields or {}
+    if ref := fields.get("passage"):
+        source = text("from ", MUTED) + one_line(ref, SECONDARY)
+        yield from wrapped(joined(source, one_line(fields.get("reason", "")), by=" · "), width)
 
 
 def _changes(memory: Memory, width: int) -> Iterator[Content]:

@@ -11,7 +11,7 @@ from somna.api.results import GrowthResult, ReviewResult, StatusResult, Tally
 from somna_tui.drawing import plots
 from somna_tui.drawing.lines import ACCENT, GOOD, MUTED, WARNING, section, spread, text, wrapped
 from somna_tui.drawing.memories import LIVE
-from somna_tui.phrases import counted, growth_of, listed
+from somna_tui.phrases import counted, growth_of, history_note, listed, usage_note
 
 LABEL_CELLS = 11
 WIDEST_COLUMN = 4
@@ -68,6 +68,14 @@ def _findings(health: Health) -> Iterator[tuple[str, bool, str]]:
         yield "encoder", False, f"{counted(unencoded)} without a vector. M encodes them."
     else:
         yield "encoder", True, status.model
+    if status.history is None:
+        yield "history", True, "None is read. The History screen (7) offers a scan."
+    else:
+        yield "history", True, history_note(status.history)
+    if status.usage:
+        yield "given", True, usage_note(status.usage)
+    else:
+        yield "given", True, "The hooks gave agents nothing in 30 days."
 
 
 def _growth(growth: GrowthResult, width: int) -> Iterator[Content]:

@@ -23,9 +23,15 @@ from somna_tui.phrases import counted, day
 from somna_tui.query import PAGE, Filters, Found, Query
 from somna_tui.widgets.detail import Detail
 from somna_tui.widgets.rows import Rows
-from somna_tui.widgets.search import SearchBox
+from somna_tui.widgets.search import SearchBox, search_keys
 
 NEAR_THE_END = 20  # Rows from the last, at which browsing fetches another page.
+
+
+class RecallBox(SearchBox):
+    BINDINGS: ClassVar = search_keys(
+        Binding("ctrl+f", "screen.filter", "Filter"), Binding("ctrl+t", "screen.date", "As of")
+    )
 
 
 class RecallPage(ActingPage):
@@ -51,7 +57,7 @@ class RecallPage(ActingPage):
         self._wanted: str | None = None
         self._is_warm = False
         self._results: Rows[Any] = Rows(id="results", classes="pane")
-        self._search = SearchBox(self._results, "Ask a question, or type a word or a name")
+        self._search = RecallBox(self._results, "Ask a question, or type a word or a name")
         self._detail = Detail(whole=False)
         self._searcher = self.steering = self.loader(self._find)
         self._inspector = self.loader(self._inspect)

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from textual import events
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 
 from somna_tui.widgets.line import Line
 from somna_tui.widgets.rows import Rows
@@ -26,18 +26,20 @@ class Finder(Line):
         await self._results.run_action(action)
 
 
-class SearchBox(Finder):
-    """While it has the focus, letters are typed, so the screen's actions take control keys."""
-
-    BINDINGS: ClassVar = [
+def search_keys(*own: Binding) -> list[BindingType]:
+    """The bindings of a search box, with those of its screen among them."""
+    return [
         Binding("enter", "submit", "Results"),
         Binding("ctrl+n", "app.new", "New"),
-        Binding("ctrl+f", "screen.filter", "Filter"),
-        Binding("ctrl+t", "screen.date", "As of"),
+        *own,
         Binding("ctrl+p", "app.palette", "Palette"),
         Binding("ctrl+c", "app.quit", "Quit"),
         Binding("slash", "noop", show=False),  # It is typed here, so the footer must not offer it.
     ]
+
+
+class SearchBox(Finder):
+    """While it has the focus, letters are typed, so the screen's actions take control keys."""
 
     async def on_key(self, event: events.Key) -> None:
         if event.character == "?" and not self.value:

@@ -18,7 +18,9 @@ TABS = {
     "graph": "Walk from memory to memory.",
     "overview": "Health, growth, and what agents see.",
     "work": "Tasks, their time, and their bundles.",
+    "history": "Search past sessions and commits.",
 }
+ROOMY = 100  # Columns from which the tabs stand further apart.
 
 
 class Tabs(Widget):
@@ -36,7 +38,8 @@ class Tabs(Widget):
         return Drawing(lambda width: [self._line(width)], 1)
 
     def _line(self, width: int) -> Content:
-        tabs = joined(*(self._tab(number, name) for number, name in enumerate(TABS, 1)))
+        gap = " " if width >= ROOMY else ""
+        tabs = joined(*(self._tab(number, name, gap) for number, name in enumerate(TABS, 1)))
         room = width - tabs.cell_length
         aside = clip(self._activity() or self._hints(room), room - 1)
         return tabs + aside.pad_left(max(room - aside.cell_length - 1, 0))
@@ -45,13 +48,14 @@ class Tabs(Widget):
         if action := event.style.meta.get("action"):
             self.app.call_later(self.app.run_action, action)  # It may close this screen.
 
-    def _tab(self, number: int, name: str) -> Content:
+    def _tab(self, number: int, name: str, gap: str) -> Content:
         count = self.app.waiting if name == "review" else 0
         badge = f" ({count:,})" if count else ""
         if name == self.app.current_mode:
-            tab = text(f" {number} {name.title()}{badge} ", "bold reverse $primary")
+            tab = text(f"{gap}{number} {name.title()}{badge}{gap}", "bold reverse $primary")
+            tab = tab if gap else tab.pad_left(1)
         else:
-            tab = joined(text(f" {number} ", KEY), name.title(), text(badge, WARNING), " ")
+            tab = joined(text(f" {number} ", KEY), name.title(), text(badge, WARNING), gap)
         return _button(tab, f"go('{name}')")
 
     def _activity(self) -> Content:
