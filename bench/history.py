@@ -15,7 +15,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -23,8 +22,8 @@ from typing import Any
 
 import msgspec
 from huggingface_hub.constants import HF_HUB_CACHE
-from scratch import git, rows
 
+from scratch import git, rows
 from somna import Brain
 from somna.api.quoting import quoted
 from somna.text.tokens import estimate_tokens

@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import inspect
+import json
 import os
 import shutil
 import signal
@@ -9,6 +10,7 @@ import time
 
 import pytest
 
+from sessions import claude_session
 from somna import Brain, SomnaError
 from somna.encoder.profiles import DEFAULT_MODEL, FORMER_MODEL
 from somna_cli.main import YOUNG_OBJECTS
@@ -149,3 +151,32 @@ def set_clock(monkeypatch):
 def fares(repo):
     write(repo, "fares.py", FARES)
     return str(repo / "fares.py")
+
+
+@pytest.fixture
+def hook(somna, repo):
+    """Run a hook as Claude Code does, and return the context that it adds."""
+
+    def run(event, *flags, session="s1", env=None, **fields):
+        sent = {"session_id": session, "cwd": str(repo), "hook_event_name": event, **fields}
+        done = somna("hook", event, *flags, stdin=json.dumps(sent), env=env)
+        assert done.stderr == ""
+        if not done.stdout:
+            return ""
+        answer = json.loads(done.stdout)
+        assert answer.keys() == {"hookSpecificOutput"}
+        assert answer["hookSpecificOutput"]["hookEventName"] == sent["hook_event_name"]
+        return answer["hookSpecificOutput"]["additionalContext"]
+
+    return run
+
+
+@pytest.fixture
+def session(repo, tmp_path, monkeypatch):
+    """Write or extend a Claude Code transcript of the project, where `scan` will find it."""
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / ".claude"))
+
+    def write_turns(name, *turns, folder=repo, at=None):
+        return claude_session(tmp_path, folder, name, *turns, at=at)
+
+    return write_turns

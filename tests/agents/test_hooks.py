@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from sessions import claude_session
 from somna import NewMemory
 from somna.text.instructions import own_words, sentences_in
 from support import SOMNA, Cli, add, edit, files_holding, git, store_file, texts, write
@@ -192,14 +193,16 @@ def test_the_end_summarises_proposes_and_dreams(brain, repo, hook, fares, tmp_pa
             "type": "assistant",
             "message": {"content": [{"type": "text", "text": "Always X y."}, edited]},
         },
-        {"type": "event_msg", "payload": {"type": "user_message", "message": "Always sign tags."}},
+        user("Always sign tags."),
         user("Always use DB_PASSWORD=" + "swordfish here."),
     ]
-    write(
-        tmp_path, "t.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines) + '{"type": "user'
-    )
+    brain.scan()
+    transcript = claude_session(tmp_path, repo, "s1", *lines)
+    transcript.write_text(transcript.read_text() + '{"type": "user')
+    hook("UserPromptSubmit", prompt=lines[0]["message"]["content"])
+    on_file(hook, "PostToolUse", "Edit", fares)
     hook("UserPromptSubmit", session="s2", prompt="From now on, squash before merging.")
-    for session, path in (("s2", None), ("s1", str(tmp_path / "t.jsonl"))) * 2:
+    for session, path in (("s2", None), ("s1", str(transcript))) * 2:
         ending = {"session": session, "transcript_path": path, "env": {"SOMNA_AUTO_DREAM": "1"}}
         hook("SessionEnd", "--deadline", "60", **ending)
     assert pending(brain) == [

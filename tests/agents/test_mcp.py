@@ -207,3 +207,15 @@ async def test_an_agent_cites_code_and_settles_a_doubt(brain, repo, connect, far
         await say(client, "verify", commit=raised)
         assert "DOUBTED" not in await say(client, "recall", query="oauth")
     assert brain.list().total == 1
+
+
+async def test_history_is_searched_and_handed_over_to_distil(brain, session, connect):
+    ruling = "No, don't mock the ledger database in the refund tests."
+    session("s1", ("typed", ruling))
+    brain.scan()
+    async with connect() as client:
+        found = await client.call_tool("recall", {"query": "ledger", "history": True})
+        assert f"> user: {ruling}" in found.content[0].text
+        assert ruling in (await client.get_prompt("distil")).messages[0].content.text
+        cited = {"text": "Use a real ledger.", "passage": "claude:s1/1", "quotation": ruling}
+        assert "approval" in (await client.call_tool("remember", cited)).content[0].text

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from sessions import claude_session
 from somna.api import limits
 from support import SOMNA, add, texts, write
 from wire import Client
@@ -251,10 +252,11 @@ def test_mcp_calls_that_pile_up(capped):
     assert "the limit is 10,000" in printed
 
 
-def test_a_huge_transcript(capped, brain, tmp_path):
+def test_a_huge_transcript(capped, brain, repo, tmp_path):
     add(brain, "Prices are in cents")
-    turn = {"type": "user", "message": {"content": "Always use tabs in makefiles."}}
-    file = sparse(tmp_path, "transcript", json.dumps(turn).encode() + b"\n")
+    brain.scan()
+    written = claude_session(tmp_path, repo, "s", ("typed", "Always use tabs in makefiles."))
+    file = sparse(tmp_path, "transcript.jsonl", written.read_bytes())
     sent = json.dumps({"session_id": "s", "transcript_path": str(file)}).encode()
     assert capped("hook", "SessionEnd", "--deadline", "100", status=0, stdin=sent) == ""
     assert "Always use tabs in makefiles." in texts(brain.list(all=True).memories)

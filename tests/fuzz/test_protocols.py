@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from fuzz.fuzzing import awkward, damaged, fuzz, reshaped, scratch_brain
 from somna.api import limits
-from somna_protocol.hooks import transcripts
+from somna.transcripts import hosts
+from somna.transcripts.records import Log
 from somna_protocol.hooks.run import DEADLINES, LONGEST_CONTEXT
 from somna_protocol.lsp.framing import FramingLostError, Unreadable, read_messages
 from somna_protocol.mcp import server
@@ -44,7 +45,10 @@ HOOK = {
 TURNS = [
     {"type": "user", "message": {"content": [{"type": "text", "text": "Always use tabs here."}]}},
     {"type": "event_msg", "payload": {"type": "user_message", "message": "Fix the queue"}},
-    {"attachment": {"type": "queued_command", "prompt": "Never use spaces there."}},
+    {
+        "type": "attachment",
+        "attachment": {"type": "queued_command", "prompt": "Never use spaces there."},
+    },
     {
         "type": "assistant",
         "message": {"content": [{"type": "tool_use", "name": "Edit", "input": HOOK["tool_input"]}]},
@@ -130,10 +134,12 @@ def test_no_line_of_a_transcript_costs_the_others(lines):
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "transcript")
         file.write_bytes(b"\n".join([*lines, *(json.dumps(turn).encode() for turn in TURNS)]))
-        typed, edited = transcripts.read(str(file))
-    assert {"Always use tabs here.", "Fix the queue", "Never use spaces there."} <= set(typed)
-    assert "a.py" in edited
-    assert all(len(text.encode().decode()) <= limits.TEXT_CHARACTERS for text in typed + edited)
+        read = (hosts.read(Log(host, "s", file, ""), None) for host in ("claude", "codex"))
+        said = [entry.text for batches in read for batch in batches for entry in batch.entries]
+    assert {"Always use tabs here.", "Fix the queue", "Never use spaces there.", "a.py"} <= set(
+        said
+    )
+    assert all(len(text.encode().decode()) <= limits.TEXT_CHARACTERS for text in said)
 
 
 @fuzz(4)
@@ -141,6 +147,7 @@ def test_no_line_of_a_transcript_costs_the_others(lines):
 def test_a_hook_exits_with_0_and_prints_json_or_nothing(event, content):
     with scratch_brain() as (brain, folder):
         add(brain, "The queue is Redis")
+        brain.scan()
         (folder / "project" / "transcript").write_text("\n".join(map(json.dumps, TURNS)))
         done = Cli(folder / "project")("hook", event, stdin=content)
     assert done.stderr.count("\n") <= 1

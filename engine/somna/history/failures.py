@@ -67,8 +67,10 @@ def steps_after(index: Index, failure: Said) -> list[str]:
 
 
 def _is_retry(failure: Said, later: str) -> bool:
-    """It lacks only words that the error names, and does not hide its status behind a pipe."""
+    """It lacks only flags and paths that the error names, and no new pipe hides its status."""
     before, after = set(failure.text.split()), set(later.split())
-    is_blamed = all(word in (failure.error or "") for word in before - after)
+    is_blamed = all(
+        (word[0] == "-" or "/" in word) and word in (failure.error or "") for word in before - after
+    )
     hides = "|" in later and "|" not in failure.text
     return is_blamed and len(before & after) > len(before) / 2 and not hides

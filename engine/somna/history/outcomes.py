@@ -31,6 +31,7 @@ GAINS = {
 MOST_RULINGS = 1
 MOST_PASSAGES = 600
 
+_SUBJECT = r"\A[^\n]*[^\n.!?:](?=\n\n)"
 _CAUSE = (
     r"(?i)\b(?:because|root cause|the (?:cause|fix|bug|issue|problem|reason)|instead|rather than"
     r"|decided|no longer|reverted|so that|now (?:uses?|returns?)|removed)\b"
@@ -74,7 +75,8 @@ def _parts(thread: list[Turn], match: Said, question: Question) -> Iterator[_Par
             ending = "passed." if said.error is None else f"failed: {said.error}"
             texts = [excerpt(f"`{excerpt(said.text, 200)}` {ending}", 500)]
         elif said.kind in WHO or said.kind == "commit" or said.id == match.id:
-            texts = list(passages(said.text, is_agents=said.kind == "answer"))
+            text = re.sub(_SUBJECT, r"\g<0>.", said.text) if said.kind == "commit" else said.text
+            texts = list(passages(text, is_agents=said.kind == "answer"))
         if said.kind == "answer" and said.id != match.id and len(telling(" ".join(texts))) < 2:
             continue  # Such as "Good idea."
         for number, text in enumerate(texts):

@@ -34,6 +34,7 @@ def scan(ws: Workspace, request: Scan) -> ScanResult:
         intake = Intake(index, location.checkouts(ws.project), excluded, ws.now)
         _read_sessions(ws, index, intake, excluded, has_time)
         intake.read_commits(has_time)
+        is_whole = has_time()
         unencoded = _encode(ws, index, (lambda: False) if request.words_only else has_time)
         counts = index.counts()
     return ScanResult(
@@ -41,6 +42,7 @@ def scan(ws: Workspace, request: Scan) -> ScanResult:
         sessions=counts,
         added=intake.added,
         unencoded=unencoded,
+        is_whole=is_whole,
         excluded=excluded.names,
     )
 

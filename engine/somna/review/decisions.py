@@ -1,5 +1,6 @@
 """Carry out a decision. It is one write, so `undo` takes it back."""
 
+from contextlib import suppress
 from functools import partial
 from itertools import product
 
@@ -9,6 +10,7 @@ from somna.api.results import DecideResult
 from somna.api.writes import Anchoring, Confirm, Correct, Decide, Forget, NewMemory, Unlink
 from somna.briefing import rules
 from somna.errors import SomnaError, bad_field
+from somna.history.evidence import checked_ref
 from somna.reading import lookup
 from somna.reading.presenting import present, present_one
 from somna.reading.versions import latest_version, require_current
@@ -218,10 +220,18 @@ def _approve_instead(ws: Workspace, proposal: Located, text: str) -> str:
         fields["cites"] = [key for key, tie in record.ties.items() if tie.cited]
         expiry = None if record.has_expired(ws.now) else clock.to_datetime(record.expires_at)
         fields |= {"anchors": anchors, "expires_at": expiry and expiry.isoformat()}
+        fields["passage"] = _cited_ref(ws, record)
         new_id = remember(ws, NewMemory(text, scope=store.scope, **fields)).memory.id
     if new_id != record.id:
         forget(ws, Forget(record.id, "Edited in review."))
     return new_id
+
+
+def _cited_ref(ws: Workspace, record: Record) -> str | None:
+    """The passage that a proposal came from, if this machine's history still has it."""
+    with suppress(SomnaError):
+        return checked_ref(ws, str(record.fields.get("passage", "")), "", None)
+    return None
 
 
 def _replace(ws: Workspace, kind: str, old: Located, new: Located) -> None:

@@ -21,7 +21,7 @@ _SPANS = r"`[^`\n]+`(?:,? (?:or |and |nor )?`[^`\n]+`)*"
 _FORBIDDEN = (
     r"(?i)(?:\b(?:never|don['’]t|do not|must not|avoid|instead of|rather than)|(?:, |\()not)"
     r"[* ]+(?:(?:ever|directly|run|running|use|using|call|invoke|execute|plain|bare|a|the) +)*"
-    rf"({_SPANS}|[\w./-]+(?: [\w./=-]+){{0,3}}?"
+    rf"({_SPANS}|[\w./-]*\w(?: [\w./=-]*\w){{0,3}}?"
     r"(?=[,;:)!]|\.(?!\w)|$| (?:here|in|on|for|directly)\b))"
 )
 _NEEDS = (

@@ -89,7 +89,7 @@ def _distilled(ws: Workspace, new: NewMemory) -> dict[str, Any]:
         return {}
     from somna.history.evidence import checked_ref
 
-    if is_known(ws, new.text):
+    if ws.is_agent and is_known(ws, new.text):
         raise bad_field("refused", "text", "is known already, or was rejected.")
     ref = checked_ref(ws, new.passage or "", new.quotation or "", new.kind)
     return {"fields": {"passage": ref}} | ({"pending": True} if ws.is_agent else {})

@@ -78,6 +78,9 @@ READY = Tool(
 )
 SET_TASK = Tool("id", operations.TASK, "", "id status", answers.task, unlisted="due assignee")
 APPEND = Tool("append", operations.APPEND, "", "id text", answers.extended)
+HISTORY = Tool(
+    "history", operations.HISTORY, "", "query", answers.passages, unlisted="limit budget"
+)
 NEXT_STRETCH = Tool("distil", operations.DISTIL, "", "", answers.stretch, {"next": True})
 TOOLS = (
     Tool(
@@ -91,26 +94,21 @@ TOOLS = (
         "recall",
         operations.RECALL,
         "Search the project's long-term memory by meaning: decisions, conventions, gotchas, "
-        "commands. Use it before exploring, or saying that you don't know.",
+        "commands. Use it before exploring, or saying that you don't know. "
+        "With `history`, search past sessions and commits.",
         "query limit at known_at",
         answers.hits,
         {"limit": 5},
         unlisted="kinds tags scope since until task file all_projects",
-    ),
-    Tool(
-        "history",
-        operations.HISTORY,
-        "Search past sessions and commits for what was tried or decided, and why.",
-        "query",
-        answers.passages,
-        unlisted="limit budget",
+        other=HISTORY,
     ),
     Tool(
         "about",
         operations.ABOUT,
         "List the memories of some code, before you change it.",
-        "target history",
+        "target",
         answers.about,
+        unlisted="history",
     ),
     Tool(
         "context",

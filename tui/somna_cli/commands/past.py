@@ -36,7 +36,9 @@ def _scanned(result: ScanResult, call: Call) -> Iterator[Row]:
     yield labelled("history", held, dim(f" ({counted(result.added, 'new passage')})"), fit="wrap")
     if result.excluded:
         yield labelled("excluded", ", ".join(result.excluded), fit="wrap")
-    if result.unencoded:
+    if not result.is_whole:
+        yield labelled("", Span("The time ran out. `somna scan` goes on.", "yellow"))
+    elif result.unencoded:
         waiting = f"{counted(result.unencoded, 'passage')} found by words alone for now"
         yield labelled("", Span(waiting, "yellow"), dim(" (`somna scan` goes on)"), fit="wrap")
 

@@ -83,7 +83,7 @@ def _scan(call: Call) -> Iterator[Row]:
         yield _later("history", "scan")
         return
     result = call.brain.scan(seconds=SCAN_SECONDS)
-    rest = dim(" (`somna scan` encodes the rest)" if result.unencoded else "")
+    rest = dim(" (`somna scan` goes on)" if result.unencoded or not result.is_whole else "")
     yield labelled("history", history_note(result.sessions | {"git": result.commits}), rest)
 
 

@@ -39,6 +39,7 @@ class ScanResult(Result, frozen=True, kw_only=True):
     commits: int
     added: Annotated[int, doc("How many passages were new.")]
     unencoded: Annotated[int, doc("How many still wait to be encoded for meaning.")] = 0
+    is_whole: Annotated[bool, doc("False if the time ran out before all was read.")] = True
     excluded: Sequence[str] = ()
 
 
