@@ -1,4 +1,4 @@
-"""The sync that an agent's session starts: `python -m somna.background FOLDER`."""
+"""The work that an agent's session starts: `python -m somna.background FOLDER sync|distil`."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from somna.errors import SomnaError
 NO_QUESTIONS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 
 
-def main(folder: str) -> None:
+def sync(folder: str) -> None:
     """A failure is noted in the store, where `status` and `doctor` find it."""
     os.environ.update(NO_QUESTIONS)
     with Brain(folder, surface="background") as brain, suppress(SomnaError):
@@ -19,5 +19,11 @@ def main(folder: str) -> None:
             brain.sync(receive_only=not sharing.sends)
 
 
+def distil(folder: str) -> None:
+    """After a failure, or while another run is busy, the stretches wait for the next one."""
+    with Brain(folder, by="somna", agent=True, surface="background") as brain, suppress(SomnaError):
+        brain.distil()
+
+
 if __name__ == "__main__":
-    main(sys.argv[1])
+    (distil if sys.argv[2:] == ["distil"] else sync)(sys.argv[1])

@@ -13,6 +13,8 @@ from somna.errors import SomnaError
 
 FILE_NAME = "settings.toml"
 LARGEST_BYTES = 16 << 10  # tomllib's memory grows with the square of a dotted key's length.
+# They send history elsewhere, and a project's file could have come with a clone.
+USERS_OWN = ("distil_model", "distil_url", "distil_at_end")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -22,6 +24,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     auto_sync: bool = False
     rule_facts_tokens: Annotated[int, msgspec.Meta(ge=0, le=5000)] = 200
     theme: str | None = None  # Of the TUI, which reads it from the user's settings alone.
+    distil_model: str | None = None
+    distil_url: str | None = None
+    distil_at_end: bool = False
 
 
 def user_folder() -> Path:
@@ -35,11 +40,11 @@ def user_folder() -> Path:
     return user_data_path("somna", appauthor=False)
 
 
-def load(*folders: Path) -> Settings:
-    """Combine the files of the given folders; later ones win."""
-    values: dict[str, object] = {}
-    for folder in folders:
-        values |= _read(folder / FILE_NAME)
+def load(user: Path, project: Path | None = None) -> Settings:
+    """Combine the files of two folders. The project's wins, but cannot set `USERS_OWN`."""
+    values = _read(user / FILE_NAME)
+    if project:
+        values |= {k: v for k, v in _read(project / FILE_NAME).items() if k not in USERS_OWN}
     return msgspec.convert(values, Settings)
 
 

@@ -25,3 +25,12 @@ class History(Request, frozen=True):
 
 class Distil(Request, frozen=True):
     next: Annotated[bool, doc("Only hand over the next stretch, for an agent to read.")] = False
+    model: Annotated[
+        str | None,
+        doc("Ask a model: a host such as `claude` or `claude:haiku`, or a model at `url`."),
+    ] = None
+    url: Annotated[str | None, doc("An OpenAI-compatible server, up to its `/v1`.")] = None
+    calls: Annotated[Count, doc("The most calls to the model.")] = 20
+    tokens: Annotated[Count, doc("The most tokens that those calls may take.")] = 40_000
+    review: Annotated[bool, doc("Have the model suggest answers to doubts and conflicts.")] = False
+    synonyms: Annotated[bool, doc("Have the model suggest synonyms.")] = False

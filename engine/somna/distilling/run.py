@@ -1,9 +1,15 @@
-"""`distil`: propose by rule, or hand the next stretch to an agent."""
+"""`distil`: propose by rule or with a model, or hand the next stretch to an agent.
+
+A hook imports this module, so what only a model needs is imported where it is used.
+"""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
+from somna.api.limits import COMMITS_READ
 from somna.api.past import Distil
-from somna.api.results import DistilResult, Passage, Stretch
+from somna.api.results import DistilResult, Memory, Passage, Stretch, SuggestedDecision, Suggestion
+from somna.errors import SomnaError, bad_field
 from somna.history import index as history_file
 from somna.history.index import Index
 from somna.history.reports import of_entry
@@ -18,11 +24,17 @@ STRETCH_TOKENS = 900
 
 
 def distil(ws: Workspace, request: Distil) -> DistilResult:
+    wants_model = request.model or request.url or request.review or request.synonyms
+    if request.next and wants_model:
+        raise bad_field("invalid_params", "next", "calls no model, so it goes alone.")
+    if request.review or request.synonyms:
+        return _suggest(ws, request)
     with history_file.opened(ws.project) as index:
         if request.next:
             return _hand_over(ws, index)
-        ids = by_rule(ws, index)
-    return DistilResult(proposed=present(ws.view, list(lookup.with_ids(ws.view, ids).values())))
+        if wants_model or ws.settings.distil_model:
+            return _by_model(ws, index, request)
+        return DistilResult(proposed=_presented(ws, by_rule(ws, index)))
 
 
 def by_rule(ws: Workspace, index: Index, source: int | None = None) -> list[str]:
@@ -59,3 +71,56 @@ def _hand_over(ws: Workspace, index: Index) -> DistilResult:
     stretch = Stretch(reason=found.reason, passage=passage_of(ws, index, found))
     mark_read(index, found)
     return DistilResult(proposed=[], stretch=stretch, left=sum(1 for _ in waiting))
+
+
+def _by_model(ws: Workspace, index: Index, request: Distil) -> DistilResult:
+    from somna.distilling.extracting import extract
+    from somna.distilling.model import chosen
+
+    model, ids = chosen(ws, request), []
+    with _alone(ws), model.until_stopped():
+        ids += by_rule(ws, index)
+        total = min(request.calls, sum(1 for _ in unread(index)))
+        # Looked up anew each time: a call is slow, and history may change meanwhile.
+        while found := next(unread(index), None):
+            ws.progress(f"Asking {model.name}")(min(model.use().calls, total), total)
+            stretch = Stretch(reason=found.reason, passage=passage_of(ws, index, found))
+            ids += extract(ws, model, stretch)
+            mark_read(index, found)
+    left = sum(1 for _ in unread(index))
+    return DistilResult(proposed=_presented(ws, ids), left=left, use=model.use())
+
+
+def _suggest(ws: Workspace, request: Distil) -> DistilResult:
+    from somna.distilling import suggesting
+    from somna.distilling.model import chosen
+    from somna.truth.catching_up import catch_up
+
+    model = chosen(ws, request)
+    decisions: list[SuggestedDecision] = []
+    synonyms: list[Suggestion] = []
+    with model.until_stopped():
+        if request.synonyms:
+            synonyms.extend(suggesting.synonyms(ws, model))
+        if request.review:
+            catch_up(ws, COMMITS_READ)
+            decisions.extend(suggesting.decisions(ws, model))  # A stop keeps those before it.
+    return DistilResult(
+        proposed=[], decisions=tuple(decisions), synonyms=tuple(synonyms), use=model.use()
+    )
+
+
+@contextmanager
+def _alone(ws: Workspace) -> Iterator[None]:
+    """A second run does not wait: it would spend its calls on top of the first one's."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(ws.project.folder / "distil.lock", 0, mode=0o600):
+            yield
+    except Timeout:
+        raise SomnaError("store_busy", "A model is reading this history already.") from None
+
+
+def _presented(ws: Workspace, ids: list[str]) -> list[Memory]:
+    return present(ws.view, list(lookup.with_ids(ws.view, ids).values()))

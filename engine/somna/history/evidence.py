@@ -13,10 +13,12 @@ FEWEST_WORDS = 4
 RULES = ("convention", "preference")
 
 
-def checked_ref(ws: Workspace, passage: str, quotation: str, kind: str | None) -> str:
+def checked_ref(
+    ws: Workspace, passage: str, quotation: str, kind: str | None, *, by_model: bool = False
+) -> str:
     """Tools' output never counts. A rule must come from the user or a commit, not the agent."""
     ref, wanted = excluding.spelled(passage) or "", letters(quotation)
-    if ws.is_agent and len(wanted.split()) < FEWEST_WORDS:
+    if (ws.is_agent or by_model) and len(wanted.split()) < FEWEST_WORDS:
         raise bad_field("invalid_input", "quotation", f"needs at least {FEWEST_WORDS} words.")
     where, parameters = excluding.condition(ref)
     with history_file.opened(ws.project) as index:

@@ -59,6 +59,8 @@ def _distil(ws: Workspace, request: EndSession) -> list[str]:
             read_on(ws, index, request.session, request.transcript, READING_SECONDS)
             for source in index.sources_named(request.session):
                 ids += by_rule(ws, index, source)
+            if ws.settings.distil_at_end and ws.settings.distil_model:
+                syncing.in_background(ws, "distil")
     return ids
 
 

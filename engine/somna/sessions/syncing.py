@@ -1,4 +1,4 @@
-"""Start a sync in a process of its own, so that no session ever waits for the network."""
+"""Start a sync or a model in a process of its own, so that no session waits for the network."""
 
 import os
 import sys
@@ -14,15 +14,19 @@ def start(ws: Workspace) -> None:
     """Only after a first sync by hand, so that the setting sends nothing to a new place."""
     if not ws.settings.auto_sync:
         return
-    import subprocess
-
     stores = [store for store in ws.stores("project") if store.writable]
     if not any(remote.synced_at for store in stores for remote in remotes.known(store.db)):
         return
     folder = ws.project.folder
     if folder.name == location.LOCAL_FOLDER and git.paths(folder, "ls-files", "-z"):
         return  # A store that came with a clone could name any remote.
-    command = [sys.executable, "-P", "-m", "somna.background", str(ws.project.root)]
+    in_background(ws, "sync")
+
+
+def in_background(ws: Workspace, work: str) -> None:
+    import subprocess
+
+    command = [sys.executable, "-P", "-m", "somna.background", str(ws.project.root), work]
     environment = os.environ | {"SOMNA_HOME": str(ws.home)}
     quiet = subprocess.DEVNULL
     with suppress(OSError):

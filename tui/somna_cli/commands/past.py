@@ -1,13 +1,14 @@
 """Commands for history: past sessions and commits."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from somna import operations
 from somna.api.quoting import notes_on, to_distil
-from somna.api.results import DistilResult, HistoryResult, Passage, ScanResult
+from somna.api.results import DistilResult, HistoryResult, ModelUse, Passage, ScanResult
 from somna.text.orders import DISTIL_ORDERS
 from somna_cli.command import Call, Command
-from somna_cli.display import INDENT, card, labelled, page
+from somna_cli.display import INDENT, card, labelled, line, page
 from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import counted, day, history_note
 
@@ -47,13 +48,50 @@ def _distilled(result: DistilResult, call: Call) -> Iterator[Row]:
         call.tell(f"{result.left:,} more to read.")
     elif call.params.get("next"):
         call.tell("Every stretch has been read.")
-    elif not result.proposed:
+    elif call.params.get("review") or call.params.get("synonyms"):
+        yield from _suggested(result, call)
+    elif not (result.proposed or call.failed):
         call.tell("Nothing new to propose.")
     for memory in result.proposed:
         yield from card(memory)
         yield row(dim(", ".join((memory.fields or {}).values())), lead=[INDENT])
     if result.proposed:
         call.tell("They wait for you in `somna review`.")
+    if result.use:
+        _tell_use(result.use, result.left, call)
+
+
+def _suggested(result: DistilResult, call: Call) -> Iterator[Row]:
+    for each in result.decisions:
+        yield from map(line, each.question.memories)
+        yield row(Span(each.question.choices[each.decision], "bold"), lead=[INDENT], fit="wrap")
+        yield row(each.reason, lead=[INDENT], fit="wrap")
+        yield row(Span(each.command, "cyan"), lead=[INDENT])
+    for group in result.synonyms:
+        yield row(Span(shlex.join(["somna", "synonyms", "add", *group.words]), "cyan"))
+        yield row(group.reason, lead=[INDENT], fit="wrap")
+    if result.decisions or result.synonyms:
+        call.tell("Nothing was applied. Run the commands that you agree with.")
+    elif not call.failed:
+        call.tell("Nothing to suggest.")
+
+
+def _tell_use(use: ModelUse, left: int, call: Call) -> None:
+    tokens = f"{'about ' if use.estimated else ''}{counted(use.tokens, 'token')}"
+    dropped = f"{counted(use.dropped, 'answer')} dropped"
+    call.tell(f"{use.model}: {counted(use.calls, 'call')}, {tokens}, {dropped}.")
+    if use.limited:
+        call.tell("It stopped at the limit of --calls or --tokens.")
+    if left:
+        call.tell(f"{left:,} more to read. The next run goes on from here.")
+    if use.failure:
+        call.complain(use.failure)
+
+
+def _distil(call: Call) -> DistilResult:
+    result: DistilResult = call.operate()
+    call.failed = bool(result.use and result.use.failure)
+    return result
 
 
 SCAN = Command(
@@ -69,4 +107,14 @@ HISTORY = Command(
     arguments=["query..."],
     examples=['somna history "why did we drop the retry queue?"', "somna history git:fa7fe6be"],
 )
-DISTIL = Command("distil", operations.DISTIL, _distilled)
+DISTIL = Command(
+    "distil",
+    operations.DISTIL,
+    _distilled,
+    run=_distil,
+    examples=[
+        "somna distil",
+        "somna distil --model claude:haiku --calls 5",
+        "somna distil --model qwen3 --url http://localhost:8080/v1 --review",
+    ],
+)
