@@ -237,7 +237,9 @@ def test_a_server_gets_a_schema_and_the_key(brain, past, server, tmp_path):
         f"Bearer {KEY}",
         "small",
     )
-    assert body["response_format"]["json_schema"]["schema"]["required"] == ["memories"]
+    item = body["response_format"]["json_schema"]["schema"]["properties"]["memories"]["items"]
+    assert item["required"] == ["quotation", "text", "kind"]
+    assert "maxLength" in item["properties"]["text"]
     assert not files_holding(tmp_path, KEY)
 
 

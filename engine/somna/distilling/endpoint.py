@@ -43,14 +43,15 @@ class Endpoint:
             raise SomnaError("invalid_settings", f"{KEY_VARIABLE} is not one line of ASCII.")
 
     def send(self, prompt: str, schema: Mapping[str, object], seconds: float) -> Reply:
-        shape = {"name": "answer", "strict": True, "schema": schema}
+        # OpenAI refuses settings that other servers need, and some limits in a strict schema.
+        is_openai = self.host.endswith((".openai.com", ".openai.azure.com"))
+        shape = {"name": "answer", "strict": not is_openai, "schema": schema}
         body: dict[str, object] = {
             "model": self.model,
             "messages": [{"role": "user", "content": prompt}],
             "response_format": {"type": "json_schema", "json_schema": shape},
         }
-        # OpenAI's reasoning models refuse the two settings that other servers need.
-        if self.host.endswith((".openai.com", ".openai.azure.com")):
+        if is_openai:
             body["max_completion_tokens"] = ANSWER_TOKENS
         else:
             body |= {"max_tokens": ANSWER_TOKENS, "temperature": 0}

@@ -7,7 +7,7 @@ import msgspec
 from somna.api.quoting import to_distil
 from somna.api.results import Stretch
 from somna.api.writes import NewMemory
-from somna.distilling.model import Form, Model
+from somna.distilling.model import Form, Line, Model, Text
 from somna.errors import SomnaError
 from somna.history.evidence import checked_ref
 from somna.history.stretches import LONGEST_PROPOSAL
@@ -33,8 +33,8 @@ a commit says. A convention or a preference must quote the user or a commit.
 
 
 class _Claim(msgspec.Struct):
-    quotation: str
-    text: str
+    quotation: Line
+    text: Text
     kind: Literal["decision", "convention", "preference", "gotcha", "command", "fact"]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
@@ -15,6 +15,7 @@ from somna.distilling.calls import ANSWER_TOKENS, CallError
 from somna.distilling.endpoint import Endpoint
 from somna.distilling.hosts import HOSTS, Headless, is_host
 from somna.errors import SomnaError, bad_field
+from somna.history.stretches import LONGEST_PROPOSAL
 from somna.text.inert import excerpt
 from somna.text.secrets import blank_secrets
 from somna.text.tokens import estimate_tokens
@@ -25,6 +26,9 @@ MOST_MALFORMED = 3  # In a row. Then the fault is the model's, and more would be
 MOST_BRACES = 50
 
 T = TypeVar("T", bound=msgspec.Struct)
+# A small model repeats itself until the schema stops it. A text that was cut is too long to keep.
+Line = Annotated[str, msgspec.Meta(extra_json_schema={"maxLength": 200})]
+Text = Annotated[str, msgspec.Meta(extra_json_schema={"maxLength": LONGEST_PROPOSAL + 1})]
 
 
 class Form(Generic[T]):
@@ -35,7 +39,11 @@ class Form(Generic[T]):
 
     def schema(self) -> Mapping[str, object]:
         [described] = msgspec.json.schema_components([self.item])[1].values()
-        fields = {name: {"type": "string"} | each for name, each in described["properties"].items()}
+        fields = described["properties"]
+        for each in fields.values():
+            each.pop("default", None)
+            if "enum" in each:
+                each["type"] = "string"
         items = {"type": "array", "items": _closed(fields), "maxItems": self.most}
         return _closed({self.key: items})
 

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -14,7 +14,7 @@ from somna.api.reads import Review
 from somna.api.results import Question, SuggestedDecision, Suggestion
 from somna.code import git
 from somna.distilling.extracting import is_storable
-from somna.distilling.model import Form, Model
+from somna.distilling.model import Form, Line, Model, Text
 from somna.reading.selection import Selection
 from somna.recall.synonyms import all_tables
 from somna.review.asking import review
@@ -54,14 +54,14 @@ Give at most 15 groups, each of 2 to 6 words and with a short reason.
 
 
 class _Answer(msgspec.Struct):
-    reason: str
+    reason: Line
     decision: Literal["accept", "reject", "keep_both", "edit"]
-    text: str | None = None
+    text: Text | None = None
 
 
 class _Group(msgspec.Struct):
-    words: list[str]
-    reason: str
+    words: Annotated[list[Line], msgspec.Meta(max_length=LARGEST_GROUP)]
+    reason: Line
 
 
 _ANSWERS = Form(_REVIEW_ORDERS, "answers", _Answer, 1)
@@ -99,7 +99,7 @@ def synonyms(ws: Workspace, model: Model) -> Iterator[Suggestion]:
         spelled = distinct(word for word in group.words if re.fullmatch(r"\w[\w .+/-]{0,40}", word))
         keys = set(map(keys_of, spelled)) - {()}
         seen |= {(key, o.keys) for key in keys for t in tables for _, o in t.alternatives(key)}
-        if keys & held and len(spelled) <= LARGEST_GROUP and set(permutations(keys, 2)) - seen:
+        if keys & held and set(permutations(keys, 2)) - seen:
             seen.update(permutations(keys, 2))
             yield Suggestion(words=list(spelled), reason=excerpt(group.reason, LINE_CHARACTERS))
         else:
@@ -135,7 +135,7 @@ def _quoted(heading: str, code: str) -> Iterator[str]:
 
 def _suggested(question: Question, answer: _Answer) -> SuggestedDecision | None:
     text = " ".join((answer.text or "").split()) if answer.decision == "edit" else None
-    is_usable = text is None or (is_storable(text) and text.isprintable())
+    is_usable = text is None or (is_storable(answer.text or "") and text.isprintable())
     if not (is_usable and answer.decision in question.choices and answer.reason.strip()):
         return None
     command = ["somna", "review", answer.decision.replace("_", "-"), question.id]
