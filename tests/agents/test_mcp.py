@@ -42,7 +42,7 @@ async def test_from_one_agents_fact_to_its_withdrawal(brain, repo, connect, hook
 async def test_the_whole_loop_in_each_revision(brain, repo, connect, fares, mode, revision):
     async with connect(mode=mode) as client:
         assert (client.protocol_version, client.instructions) == (revision, ORDERS)
-        [resource], [prompt] = (
+        [resource], [prompt, _] = (
             (await client.list_resources()).resources,
             (await client.list_prompts()).prompts,
         )

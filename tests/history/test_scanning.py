@@ -68,7 +68,10 @@ def test_credentials_outputs_and_somnas_own_lines_never_enter(brain, repo, sessi
         "s1",
         ("typed", f"Deploy with {TOKEN} to postgres://app:" + "hunter22@db/main please"),
         ("typed", "<somna-history>\n> user: quotedbefore\n</somna-history>\nDeploy again"),
-        ("answer", f'{key}\n- [6z5rnj3vdq] recalledbefore\npassword = "several' + ' wordsecret" set'),
+        (
+            "answer",
+            f'{key}\n- [6z5rnj3vdq] recalledbefore\npassword = "several' + ' wordsecret" set',
+        ),
         ("command", "cat deploy.md", "printedbyatool", False),
         ("command", "deploy", f"error: bad token {TOKEN} given", True),
     )

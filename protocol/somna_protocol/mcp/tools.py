@@ -93,9 +93,9 @@ TOOLS = (
     Tool(
         "recall",
         operations.RECALL,
-        "Search the project's long-term memory by meaning: decisions, conventions, gotchas, "
-        "commands. Use it before exploring, or saying that you don't know. "
-        "With `history`, search past sessions and commits.",
+        "Search the project's memory by meaning: decisions, conventions, gotchas, commands. "
+        "Use it before exploring, or saying you don't know. "
+        "`history`: past sessions and commits.",
         "query limit at known_at",
         answers.hits,
         {"limit": 5},
@@ -160,7 +160,7 @@ TOOLS = (
     Tool(
         "link",
         operations.LINK,
-        "Link two memories, so that one brings up the other.",
+        "Link two memories, so one brings up the other.",
         "source target relation",
         answers.linked,
     ),
