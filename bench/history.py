@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -137,7 +138,8 @@ def speed(arguments: argparse.Namespace, scratch: Path) -> None:
         for file in files:
             with file.open("rb") as lines:
                 for line in filter(bytes.strip, lines):
-                    msgspec.json.decode(line)
+                    with suppress(ValueError):
+                        msgspec.json.decode(line)
 
     decoding, scanning = processor_time(decode), somna("scan", "--words-only")
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024

@@ -139,7 +139,7 @@ PURGE = Operation(
 ABOUT = Read(
     "about",
     reads.About,
-    results.AboutResult,
+    results.MemoriesResult,
     "history.explaining:about",
     "List the memories of a folder, a file or a symbol.",
     commits=_SOME_COMMITS,

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from somna.anchors import targets
 from somna.api.reads import About, Recall
-from somna.api.results import AboutResult, Passage, RecallResult
+from somna.api.results import MemoriesResult, Passage, RecallResult
 from somna.errors import SomnaError
 from somna.history import index as history_file
 from somna.workspace import Workspace
@@ -37,12 +37,12 @@ def recall(ws: Workspace, request: Recall) -> RecallResult:
     return result
 
 
-def about(ws: Workspace, request: About) -> AboutResult:
+def about(ws: Workspace, request: About) -> MemoriesResult:
     from somna.places import reports
 
     memories = reports.about(ws, request).memories
     found = _of_file(ws, request.target) if request.history else []
-    return AboutResult(memories=memories, history=found)
+    return MemoriesResult(memories=memories, history=found)
 
 
 def _of_file(ws: Workspace, target: str) -> list[Passage]:

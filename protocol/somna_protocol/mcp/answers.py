@@ -8,7 +8,6 @@ from somna.api.base import OPEN
 from somna.api.lines import binding_note, memory_line
 from somna.api.quoting import quoted, to_distil
 from somna.api.results import (
-    AboutResult,
     Briefing,
     ContextResult,
     DistilResult,
@@ -53,7 +52,7 @@ def stretch(result: DistilResult, brain: Brain) -> str:
     return f"{DISTIL_ORDERS}\n{to_distil(result.stretch)}{result.left:,} more wait."
 
 
-def about(result: AboutResult, brain: Brain) -> str:
+def about(result: MemoriesResult, brain: Brain) -> str:
     drifted = " (its code has changed, but elsewhere)"
     lines = [
         _line(m) + (drifted if not m.stale and any(a.drift for a in m.anchors) else "")

@@ -5,7 +5,6 @@ from typing import Any
 
 from somna import Memory, SomnaError, operations
 from somna.api.results import (
-    AboutResult,
     CheckResult,
     IndexResult,
     IngestResult,
@@ -31,7 +30,7 @@ def _cards(
         yield from card(memory, diffs=diffs, drift=drift)
 
 
-def _about(result: AboutResult, call: Call) -> Iterator[Row]:
+def _about(result: MemoriesResult, call: Call) -> Iterator[Row]:
     yield from _cards(result.memories)
     yield from passage_rows(result.history, after=bool(result.memories))
     if not result.memories:

@@ -7,6 +7,7 @@ from somna.api.results.exchange import *
 from somna.api.results.graph import *
 from somna.api.results.history import *
 from somna.api.results.memories import *
+from somna.api.results.passages import *
 from somna.api.results.past import *
 from somna.api.results.recall import *
 from somna.api.results.synonyms import *

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from somna.api.base import STALE, Result, Skipped, doc
+from somna.api.results.passages import Passage
 
 
 class Anchor(Result, frozen=True, kw_only=True):
@@ -143,6 +144,9 @@ class MemoryResult(Result, frozen=True, kw_only=True):
 
 class MemoriesResult(Result, frozen=True, kw_only=True):
     memories: list[Memory]
+    history: Annotated[
+        Sequence[Passage], doc("From `about`, if asked for. The latest is first.")
+    ] = ()
 
 
 class ListResult(Result, frozen=True, kw_only=True):

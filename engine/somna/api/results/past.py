@@ -1,35 +1,15 @@
-"""What is found in past sessions and commits."""
+"""What scanning, searching and distilling history return."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated
 
 from somna.api.base import Result, doc
 from somna.api.results.dreams import Question
-from somna.api.results.memories import MemoriesResult, Memory
+from somna.api.results.memories import Memory
+from somna.api.results.passages import Passage
 from somna.api.results.synonyms import Suggestion
-
-
-class Quote(Result, frozen=True, kw_only=True):
-    who: Annotated[str, doc("`user`, `agent`, `summary`, `command` or `commit`.")]
-    text: Annotated[str, doc("Whole sentences. `…` stands for what is left out.")]
-
-
-class Passage(Result, frozen=True, kw_only=True):
-    """A hit in history. It is evidence of what was said then, and may no longer be true."""
-
-    ref: Annotated[str, doc("Such as `claude:1f0c9a2e/7` (a session and turn) or `git:fa7fe6be`.")]
-    source: Annotated[str, doc("A host's key, or `git`.")]
-    at: Annotated[datetime, doc("When its thread ended.")]
-    text: Annotated[str, doc("The sentences that match best.")]
-    outcome: Annotated[list[Quote], doc("What was asked, ruled and concluded, in that order.")]
-    files: Annotated[Sequence[str], doc("The files that the thread or commit changed.")] = ()
-    changed: Annotated[Sequence[str], doc("Those of them that later commits changed.")] = ()
-    undone: Annotated[str | None, doc("Of a commit that was reverted, or is not here.")] = None
-    score: float = 0.0
-    weak: Annotated[bool, doc("A lead that is unlikely to be the answer.")] = False
 
 
 class HistoryResult(Result, frozen=True, kw_only=True):
@@ -43,10 +23,6 @@ class ScanResult(Result, frozen=True, kw_only=True):
     unencoded: Annotated[int, doc("How many still wait to be encoded for meaning.")] = 0
     is_whole: Annotated[bool, doc("False if the time ran out before all was read.")] = True
     excluded: Sequence[str] = ()
-
-
-class AboutResult(MemoriesResult, frozen=True, kw_only=True):
-    history: Annotated[Sequence[Passage], doc("If it was asked for. The latest is first.")] = ()
 
 
 class Stretch(Result, frozen=True, kw_only=True):

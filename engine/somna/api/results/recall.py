@@ -7,7 +7,7 @@ from typing import Annotated
 
 from somna.api.base import Result, Skipped, doc
 from somna.api.results.memories import Memory, Theme
-from somna.api.results.past import Passage
+from somna.api.results.passages import Passage
 
 
 class Match(Result, frozen=True, kw_only=True):
