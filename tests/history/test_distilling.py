@@ -3,7 +3,7 @@
 import pytest
 
 from somna import Brain
-from support import add, commit, fails, texts, write
+from support import add, commit, fails, git, texts, write
 
 REASONED = (
     "the cause is the DNS cache; we raised the timeout before and it didn't help. "
@@ -28,7 +28,19 @@ def test_with_no_model_a_rule_keeps_its_reason_and_is_proposed_once(brain, repo,
     brain.decide(rule.id, "reject")
     session("s3", ("typed", REASONED), *stumble(2))
     write(repo, "a.py", "")
-    commit(repo, 'Revert "Pool sockets"\n\nPooled sockets leak tenant headers between requests.')
+    why = (
+        "Pooled sockets leak tenant headers between requests. The proxy library keeps default "
+        "headers on each connection object, so one customer's identity reached another's backend. "
+        "Opening a fresh socket costs two milliseconds."
+    )
+    commit(repo, f'Revert "Pool sockets"\n\n{why}')
+    git(
+        repo,
+        "commit",
+        "--allow-empty",
+        "-m",
+        'Revert "Bump the linter"\n\nIt broke the nightly build.',
+    )
     brain.scan()
     gotcha, revert = sorted(texts(brain.distil().proposed), reverse=True)
     assert gotcha.startswith("When `gh pr diff 2 --stat` fails with `unknown flag: --stat`")

@@ -23,7 +23,7 @@ MOST_TIPS = 20
 PIECE_CHARACTERS = 2000
 COMMAND_CHARACTERS = 400
 
-_TRAILERS = r"(?:\n[A-Za-z]+(?:-[A-Za-z]+)+: [^\n]{1,200})+\Z"
+_TRAILERS = r"(?i)\n[a-z-]{1,30}-by: .*|\n[a-z]{1,20}-[a-z-]{1,30}: \S{1,200}(?=\n|\Z)"
 _OF_SOMNA = r"\bsomna(?:\.exe)?['\"]? "
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from somna.history import failures
 from somna.history.index import Index, Said
+from somna.history.wording import prose
 from somna.text.inert import excerpt
 from somna.text.instructions import instructions_in, kind_of, own_words, telling
 from somna.text.shell import only_looks
 
 FEWEST_TERMS = 4
+FEWEST_EXPLAINING = 20  # In terms. A shorter reason for a revert says only that something broke.
 LONGEST_PROMPT = 1200  # A longer one was pasted, or is a plan.
-LONGEST_PROPOSAL = 600
+LONGEST_PROPOSAL = 900
 ENTRIES_AT_ONCE = 2000
 
 _CORRECTS = (
@@ -27,7 +29,11 @@ _DECIDES = (
 _REASON = r"(?i)\b(?:because|since|so that|otherwise|instead|rather than|the reason)\b"
 _REVERTS = r"(?i)\b(?:revert|roll back|undo) (?:that|this|it|the)\b"
 _CAUSE = r"(?i)\broot cause\b(?:\W{1,6}| is | was )\S"
-_OF_A_REVERT = r'(?m)^This reverts commit \w+\.?|\ARevert "[^\n]*'
+_OF_A_REVERT = r'(?im)^\W*(?:this reverts (?:commit|pr)\b|reverts? (?:"|\S*#\d)).*'
+_FOR_NOW = r"(?i)\b(?:until|temporar|for now)"
+_WENT_WRONG = (
+    r"(?i)\b(?:because|caus|br[oe]a?k|fail|regress|insufficient|leak|crash|hang|panic|side.effect)"
+)
 
 
 class Proposal(NamedTuple):
@@ -68,13 +74,22 @@ def _stretch(index: Index, said: Said) -> Stretch | None:
         case "command":
             return _of_failure(index, said)
         case "commit" if said.text.lower().startswith("revert"):
-            has_reason = len(telling(re.sub(_OF_A_REVERT, "", said.text).partition("\n")[2])) > 5
-            text = " ".join(re.sub(r"This reverts commit \w+\.?", "\n", said.text).split())
-            fits = has_reason and len(text) <= LONGEST_PROPOSAL
-            return Stretch(said, "a revert", (Proposal(text, "decision"),) if fits else ())
+            return _of_revert(said)
         case "answer" if re.search(_CAUSE, said.text):
             return Stretch(said, "a cause was found")
     return None
+
+
+def _of_revert(said: Said) -> Stretch | None:
+    """Most say nothing beyond what they revert. One that says what went wrong marks a dead end."""
+    subject, _, body = said.text.partition("\n")
+    reason = " ".join(re.sub(_OF_A_REVERT, "", prose(body)).split())
+    if len(telling(reason)) < FEWEST_TERMS:
+        return None
+    text = f"{subject.rstrip('.')}. {reason}"
+    is_lasting = len(telling(reason)) >= FEWEST_EXPLAINING and not re.search(_FOR_NOW, reason)
+    is_plain = is_lasting and re.search(_WENT_WRONG, reason) and len(text) <= LONGEST_PROPOSAL
+    return Stretch(said, "a revert", (Proposal(text, "decision"),) if is_plain else ())
 
 
 def _of_prompt(said: Said) -> Stretch | None:
