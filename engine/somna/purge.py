@@ -8,8 +8,8 @@ from somna.api.writes import OneMemory
 from somna.briefing import rules
 from somna.errors import SomnaError
 from somna.exchange.vault.writing import withdraw
-from somna.history import excluding
 from somna.history import index as history_file
+from somna.history import scanning
 from somna.reading import lookup
 from somna.reading.versions import lineage
 from somna.reading.view import View
@@ -61,7 +61,7 @@ def purge(ws: Workspace, request: OneMemory) -> PurgeResult:
 
 def _purge_history(ws: Workspace, text: str) -> None:
     try:
-        if refs := excluding.purge(ws.project, text):
+        if refs := scanning.purge(ws, text):
             where = ", ".join(refs[:5]) + (" and more" if refs[5:] else "")
             ws.notice(
                 f"Took {where} out of Somna's history. The transcript or commit still has it."

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sessions import tool_use
 from somna import Brain
 from support import add, commit, fails, files_holding, git, make_repo, write
 
@@ -139,3 +140,25 @@ def test_moving_the_store_takes_its_history_along(brain, session):
     brain.scan()
     brain.init(here=True)
     assert "integer cents" in said(brain, "invoices")
+
+
+def test_nothing_hides_in_a_waiting_command_or_at_a_cut(brain, repo, session):
+    key = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + "MIIEkeybody\n" * 300 + "-----END RSA KEY-----"
+    waiting = tool_use("t1", "Bash", command=f"GITHUB_TOKEN={TOKEN} deploy --to zebrahost")
+    session("s1", ("typed", f"{'log ' * 5000}\n{key}\n{'log ' * 2000}"), waiting)
+    brain.scan()
+    assert kept(repo, TOKEN[-12:]) == kept(repo, "keybody") == []
+    brain.scan(exclude=["claude:s1/1"])
+    assert kept(repo, "zebrahost") == []
+
+
+def test_purge_also_keeps_out_a_turn_that_was_not_read_yet(brain, repo, session):
+    brain.scan()
+    session("s1", ("typed", secret := "The Quokka customer pays under the table."))
+    brain.purge(add(brain, secret))
+    brain.scan()
+    assert kept(repo, "uokka") == []
+
+
+def test_a_mistyped_ref_is_pointed_out(somna):
+    assert "nothing at claude:typo" in somna("scan", "--exclude", "claude:typo").stderr

@@ -55,6 +55,9 @@ def test_a_commit_is_given_whole_and_says_what_became_of_it(brain, repo, monkeyp
     brain.scan()
     [found] = brain.history("regulator").passages
     assert (found.changed, found.undone[:16]) == (["fares.py"], "reverted by git:")
+    git(repo, "revert", "--no-edit", "HEAD")
+    brain.scan()
+    assert brain.history("regulator").passages[0].undone is None
     git(repo, "checkout", "-q", "--orphan", "other")
     commit_empty = ("commit", "-q", "--allow-empty", "-m", "Start anew")
     git(repo, *commit_empty)

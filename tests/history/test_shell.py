@@ -15,7 +15,7 @@ def shell(hook, event, command, **fields):
     ("rule", "speaks", "silent"),
     [
         ("Use pnpm, never `npm install`.", "cd web && CI=1 npm install -D x", "npm test"),
-        ("Use pnpm, never npm install.", "npm install", "pnpm install"),
+        ("Use pnpm, never npm install.", "# don't wait\nnpm install>log", "pnpm install"),
         ("Use pnpm, not npm.", "npm test | tail", "echo 'npm test'"),
         ("Don't run `pip` or `poetry`.", "poetry add x", "cat <<EOF\npoetry add\nEOF"),
         ("Never `git push --force`.", "git push origin --force", "git push"),
@@ -50,6 +50,8 @@ def test_an_error_brings_the_memory_that_quotes_it_and_not_one_that_shares_a_pat
     assert locked in shell(hook, failure, "pytest", error=error)
     printed = "Error: listen EADDRINUSE :::80"
     assert shell(hook, "PostToolUse", "npm start", tool_response=f"Exit code: 0\n{printed}") == ""
+    passed = {"exit_code": 0, "stdout": f"exit code 1 expected\n{printed}"}
+    assert shell(hook, "PostToolUse", "npm start", tool_response=passed) == ""
     assert port in shell(hook, "PostToolUse", "npm start", tool_response=f"Exit code: 1\n{printed}")
 
 
@@ -64,6 +66,7 @@ def test_an_error_brings_what_made_it_pass_before(brain, session, hook, fares):
         ("command", "mise run fmt", "", False),
         ("command", "mise run lint", lint, True),
         ("command", "mise run fmt", "", False),
+        ("command", "mise run lint ; echo done", "", False),
         ("edit", fares),
         ("command", "mise run lint", "", False),
     )
@@ -77,11 +80,21 @@ def test_an_error_brings_what_made_it_pass_before(brain, session, hook, fares):
 def test_after_compaction_the_session_gets_its_rulings_and_commands_back(brain, session, hook):
     brain.scan()
     ruling = "No, don't mock the ledger database in the refund tests."
-    twice = [("command", "make test-fast", "", False), ("command", "git status", "", False)] * 2
+    twice = [("command", "make test-fast", "", False), ("command", "rm -rf build", "", False)] * 2
     session("other", ("typed", "No, don't cache the avatar thumbnails on disk."))
-    path = session("s1", ("typed", "Where are refunds?"), ("typed", ruling), *twice)
+    path = session(
+        "s1",
+        ("typed", "Where are refunds?"),
+        ("typed", ruling),
+        *twice,
+        ("typed", "No, use fakes after all."),
+    )
     brain.scan()
     context = hook("SessionStart", source="compact", transcript_path=str(path))
-    assert context.splitlines()[-3:-1] == [f"> user: {ruling}", "> passed: `make test-fast`"]
+    assert context.splitlines()[-4:-1] == [
+        f"> user: {ruling}",
+        "> user: No, use fakes after all.",
+        "> passed: `make test-fast`",
+    ]
     assert "avatar" not in context
     assert "make test-fast" not in hook("SessionStart", source="clear")

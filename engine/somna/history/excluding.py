@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 
 from somna.documents import Document
 from somna.errors import bad_field
-from somna.history import index as history_file
 from somna.history.index import GIT, REF_CHARACTERS, Index, ref_of
 from somna.history.wording import letters
 from somna.store.location import HISTORY_EXCLUDED, Project
@@ -73,29 +72,33 @@ def checked(names: Iterable[str]) -> list[str]:
 
 
 def drop(index: Index, names: Collection[str]) -> int:
+    from somna.transcripts.streaming import without_text
+
     with index.db.transaction(write=True):
         removed = sum(index.remove(*condition(name)) for name in names)
         for name in names:  # Were it let in again, it would be read from its start.
             if "/" not in name:
                 where, parameters = condition(name)
                 index.db.rows(f"DELETE FROM sources WHERE {where}", parameters)
+        for source, cursor in index.db.rows(
+            "SELECT id, cursor FROM sources WHERE host != ?", [GIT]
+        ):
+            sql = "UPDATE sources SET cursor = ? WHERE id = ?"
+            index.db.rows(sql, [without_text(cursor), source])
         index.set_note("tips", [])
     index.scrub()
     return removed
 
 
-def purge(project: Project, text: str) -> list[str]:
+def exclude_holders(index: Index, excluded: Excluded, text: str) -> list[str]:
     """Exclude each turn and commit that holds a text or a long sentence of it, and list them."""
-    if not history_file.is_on(project):
-        return []
     wanted = [each for each in map(letters, sentences(text)) if len(each) >= SHORTEST_SENTENCE]
     wanted = list(filter(None, [letters(text), *wanted]))
-    with history_file.opened(project) as index:
-        refs: set[str] = set()
-        for source in index.db.column("SELECT id FROM sources"):
-            for said in index.select("source = ?", [source]):
-                words = letters(f"{said.text} {said.error or ''}")
-                refs |= {said.ref for each in wanted if each in words}
-        Excluded(project).add(sorted(refs))
-        drop(index, refs)
+    refs: set[str] = set()
+    for source in index.db.column("SELECT id FROM sources"):
+        for said in index.select("source = ?", [source]):
+            words = letters(f"{said.text} {said.error or ''}")
+            refs |= {said.ref for each in wanted if each in words}
+    excluded.add(sorted(refs))
+    drop(index, refs)
     return sorted(refs)

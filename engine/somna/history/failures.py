@@ -12,6 +12,7 @@ MOST_LINES = 6
 LINE_CHARACTERS = 200
 FEWEST_WORDS = 3
 MOST_STEPS = 2  # Between a failure and the run that passed.
+MOST_READ = 12  # Of the commands after a failure.
 MOST_TRIED = 20
 
 _TROUBLE = (
@@ -54,9 +55,9 @@ def fixes(index: Index, command: str, error: str) -> Iterator[Fix]:
 def steps_after(index: Index, failure: Said) -> list[str]:
     """Nothing if a file was edited in between, since the commands alone were then not the cure."""
     steps: list[str] = []
-    for said in index.in_turns(failure.source, failure.turn, failure.turn):
-        if said.id <= failure.id or said.kind not in ("command", "edit"):
-            continue
+    where = "source = ? AND entries.turn = ? AND entries.id > ? AND kind IN ('command', 'edit')"
+    place: list[object] = [failure.source, failure.turn, failure.id]
+    for said in index.select(where, place, f"entries.id LIMIT {MOST_READ}"):
         if said.kind == "edit" or writes_file(said.text) or len(steps) > MOST_STEPS:
             break
         if said.error is None and _is_retry(failure, said.text):
@@ -67,10 +68,10 @@ def steps_after(index: Index, failure: Said) -> list[str]:
 
 
 def _is_retry(failure: Said, later: str) -> bool:
-    """It lacks only flags and paths that the error names, and no new pipe hides its status."""
+    """It lacks only flags and paths that the error names, and nothing new hides its status."""
     before, after = set(failure.text.split()), set(later.split())
     is_blamed = all(
         (word[0] == "-" or "/" in word) and word in (failure.error or "") for word in before - after
     )
-    hides = "|" in later and "|" not in failure.text
+    hides = any(later.count(sign) > failure.text.count(sign) for sign in "|;\n")
     return is_blamed and len(before & after) > len(before) / 2 and not hides

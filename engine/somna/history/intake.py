@@ -20,11 +20,14 @@ MOST_COMMITS = 50_000  # The latest.
 COMMITS_AT_ONCE = 500
 MOST_FILES = 50  # Of a commit.
 MOST_TIPS = 20
+LAST_SECOND = 1 << 37  # Git takes later dates than Python does.
 PIECE_CHARACTERS = 2000
 COMMAND_CHARACTERS = 400
 
-_TRAILERS = r"(?i)\n[a-z-]{1,30}-by: .*|\n[a-z]{1,20}-[a-z-]{1,30}: \S{1,200}(?=\n|\Z)"
-_OF_SOMNA = r"\bsomna(?:\.exe)?['\"]? "
+_TRAILERS = (
+    r"(?i)\n[a-z-]{1,30}: [^<\n]{0,100}<\S{1,200}@\S{1,200}>|\n[a-z-]{1,30}: I?[\da-f-]{12,64}\b"
+)
+_OF_SOMNA = r"(?:^|[;&|(]|\brun)\s*[^\s;&|(]{0,200}\bsomna(?:\.exe)?['\"]? +[a-z-]"
 
 
 class Intake:
@@ -147,6 +150,6 @@ def _commits(root: Path, names: Sequence[str]) -> Iterator[tuple[str, int, str, 
     for record in filter(None, re.split("\0{3,}", printed)):
         start, *files = record.split("\0")
         name, time, message = start.split(" ", 2)
-        message = re.sub(_TRAILERS, "", clip(message.strip())).strip()
+        message = re.sub(_TRAILERS, "", clip(blank_secrets(message.strip()))).strip()
         paths = [file.lstrip("\n") for file in files if file.strip()][:MOST_FILES]
-        yield name, int(time) * 1_000_000, blank_secrets(message), paths
+        yield name, min(int(time or 0), LAST_SECOND) * 1_000_000, message, paths

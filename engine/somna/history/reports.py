@@ -123,6 +123,6 @@ def _undone(ws: Workspace, index: Index, commit: Said) -> str | None:
         return "not in this checkout's history"
     for said in index.with_ids(index.matching([identifier_key(commit.name)], MOST_FILES)):
         is_revert = said.host == GIT and f"reverts commit {commit.name}" in said.text
-        if is_revert and checkout.reached([said.name]):
+        if is_revert and not _undone(ws, index, said):
             return f"reverted by {said.ref}"
     return None

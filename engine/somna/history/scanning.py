@@ -28,6 +28,9 @@ def scan(ws: Workspace, request: Scan) -> ScanResult:
     history_file.file_of(ws.project).touch(0o600)
     (excluded := Excluded(ws.project)).add(names)
     with history_file.opened(ws.project) as index:
+        for name in (name for name in names if ":" in name):
+            if not index.select(*excluding.condition(name), "entries.id LIMIT 1"):
+                ws.notice(f"History has nothing at {name}. If you meant another ref, check it.")
         if (applied := index.note("excluded", [])) != excluded.names:
             excluding.drop(index, set(excluded.names) - set(applied))
             index.set_note("excluded", excluded.names)
@@ -55,6 +58,18 @@ def read_on(ws: Workspace, index: Index, session: str, transcript: str, seconds:
     if log and intake.is_new(log) and hosts.ran_in(log, roots):
         intake.read_session(log, has_time)
     intake.read_commits(has_time)
+
+
+def purge(ws: Workspace, text: str) -> list[str]:
+    """What is not read yet is read first, or it would bring the text back."""
+    if not history_file.is_on(ws.project):
+        return []
+    with history_file.opened(ws.project) as index:
+        excluded, has_time = Excluded(ws.project), timer(None)
+        intake = Intake(index, location.checkouts(ws.project), excluded, ws.now)
+        _read_sessions(ws, index, intake, excluded, has_time)
+        intake.read_commits(has_time)
+        return excluding.exclude_holders(index, excluded, text)
 
 
 def timer(seconds: float | None) -> Callable[[], bool]:

@@ -97,7 +97,8 @@ def _of_prompt(said: Said) -> Stretch | None:
     if found := instructions_in(words):
         proposals = tuple(Proposal(text, kind_of(text)) for text in found)
         return Stretch(said, "a standing instruction", proposals)
-    if len(words) > LONGEST_PROMPT or len(telling(words)) < FEWEST_TERMS:
+    fewest = 1 if is_correction(words) else FEWEST_TERMS
+    if len(words) > LONGEST_PROMPT or len(telling(words)) < fewest:
         return None
     statements = re.sub(r"[^.!?\n]*\?", "", words)
     reasons = {

@@ -14,7 +14,7 @@ from somna.history.index import Index
 from somna.text.inert import excerpt
 from somna.text.instructions import own_words, telling, users_part
 from somna.text.markdown import for_agents
-from somna.text.shell import commands_in, only_looks
+from somna.text.shell import only_looks, programs
 from somna.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ MOST_THREADS, PROMPT_TOKENS = 2, 750  # With headings and notes, under 900.
 FEWEST_TERMS = 3
 ENCODING_SECONDS = 0.15
 MOST_RULINGS, MOST_COMMANDS = 5, 6
+
+_EVERYDAY = {"git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill"}
 
 
 def for_prompt(
@@ -80,7 +82,7 @@ def _working(index: Index, source: int) -> list[str]:
         said.text
         for said in sorted(last.values())
         if said.error is None and counts[said.text] > 1 and not only_looks(said.text)
-        if not all(words[0] == "git" for words in commands_in(said.text))
+        if not programs(said.text) <= _EVERYDAY
     ]
 
 

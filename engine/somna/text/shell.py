@@ -20,7 +20,8 @@ _BEFORE_THE_PROGRAM = r"\w+=.*|sudo|env|time|exec|command|then|do"
 def commands_in(line: str) -> list[list[str]]:
     """The words of each simple command. Quoted text is one word, and a here-document is skipped."""
     line = re.sub(r"(?s)<<-? *['\"]?(\w+)['\"]?.*?(?:\n\s*\1\b|\Z)", "", line[:LONGEST_LINE])
-    lexer = shlex.shlex(re.sub(r"\\\n|\d?>&\d", " ", line), posix=True, punctuation_chars=";&|()\n")
+    line = re.sub(r"(?m)^[ \t]*#.*|\\\n|\d?>&\d", " ", line).replace(">", " >")
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=";&|()\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     words: list[str] = []
     with suppress(ValueError):  # A quote is left open.

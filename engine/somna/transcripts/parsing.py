@@ -1,7 +1,8 @@
 """What the readers share: making entries, and pairing each call with its result."""
 
+from somna.text.secrets import blank_secrets
 from somna.transcripts import tools
-from somna.transcripts.clipping import clip, clip_output
+from somna.transcripts.clipping import LONGEST_TEXT, clip, clip_output
 from somna.transcripts.injected import without_injected
 from somna.transcripts.records import Entry
 
@@ -22,14 +23,16 @@ class Parser:
 
     def add(self, kind: str, text: str) -> None:
         if text := text.strip():
-            self.entries.append(Entry(kind, clip(text), self.at))
+            self.entries.append(Entry(kind, _clipped(text), self.at))
 
     def typed(self, text: str) -> None:
         self.add("typed", without_injected(text.strip()))
 
     def command(self, line: str, output: str, failed: bool) -> None:
         if line := line.strip():
-            self.entries.append(Entry("command", clip(line), self.at, clip_output(output), failed))
+            self.entries.append(
+                Entry("command", _clipped(line), self.at, clip_output(output), failed)
+            )
 
     def call(self, call_id: str, tool: str, arguments: object) -> None:
         kind, texts = tools.describe(tool, arguments)
@@ -37,7 +40,7 @@ class Parser:
             self.add("answer", "\n".join(texts))
             texts = []
         if kind:
-            self.calls[call_id] = kind, [clip(text) for text in texts]
+            self.calls[call_id] = kind, [_clipped(text) for text in texts]
             if len(self.calls) > _MOST_WAITING:
                 self._give_up(next(iter(self.calls)))
 
@@ -79,6 +82,11 @@ class Parser:
             self.cancel(call_id)
         else:
             self.result(call_id)
+
+
+def _clipped(text: str) -> str:
+    """A cut could leave the part of a credential that is not recognised alone."""
+    return clip(blank_secrets(text)) if len(text) > LONGEST_TEXT else text
 
 
 class LineParser(Parser):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from somna.text.secrets import blank_secrets
 from somna.transcripts.lines import is_compressed, lines, open_file
 from somna.transcripts.parsing import Calls, LineParser
 from somna.transcripts.records import BATCH_BYTES, BATCH_ENTRIES, Batch, Entry
@@ -42,7 +43,8 @@ def read_on(path: Path, cursor: bytes | None, host: type[LineParser]) -> Iterato
         parser.settle()
         extent = _extent(path, offset)
         place = offset, extent, _checksum(path, extent), repeats.newest
-        state = _Cursor(*place, parser.calls, parser.echoes)
+        calls = {i: (k, [*map(blank_secrets, texts)]) for i, (k, texts) in parser.calls.items()}
+        state = _Cursor(*place, calls, parser.echoes)
         return Batch(entries + parser.take(), msgspec.json.encode(state), restarts)
 
     for line, offset in lines(path, start.offset):
@@ -54,6 +56,14 @@ def read_on(path: Path, cursor: bytes | None, host: type[LineParser]) -> Iterato
             yield batch()
             entries, batch_start, restarts = [], offset, False
     yield batch()
+
+
+def without_text(cursor: bytes) -> bytes:
+    """The cursor, less the commands that await their result. Other kinds of cursor have none."""
+    try:
+        return msgspec.json.encode(msgspec.structs.replace(_CURSOR.decode(cursor), calls={}))
+    except msgspec.DecodeError:
+        return cursor
 
 
 class _Repeats:

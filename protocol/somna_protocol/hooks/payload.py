@@ -65,8 +65,8 @@ class Payload(NamedTuple):
         result = self.fields.get("tool_response") or self.fields.get("tool_output")
         parts = result if isinstance(result, dict) else {"output": result}
         printed = "\n".join(filter(None, (_first_text(parts, key) for key in _OUTPUT_KEYS)))
-        status = parts.get("exit_code") or parts.get("exitCode") or parts.get("error")
-        has_failed = status or re.search(_FAILED, printed)
+        status = parts.get("exit_code", parts.get("exitCode"))
+        has_failed = parts.get("error") or re.search(_FAILED, printed) if status is None else status
         return self.text("error", "error_message") or (
             whole_characters(printed) if has_failed else None
         )
