@@ -35,7 +35,7 @@ def test_on_a_terminal_each_step_is_offered(somna, brain, repo, account, answer)
     (account / ".claude").mkdir()
     write(repo, "CLAUDE.md", "- See HOOKS.md.\n")
     write(repo, "Makefile", "test:\n\tpytest -x\n")
-    shown = somna.on_terminal("init", "--no-model", typed=f"{answer}\n" * 4)
+    shown = somna.on_terminal("init", "--no-model", typed=f"{answer}\n" * 5)
     summary = shown.partition("Somna is ready")[2]
     is_taken = answer == "y"
     assert ("`HOOKS.md` does not exist." in summary) == is_taken
