@@ -40,7 +40,8 @@ def install(transcripts: Path, project: Path, home: Path, least_bytes: int = 1) 
     folder = home / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
     folder.mkdir(parents=True)
     os.environ["CLAUDE_CONFIG_DIR"] = str(home)
-    copies, size, files = [], 0, sorted(transcripts.glob("*.jsonl"))
+    copies: list[Path] = []
+    size, files = 0, sorted(transcripts.glob("*.jsonl"))
     while size < least_bytes or len(copies) < len(files):
         turn, place = divmod(len(copies), len(files))
         file = files[place]

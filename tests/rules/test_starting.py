@@ -42,7 +42,8 @@ def test_on_a_terminal_each_step_is_offered(somna, brain, repo, account, answer)
     assert ("See HOOKS.md." in texts(brain.list().memories)) == is_taken
     assert any("make test" in text for text in texts(brain.list().memories)) == is_taken
     assert (account / ".claude" / "settings.json").exists() == is_taken
-    assert summary.count("left for later") == (0 if is_taken else 4)
+    assert (brain.status().history is not None) == is_taken
+    assert summary.count("left for later") == (0 if is_taken else 5)
 
 
 def test_a_script_is_asked_nothing_unless_it_says_yes(somna, brain, repo, account):
