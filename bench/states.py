@@ -21,6 +21,7 @@ def store_state(store: Store) -> Any:
         "postings": by_id.format("postings", "term, weight"),
         "bags": by_id.format("bags", "bag"),
         "entities": by_id.format("entities", "entity, name"),
+        "rule_lines": by_id.format("rule_lines", "rule, file, former_key, follows, joined"),
     }
     tables = {t: store.db.rows(queries.get(t, f"SELECT * FROM {t}")) for t in projection.TABLES}
     return tables, log.as_erased(store.db, log.everything(store.db))

@@ -126,7 +126,7 @@ def test_every_operation_has_a_command():
     elsewhere = {"rememberMany", "decide"}
     assert OPERATIONS.keys() - served == elsewhere | {
         *("annotate", "hover", "titles", "revision", "neighbours", "groups"),
-        *("beginSession", "advise", "endSession"),
+        *("beginSession", "advise", "endTurn", "endSession"),
     }
 
 

@@ -20,7 +20,7 @@ from somna.text.chunks import CHUNK_BYTES, chunks
 from somna.text.instructions import own_words
 from somna.text.secrets import find_secret
 from somna.text.thesaurus import Table
-from somna_protocol.hooks.payload import paths_in
+from somna_protocol.hooks.payload import Payload
 from support import add, recalled, write
 
 HANG_SECONDS = 20  # Of the processor's, so that a busy machine makes no difference.
@@ -131,7 +131,7 @@ def test_a_rule_file():
 def test_a_prompt_and_a_patch():
     assert own_words(tag := f"<a-{run_of('a', TEXT)}") == tag
     path = f"a{run_of(' ', TEXT)}a"
-    assert paths_in({"patch": f"*** Add File: {path} \n"}) == [path]
+    assert Payload({"tool_input": {"patch": f"*** Add File: {path} \n"}}).paths == [path]
 
 
 def test_words():

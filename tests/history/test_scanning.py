@@ -160,5 +160,8 @@ def test_purge_also_keeps_out_a_turn_that_was_not_read_yet(brain, repo, session)
     assert kept(repo, "uokka") == []
 
 
-def test_a_mistyped_ref_is_pointed_out(somna):
+def test_a_mistyped_ref_is_pointed_out(somna, repo):
     assert "nothing at claude:typo" in somna("scan", "--exclude", "claude:typo").stderr
+    write(repo, ".git/somna/history-excluded.txt", "Codex\r\nclod\r\n")
+    done = somna("scan")
+    assert ("'clod'" in done.stderr, "codex" in done.stdout) == (True, True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tarfile
 from contextlib import closing
 
@@ -52,6 +53,10 @@ def shared(memories):
     return [[each[name] for name in fields] for each in memories if each["scope"] == "project"]
 
 
+def live_texts(memories):
+    return sorted(each["text"] for each in memories if each["state"] == "live")
+
+
 def test_it_gives_the_same_answers_also_after_a_rebuild_and_takes_writes(brain, expected):
     assert only_as_far_as(answers(brain), expected) == expected
     assert faults_of(brain, set()) == []
@@ -61,12 +66,22 @@ def test_it_gives_the_same_answers_also_after_a_rebuild_and_takes_writes(brain, 
 
 @pytest.mark.parametrize("way", ["dump", "snapshot", "remote"])
 def test_its_copies_are_read(released, expected, tmp_path, somna, way):
+    if any(each.get("rule_file") for each in expected["list"]["memories"]):
+        shutil.copy(released / "repo" / "CLAUDE.md", somna.folder)  # Its rules hold where it is.
     if way == "remote":
         somna("sync", released / "remote", "--receive-only")
     else:
         [*_, snapshot] = sorted(released.glob("home/snapshots/repo-*/*.db"))
         somna("load", snapshot if way == "snapshot" else released / "dump.jsonl")
     wanted = [m for m in expected["list"]["memories"] if way != "remote" or not m.get("private")]
+    if way == "remote" and any(each.get("rule_file") for each in wanted):
+        # Edits to a rule file are not synced: each clone reads them, under ids of its own.
+        somna("import", "CLAUDE.md", "--apply")
+        found = somna.json("list", "--all")["memories"]
+        assert live_texts(found) == live_texts(m for m in wanted if m["scope"] == "project")
+        found, wanted = ([m for m in ms if not m.get("rule_file")] for ms in (found, wanted))
+        assert shared(found) == shared(wanted)
+        return
     assert shared(somna.json("list", "--all")["memories"]) == shared(wanted)
 
 

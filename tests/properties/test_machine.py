@@ -51,7 +51,11 @@ HARMLESS = {
     "context": {"topic": None},
     "beginSession": {"session": "s"},
     "advise": {"session": "s", "typed": "Which item is it?", "paths": ["fares.py"]},
+    "endTurn": {"session": "s"},
     "endSession": {"session": "s"},
+    "scan": {},
+    "history": {"query": "item"},
+    "distil": {},
     "vault": {"path": "vault"},
     "addSynonyms": {"words": ["item", "thing"]},
 }
@@ -420,6 +424,8 @@ class Clones(RuleBasedStateMachine):
     def change_nothing(self, names, number):
         memory, self.latest = self.pick(number)[0], None
         for name in names:
+            if name in ("history", "distil"):
+                self.call("scan")
             self.call(name, **{k: memory if v is None else v for k, v in HARMLESS[name].items()})
 
     @rule()

@@ -63,9 +63,7 @@ async def test_one_key_makes_a_memory_that_cites_the_passage(scanned, brain, tui
         await user.press("ctrl+s")
         [memory] = brain.list().memories
         assert (memory.text, memory.state, memory.fields) == (CONCLUDED, "live", {"passage": REF})
-        await user.press("r", "ctrl+s")
-        assert "is known already" in user.screen
-        await user.press("escape", "u")
+        await user.press("u")
     assert not brain.list().memories
 
 

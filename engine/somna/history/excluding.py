@@ -23,6 +23,7 @@ class Excluded:
     def __init__(self, project: Project) -> None:
         self._document = Document.read(project.folder / HISTORY_EXCLUDED)
         self.names = list(filter(None, map(spelled, self._document.text.split())))
+        self.misspelled = [word for word in self._document.text.split() if not spelled(word)]
         self._known = set(self.names)
 
     def has(self, host: str, name: str = "", turn: int | None = None) -> bool:

@@ -27,6 +27,8 @@ def scan(ws: Workspace, request: Scan) -> ScanResult:
     ws.store_for_writing("project")
     history_file.file_of(ws.project).touch(0o600)
     (excluded := Excluded(ws.project)).add(names)
+    for word in excluded.misspelled[:3]:
+        ws.notice(f"{location.HISTORY_EXCLUDED} has {word[:60]!r}, which is no ref and no source.")
     with history_file.opened(ws.project) as index:
         for name in (name for name in names if ":" in name):
             if not index.select(*excluding.condition(name), "entries.id LIMIT 1"):
