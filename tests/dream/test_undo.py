@@ -204,3 +204,11 @@ def test_that_a_memory_is_stale_cannot_be_undone(brain, repo):
     [action] = brain.dream().actions
     with fails("refused", "`somna verify` clears that"):
         brain.undo(action.key)
+
+
+def test_the_last_write_is_found_after_a_promotion_and_a_clock_set_back(brain, set_clock):
+    set_clock("2026-01-05T09:00:00Z")
+    brain.promote(brain.remember("Alpha is first.").memory.id)
+    set_clock("2026-01-04T09:00:00Z")
+    brain.remember("Alpha is first.")
+    assert brain.undo().undone[0].action != "promote"

@@ -98,8 +98,16 @@ def undo(ws: Workspace, request: Undo) -> UndoResult:
 def _last_write(ws: Workspace) -> Change:
     """The latest that this author made here, in the session if there is one, and has not undone."""
     author = ws.author()
-    found = (log.last_by(s.db, author.name, author.actor, author.session) for s in ws.stores())
-    latest = list(filter(None, found))
+    who = author.name, author.actor, author.session
+    found = {s: event for s in ws.stores() if (event := log.last_by(s.db, *who))}
+    # A write to both stores is not the last if either has a later one, whatever the clock said.
+    latest = [
+        event
+        for event in found.values()
+        if not any(
+            e.change != event.change and log.of_change(s.db, event.change) for s, e in found.items()
+        )
+    ]
     if not latest:
         raise SomnaError("not_found", f"There is no write by {author.name} to undo.")
     return _write(ws.view, max(latest, key=lambda event: clock.recency(event.time, ws.now)).change)
