@@ -17,7 +17,7 @@ THEME = [
     ("typed", "Next, give the settings sidebar a darker colour scheme."),
     ("answer", "The sidebar palette is charcoal now."),
 ]
-PROMPT = "Large uploads fail in the upload worker with a timeout again. Please fix it."
+PROMPT = "Large uploads fail in the upload worker with a timeout, and its memory grows. Fix it."
 
 
 def test_a_hit_gives_the_ruling_and_the_ending_of_its_own_thread(either_mode, brain, session):
@@ -86,6 +86,11 @@ def test_the_prompt_hook_speaks_once_and_only_when_sure(either_mode, brain, sess
     assert ("claude:old/" in context, ENDING in context, "charcoal" in context) == (1, 1, 0)
     assert hook("UserPromptSubmit", prompt=PROMPT) == ""
     assert hook("UserPromptSubmit", session="old", prompt=PROMPT) == ""
+    for prompt in (
+        "Translate the invoice template's footer, header and totals into Spanish.",
+        PROMPT,
+    ):
+        assert hook("UserPromptSubmit", session="begun", prompt=prompt) == ""
     for idle in ("yes, go ahead", "Add a Spanish translation of the invoice template."):
         assert hook("UserPromptSubmit", session="s2", prompt=idle) == ""
 

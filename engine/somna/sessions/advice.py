@@ -117,7 +117,11 @@ def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[s
         for index in histories:
             if request.error:
                 return past.for_failure(index, request.command or "", request.error, told)
-            return past.for_prompt(ws, index, request.typed or "", request.session, told)
+            if past.sets_a_task(typed := request.typed or ""):
+                past.encode_newest(ws, index)
+                # Later prompts lean on the conversation, and match other sessions by chance.
+                if notebook.note(request.session, _told(request), "task", ws.now):
+                    return past.for_prompt(ws, index, typed, request.session)
     return "", []
 
 

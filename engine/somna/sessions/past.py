@@ -1,5 +1,6 @@
 """What the hooks say from history. A fault in it never costs an agent its memories."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,29 +22,36 @@ if TYPE_CHECKING:
     from somna.history.searching import Match
 
 MOST_THREADS, PROMPT_TOKENS = 2, 750  # With headings and notes, under 900.
-FEWEST_TERMS = 3
+FEWEST_TERMS = 6
 ENCODING_SECONDS = 0.15
 MOST_RULINGS, MOST_COMMANDS = 5, 6
 
 _EVERYDAY = {"git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill"}
 
 
-def for_prompt(
-    ws: Workspace, index: Index, prompt: str, session: str, told: set[str]
-) -> tuple[str, list[str]]:
+def sets_a_task(prompt: str) -> bool:
+    """It says enough to be understood without the conversation."""
+    return len(telling(re.sub(r"\w+://\S+", " ", users_part(prompt)))) >= FEWEST_TERMS
+
+
+def encode_newest(ws: Workspace, index: Index) -> None:
+    from somna.history import meaning, scanning
+
+    if encoder := ws.model.encoder():
+        meaning.encode(index, encoder, scanning.timer(ENCODING_SECONDS), at_once=1)
+
+
+def for_prompt(ws: Workspace, index: Index, prompt: str, session: str) -> tuple[str, list[str]]:
     """The outcomes that a prompt surely needs, and their refs."""
-    from somna.history import meaning, reports, scanning
+    from somna.history import reports
 
     def is_wanted(match: "Match") -> bool:
         return match.is_sure and match.said.name != session
 
-    if len(telling(prompt := users_part(prompt))) < FEWEST_TERMS:
-        return "", []
-    if encoder := ws.model.encoder():
-        meaning.encode(index, encoder, scanning.timer(ENCODING_SECONDS), at_once=1)
-    found = reports.search(ws, index, prompt, encoder, MOST_THREADS, PROMPT_TOKENS, is_wanted)
-    new = [each for each in found if each.ref not in told and not each.undone]
-    return quoted(new), [each.ref for each in new]
+    text, encoder = users_part(prompt), ws.model.encoder()
+    found = reports.search(ws, index, text, encoder, MOST_THREADS, PROMPT_TOKENS, is_wanted)
+    standing = [each for each in found if not each.undone]
+    return quoted(standing), [each.ref for each in standing]
 
 
 def for_failure(index: Index, command: str, error: str, told: set[str]) -> tuple[str, list[str]]:
