@@ -66,9 +66,7 @@ def _in_code(
     files: dict[int, list[str]] = defaultdict(list)
     for each in (each for each in references if each.kind == "path" and language_of(each.name)):
         files[each.line] += checkout.ending_with(each.name.removeprefix("./")) or ["", ""]
-    is_file = {
-        (e.line, e.name) for e in references if e.kind == "path" and _has_suffix(checkout, e.name)
-    }
+    is_file = {(e.line, e.name) for e in references if e.kind == "path" and _has_suffix(e.name)}
     for each in references:
         dead = commands.judge(each) if each.kind == "command" else None
         if each.kind == "symbol" and (each.line, each.name) not in is_file:
@@ -77,7 +75,7 @@ def _in_code(
             yield each, dead
 
 
-def _has_suffix(checkout: Checkout, name: str) -> bool:
+def _has_suffix(name: str) -> bool:
     return bool(language_of(name) or re.search(r"\.(?:md|txt|html|lock|sql|css|erb)$", name))
 
 

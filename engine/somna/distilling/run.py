@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from somna.api.limits import COMMITS_READ
 from somna.api.past import Distil
-from somna.api.results import DistilResult, Memory, Passage, Stretch, SuggestedDecision, Suggestion
+from somna.api.results import DistilResult, Memory, Stretch, SuggestedDecision, Suggestion
 from somna.errors import SomnaError, bad_field
 from somna.history import index as history_file
 from somna.history.index import Index
@@ -39,7 +39,7 @@ def distil(ws: Workspace, request: Distil) -> DistilResult:
 
 def by_rule(ws: Workspace, index: Index, source: int | None = None) -> list[str]:
     """Propose what needs no model, of all that is new or of one session."""
-    last = index.db.value("SELECT max(id) FROM entries")
+    last = index.last_id()
     offers = [
         Offer(each.text, each.kind, passage=found.said.ref, reason=found.reason)
         for found in stretches(index, index.note("proposed", 0), source)
@@ -60,15 +60,15 @@ def mark_read(index: Index, found: Found) -> None:
     index.set_note("read", found.said.id)
 
 
-def passage_of(ws: Workspace, index: Index, found: Found) -> Passage:
-    return of_entry(ws, index, found.said, STRETCH_TOKENS)
+def _shown(ws: Workspace, index: Index, found: Found) -> Stretch:
+    return Stretch(reason=found.reason, passage=of_entry(ws, index, found.said, STRETCH_TOKENS))
 
 
 def _hand_over(ws: Workspace, index: Index) -> DistilResult:
     waiting = unread(index)
     if (found := next(waiting, None)) is None:
         return DistilResult(proposed=[])
-    stretch = Stretch(reason=found.reason, passage=passage_of(ws, index, found))
+    stretch = _shown(ws, index, found)
     mark_read(index, found)
     return DistilResult(proposed=[], stretch=stretch, left=sum(1 for _ in waiting))
 
@@ -84,7 +84,7 @@ def _by_model(ws: Workspace, index: Index, request: Distil) -> DistilResult:
         # Looked up anew each time: a call is slow, and history may change meanwhile.
         while found := next(unread(index), None):
             ws.progress(f"Asking {model.name}")(min(model.use().calls, total), total)
-            stretch = Stretch(reason=found.reason, passage=passage_of(ws, index, found))
+            stretch = _shown(ws, index, found)
             ids += extract(ws, model, stretch)
             mark_read(index, found)
     left = sum(1 for _ in unread(index))

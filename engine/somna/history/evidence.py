@@ -25,9 +25,9 @@ def checked_ref(
         first = index.select(where, parameters, "entries.id LIMIT 1") if ":" in ref else []
         if not first:
             raise bad_field("not_found", "passage", "is no `ref` of this project's history.")
+        if not wanted:  # A person needs none.
+            return ref
         thread = thread_of(index, first[0], Question(index, "").rarity)
-    if not wanted:  # A person needs none.
-        return ref
     speakers = ("typed", "commit") if kind in RULES else ("typed", "commit", "answer")
     for said in (said for turn in thread for said in turn if said.kind in speakers):
         words = own_words(said.text) if said.kind == "typed" else said.text

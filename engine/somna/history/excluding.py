@@ -72,14 +72,14 @@ def checked(names: Iterable[str]) -> list[str]:
     return list(filter(None, map(spelled, names)))
 
 
-def drop(index: Index, names: Collection[str]) -> int:
+def drop(index: Index, names: Collection[str]) -> None:
     from somna.transcripts.streaming import without_text
 
     with index.db.transaction(write=True):
-        removed = sum(index.remove(*condition(name)) for name in names)
-        for name in names:  # Were it let in again, it would be read from its start.
-            if "/" not in name:
-                where, parameters = condition(name)
+        for name in names:
+            where, parameters = condition(name)
+            index.remove(where, parameters)
+            if "/" not in name:  # Were it let in again, it would be read from its start.
                 index.db.rows(f"DELETE FROM sources WHERE {where}", parameters)
         for source, cursor in index.db.rows(
             "SELECT id, cursor FROM sources WHERE host != ?", [GIT]
@@ -88,7 +88,6 @@ def drop(index: Index, names: Collection[str]) -> int:
             index.db.rows(sql, [without_text(cursor), source])
         index.set_note("tips", [])
     index.scrub()
-    return removed
 
 
 def exclude_holders(index: Index, excluded: Excluded, text: str) -> list[str]:

@@ -46,8 +46,9 @@ def sign(error: str) -> str | None:
 def fixes(index: Index, command: str, error: str) -> Iterator[Fix]:
     """Of the same error from the same program, the latest first."""
     if found := sign(gist(error)):
+        own = programs(command)
         for failure in index.select("sign = ?", [found], f"at DESC LIMIT {MOST_TRIED}"):
-            is_alike = not programs(command).isdisjoint(programs(failure.text))
+            is_alike = not own.isdisjoint(programs(failure.text))
             if is_alike and (steps := steps_after(index, failure)):
                 yield Fix(failure, steps)
 

@@ -66,7 +66,6 @@ class Said(NamedTuple):
 
 
 class Source(NamedTuple):
-    id: int
     stamp: str | None
     cursor: bytes | None
     turn: int
@@ -136,7 +135,7 @@ class Index:
         self.db.rows("REPLACE INTO notes VALUES (?, ?)", [name, msgspec.msgpack.encode(value)])
 
     def source(self, host: str, name: str) -> Source | None:
-        sql = "SELECT id, stamp, cursor, turn FROM sources WHERE host = ? AND name = ?"
+        sql = "SELECT stamp, cursor, turn FROM sources WHERE host = ? AND name = ?"
         return next((Source(*row) for row in self.db.rows(sql, [host, name])), None)
 
     def sources_named(self, name: str) -> list[int]:
@@ -173,13 +172,12 @@ class Index:
                 "INSERT INTO words (rowid, keys) VALUES (last_insert_rowid(), ?)", [joined]
             )
 
-    def remove(self, where: str, parameters: list[object]) -> int:
-        """Delete the entries that a condition picks, and say how many."""
+    def remove(self, where: str, parameters: list[object]) -> None:
+        """Delete the entries that a condition picks."""
         joined = "entries JOIN sources ON sources.id = source"
         ids = self.db.column(f"SELECT entries.id FROM {joined} WHERE {where}", parameters)
         for table, column in (("words", "rowid"), ("vectors", "entry"), ("entries", "id")):
             self.db.each(f"DELETE FROM {table} WHERE {column} = ?", [(each,) for each in ids])
-        return len(ids)
 
     def scrub(self) -> None:
         """Leave nothing of what was deleted, in the index of words or in the log."""
@@ -198,6 +196,11 @@ class Index:
 
     def in_turns(self, source: int, first: int, last: int) -> list[Said]:
         return self.select("source = ? AND entries.turn BETWEEN ? AND ?", [source, first, last])
+
+    def last_id(self) -> int:
+        """Of the entry that was read last; 0 if there is none."""
+        last: int = self.db.value("SELECT coalesce(max(id), 0) FROM entries")
+        return last
 
     def size(self) -> int:
         """How many entries can be found by words."""

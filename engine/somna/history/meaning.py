@@ -31,7 +31,7 @@ _WAITING = f"""
 
 def waiting(index: Index, model: str) -> list[int]:
     """The entries that should have a vector and lack one, the last read first."""
-    last = index.db.value("SELECT max(id) FROM entries")
+    last = index.last_id()
     return [] if index.note("encoded") == [model, last] else index.db.column(_WAITING, [model])
 
 
@@ -45,7 +45,7 @@ def encode(
     """Store vectors a few at a time, and say how many are left."""
     from somna.encoder import packing
 
-    model, last = encoder.files.vector_key, index.db.value("SELECT max(id) FROM entries")
+    model, last = encoder.files.vector_key, index.last_id()
     ids = waiting(index, model)
     for start in range(0, len(ids), at_once):
         if not has_time():

@@ -84,8 +84,8 @@ def at_ref(ws: Workspace, index: Index, ref: str, budget: int) -> Passage:
     raise SomnaError("not_found", f"History has nothing at {ref}.")
 
 
-def of_entry(ws: Workspace, index: Index, said: Said, budget: int, subject: str = "") -> Passage:
-    question = Question(index, subject or said.text)
+def of_entry(ws: Workspace, index: Index, said: Said, budget: int) -> Passage:
+    question = Question(index, said.text)
     thread = thread_of(index, said, question.rarity)
     return _passage(ws, index, Match(said), thread, question, budget)
 

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from somna.history import failures
 from somna.history.index import Index, Said
 from somna.history.wording import prose
-from somna.text.inert import excerpt
 from somna.text.instructions import instructions_in, kind_of, own_words, telling
+from somna.text.markdown import code_span
 from somna.text.shell import only_looks
 
 FEWEST_TERMS = 4
 FEWEST_EXPLAINING = 20  # In terms. A shorter reason for a revert says only that something broke.
 LONGEST_PROMPT = 1200  # A longer one was pasted, or is a plan.
 LONGEST_PROPOSAL = 900
+SPAN_CHARACTERS = 150
 ENTRIES_AT_ONCE = 2000
 
 _CORRECTS = (
@@ -118,10 +119,7 @@ def _of_failure(index: Index, said: Said) -> Stretch | None:
     cured = {fix.failure.source: fix.failure.id for fix in same}
     if len(cured) < 2 or said.id != max(cured.values()):
         return Stretch(said, "a failure and its fix")
-    failed, error = _span(said.text), _span((said.error or "").partition("\n")[0])
-    text = f"When {failed} fails with {error}, this works: {', then '.join(map(_span, steps))}."
+    parts = said.text, (said.error or "").partition("\n")[0], *steps
+    failed, error, *cure = (code_span(part, SPAN_CHARACTERS) for part in parts)
+    text = f"When {failed} fails with {error}, this works: {', then '.join(cure)}."
     return Stretch(said, "a failure that recurs", (Proposal(text, "gotcha"),))
-
-
-def _span(text: str) -> str:
-    return "`" + excerpt(text.replace("`", "'"), 150) + "`"

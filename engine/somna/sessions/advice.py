@@ -100,10 +100,9 @@ def _settled(ws: Workspace, request: BeginSession) -> str:
     from somna.history.scanning import read_on
     from somna.sessions import past
 
-    with past.histories(ws) as histories:
-        for index in histories:
-            read_on(ws, index, request.session, request.transcript, READING_SECONDS)
-            return past.of_session(index, request.session)
+    with suppress(*past.FAULTS), past.opened(ws) as index:
+        read_on(ws, index, request.session, request.transcript, READING_SECONDS)
+        return past.of_session(index, request.session)
     return ""
 
 
@@ -112,16 +111,15 @@ def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[s
         return "", []
     from somna.sessions import past
 
-    told = set(notebook.notes(request.session, _told(request)))
-    with past.histories(ws) as histories:
-        for index in histories:
-            if request.error:
-                return past.for_failure(index, request.command or "", request.error, told)
-            if past.sets_a_task(typed := request.typed or ""):
-                past.encode_newest(ws, index)
-                # Later prompts lean on the conversation, and match other sessions by chance.
-                if notebook.note(request.session, _told(request), "task", ws.now):
-                    return past.for_prompt(ws, index, typed, request.session)
+    with suppress(*past.FAULTS), past.opened(ws) as index:
+        if request.error:
+            told = set(notebook.notes(request.session, _told(request)))
+            return past.for_failure(index, request.command or "", request.error, told)
+        if past.sets_a_task(typed := request.typed or ""):
+            past.encode_newest(ws, index)
+            # Later prompts lean on the conversation, and match other sessions by chance.
+            if notebook.note(request.session, _told(request), "task", ws.now):
+                return past.for_prompt(ws, index, typed, request.session)
     return "", []
 
 

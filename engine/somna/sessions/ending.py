@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from somna import clock
 from somna.aftermath import after_session
@@ -51,16 +52,15 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
 
 def _distil(ws: Workspace, request: EndSession) -> list[str]:
     ids = []
-    with past.histories(ws) as histories:
-        for index in histories:
-            from somna.distilling.run import by_rule
-            from somna.history.scanning import read_on
+    with suppress(*past.FAULTS), past.opened(ws) as index:
+        from somna.distilling.run import by_rule
+        from somna.history.scanning import read_on
 
-            read_on(ws, index, request.session, request.transcript, READING_SECONDS)
-            for source in index.sources_named(request.session):
-                ids += by_rule(ws, index, source)
-            if ws.settings.distil_at_end and ws.settings.distil_model:
-                syncing.in_background(ws, "distil")
+        read_on(ws, index, request.session, request.transcript, READING_SECONDS)
+        for source in index.sources_named(request.session):
+            ids += by_rule(ws, index, source)
+        if ws.settings.distil_at_end and ws.settings.distil_model:
+            syncing.in_background(ws, "distil")
     return ids
 
 

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from somna import clock
@@ -12,9 +11,8 @@ from somna.errors import SomnaError
 from somna.history import failures
 from somna.history import index as history_file
 from somna.history.index import Index
-from somna.text.inert import excerpt
 from somna.text.instructions import own_words, telling, users_part
-from somna.text.markdown import for_agents
+from somna.text.markdown import code_span, for_agents
 from somna.text.shell import only_looks, programs
 from somna.workspace import Workspace
 
@@ -25,6 +23,8 @@ MOST_THREADS, PROMPT_TOKENS = 2, 750  # With headings and notes, under 900.
 FEWEST_TERMS = 6
 ENCODING_SECONDS = 0.15
 MOST_RULINGS, MOST_COMMANDS = 5, 6
+COMMAND_CHARACTERS = 400
+FAULTS = (SomnaError, OSError)
 
 _EVERYDAY = {"git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill"}
 
@@ -60,9 +60,9 @@ def for_failure(index: Index, command: str, error: str, told: set[str]) -> tuple
         return "", []
     day = f"{clock.to_datetime(fix.failure.at).astimezone():%Y-%m-%d}"
     heading = f"The same error came on {day} ({for_agents(fix.failure.ref, 60)}):"
-    lines = [f"> failed: {_span(fix.failure.text)}"]
-    lines += (f"> then ran: {_span(step)}" for step in fix.steps[:-1])
-    return tagged(heading, [*lines, f"> passed: {_span(fix.steps[-1])}"]), [fix.failure.ref]
+    *between, passed = fix.steps
+    lines = [_ran("failed", fix.failure.text), *(_ran("then ran", step) for step in between)]
+    return tagged(heading, [*lines, _ran("passed", passed)]), [fix.failure.ref]
 
 
 def of_session(index: Index, session: str) -> str:
@@ -75,7 +75,7 @@ def of_session(index: Index, session: str) -> str:
         for turn in turns[-MOST_RULINGS:]:
             typed = (s.text for s in index.in_turns(source, turn, turn) if s.kind == "typed")
             lines.append(f"> user: {for_agents(own_words(' '.join(typed)), 400)}")
-        lines += (f"> passed: {_span(line)}" for line in _working(index, source)[-MOST_COMMANDS:])
+        lines += (_ran("passed", line) for line in _working(index, source)[-MOST_COMMANDS:])
     return tagged("From earlier in this session:", lines)
 
 
@@ -94,15 +94,10 @@ def _working(index: Index, source: int) -> list[str]:
     ]
 
 
-def _span(command: str) -> str:
-    return "`" + excerpt(command.replace("`", "'"), 400) + "`"
+def _ran(label: str, command: str) -> str:
+    return f"> {label}: {code_span(command, COMMAND_CHARACTERS)}"
 
 
-@contextmanager
-def histories(ws: Workspace) -> Iterator[list[Index]]:
-    """The project's history in a list, which is empty if there is none that can be used."""
-    with suppress(SomnaError, OSError), ExitStack() as stack:
-        found = []
-        with suppress(SomnaError, OSError):
-            found.append(stack.enter_context(history_file.opened(ws.project, patient=False)))
-        yield found
+def opened(ws: Workspace) -> AbstractContextManager[Index]:
+    """A hook does not wait for history. Having none is one of the `FAULTS`."""
+    return history_file.opened(ws.project, patient=False)

@@ -1,5 +1,7 @@
 """When an agent's turn ends: read on in its transcript, and note which memories it cited."""
 
+from contextlib import suppress
+
 from somna.api.agents import EndTurn
 from somna.api.results import EndTurnResult
 from somna.history.wording import letters
@@ -26,15 +28,14 @@ def end_turn(ws: Workspace, request: EndTurn) -> EndTurnResult:
             for memory_id in cited:
                 notebook.note(session, "just cited", memory_id, ws.now)
                 notebook.mark(session, memory_id, "cited")
-        with past.histories(ws) as histories:
-            for index in histories:
-                from somna.history import scanning, stretches
+        with suppress(*past.FAULTS), past.opened(ws) as index:
+            from somna.history import scanning, stretches
 
-                last = index.db.value("SELECT max(id) FROM entries") or 0
-                scanning.read_on(ws, index, session, request.transcript, READING_SECONDS)
-                found = (s for s in stretches.stretches(index, last) if s.said.name == session)
-                if (stretch := next(found, None)) and not _has_saved(stores[0], stretch.said.at):
-                    notebook.note(session, "unsaved", stretch.reason, ws.now)
+            last = index.last_id()
+            scanning.read_on(ws, index, session, request.transcript, READING_SECONDS)
+            found = (s for s in stretches.stretches(index, last) if s.said.name == session)
+            if (stretch := next(found, None)) and not _has_saved(stores[0], stretch.said.at):
+                notebook.note(session, "unsaved", stretch.reason, ws.now)
     return EndTurnResult(cited=cited)
 
 

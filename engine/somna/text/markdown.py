@@ -26,6 +26,11 @@ def quote(text: str, length: int, most_lines: int) -> str:
     return "  \n".join(f"> {line}" for line in (*shown, *more))
 
 
+def code_span(text: str, length: int) -> str:
+    """The start of a text as one span of code, which nothing in it can end."""
+    return "`" + excerpt(text.replace("`", "'"), length) + "`"
+
+
 def unfenced(text: str) -> str:
     """Each line of a code block as a span. On one line, a comment would swallow the rest."""
 
