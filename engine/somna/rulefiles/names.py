@@ -1,19 +1,16 @@
 """The names that rule files go by, and the hosts that load each by themselves."""
 
-import os
 import re
 from pathlib import Path
 from typing import NamedTuple
+
+from somna.homes import home_of
 
 # A hook that names no host was wired by hand, in a host that reads Claude Code's settings.
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot", "zed", "opencode", "windsurf", "hook")
 OVERRIDE = "AGENTS.override.md"
 
-_USER_FOLDERS = {
-    "claude": ("CLAUDE_CONFIG_DIR", ".claude"),
-    "codex": ("CODEX_HOME", ".codex"),
-    "gemini": ("", ".gemini"),
-}
+_WITH_USER_RULES = ("claude", "codex", "gemini")
 
 
 class Name(NamedTuple):
@@ -63,13 +60,12 @@ def host_named(name: str) -> str | None:
 
 def user_folder(host: str) -> Path:
     """Where a host keeps the rules that hold in every project."""
-    variable, name = _USER_FOLDERS[host]
-    return Path(os.environ.get(variable) or Path.home() / name).expanduser().resolve()
+    return Path(home_of(host)).resolve()
 
 
 def user_label(file: Path) -> str | None:
     """A name for one of the user's own rule files that is the same on every machine."""
-    for host in _USER_FOLDERS:
+    for host in _WITH_USER_RULES:
         if file.is_relative_to(folder := user_folder(host)):
             label = f"~{host}/{file.relative_to(folder).as_posix()}"
             return label if user_file(label) else None
@@ -83,7 +79,7 @@ def user_file(label: str) -> Path | None:
 
 
 def user_files() -> list[Path]:
-    claude, codex, gemini = map(user_folder, _USER_FOLDERS)
+    claude, codex, gemini = map(user_folder, _WITH_USER_RULES)
     agents = codex / (OVERRIDE if (codex / OVERRIDE).exists() else "AGENTS.md")
     found = [claude / "CLAUDE.md", *sorted((claude / "rules").rglob("*.md")), agents]
     return [file for file in (*found, gemini / "GEMINI.md") if file.exists()]

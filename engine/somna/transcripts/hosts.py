@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from somna.errors import SomnaError
+from somna.homes import home_of, place
 from somna.transcripts.finding import SUBAGENT, Project, stamp_of
 from somna.transcripts.records import Batch, Log
 
@@ -80,29 +81,24 @@ def _reader(host: str) -> ModuleType:
 
 
 def _homes() -> Iterator[tuple[str, str]]:
-    yield "claude", _place("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
-    yield "codex", _place("CODEX_HOME", "~/.codex", "sessions")
-    yield "codex", _place("CODEX_HOME", "~/.codex", "archived_sessions")
-    yield "gemini", _place("GEMINI_CLI_HOME", "~", ".gemini", "tmp")
+    yield "claude", home_of("claude", "projects")
+    yield "codex", home_of("codex", "sessions")
+    yield "codex", home_of("codex", "archived_sessions")
+    yield "gemini", home_of("gemini", "tmp")
     database = os.environ.get("OPENCODE_DB") or "opencode.db"
-    yield "opencode", _place("XDG_DATA_HOME", "~/.local/share", "opencode", database)
-    yield "cursor", _place("CURSOR_CONFIG_DIR", "~/.cursor", "projects")
+    yield "opencode", place("XDG_DATA_HOME", "~/.local/share", "opencode", database)
+    yield "cursor", home_of("cursor", "projects")
     yield "cursor", os.path.join(_editor_settings(), "Cursor", "User")
-    yield "copilot", _place("COPILOT_HOME", "~/.copilot", "session-state")
-    usual = _place("PI_CODING_AGENT_DIR", "~/.pi/agent", "sessions")
-    yield "pi", _place("PI_CODING_AGENT_SESSION_DIR", usual)
-    yield "dsh", _place("DSH_HOME", "~/.dsh", "sessions")
-    usual = _place("ZCODE_SESSION_DB", "~/.zcode/cli/db/db.sqlite")
-    yield "zcode", _place("ZCODE_SESSION_DB_PATH", usual)
+    yield "copilot", home_of("copilot", "session-state")
+    yield "pi", place("PI_CODING_AGENT_SESSION_DIR", home_of("pi", "sessions"))
+    yield "dsh", home_of("dsh", "sessions")
+    usual = place("ZCODE_SESSION_DB", home_of("zcode", "cli", "db", "db.sqlite"))
+    yield "zcode", place("ZCODE_SESSION_DB_PATH", usual)
 
 
 def _editor_settings() -> str:
     places = {
         "darwin": os.path.expanduser("~/Library/Application Support"),
-        "win32": _place("APPDATA", "~/AppData/Roaming"),
+        "win32": place("APPDATA", "~/AppData/Roaming"),
     }
-    return places.get(sys.platform) or _place("XDG_CONFIG_HOME", "~/.config")
-
-
-def _place(variable: str, default: str, *inside: str) -> str:
-    return os.path.join(os.path.expanduser(os.environ.get(variable) or default), *inside)
+    return places.get(sys.platform) or place("XDG_CONFIG_HOME", "~/.config")

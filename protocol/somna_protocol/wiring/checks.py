@@ -6,7 +6,8 @@ from pathlib import Path
 
 from somna.api.results import Check
 from somna_protocol.wiring import changes
-from somna_protocol.wiring.hosts import HOSTS, Site
+from somna_protocol.wiring.hosts import HOSTS
+from somna_protocol.wiring.site import Site
 
 
 def check_hosts(command: Sequence[str], root: Path) -> Iterator[Check]:

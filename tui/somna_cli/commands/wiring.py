@@ -48,7 +48,8 @@ def _chosen(call: Call) -> list[str]:
 
 def set_up(call: Call) -> Any:
     from somna_protocol.wiring import changes
-    from somna_protocol.wiring.hosts import HOSTS, Site
+    from somna_protocol.wiring.hosts import HOSTS
+    from somna_protocol.wiring.site import Site
 
     remove, in_project = bool(call.options.get("remove")), bool(call.options.get("project"))
     site = Site(["somna"], Path(call.brain.revision().root)) if in_project else Site(_own_command())
