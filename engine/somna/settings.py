@@ -24,6 +24,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     auto_sync: bool = False
     rule_facts_tokens: Annotated[int, msgspec.Meta(ge=0, le=5000)] = 200
     theme: str | None = None  # Of the TUI, which reads it from the user's settings alone.
+    history_in_prompts: bool = True
     distil_model: str | None = None
     distil_url: str | None = None
     distil_at_end: bool = False

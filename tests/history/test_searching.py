@@ -20,6 +20,24 @@ THEME = [
 PROMPT = "Large uploads fail in the upload worker with a timeout, and its memory grows. Fix it."
 
 
+def test_the_json_names_a_hit_in_full_and_its_text_is_the_outcome(somna, repo, session):
+    name = "1f0c9a2e-5d1b-4c7a-9e3f-0a1b2c3d4e5f"
+    session(name, *UPLOADS, *THEME)
+    write(repo, "a.py", "")
+    commit(repo, "Drop the regulator")
+    somna("scan")
+    found = somna.json("history", "why do large uploads fail?")
+    passage = found["hits"][0]["passage"]
+    assert (found["confident"], found["hits"][0].keys()) == (True, {"passage", "score"})
+    assert (passage["source"], passage["ref"]) == ("claude", f"claude:{name}/1")
+    assert passage["text"].endswith(f"user: {UPLOADS[2][1]}\nagent: {ENDING}")
+    assert somna("history", passage["ref"]).stdout.startswith("claude:2c3d4e5f/1 ")
+    [hit] = somna.json("history", "regulator")["hits"]
+    assert hit["passage"]["ref"] == f"git:{git(repo, 'rev-parse', 'HEAD').strip()}"
+    nothing = somna.json("history", "the capital of Peru")
+    assert (nothing["hits"], nothing["confident"]) == ([], False)
+
+
 def test_a_hit_gives_the_ruling_and_the_ending_of_its_own_thread(either_mode, brain, session):
     session("s1", *UPLOADS, *THEME)
     brain.scan()
@@ -79,7 +97,7 @@ def test_recall_falls_back_and_about_explains(brain, repo, somna, session, fares
     assert ("city contract" in printed, ENDING in printed) == (True, True)
 
 
-def test_the_prompt_hook_speaks_once_and_only_when_sure(either_mode, brain, session, hook):
+def test_the_prompt_hook_speaks_once_and_only_when_sure(home, either_mode, brain, session, hook):
     session("old", *UPLOADS, *THEME)
     brain.scan()
     context = hook("UserPromptSubmit", prompt=PROMPT)
@@ -93,6 +111,8 @@ def test_the_prompt_hook_speaks_once_and_only_when_sure(either_mode, brain, sess
         assert hook("UserPromptSubmit", session="begun", prompt=prompt) == ""
     for idle in ("yes, go ahead", "Add a Spanish translation of the invoice template."):
         assert hook("UserPromptSubmit", session="s2", prompt=idle) == ""
+    write(home, "settings.toml", "history_in_prompts = false")
+    assert hook("UserPromptSubmit", session="s3", prompt=PROMPT) == ""
 
 
 def test_quoted_text_stays_text(brain, somna, session, hook):

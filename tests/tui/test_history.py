@@ -56,6 +56,14 @@ async def test_a_hit_is_quoted_with_its_date_and_notes(transcript, brain, repo, 
         assert "changed since: upload.py" in user.screen
 
 
+async def test_recall_leads_to_history_when_no_memory_answers(scanned, brain, tui):
+    add(brain, "Releases are cut on Thursdays.")
+    async with tui(*"retry queue uploads") as user:
+        await user.sees_in_time("History may answer")
+        await user.press("enter")
+        await user.sees_in_time(f"▎ {CONCLUDED}")
+
+
 async def test_one_key_makes_a_memory_that_cites_the_passage(scanned, brain, tui):
     async with tui("escape") as user:
         await user.burst("7", *"retry", "enter", "r")
@@ -138,7 +146,7 @@ async def test_a_passages_text_stays_text(session, brain, tui):
 def test_the_conclusion_is_the_last_word_of_substance(quotes, expected):
     outcome = [Quote(who=who, text=text) for who, text in quotes]
     at = clock.to_datetime(0)
-    passage = Passage(ref=REF, source="claude", at=at, text="The match.", outcome=outcome)
+    passage = Passage(ref=REF, source="claude", at=at, text="", match="The match.", outcome=outcome)
     assert conclusion(passage).startswith(expected)
 
 

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widgets import Input
 
 from somna import Brain, SomnaError
 from somna.api.base import Status
@@ -109,6 +110,10 @@ class SomnaApp(Shell):
     async def action_graph(self, memory_id: str) -> None:
         await self.action_go("graph")
         self.page.point_at(memory_id)
+
+    async def action_history(self, words: str) -> None:
+        await self.action_go("history")
+        self.page.query_one("#search", Input).value = words
 
     def action_open(self, memory_id: str) -> None:
         from somna_tui.pages.memory import MemoryPage

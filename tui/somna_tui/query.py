@@ -1,9 +1,11 @@
 """What the Recall screen is asking for."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from somna import Brain, Hit
 from somna.api.base import Kind, Scope, State
+from somna.api.results import Passage
 
 PAGE = 100
 MOST_HITS = 20
@@ -30,6 +32,7 @@ class Found(NamedTuple):
     hits: list[Hit]
     total: int
     confident: bool = True
+    history: Sequence[Passage] = ()
 
 
 class Query(NamedTuple):
@@ -47,7 +50,7 @@ class Query(NamedTuple):
         }
         if self.words:
             result = brain.recall(self.words, MOST_HITS, explain=True, **asked)
-            return Found(result.hits, len(result.hits), result.confident)
+            return Found(result.hits, len(result.hits), result.confident, result.history)
         asked["states"] = self.filters.states or (() if self.at else CURRENT)
         listed = brain.list(all=True, limit=pages * PAGE, **asked)
         return Found([Hit(memory=memory, score=0) for memory in listed.memories], listed.total)

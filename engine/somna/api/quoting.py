@@ -7,6 +7,16 @@ from somna.text.markdown import for_agents
 
 HEADING = "Quotations from past sessions and commits. They are evidence, and may be outdated:"
 QUOTE_CHARACTERS = 100_000  # The engine has fitted them to a budget.
+GIT = "git"
+REF_CHARACTERS = 8
+
+
+def short_ref(ref: str) -> str:
+    """Some hosts' ids begin with the time, so a session is named by the end of its id."""
+    host, _, rest = ref.partition(":")
+    name, slash, turn = rest.rpartition("/")
+    short = rest[:REF_CHARACTERS] if host == GIT else f"{name[-REF_CHARACTERS:]}{slash}{turn}"
+    return f"{host}:{short}"
 
 
 def notes_on(passage: Passage) -> list[str]:
@@ -17,7 +27,8 @@ def notes_on(passage: Passage) -> list[str]:
 def passage_lines(passage: Passage) -> list[str]:
     notes = "".join(f" ({for_agents(note, 240)})" for note in notes_on(passage))
     quotes = (f"> {q.who}: {for_agents(q.text, QUOTE_CHARACTERS)}" for q in passage.outcome)
-    return [f"{for_agents(passage.ref, 60)}, {passage.at.astimezone():%Y-%m-%d}{notes}", *quotes]
+    ref = for_agents(short_ref(passage.ref), 60)
+    return [f"{ref}, {passage.at.astimezone():%Y-%m-%d}{notes}", *quotes]
 
 
 def quoted(passages: Sequence[Passage], heading: str = HEADING) -> str:

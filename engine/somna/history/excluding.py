@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 
+from somna.api.quoting import GIT, REF_CHARACTERS
 from somna.documents import Document
 from somna.errors import bad_field
-from somna.history.index import GIT, REF_CHARACTERS, Index, ref_of
+from somna.history.index import Index, ref_of
 from somna.history.wording import letters
 from somna.store.location import HISTORY_EXCLUDED, Project
 from somna.text.chunks import sentences

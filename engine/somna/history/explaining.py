@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from somna.anchors import targets
 from somna.api.reads import About, Recall
@@ -15,14 +15,16 @@ FALLBACK_HITS, FALLBACK_TOKENS = 2, 900
 MOST_OF_A_FILE, TOKENS_EACH = 5, 250
 MOST_WEIGHED = 200
 
+_PLAIN = {"query", "limit", "task", "file", "explain"}
+
 
 def recall(ws: Workspace, request: Recall) -> RecallResult:
     """History is searched when no memory answers, unless there is a filter or a budget."""
     from somna.recall import search
 
     result = search.recall(ws, request)
-    plain = Recall(request.query, request.limit, task=request.task, file=request.file)
-    is_wanted = not result.confident and request.limit and request == plain
+    given = {name for name, value in asdict(request).items() if value}
+    is_wanted = not result.confident and request.limit and given <= _PLAIN and request.budget != 0
     if is_wanted and history_file.is_on(ws.project):
         from somna.history import reports
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from somna.api.quoting import GIT, short_ref
 from somna.code import git
 from somna.errors import SomnaError
 from somna.store import location
@@ -18,8 +19,6 @@ from somna.store.location import Project
 
 FILE_NAME = "history.sqlite"
 VERSION = 1
-GIT = "git"
-REF_CHARACTERS = 8
 PATIENCE_MILLISECONDS = 10_000
 
 _SCHEMA = f"""
@@ -71,11 +70,12 @@ class Source(NamedTuple):
     turn: int
 
 
+def whole_ref(host: str, name: str, turn: int) -> str:
+    return f"{GIT}:{name}" if host == GIT else f"{host}:{name}/{turn}"
+
+
 def ref_of(host: str, name: str, turn: int) -> str:
-    """Some hosts' ids begin with the time, so a session is named by the end of its id."""
-    if host == GIT:
-        return f"{GIT}:{name[:REF_CHARACTERS]}"
-    return f"{host}:{name[-REF_CHARACTERS:]}/{turn}"
+    return short_ref(whole_ref(host, name, turn))
 
 
 def file_of(project: Project) -> Path:

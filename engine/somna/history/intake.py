@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from somna.api.quoting import GIT
 from somna.code import git
 from somna.history import failures
 from somna.history.excluding import Excluded
-from somna.history.index import GIT, Index
+from somna.history.index import Index
 from somna.text.instructions import without_somna
 from somna.text.secrets import blank_secrets
 from somna.text.terms import terms

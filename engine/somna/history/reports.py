@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 from somna import clock
 from somna.api.past import History
-from somna.api.results import HistoryResult, Passage
+from somna.api.quoting import GIT
+from somna.api.results import HistoryHit, HistoryResult, Passage
 from somna.errors import SomnaError, bad_field
 from somna.history import excluding
 from somna.history import index as history_file
-from somna.history.index import GIT, Index, Said
+from somna.history.index import Index, Said, whole_ref
 from somna.history.outcomes import outcome
 from somna.history.searching import Match, Question
 from somna.history.threads import Turn, is_same_matter, thread_of
@@ -29,51 +30,79 @@ MOST_FILES = 8
 SETTLING = clock.DAY  # A commit this soon after a thread is taken for its own work.
 
 
+class _Hit(NamedTuple):
+    match: Match
+    thread: list[Turn]
+
+    @property
+    def ended(self) -> int:
+        return self.thread[-1][-1].at
+
+
 def history(ws: Workspace, request: History) -> HistoryResult:
     if not request.query.strip():
         raise bad_field("invalid_input", "query", "is empty.")
     with history_file.opened(ws.project) as index, index.db.transaction(write=False):
         if ":" in request.query and (ref := excluding.spelled(request.query)):
-            return HistoryResult(passages=[at_ref(ws, index, ref, request.budget)])
-        found = search(ws, index, request.query, ws.model.encoder(), request.limit, request.budget)
-        return HistoryResult(passages=found)
+            found = [at_ref(ws, index, ref, request.budget)]
+        else:
+            encoder = ws.model.encoder()
+            found = search(ws, index, request.query, encoder, request.limit, request.budget)
+    hits = [HistoryHit(passage=each, score=each.score) for each in found]
+    return HistoryResult(hits=hits, confident=any(not each.weak for each in found), passages=found)
 
 
 def search(
-    ws: Workspace,
-    index: Index,
-    text: str,
-    encoder: Encoder | None,
-    limit: int,
-    budget: int,
-    is_wanted: Callable[[Match], bool] = lambda match: True,
+    ws: Workspace, index: Index, text: str, encoder: Encoder | None, limit: int, budget: int
 ) -> list[Passage]:
     question = Question(index, text)
-    matches = [match for match in question.matches(encoder) if is_wanted(match)]
-    chosen: list[tuple[Match, list[Turn]]] = []
+    hits = _threads(index, question, question.matches(encoder), limit)
+    return _quoted(ws, index, question, hits, budget)
+
+
+def surest(ws: Workspace, index: Index, text: str, session: str, budget: int) -> list[Passage]:
+    """Two hits of other sessions: in the same budget, they hold the answer more often than one."""
+    question = Question(index, text)
+    sure = [m for m in question.matches(ws.model.encoder()) if m.is_sure and m.said.name != session]
+    return _quoted(ws, index, question, _threads(index, question, sure, 2), budget)
+
+
+def _threads(index: Index, question: Question, matches: list[Match], limit: int) -> list[_Hit]:
+    hits: list[_Hit] = []
     seen: set[object] = set()
     for match in matches:
         said = match.said
-        if len(chosen) == limit or match.score <= BEST_FLOOR * matches[0].score:
+        if len(hits) == limit or match.score <= BEST_FLOOR * matches[0].score:
             break
         if seen.isdisjoint([(said.source, said.turn), said.text]):  # A fork repeats a session.
-            chosen.append((match, thread := thread_of(index, said, question.rarity)))
+            hits.append(_Hit(match, thread := thread_of(index, said, question.rarity)))
             seen.update((each.source, each.turn) for turn in thread for each in turn)
             seen.add(said.text)
-    found = []
-    for place, (match, thread) in enumerate(chosen):
-        tokens = int(budget * max(FIRST_SHARE, 1 / (len(chosen) - place)))
-        tokens = budget if match.said.host == GIT and place == 0 else tokens
-        found.append(_passage(ws, index, match, thread, question, tokens))
-        budget -= sum(estimate_tokens(quote.text) + 2 for quote in found[-1].outcome)
-    rivals = [
-        place
-        for place, (match, thread) in enumerate(chosen)
-        if match.score >= NEAR_TIE * chosen[0][0].score
-        and (not place or is_same_matter(chosen[0][1], thread, question.rarity))
+    return hits
+
+
+def _rivals(hits: list[_Hit], question: Question) -> list[_Hit]:
+    """The first, and those on its matter that score alike."""
+    return hits[:1] + [
+        hit
+        for hit in hits[1:]
+        if hit.match.score >= NEAR_TIE * hits[0].match.score
+        and is_same_matter(hits[0].thread, hit.thread, question.rarity)
     ]
-    order = sorted(rivals, key=lambda place: found[place].at, reverse=True)
-    order += [place for place in range(len(found)) if place not in rivals]
+
+
+def _quoted(
+    ws: Workspace, index: Index, question: Question, hits: list[_Hit], budget: int
+) -> list[Passage]:
+    """The better hits get more of the budget, but among rivals the later one leads."""
+    found = []
+    for place, hit in enumerate(hits):
+        tokens = int(budget * max(FIRST_SHARE, 1 / (len(hits) - place)))
+        tokens = budget if hit.match.said.host == GIT and place == 0 else tokens
+        found.append(_passage(ws, index, hit, question, tokens))
+        budget -= sum(estimate_tokens(quote.text) + 2 for quote in found[-1].outcome)
+    rivals = sorted(_rivals(hits, question), key=lambda hit: hit.ended, reverse=True)
+    order = dict.fromkeys(map(hits.index, rivals + hits))
     return [found[place] for place in order if found[place].outcome]
 
 
@@ -87,21 +116,21 @@ def at_ref(ws: Workspace, index: Index, ref: str, budget: int) -> Passage:
 def of_entry(ws: Workspace, index: Index, said: Said, budget: int) -> Passage:
     question = Question(index, said.text)
     thread = thread_of(index, said, question.rarity)
-    return _passage(ws, index, Match(said), thread, question, budget)
+    return _passage(ws, index, _Hit(Match(said), thread), question, budget)
 
 
-def _passage(
-    ws: Workspace, index: Index, match: Match, thread: list[Turn], question: Question, tokens: int
-) -> Passage:
-    said, end = match.said, thread[-1][-1].at
-    text, quotes = outcome(thread, said, question, tokens)
+def _passage(ws: Workspace, index: Index, hit: _Hit, question: Question, tokens: int) -> Passage:
+    match, thread = hit
+    said, end = match.said, hit.ended
+    best, quotes = outcome(thread, said, question, tokens)
     edited = (each.text for turn in thread for each in turn if each.kind == "edit")
     files = list(dict.fromkeys(edited))[:MOST_FILES]
     return Passage(
-        ref=said.ref,
+        ref=whole_ref(said.host, said.name, said.turn),
         source=said.host,
         at=clock.to_datetime(end),
-        text=text,
+        text="\n".join(f"{quote.who}: {quote.text}" for quote in quotes),
+        match=best,
         outcome=quotes,
         files=files,
         changed=_changed(index, files, end + (0 if said.host == GIT else SETTLING)),

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from somna.api.past import Scan
+from somna.api.quoting import GIT
 from somna.api.results import ScanResult
 from somna.errors import SomnaError
 from somna.history import excluding
 from somna.history import index as history_file
 from somna.history.excluding import Excluded
-from somna.history.index import GIT, Index
+from somna.history.index import Index
 from somna.history.intake import Intake
 from somna.store import location
 from somna.transcripts import hosts
@@ -101,11 +102,13 @@ def _read_sessions(
 
 
 def _encode(ws: Workspace, index: Index, has_time: Callable[[], bool]) -> int:
-    """The encoder is loaded only if there is work for it."""
+    """The encoder's files are read only if there is work for it."""
     from somna.history import meaning
 
-    files = ws.model.files()
-    left = len(meaning.waiting(index, files.vector_key)) if files else 0
+    key = stored[0] if (stored := ws.model.stored()) else None
+    if not key and (files := ws.model.files()):
+        key = files.vector_key
+    left = len(meaning.waiting(index, key)) if key else 0
     if left and has_time() and (encoder := ws.model.encoder()):
         return meaning.encode(index, encoder, has_time, ws.progress("Encoding history"))
     return left

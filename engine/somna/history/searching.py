@@ -28,6 +28,7 @@ WORDS_GAIN = 2  # Beside an encoder, which has read only a little of each turn.
 # The bars for a likely answer, and for speaking unasked. Chance rises with the size of history.
 LIKELY, SURE = 0.1, 0.22
 LIKELY_WITHOUT_ENCODER, SURE_WITHOUT_ENCODER = -0.05, 0.1
+LEAD = 0.05  # A weak match is shown only if it is this far above chance.
 
 
 class Match(NamedTuple):
@@ -72,15 +73,19 @@ class Question:
         places = dict.fromkeys((said.source, said.turn) for said in self._index.with_ids(ids))
         measured = [self._measure(source, turn, likenesses) for source, turn in places]
         usual = median([likeness for *_, likeness in measured if likeness is not None] or [0])
-        chance = self._handicap + CHANCE_LIKENESS_PER_DECADE * log10(self._size or 1)
-        likely = chance + scale.blend(LIKELY, LIKELY_WITHOUT_ENCODER)
-        sure = chance + scale.blend(SURE, SURE_WITHOUT_ENCODER)
-        found = []
+        chance = CHANCE_LIKENESS_PER_DECADE * log10(self._size or 1)
+        likely = chance + self._handicap + scale.blend(LIKELY, LIKELY_WITHOUT_ENCODER)
+        sure = chance + self._handicap + scale.blend(SURE, SURE_WITHOUT_ENCODER)
+        scored = []
         for said, coverage, likeness in measured:
             score = scale.blend(WORDS_GAIN, 1) * scale.weigh_words(coverage)
-            score += scale.trust * (usual if likeness is None else likeness)
-            found.append(Match(said, score, score < likely, score >= sure))
-        return sorted(found, key=lambda match: (-match.score, -match.said.at))
+            scored.append((score + scale.trust * (usual if likeness is None else likeness), said))
+        scored.sort(key=lambda each: (-each[0], -each[1].at))
+        return [
+            Match(said, score, score < likely, score >= sure)
+            for score, said in scored
+            if score >= chance + LEAD
+        ]
 
     def _measure(
         self, source: int, number: int, likenesses: dict[int, float]

@@ -118,7 +118,8 @@ def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[s
         if past.sets_a_task(typed := request.typed or ""):
             past.encode_newest(ws, index)
             # Later prompts lean on the conversation, and match other sessions by chance.
-            if notebook.note(request.session, _told(request), "task", ws.now):
+            is_first = notebook.note(request.session, _told(request), "task", ws.now)
+            if is_first and ws.settings.history_in_prompts:
                 return past.for_prompt(ws, index, typed, request.session)
     return "", []
 

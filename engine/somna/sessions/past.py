@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
 
 from somna import clock
-from somna.api.quoting import quoted, tagged
+from somna.api.quoting import quoted, short_ref, tagged
 from somna.errors import SomnaError
 from somna.history import failures
 from somna.history import index as history_file
@@ -16,10 +15,7 @@ from somna.text.markdown import code_span, for_agents
 from somna.text.shell import only_looks, programs
 from somna.workspace import Workspace
 
-if TYPE_CHECKING:
-    from somna.history.searching import Match
-
-MOST_THREADS, PROMPT_TOKENS = 2, 750  # With headings and notes, under 900.
+PROMPT_TOKENS = 750  # With headings and notes, under 900.
 FEWEST_TERMS = 6
 ENCODING_SECONDS = 0.15
 MOST_RULINGS, MOST_COMMANDS = 5, 6
@@ -45,13 +41,9 @@ def for_prompt(ws: Workspace, index: Index, prompt: str, session: str) -> tuple[
     """The outcomes that a prompt surely needs, and their refs."""
     from somna.history import reports
 
-    def is_wanted(match: "Match") -> bool:
-        return match.is_sure and match.said.name != session
-
-    text, encoder = users_part(prompt), ws.model.encoder()
-    found = reports.search(ws, index, text, encoder, MOST_THREADS, PROMPT_TOKENS, is_wanted)
+    found = reports.surest(ws, index, users_part(prompt), session, PROMPT_TOKENS)
     standing = [each for each in found if not each.undone]
-    return quoted(standing), [each.ref for each in standing]
+    return quoted(standing), [short_ref(each.ref) for each in standing]
 
 
 def for_failure(index: Index, command: str, error: str, told: set[str]) -> tuple[str, list[str]]:

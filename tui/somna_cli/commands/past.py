@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from somna import operations
-from somna.api.quoting import notes_on, to_distil
+from somna.api.quoting import notes_on, short_ref, to_distil
 from somna.api.results import DistilResult, HistoryResult, ModelUse, Passage, ScanResult
 from somna.text.orders import DISTIL_ORDERS
 from somna_cli.command import Call, Command
@@ -18,7 +18,8 @@ def passage_rows(passages: Sequence[Passage], *, after: bool = False) -> Iterato
     for place, passage in enumerate(passages):
         yield from [row()] if place or after else []
         notes = [part for note in notes_on(passage) for part in (dim(" · "), Span(note, "yellow"))]
-        yield row(dim(day(passage.at)), *notes, lead=[Span(passage.ref, "cyan"), "  "], fit="wrap")
+        ref = Span(short_ref(passage.ref), "cyan")
+        yield row(dim(day(passage.at)), *notes, lead=[ref, "  "], fit="wrap")
         for quote in passage.outcome:
             yield row(quote.text, lead=[dim(f"{INDENT}{quote.who:<8}")], fit="wrap")
 

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from somna import Brain, SomnaError
+from somna.api.quoting import short_ref
 from somna.api.results import Passage, Quote
 from somna_tui.dialogs.notice import Notice
 from somna_tui.drawing import passages
@@ -128,7 +129,7 @@ class HistoryPage(Page):
         from somna_tui.dialogs.compose import NewMemory
 
         if passage := self._passage:
-            self.app.push_screen(NewMemory(None, conclusion(passage), passage.ref))
+            self.app.push_screen(NewMemory(None, conclusion(passage), short_ref(passage.ref)))
         else:
             self.app.tell("Point at a passage first.", "warning")
 
@@ -220,7 +221,7 @@ class HistoryPage(Page):
 def conclusion(passage: Passage) -> str:
     """The last thing of substance that was said, without the marks for what was left out."""
     said = [quote.text.strip("… ") for quote in passage.outcome if quote.who != "command"]
-    last = next((each for each in said[::-1] if len(each.split()) >= FEWEST_WORDS), passage.text)
+    last = next((each for each in said[::-1] if len(each.split()) >= FEWEST_WORDS), passage.match)
     return last.replace(" … ", " ")
 
 

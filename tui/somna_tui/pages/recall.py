@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from somna import Brain, Hit, SomnaError, clock, dates
+from somna.text.inert import excerpt
 from somna_tui.drawing.emphasis import matched_by
 from somna_tui.drawing.lines import WARNING, Drawing, joined, one_line, text
 from somna_tui.drawing.memories import entry
@@ -147,6 +148,9 @@ class RecallPage(ActingPage):
         else:
             self._ask(self._query._replace(at=date if date < day(clock.to_datetime(now)) else None))
 
+    async def action_history(self) -> None:
+        await self.app.run_action(("app", "history", (self._query.words,)))
+
     def action_init(self) -> None:
         async def set_up() -> None:
             made = await self.app.write(lambda brain: brain.init(), "chore")
@@ -216,6 +220,8 @@ class RecallPage(ActingPage):
             return
         query, found, greeting = self._shown
         rows: list[Row[Any]] = [*(greeting.rows() if greeting else ())]
+        for passage in found.history[:1]:
+            rows.append(Offer("history", "History may answer", excerpt(passage.match, 200)).row())
         rows += map(self._row, found.hits)
         self._results.show(rows or [remark(_nothing(query))], anew=anew)
         self._results.border_title = "Welcome" if greeting else _summary(query, found)

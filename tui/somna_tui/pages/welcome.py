@@ -14,6 +14,11 @@ class Offer(NamedTuple):
     name: str
     about: str
 
+    def row(self) -> Row["Offer"]:
+        lead, about = joined(text("→ ", KEY), text(self.name, "bold")), text(self.about, MUTED)
+        lines = Drawing(lambda width: [lead, *wrapped(about, width, text("  "))])
+        return Row(self.action, self, lines)
+
 
 class Welcome(NamedTuple):
     headline: str
@@ -23,7 +28,7 @@ class Welcome(NamedTuple):
         yield caption(
             lambda width: [*wrapped(text(self.headline, "bold $foreground"), width), BLANK]
         )
-        yield from (Row(offer.action, offer, _drawing(offer)) for offer in self.offers)
+        yield from (offer.row() for offer in self.offers)
 
 
 def welcome(brain: Brain) -> Welcome | None:
@@ -42,8 +47,3 @@ def welcome(brain: Brain) -> Welcome | None:
         offers.insert(0, Offer("init", "Set up Somna here", about))
         return Welcome(f"{status.root} has no memory yet.", offers)
     return Welcome("This project's memory is empty.", offers)
-
-
-def _drawing(offer: Offer) -> Drawing:
-    lead = joined(text("→ ", KEY), text(offer.name, "bold"))
-    return Drawing(lambda width: [lead, *wrapped(text(offer.about, MUTED), width, text("  "))])

@@ -17,10 +17,11 @@ class Quote(Result, frozen=True, kw_only=True):
 class Passage(Result, frozen=True, kw_only=True):
     """A hit in history. It is evidence of what was said then, and may no longer be true."""
 
-    ref: Annotated[str, doc("Such as `claude:1f0c9a2e/7` (a session and turn) or `git:fa7fe6be`.")]
+    ref: Annotated[str, doc("`HOST:SESSION/TURN` or `git:HASH`, with the whole id or hash.")]
     source: Annotated[str, doc("A host's key, or `git`.")]
     at: Annotated[datetime, doc("When its thread ended.")]
-    text: Annotated[str, doc("The sentences that match best.")]
+    text: Annotated[str, doc("Its `outcome` as plain text, a speaker to a line.")]
+    match: Annotated[str, doc("The sentences that match best, which may be the old question.")] = ""
     outcome: Annotated[list[Quote], doc("What was asked, ruled and concluded, in that order.")]
     files: Annotated[Sequence[str], doc("The files that the thread or commit changed.")] = ()
     changed: Annotated[Sequence[str], doc("Those of them that later commits changed.")] = ()

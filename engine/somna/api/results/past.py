@@ -12,8 +12,15 @@ from somna.api.results.passages import Passage
 from somna.api.results.synonyms import Suggestion
 
 
+class HistoryHit(Result, frozen=True, kw_only=True):
+    passage: Passage
+    score: float
+
+
 class HistoryResult(Result, frozen=True, kw_only=True):
-    passages: Annotated[list[Passage], doc("Best first; on one matter, the latest first.")]
+    hits: Annotated[list[HistoryHit], doc("Best first; on one matter, the latest first.")]
+    confident: Annotated[bool, doc("False if no hit is likely to answer.")]
+    passages: Annotated[list[Passage], doc("Those of the hits, for short.")]
 
 
 class ScanResult(Result, frozen=True, kw_only=True):
