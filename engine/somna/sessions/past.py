@@ -12,7 +12,7 @@ from somna.history import index as history_file
 from somna.history.index import Index
 from somna.text.instructions import own_words, telling, users_part
 from somna.text.markdown import code_span, for_agents
-from somna.text.shell import only_looks, programs
+from somna.text.shell import is_everyday, only_looks
 from somna.workspace import Workspace
 
 PROMPT_TOKENS = 750  # With headings and notes, under 900.
@@ -21,8 +21,6 @@ ENCODING_SECONDS = 0.15
 MOST_RULINGS, MOST_COMMANDS = 5, 6
 COMMAND_CHARACTERS = 400
 FAULTS = (SomnaError, OSError)
-
-_EVERYDAY = {"git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill"}
 
 
 def sets_a_task(prompt: str) -> bool:
@@ -82,7 +80,7 @@ def _working(index: Index, source: int) -> list[str]:
         said.text
         for said in sorted(last.values())
         if said.error is None and counts[said.text] > 1 and not only_looks(said.text)
-        if not programs(said.text) <= _EVERYDAY
+        if not is_everyday(said.text)
     ]
 
 

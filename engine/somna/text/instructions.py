@@ -28,7 +28,7 @@ _FILLER = re.compile(
     r"(?:(?:ok(?:ay)?|no|yes|also|and|but|so|oh|please|btw|by the way|fyi|note|important)"
     r"\b[\s,:!-]*)*"
 )
-_TO_REMEMBER = re.compile(r"(?i)(?:remember|keep in mind|don['’]?t forget)(?: that |[:,] *)")
+_TO_REMEMBER = re.compile(r"(?i)(?:remember|don['’]?t forget)(?: that |[:,] *)")
 # After `always` or `never`, only the plain form of a verb that one does on purpose gives an order.
 _STANDING = re.compile(
     r"""(?ix)
@@ -45,12 +45,19 @@ _STANDING = re.compile(
     )
     | (?!I\b|it\b|this\b).*\b(?:from\s+now\s+on|going\s+forward)\W*$"""
 )
+# A ban or a choice lasts if it comes with its reason, and points at nothing in the conversation.
+_REASONED = r"""(?ix)
+    (?: (?:do\s+not|don['’]?t)\s+(?!worry|bother|know|think)
+      | (?:let['’]?s|we(?:['’]ll|\s+will|\s+should))\s+(?:use|go\s+with|stick\s+with|switch\s+to)\s
+    )
+    (?:(?!\b(?:this|that|it|these|those|them|here|yet|anything)\b).){8,}?
+    (?:\b(?:because|since)\s|(?:,|\s[-–—])\s(?:it|they|too)\b)"""
 _GIVES_CAUSE = r"(?i)\b(?:because|cause[ds]?|reason|that['’]?s why|turns? out|due to)\b"
 _LOOKS_BACK = r"(?i)\b(?:before|last time|tried|broke|failed|didn['’]?t|did not)\b"
 _FOLLOWS = r"(?i)(?:because|otherwise|it|they|that|the reason|last time)\b"
 # Sentences that are temporary, or that depend on the conversation.
 _PASSING = re.compile(
-    r"(?i)[?:]$|\b(?:for now|right now|today|yesterday|just this once|option \w\b"
+    r"(?i)[?:]!?$|\b(?:(?<!from )now\b|(?:always|never) \w+ (?:it|them)\b|today|yesterday|just this once|option \w\b"
     r"|this (?:time|task|session|PR)\b|(?:that|this|first|second|last) (?:one|again|way)\b"
     r"|(?:do|with|prefer|use) (?:that|this|it)\W*$)"
 )
@@ -129,12 +136,11 @@ def _instruction(sentence: str) -> str | None:
     asked = _TO_REMEMBER.match(plain)
     body = plain[asked.end() :] if asked else plain[:1].upper() + plain[1:]
     fits = len(body.split()) >= SHORTEST_WORDS and len(body) <= LONGEST_CHARACTERS
-    return (
-        body if (asked or _STANDING.match(plain)) and fits and not _PASSING.search(body) else None
-    )
+    lasts = asked or _STANDING.match(plain) or re.match(_REASONED, plain)
+    return body if lasts and fits and not _PASSING.search(body) else None
 
 
 def kind_of(instruction: str) -> str:
-    if re.search(r"(?i)\b(?:decided|agreed|settled)\b", instruction):
+    if re.search(r"(?i)\b(?:decided|agreed|settled)\b|\Alet|\Awe(?:['’]ll| will)", instruction):
         return "decision"
     return "preference" if re.match(r"I\b", instruction) else "convention"

@@ -36,6 +36,11 @@ def programs(line: str) -> set[str]:
     return {name for name in names if name not in _LOOKING} or set(names)
 
 
+def is_everyday(line: str) -> bool:
+    """It works the same in every project."""
+    return programs(line) <= {"git", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill"}
+
+
 def only_looks(line: str) -> bool:
     return all(
         program in _LOOKING or (program == "git" and any(w in _GIT_LOOKING for w in rest[:1]))
