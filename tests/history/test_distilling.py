@@ -66,7 +66,7 @@ def agent(brain, repo, session):
 
 def test_an_agent_is_handed_each_stretch_once(agent):
     stretch = agent.distil(next=True).stretch
-    assert stretch.reason == "the user corrected the agent"
+    assert stretch.reason == "a standing instruction"
     assert stretch.passage.outcome[0].text == RULING
     assert agent.distil(next=True).stretch is None
 

@@ -50,14 +50,15 @@ _REASONED = r"""(?ix)
     (?: (?:do\s+not|don['’]?t)\s+(?!worry|bother|know|think)
       | (?:let['’]?s|we(?:['’]ll|\s+will|\s+should))\s+(?:use|go\s+with|stick\s+with|switch\s+to)\s
     )
-    (?:(?!\b(?:this|that|it|these|those|them|here|yet|anything)\b).){8,}?
+    (?:(?!\b(?:this|that|it|these|those|them|here|yet|anything)\b).){3,}?
     (?:\b(?:because|since)\s|(?:,|\s[-–—])\s(?:it|they|too)\b)"""
 _GIVES_CAUSE = r"(?i)\b(?:because|cause[ds]?|reason|that['’]?s why|turns? out|due to)\b"
 _LOOKS_BACK = r"(?i)\b(?:before|last time|tried|broke|failed|didn['’]?t|did not)\b"
 _FOLLOWS = r"(?i)(?:because|otherwise|it|they|that|the reason|last time)\b"
 # Sentences that are temporary, or that depend on the conversation.
 _PASSING = re.compile(
-    r"(?i)[?:]!?$|\b(?:(?<!from )now\b|(?:always|never) \w+ (?:it|them)\b|today|yesterday|just this once|option \w\b"
+    r"(?i)[?:]!?$|\b(?:(?<!from )now\b|(?:always|never) \w+ (?:it|them)\b|today|yesterday"
+    r"|just this once|option \w\b"
     r"|this (?:time|task|session|PR)\b|(?:that|this|first|second|last) (?:one|again|way)\b"
     r"|(?:do|with|prefer|use) (?:that|this|it)\W*$)"
 )
