@@ -68,7 +68,7 @@ def test_a_topic_is_an_id_a_title_a_path_or_a_question(brain, fares, topic):
     found = brain.context(topic.format(id=old[:6]))
     assert found.ids == [new]
     assert "Code: fares.py::ride_fare, line 4" in found.markdown
-    assert "A token is counted as" in found.markdown
+    assert found.markdown.endswith("never rounds.\n```\n")
 
 
 def test_a_topic_that_is_too_long_is_cut_and_what_is_left_out_is_named(brain):

@@ -20,7 +20,6 @@ from somna.workspace import Workspace
 NOTES_SHARE = 0.15  # Of the budget, kept for the gaps and for what did not fit, if there are any.
 MOST_NOTES_TOKENS = 400
 MOST_NAMED = 100  # Of what did not fit. The rest are counted.
-TINY_BUDGET = 100  # Below it, there is no room to say how tokens are counted.
 SECTION_TOKENS = 10  # What even the shortest section takes besides its text.
 
 
@@ -87,8 +86,7 @@ def _fit(
     """Tokens are counted part by part, which never gives less than counting the whole."""
     is_named = entries and entries[0].why == topics.ITSELF
     top = page.heading(excerpt(entries[0].name) if is_named else topic)
-    end = f"\n{page.COUNTING}\n" if entries else "\nNothing is known about that.\n"
-    end = "" if entries and budget < TINY_BUDGET else end
+    end = "" if entries else "\nNothing is known about that.\n"
     room = budget - estimate_tokens(top) - estimate_tokens(end)
     whole = {entry.id: page.section(entry.memory, entry.why) for entry in entries if entry.memory}
     sections, omitted = _sections(entries, whole, room - estimate_tokens(page.doubts(found, 0)))

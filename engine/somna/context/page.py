@@ -9,7 +9,6 @@ from somna.text.inert import excerpt, inert
 from somna.text.markdown import for_agents
 from somna.text.places import Place
 
-COUNTING = "A token is counted as 3.5 ASCII characters, or one other character."
 INLINE_CHARACTERS = 600
 NOTE_CHARACTERS = 240
 MOST_PLACES = 4
