@@ -3,9 +3,11 @@
 import asyncio
 import json
 import re
+import shutil
 from itertools import pairwise
 
 import pytest
+from mcp import MCPError
 from mcp_types import ListRootsResult, Root
 
 from somna import NewMemory
@@ -38,9 +40,18 @@ async def test_from_one_agents_fact_to_its_withdrawal(brain, repo, connect, hook
     assert "bills 25 cents" not in (repo / "AGENTS.md").read_text()
 
 
-@pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
-async def test_the_whole_loop_in_each_revision(brain, repo, connect, fares, mode, revision):
-    async with connect(mode=mode) as client:
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize(
+    ("mode", "revision", "no_resource"),
+    [("auto", "2026-07-28", -32602), ("legacy", "2025-11-25", -32002)],
+)
+async def test_the_whole_loop_in_each_revision(
+    brain, repo, connect, listen, fares, transport, mode, revision, no_resource
+):
+    async with (connect if transport == "stdio" else listen().connect)(mode=mode) as client:
+        with pytest.raises(MCPError) as refusal:
+            await client.read_resource("somna://nothing")
+        assert refusal.value.code == no_resource
         assert (client.protocol_version, client.instructions) == (revision, ORDERS)
         [resource], [prompt, _] = (
             (await client.list_resources()).resources,
@@ -82,13 +93,65 @@ async def test_the_tools_are_few_small_and_harmless(somna, connect):
 async def test_a_bad_argument_is_named_and_nothing_is_done(repo, connect):
     async with connect() as client:
         for field, arguments in {
-            "pinned": {"text": "x", "pinned": "false"},
+            "pinned": {"text": "x", "pinned": "perhaps"},
+            "tags": {"text": "x", "tags": '["a", "b'},
             "colour": {"text": "x", "colour": "red"},
             "kind": {"text": "x", "kind": "rumour"},
             "text": {"text": "DB_PASSWORD=" + "swordfish"},
         }.items():
             assert f"`{field}`" in await say(client, "remember", fails=True, **arguments)
     assert not store_file(repo).exists()
+
+
+async def test_values_that_come_as_strings_are_read_and_a_text_is_left_alone(brain, connect):
+    async with connect() as client:
+        spelled = {"pinned": "true", "private": "False", "importance": "0.9", "aliases": "[]"}
+        await say(client, "remember", text='["a"]', title="5", tags='["x", "y"]', **spelled)
+        await say(client, "remember", text="true", title="null", tags="[wip], soon", cites="")
+        second, first = brain.list().memories
+        await say(client, "confirm", ids=json.dumps([first.id, second.id]), wrong="false")
+        await say(client, "confirm", ids=first.id)
+        await say(client, "correct", id=second.id, text="[1]", append="true")
+        add(brain, "It is true of all.")
+        found = await say(client, "recall", query="true", limit="1", history="false")
+        assert len(found.splitlines()) == 1
+        assert "`limit`" in await say(client, "recall", fails=True, query="true", limit="1.5")
+    assert (first.text, first.title, first.tags, first.aliases) == ('["a"]', "5", ["x", "y"], [])
+    assert (first.pinned, first.private, first.importance) == (True, False, 0.9)
+    assert (second.title, second.tags) == ("null", ["[wip], soon"])
+    assert brain.show(first.id).memory.confirmations >= 1
+    assert "true\n\n[1]" in texts(brain.list().memories)
+
+
+def test_a_batch_is_answered_as_one(somna, brain):
+    call = {"method": "tools/call", "params": {"name": "remember", "arguments": {"text": "One."}}}
+    ping, notice = {"id": 3, "method": "ping"}, {"method": "notifications/initialized"}
+    _, pings, too_long, mixed = exchange(
+        somna,
+        {"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-03-26"}},
+        [notice],
+        [ping, notice],
+        [ping] * 101,
+        [{"id": 2, **call}, notice, 7, ping, {"id": 4, "method": "no/such"}],
+    )
+    assert (pings, too_long["error"]["code"]) == (
+        [{"jsonrpc": "2.0", "id": 3, "result": {}}],
+        -32600,
+    )
+    outcomes = [(each["id"], each.get("error", {}).get("code")) for each in mixed]
+    assert outcomes == [(2, None), (None, -32600), (3, None), (4, -32601)]
+    assert texts(brain.list().memories) == ["One."]
+
+
+@pytest.mark.parametrize("flags", [(), ("-C", ".")])
+async def test_it_outlives_a_folder_that_is_deleted_and_cloned_anew(brain, repo, connect, flags):
+    async with connect(*flags, "mcp") as client:
+        await say(client, "remember", text="Before.")
+        shutil.rmtree(repo)
+        assert f"{repo} is not a folder" in await say(client, "orient", fails=True)
+        make_repo(repo)
+        await say(client, "remember", text="After.")
+    assert texts(brain.list().memories) == ["After."]
 
 
 async def test_answers_are_bounded(brain, connect, fares):

@@ -1,1 +1,1 @@
-"""The Model Context Protocol over stdio."""
+"""The Model Context Protocol, over stdio and over HTTP."""

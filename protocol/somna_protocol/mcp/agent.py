@@ -12,20 +12,20 @@ from somna_protocol import projects
 from somna_protocol.mcp.tools import Tool
 
 LONGEST_ANSWER = 24_000  # Characters. Hosts warn at about 10,000 tokens.
+LONGEST_NAME = 80
 
 
 class Agent:
-    def __init__(self, folder: str | None) -> None:
-        self._folder = projects.given(folder)
-        self._session = os.environ.get("SOMNA_SESSION") or f"mcp-{os.urandom(4).hex()}"
+    def __init__(self, session: str | None = None) -> None:
+        self._session = session or f"mcp-{os.urandom(4).hex()}"
         self._brains: dict[tuple[Path, str], Brain] = {}
 
     def call(
-        self, tool: Tool, arguments: object, client: str | None, roots: Sequence[str]
+        self, tool: Tool, arguments: object, client: str | None, folder: Path
     ) -> tuple[str, bool]:
         """The answer, and whether it is a failure."""
         try:
-            brain = self._brain(excerpt(client or "", 80) or "mcp", roots)
+            brain = self._brain(excerpt(client or "", LONGEST_NAME) or "mcp", folder)
             text, failed = tool.run(brain, arguments), False
         except SomnaError as error:
             text, failed = inert(error.message), True
@@ -34,15 +34,21 @@ class Agent:
         return text, failed
 
     def close(self) -> None:
-        for brain in self._brains.values():
+        """A later call opens the stores again."""
+        for brain in list(self._brains.values()):
             brain.close()
 
-    def _brain(self, author: str, roots: Sequence[str]) -> Brain:
-        parts = (urlsplit(root) for root in roots)
-        folders = [url2pathname(part.path) for part in parts if part.scheme == "file"]
-        folder = self._folder or projects.find(folders)
-        if (folder, author) not in self._brains:
-            self._brains[folder, author] = Brain(
-                folder, by=author, agent=True, session=self._session, surface="mcp"
-            )
-        return self._brains[folder, author]
+    def _brain(self, author: str, folder: Path) -> Brain:
+        unopened = Brain(folder, by=author, agent=True, session=self._session, surface="mcp")
+        return self._brains.setdefault((folder, author), unopened)
+
+
+def project_of(given: str | None, start: str, roots: Sequence[str] = ()) -> Path:
+    """`start` is the folder that the server was started in, which may be gone by now."""
+    if folder := projects.given(given):
+        return start / folder.expanduser()
+    parts = (urlsplit(root) for root in roots)
+    folders = [url2pathname(part.path) for part in parts if part.scheme == "file"]
+    if os.path.isdir(start):
+        return projects.find(folders, start)
+    return next(iter(projects.named(folders)), Path(start))

@@ -1,4 +1,4 @@
-"""Read requests, and answer them in both the handshake and the stateless revisions.
+"""Serve one client over stdio, in both the handshake and the stateless revisions.
 
 The official SDK takes over ten times as long to start, and a host starts this for each session.
 """
@@ -9,74 +9,55 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from somna import __version__
-from somna.text.orders import ORDERS
+from somna_protocol.mcp import offer
+from somna_protocol.mcp.offer import (
+    INVALID_PARAMS,
+    LARGEST_MESSAGE,
+    SELF,
+    STATELESS,
+    Json,
+    Offer,
+    RefusalError,
+)
 from somna_protocol.stdio import Output, read_json
 
 if TYPE_CHECKING:
     from somna_protocol.mcp.agent import Agent
     from somna_protocol.mcp.tools import Tool
 
-Json = dict[str, Any]
-
 HANDSHAKES = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-STATELESS = "2026-07-28"
-LONGEST_LINE = 8 << 20
 LARGEST_BACKLOG = 32 << 20  # The bytes of the calls that wait for their turn.
+LONGEST_BATCH = 100
 ROOTS_SECONDS = 3.0
-PARSE_ERROR, INVALID_REQUEST = -32700, -32600
-NO_METHOD, INVALID_PARAMS, INTERNAL = -32601, -32602, -32603
-NO_RESOURCE, NO_VERSION = -32002, -32022
+PARSE_ERROR, INVALID_REQUEST, NO_METHOD, NO_VERSION = -32700, -32600, -32601, -32022
 
 _META = "io.modelcontextprotocol/"
-_SELF = {"name": "somna", "title": "Somna", "version": __version__}
 _CAPABILITIES: Json = {"tools": {}, "resources": {}, "prompts": {}}
-_AGREEMENT = {"name": "working-agreement", "description": "How to use the project's memory."}
-_DISTIL = {"name": "distil", "description": "Read a stretch of history, and save what will last."}
-_AGREEMENT_URI = "somna://working-agreement"
 _ROOTS_ID = "somna-roots"
 _NEW_ROOTS = ("notifications/initialized", "notifications/roots/list_changed")
-_READ_ONLY = "\nThis server only reads. Leave what should be saved to the agent that sent you.\n"
-
-
-class RefusalError(Exception):
-    def __init__(self, code: int, message: str, data: Json | None = None) -> None:
-        self.error = {"code": code, "message": message, **({"data": data} if data else {})}
 
 
 class Server:
     """Tools run one after another on a second thread, so that pings are answered meanwhile."""
 
     def __init__(self, folder: str | None, author: str | None, *, read_only: bool) -> None:
-        self._folder, self._author, self._read_only = folder, author, read_only
+        self._folder, self._author, self._start = folder, author, _working_directory()
+        self._offer = Offer(read_only=read_only)
         self._output = Output()
-        self._instructions = ORDERS + _READ_ONLY if read_only else ORDERS
-        self._prompts = [_AGREEMENT] if read_only else [_AGREEMENT, _DISTIL]
         self._client: Any = None
         self._offers_roots = False
         self._roots: list[str] = []
         self._has_roots = threading.Event()
         self._has_roots.set()
-        self._calls: SimpleQueue[tuple[Json, int] | None] = SimpleQueue()
+        self._calls: SimpleQueue[tuple[list[Any], bool, int] | None] = SimpleQueue()
         self._bytes_queued = self._bytes_done = 0  # Each is written by one thread.
         self._waiting: list[object] = []  # Request ids; a list, since some clients reuse ids.
         self._agent: Agent | None = None
-        self._methods: dict[str, Callable[[Json], Json]] = {
-            "initialize": self._initialize,
-            "server/discover": lambda params: self._greeting(supportedVersions=[STATELESS]),
-            "ping": lambda params: {},
-            "tools/list": self._list_tools,
-            "tools/call": self._call_tool,
-            "resources/list": lambda params: {"resources": [{**_AGREEMENT, "uri": _AGREEMENT_URI}]},
-            "resources/templates/list": lambda params: {"resourceTemplates": []},
-            "resources/read": self._read_resource,
-            "prompts/list": lambda params: {"prompts": self._prompts},
-            "prompts/get": self._get_prompt,
-        }
 
     def serve(self) -> None:
         """Serve until the input ends and every call is answered."""
@@ -90,38 +71,46 @@ class Server:
 
     def _receive(self, line: bytes | None) -> None:
         if line is None:
-            limit = f"A message may have {LONGEST_LINE >> 20} MiB."
-            return self._refuse(None, INVALID_REQUEST, limit)
+            limit = f"A message may have {LARGEST_MESSAGE >> 20} MiB."
+            return self._send(_error(None, INVALID_REQUEST, limit))
         try:
-            message = read_json(line)
+            sent = read_json(line)
         except (ValueError, RecursionError) as error:
-            return self._refuse(None, PARSE_ERROR, f"Not JSON in UTF-8: {error}.")
-        request_id = message.get("id") if isinstance(message, dict) else None
-        if not isinstance(message, dict) or not isinstance(request_id, str | int | None):
-            return self._refuse(None, INVALID_REQUEST, "Send one request to a line.")
-        if request_id == _ROOTS_ID and "method" not in message:
-            self._take_roots(message.get("result"))
-        elif request_id is None:
-            self._notice(message.get("method"), message.get("params"))
-        elif message.get("method") in ("tools/call", "prompts/get"):
-            self._queue(message, len(line))
-        elif message.keys().isdisjoint(("result", "error")):
-            self._answer(message)
-        return None
+            return self._send(_error(None, PARSE_ERROR, f"Not JSON in UTF-8: {error}."))
+        is_batch = isinstance(sent, list)
+        if is_batch and not 0 < len(sent) <= LONGEST_BATCH:
+            limit = f"A batch may have from 1 to {LONGEST_BATCH} messages."
+            return self._send(_error(None, INVALID_REQUEST, limit))
+        requests = [each for each in (sent if is_batch else [sent]) if not self._absorb(each)]
+        if any(_field(each, "method") in ("tools/call", "prompts/get") for each in requests):
+            return self._queue(requests, is_batch, len(line))
+        return self._reply([self._answer(each) for each in requests], is_batch)
 
-    def _queue(self, message: Json, size: int) -> None:
+    def _absorb(self, message: Any) -> bool:
+        """Take in a notification or a response. Return False for what needs an answer."""
+        if not _is_message(message):
+            return False
+        if message.get("id") is None:
+            self._notice(message.get("method"), message.get("params"))
+            return True
+        if message["id"] == _ROOTS_ID and "method" not in message:
+            self._take_roots(message.get("result"))
+            return True
+        return "method" not in message and ("result" in message or "error" in message)
+
+    def _queue(self, requests: list[Any], is_batch: bool, size: int) -> None:
+        ids = [_id_of(each) for each in requests]
         if self._bytes_queued - self._bytes_done + size > LARGEST_BACKLOG:
             limit = f"Calls of {LARGEST_BACKLOG >> 20} MiB may wait at once. Send it again later."
-            self._refuse(message["id"], INVALID_REQUEST, limit)
+            self._reply([_error(each, INVALID_REQUEST, limit) for each in ids], is_batch)
             return
         self._bytes_queued += size
-        self._waiting.append(message["id"])
-        self._calls.put((message, size))
+        self._waiting.extend(ids)
+        self._calls.put((requests, is_batch, size))
 
     def _work(self) -> None:
-        for message, size in iter(self._calls.get, None):
-            if self._take(message["id"]):
-                self._answer(message)
+        for requests, is_batch, size in iter(self._calls.get, None):
+            self._reply([self._answer(r) for r in requests if self._take(_id_of(r))], is_batch)
             self._bytes_done += size
         if self._agent:
             self._agent.close()
@@ -134,17 +123,18 @@ class Server:
             return False
         return True
 
-    def _answer(self, message: Json) -> None:
+    def _answer(self, message: Any) -> Json:
+        if not _is_message(message):
+            return _error(None, INVALID_REQUEST, "That is no JSON-RPC request.")
         try:
-            self._send(id=message["id"], result=self._result(message))
-        except RefusalError as refusal:
-            self._send(id=message["id"], error=refusal.error)
+            return {"jsonrpc": "2.0", "id": message["id"], "result": self._result(message)}
         except Exception as error:
-            self._refuse(message["id"], INTERNAL, f"A fault in Somna: {error!r}.")
+            refusal = RefusalError.of(error)
+            return _error(message["id"], refusal.code, refusal.message, refusal.data)
 
     def _result(self, message: Json) -> Json:
         method, params = message.get("method"), message.get("params") or {}
-        if not isinstance(method, str) or method not in self._methods:
+        if method not in ("initialize", "server/discover", "ping", *offer.METHODS):
             raise RefusalError(NO_METHOD, f"There is no method {str(method)[:60]!r}.")
         if not isinstance(params, dict):
             raise RefusalError(INVALID_PARAMS, "`params` must be an object.")
@@ -152,11 +142,17 @@ class Server:
         if version not in (None, STATELESS, *HANDSHAKES):
             versions = {"supported": [STATELESS, *HANDSHAKES], "requested": str(version)[:60]}
             raise RefusalError(NO_VERSION, "That revision is not supported.", versions)
-        result = self._methods[method](params)
+        match method:
+            case "initialize":
+                result = self._initialize(params)
+            case "server/discover":
+                result = self._greeting(supportedVersions=[STATELESS], **offer.CACHING)
+            case "ping":
+                result = {}
+            case _:
+                result = self._offer.answer(method, params, version, partial(self._run, params))
         if version == STATELESS or method == "server/discover":
-            result |= {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SELF}}
-            if method.endswith(("/list", "/read", "/discover")):
-                result |= {"cacheScope": "private", "ttlMs": 3_600_000}
+            result |= offer.COMPLETE | {"_meta": {f"{_META}serverInfo": SELF}}
         return result
 
     def _notice(self, method: object, params: object) -> None:
@@ -165,7 +161,7 @@ class Server:
             self._take(cancelled)
         elif self._offers_roots and method in _NEW_ROOTS:
             self._has_roots.clear()
-            self._send(id=_ROOTS_ID, method="roots/list")
+            self._send({"jsonrpc": "2.0", "id": _ROOTS_ID, "method": "roots/list"})
 
     def _take_roots(self, result: object) -> None:
         roots = _field(result, "roots")
@@ -178,60 +174,28 @@ class Server:
         self._offers_roots = _field(params, "capabilities", "roots") is not None
         asked = params.get("protocolVersion")
         version = asked if asked in HANDSHAKES else HANDSHAKES[0]
-        return self._greeting(protocolVersion=version, serverInfo=_SELF)
+        return self._greeting(protocolVersion=version, serverInfo=SELF)
 
     def _greeting(self, **fields: object) -> Json:
-        return {**fields, "capabilities": _CAPABILITIES, "instructions": self._instructions}
+        return {**fields, "capabilities": _CAPABILITIES, "instructions": self._offer.instructions}
 
-    def _list_tools(self, params: Json) -> Json:
-        from somna_protocol.mcp.tools import offered
-
-        return {"tools": [tool.describe() for tool in offered(self._read_only).values()]}
-
-    def _call_tool(self, params: Json) -> Json:
-        from somna_protocol.mcp.tools import offered
-
-        tools, name = offered(self._read_only), str(params.get("name"))
-        if name not in tools:
-            known = ", ".join(tools)
-            raise RefusalError(INVALID_PARAMS, f"There is no tool {name[:60]!r}. Try: {known}.")
-        text, failed = self._run(tools[name], params.get("arguments"), params)
-        return {"content": [{"type": "text", "text": text}], "isError": failed}
-
-    def _run(self, tool: Tool, arguments: object, params: Json) -> tuple[str, bool]:
-        from somna_protocol.mcp.agent import Agent
+    def _run(self, params: Json, tool: Tool, arguments: object) -> tuple[str, bool]:
+        from somna_protocol.mcp.agent import Agent, project_of
 
         self._has_roots.wait(ROOTS_SECONDS)
         self._has_roots.set()  # A client that did not answer is not waited for again.
         client = _field(params, "_meta", f"{_META}clientInfo", "name") or self._client
-        self._agent = self._agent or Agent(self._folder)
+        self._agent = self._agent or Agent(os.environ.get("SOMNA_SESSION"))
         author = self._author or (client if isinstance(client, str) else None)
-        return self._agent.call(tool, arguments, author, self._roots)
+        folder = project_of(self._folder, self._start, self._roots)
+        return self._agent.call(tool, arguments, author, folder)
 
-    def _read_resource(self, params: Json) -> Json:
-        if params.get("uri") != _AGREEMENT_URI:
-            raise RefusalError(NO_RESOURCE, f"The only resource is {_AGREEMENT_URI}.")
-        text = {"uri": _AGREEMENT_URI, "mimeType": "text/markdown", "text": self._instructions}
-        return {"contents": [text]}
+    def _reply(self, answers: list[Json], is_batch: bool) -> None:
+        if answers:
+            self._send(answers if is_batch else answers[0])
 
-    def _get_prompt(self, params: Json) -> Json:
-        names = [prompt["name"] for prompt in self._prompts]
-        if params.get("name") not in names:
-            raise RefusalError(INVALID_PARAMS, f"The prompts are: {', '.join(names)}.")
-        content = {"type": "text", "text": self._instructions}
-        if params["name"] == _DISTIL["name"]:
-            from somna_protocol.mcp.tools import NEXT_STRETCH
-
-            content["text"], _ = self._run(NEXT_STRETCH, {}, params)
-        return {"messages": [{"role": "user", "content": content}]}
-
-    def _refuse(self, request_id: object, code: int, message: str) -> None:
-        self._send(id=request_id, error={"code": code, "message": message})
-
-    def _send(self, **message: object) -> None:
-        self._output.write(
-            json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":")).encode() + b"\n"
-        )
+    def _send(self, message: Json | list[Json]) -> None:
+        self._output.write(json.dumps(message, separators=(",", ":")).encode() + b"\n")
 
 
 def serve(folder: str | None, author: str | None, *, read_only: bool) -> int:
@@ -242,16 +206,37 @@ def serve(folder: str | None, author: str | None, *, read_only: bool) -> int:
     return 0
 
 
+def _working_directory() -> str:
+    """By name, since the folder may be deleted and made anew while the server runs."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.environ.get("PWD") or os.sep
+
+
 def _lines() -> Iterator[bytes | None]:
     """`None` stands for a line that was too long."""
     stream = sys.stdin.buffer
-    while line := stream.readline(LONGEST_LINE):
-        if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
+    while line := stream.readline(LARGEST_MESSAGE):
+        if len(line) == LARGEST_MESSAGE and not line.endswith(b"\n"):
             yield None
-            while (rest := stream.readline(LONGEST_LINE)) and not rest.endswith(b"\n"):
+            while (rest := stream.readline(LARGEST_MESSAGE)) and not rest.endswith(b"\n"):
                 pass
         elif line.strip():
             yield line
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("id"), str | int | None)
+
+
+def _id_of(request: Any) -> object:
+    return request["id"] if _is_message(request) else None
+
+
+def _error(request_id: object, code: int, message: str, data: Json | None = None) -> Json:
+    error = {"code": code, "message": message, **({"data": data} if data else {})}
+    return {"jsonrpc": "2.0", "id": request_id, "error": error}
 
 
 def _field(value: object, *path: str) -> Any:

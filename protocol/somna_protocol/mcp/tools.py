@@ -11,6 +11,7 @@ from somna.errors import bad_field
 from somna.operations import Operation
 from somna.text.inert import excerpt
 from somna_protocol.mcp import answers
+from somna_protocol.mcp.arguments import as_flag, typed
 
 _TYPES = {inspect.BoolType: "boolean", inspect.IntType: "integer", inspect.FloatType: "number"}
 
@@ -36,12 +37,14 @@ class Tool(NamedTuple):
         properties = {name: _schema(field) for name, field in fields.items()}
         if self.other:
             properties.setdefault(self.other.name, {"type": "boolean"})
-        required = [name for name, field in own.items() if field.required]
+        schema: dict[str, Any] = {"type": "object", "properties": properties}
+        if required := [name for name, field in own.items() if field.required]:
+            schema["required"] = required
         hint = {"destructiveHint": False} if self.writes else {"readOnlyHint": True}
         return {
             "name": self.name,
             "description": self.description,
-            "inputSchema": {"type": "object", "properties": properties, "required": required},
+            "inputSchema": schema,
             "annotations": {**hint, "openWorldHint": False},
         }
 
@@ -56,7 +59,7 @@ class Tool(NamedTuple):
         given = {name: value for name, value in given.items() if value is not None}
         if (other := self.other) and other.name in given:
             is_switch = other.name not in other.listed()
-            switch = given.pop(other.name) if is_switch else True
+            switch = as_flag(given.pop(other.name)) if is_switch else True
             if not isinstance(switch, bool):
                 raise bad_field("invalid_params", other.name, "must be true or false.")
             if switch:
@@ -64,7 +67,8 @@ class Tool(NamedTuple):
         for name in given.keys() - {*self.parameters.split(), *self.unlisted.split()}:
             known = ", ".join(self.describe()["inputSchema"]["properties"])
             raise bad_field("invalid_params", excerpt(name, 40), f"is unknown. Use: {known}.")
-        return self.answer(brain.call(self.operation.name, {**self.defaults, **given}), brain)
+        params = {**self.defaults, **typed(given, fields_of(self.operation.request))}
+        return self.answer(brain.call(self.operation.name, params), brain)
 
 
 READY = Tool(
@@ -86,7 +90,7 @@ TOOLS = (
     Tool(
         "orient",
         operations.BRIEF,
-        "Get the project's most valuable memories. Call it first, unless you have them already.",
+        "Get the project's most valuable memories. Call it first, unless you have them.",
         "budget",
         answers.brief,
     ),
@@ -113,20 +117,21 @@ TOOLS = (
     Tool(
         "context",
         operations.CONTEXT,
-        "Read a memory or task in full, with the documents and facts linked to it.",
+        "Read a memory, task or procedure in full, with what is linked to it.",
         "topic budget",
         answers.bundle,
         unlisted="all_projects",
     ),
     READY._replace(
-        description="With no arguments, list the tasks that are ready. With an id, set its status: "
-        "`doing` claims it. Then get its `context`.",
+        description="List the tasks that are ready, or set one's status: `doing` claims it. "
+        "Then get its `context`.",
         other=SET_TASK,
     ),
     Tool(
         "remember",
         operations.REMEMBER,
-        "Save one lasting fact, and cite its code. No secrets or guesses.",
+        "Save one lasting fact, and cite its code. No secrets or guesses. "
+        "A procedure is a titled `command`: a line on when, then its steps.",
         "text kind tags pinned scope title anchors cites replaces valid_from session status",
         answers.remembered,
         unlisted="aliases private confidence importance expires_at due assignee both_hold "

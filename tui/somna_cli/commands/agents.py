@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from somna import operations
+from somna import SomnaError, operations
 from somna.api.results import Briefing, ExportResult, RuleFile, SessionsResult
 from somna_cli.command import Call, Command, option, switch
 from somna_cli.display import page
@@ -11,6 +11,7 @@ from somna_cli.output import Row, Span, dim, row
 from somna_tui.phrases import empty_note, minute
 
 _STYLES = {"skipped": "red", "unchanged": "dim"}
+_USUAL_ADDRESS = "127.0.0.1:7662"
 
 
 def rule_files(files: Iterable[RuleFile]) -> Iterator[Row]:
@@ -47,21 +48,67 @@ def _sessions(result: SessionsResult, call: Call) -> Iterator[Row]:
 
 
 def _mcp(call: Call) -> None:
-    from somna_protocol.mcp.server import serve
-
     read_only = bool(call.options.get("read_only"))
-    call.failed = bool(serve(call.options.get("directory"), call.agent, read_only=read_only))
+    if "http" in call.options:
+        _mcp_over_http(call, read_only)
+    elif "allow_host" in call.options:
+        raise SomnaError("invalid_params", "--allow-host needs --http.")
+    else:
+        from somna_protocol.mcp.server import serve
+
+        call.failed = bool(serve(call.options.get("directory"), call.agent, read_only=read_only))
+
+
+def _mcp_over_http(call: Call, read_only: bool) -> None:
+    try:
+        from somna_protocol.mcp.http import serve
+    except ImportError as error:
+        raise SomnaError(
+            "refused",
+            f"--http needs the extra `somna[http]` ({error}). "
+            "Install Somna again with it, as in `pip install '.[http]'`.",
+        ) from None
+    serve(
+        call.options.get("directory"),
+        call.agent,
+        call.options["http"],
+        call.options.get("allow_host", []),
+        read_only=read_only,
+        tell=call.tell,
+    )
 
 
 BRIEF = Command("brief", operations.BRIEF, _brief, examples=["somna brief --budget 300"])
-EXPORT = Command("export", operations.EXPORT, _exported, run=_export)
+EXPORT = Command(
+    "export",
+    operations.EXPORT,
+    _exported,
+    run=_export,
+    examples=["somna export", 'somna export --skill "Cut a release"'],
+)
 SESSIONS = Command("sessions", operations.SESSIONS, _sessions)
 MCP = Command(
     "mcp",
     None,
-    options=[switch("--read-only", "Offer only the tools that read, as for a subagent.")],
+    options=[
+        switch("--read-only", "Offer only the tools that read, as for a subagent."),
+        option(
+            "--http",
+            f"Serve several agents over HTTP instead, at {_USUAL_ADDRESS} by default.",
+            nargs="?",
+            const=_USUAL_ADDRESS,
+            metavar="[HOST:]PORT",
+        ),
+        option(
+            "--allow-host",
+            "With --http, another name by which clients reach this machine.",
+            action="append",
+            metavar="NAME",
+        ),
+    ],
     run=_mcp,
     about="Serve an agent over the Model Context Protocol, on stdin and stdout.",
+    examples=["somna mcp --http", "somna mcp --http 8100 --read-only"],
 )
 # Only for the help: `main` runs hooks directly, without loading the commands.
 HOOK = Command(
