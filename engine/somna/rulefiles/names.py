@@ -10,7 +10,7 @@ from somna.homes import home_of
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot", "zed", "opencode", "windsurf", "hook")
 OVERRIDE = "AGENTS.override.md"
 
-_WITH_USER_RULES = ("claude", "codex", "gemini")
+_WITH_USER_RULES = ("claude", "codex", "gemini", "pi", "dsh", "zcode")
 
 
 class Name(NamedTuple):
@@ -38,7 +38,10 @@ _NAMES = (
 # Elsewhere than at the root, such a name is that of a page about agents.
 _IN_LOWER_CASE = re.compile(r"(?:agents|claude)(?:\.local)?\.md", re.I)
 _ANY = "|".join(f"({name.pattern})" for name in _NAMES)
-_IN_USER_FOLDER = r"~(?:claude/(?:CLAUDE|rules/.+)|codex/AGENTS(?:\.override)?|gemini/GEMINI)\.md"
+_IN_USER_FOLDER = (
+    r"~(?:claude/(?:CLAUDE|rules/.+)|codex/AGENTS(?:\.override)?|gemini/GEMINI"
+    r"|(?:pi|dsh|zcode)/AGENTS)\.md"
+)
 
 
 def identify(path: str) -> tuple[str, Name] | None:
@@ -79,10 +82,11 @@ def user_file(label: str) -> Path | None:
 
 
 def user_files() -> list[Path]:
-    claude, codex, gemini = map(user_folder, _WITH_USER_RULES)
+    claude, codex, gemini, *others = map(user_folder, _WITH_USER_RULES)
     agents = codex / (OVERRIDE if (codex / OVERRIDE).exists() else "AGENTS.md")
     found = [claude / "CLAUDE.md", *sorted((claude / "rules").rglob("*.md")), agents]
-    return [file for file in (*found, gemini / "GEMINI.md") if file.exists()]
+    found += [gemini / "GEMINI.md", *(folder / "AGENTS.md" for folder in others)]
+    return [file for file in found if file.exists()]
 
 
 def is_installed(host: str) -> bool:
