@@ -25,6 +25,9 @@ class Export(Request, frozen=True):
     correction: Annotated[
         str | None, doc("Only write this memory over the earlier version that a rule file has.")
     ] = None
+    skill: Annotated[
+        str | None, doc("Only write this procedure, by id or title, as a `SKILL.md`.")
+    ] = None
 
 
 class InSession(Request, frozen=True, kw_only=True):

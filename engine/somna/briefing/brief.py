@@ -6,6 +6,7 @@ from somna.api.agents import Brief
 from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.briefing.choosing import choose
+from somna.briefing.procedures import listed
 from somna.places.rules import Audience
 from somna.reading import current
 from somna.reading.view import View
@@ -48,7 +49,8 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
 
 
 def _line(memory: Memory, length: int | None) -> str:
-    return memory_line(memory, length) + (" (pinned)" if memory.pinned else "")
+    shown, note = listed(memory)
+    return memory_line(shown, length) + (" (pinned)" if memory.pinned else "") + note
 
 
 def _parts(view: View, audience: Audience, needless: set[str]) -> str:

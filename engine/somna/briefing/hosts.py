@@ -51,7 +51,7 @@ def targets(root: Path) -> Iterator[Target]:
             for folder, name in _ADOPTED_FOLDERS.items()
             if os.path.isdir(root / folder)
         ),
-        *(Target(name, line) for name, line in IMPORTS.items() if _is_read(root, name)),
+        *(Target(name, line) for name, line in IMPORTS.items() if is_read(root, name)),
     ]
     seen: set[object] = set()
     for target in wanted:
@@ -65,7 +65,7 @@ def targets(root: Path) -> Iterator[Target]:
         seen |= names
 
 
-def _is_read(root: Path, name: str) -> bool:
+def is_read(root: Path, name: str) -> bool:
     """Whether the project has this host's file or folder already, or this machine has the host."""
     host = name.removesuffix(".md").lower()
     return os.path.lexists(root / name) or os.path.isdir(root / f".{host}") or is_installed(host)

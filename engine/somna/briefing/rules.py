@@ -10,9 +10,10 @@ from pathlib import Path
 from somna.api.agents import Export
 from somna.api.lines import NOTE_CHARACTERS, fact_line, move_note
 from somna.api.results import ExportResult, Memory, RuleFile
-from somna.briefing import hosts
+from somna.briefing import hosts, skills
 from somna.briefing.choosing import choose
 from somna.briefing.hosts import Target
+from somna.briefing.procedures import listed
 from somna.code import git
 from somna.documents import Document, sweep_drafts
 from somna.errors import SomnaError, cause_of
@@ -30,6 +31,8 @@ Edit = Callable[[Target, Document], str]
 
 
 def export(ws: Workspace, request: Export) -> ExportResult:
+    if request.skill is not None:
+        return ExportResult(files=list(skills.export(ws, request)))
     if request.correction is not None:
         from somna.briefing.corrections import write_back
 
@@ -63,6 +66,8 @@ def withdraw(ws: Workspace, *, earlier_too: bool = False) -> None:
         return page.without_facts(ended) if is_due else document.text
 
     _apply_unasked(ws, edit)
+    if earlier_too:
+        skills.follow(ws, ws.stores())
 
 
 def withdraw_everywhere(ws: Workspace) -> None:
@@ -178,12 +183,13 @@ def _fact(root: Path, said: str, memory: Memory, length: int | None) -> str | No
     """A fact's line, with local paths shortened. `None` if the file has `said` it already."""
     if memory.stale or memory.conflicts or memory.disputed or _plain(memory.text) in said:
         return None
-    text = memory.text
+    shown, steps = listed(memory)
+    text = shown.text
     for folder, short in ((str(root), ""), (os.path.expanduser("~"), "~/")):
         text = re.sub(rf"(?<![\w.~/-]){re.escape(folder + os.sep)}(?=[\w.])", short, text)
     moved = for_agents(move_note(memory), NOTE_CHARACTERS)
     note = f" ({moved})" if moved else ""
-    return fact_line(memory.id, memory.title, text, length) + note
+    return fact_line(memory.id, shown.title, text, length) + note + steps
 
 
 def _endings(view: View, memory_id: str) -> set[str]:
