@@ -8,7 +8,7 @@ from contextlib import suppress
 from somna import clock
 from somna.api.base import NEEDING_REVIEW
 from somna.api.writes import Dream
-from somna.briefing import rules
+from somna.briefing import rules, skills
 from somna.store import dreams, events, log, projection, registry
 from somna.store.database import Store
 from somna.truth import catching_up
@@ -30,6 +30,7 @@ def after_write(ws: Workspace) -> None:
         if any(store.scope == "project" for store in ws.written):
             registry.note(ws.home, ws.project)
             rules.withdraw(ws)
+        skills.follow(ws, ws.written)
         for store in ws.written:
             catch_up(ws, store, CATCH_UP_PER_WRITE)
             if store.scope in ws.made or store in ws.withdrawn_from:

@@ -21,6 +21,7 @@ from somna.store.edges import CONFLICTS_WITH
 from somna.store.records import Record
 from somna.text.labels import distinct, one_line, tag_names
 from somna.text.markdown import FACT_LINE
+from somna.text.procedures import steps_note
 from somna.workspace import Workspace
 from somna.writing import anchoring, ownership, succession, tasks
 from somna.writing.admission import Admission, Draft, admitting
@@ -102,7 +103,7 @@ def _without_markup(view: View, new: NewMemory) -> NewMemory:
         return new
     for store, record in lookup.with_ids(view, [quoted[1]]).values():
         notes = line.removeprefix(fact_line(record.id, record.title, record.text).rstrip("."))
-        if are_notes(notes.lstrip("."), record.places):
+        if are_notes(notes.lstrip("."), record.places) or line.endswith(steps_note(record.id)):
             if view.successors(record):
                 require_current(view, record)
             return replace(new, text=record.text, scope=store.scope)
