@@ -60,7 +60,7 @@ def read_memory(source: Source, folder: Path) -> Iterator[Item]:
             item.private = is_private or privacy.in_tags(hashtags(prose_of(item.text)))
     for note in source.notes(folder, skipping=[INDEX]):
         with source.attempt(note.file):
-            items.append(_memory(source, note, titles.get(note.file.name)))
+            items.append(memory_of(source, note, titles.get(note.file.name)))
     for item in items:
         if re.match(r"-|[A-Za-z]--", project):
             name = project.removeprefix(dashed(str(Path.home()))).strip("-")
@@ -86,7 +86,7 @@ def _points(folder: Path, line: str) -> bool:
     return pointer is not None and bool(pointer[1] or os.path.exists(folder / pointer[2]))
 
 
-def _memory(source: Source, note: Note, title: str | None) -> Item:
+def memory_of(source: Source, note: Note, title: str | None) -> Item:
     said = dict(note.properties)
     nested = said.pop("metadata") if isinstance(said.get("metadata"), dict) else {}
     name = said.pop("name", None)

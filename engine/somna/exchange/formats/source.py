@@ -165,9 +165,13 @@ class Source:
         return set(self.view.checkout.files)
 
     @cached_property
+    def checkouts(self) -> list[str]:
+        return [str(each) for each in location.checkouts(self._project)]
+
+    @cached_property
     def marks(self) -> set[str]:
         """The names, paths and remotes by which other tools may know this project."""
-        paths = [str(each) for each in location.checkouts(self._project)]
+        paths = self.checkouts
         urls = (git.run(self.root, "remote", "-v") or b"").decode(errors="replace").split()[1::3]
         remotes = (re.sub(r"^\w+://|^[^/@]*@|(?<=://)[^/@]*@|\.git/?$", "", url) for url in urls)
         keys = (f"git:{re.sub(r'^[^/@]*@', '', each).replace(':', '/', 1)}" for each in remotes)

@@ -16,6 +16,7 @@ from somna.exchange.formats import (
     claude_code,
     codex,
     csv_files,
+    dsh,
     harnmem,
     json_files,
     kimetsu,
@@ -23,7 +24,9 @@ from somna.exchange.formats import (
     mcp_memory,
     mind,
     mindgraph,
+    pi,
     rules,
+    zcode,
 )
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
@@ -31,7 +34,7 @@ from somna.exchange.importing import splitting, usual_places
 from somna.exchange.values import unix_lines
 from somna.text.decoding import decode_source
 
-STORES = (mind, harnmem, brain_memory, mindgraph, claude_code, codex)
+STORES = (mind, harnmem, brain_memory, mindgraph, zcode, dsh, pi, claude_code, codex)
 FILES = (kimetsu, rules, adr, beads, mcp_memory, json_files, csv_files, markdown)
 START_BYTES = 8192
 DEEPEST_IN_A_STORE = 6

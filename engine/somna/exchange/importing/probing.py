@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from somna.code import git
-from somna.exchange.formats import adr, claude_code, codex, rules
+from somna.exchange.formats import adr, claude_code, codex, dsh, pi, rules, zcode
 from somna.exchange.formats.item import Item
 from somna.exchange.formats.source import Source
 from somna.exchange.importing import finding, usual_places
@@ -32,6 +32,7 @@ def probe(ws: Workspace, source: Source) -> Iterator[Item]:
     yield from _of_claude_code(source)
     yield from _of_moved_memory(source)
     yield from _of_codex(source)
+    yield from _of_other_hosts(source)
     for place, name in _of_user(source).items():
         is_here = place.is_relative_to(source.root) or name.casefold() == source.name.casefold()
         for item in finding.read(source, place):
@@ -136,6 +137,16 @@ def _of_codex(source: Source) -> Iterator[Item]:
         for item in codex.read(source, folder):
             item.format, item.top = codex.NAME, folder
             yield item
+
+
+def _of_other_hosts(source: Source) -> Iterator[Item]:
+    for host in (dsh, pi, zcode):
+        if (folder := Path(host.usual_place()).resolve()).is_dir():
+            source.boundary = folder
+            with source.attempt(folder):
+                for item in host.read(source, folder):
+                    item.format, item.top = host.NAME, folder
+                    yield item
 
 
 def _of_user(source: Source) -> dict[Path, str]:
