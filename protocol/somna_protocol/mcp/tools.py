@@ -37,14 +37,12 @@ class Tool(NamedTuple):
         properties = {name: _schema(field) for name, field in fields.items()}
         if self.other:
             properties.setdefault(self.other.name, {"type": "boolean"})
-        schema: dict[str, Any] = {"type": "object", "properties": properties}
-        if required := [name for name, field in own.items() if field.required]:
-            schema["required"] = required
+        required = [name for name, field in own.items() if field.required]
         hint = {"destructiveHint": False} if self.writes else {"readOnlyHint": True}
         return {
             "name": self.name,
             "description": self.description,
-            "inputSchema": schema,
+            "inputSchema": {"type": "object", "properties": properties, "required": required},
             "annotations": {**hint, "openWorldHint": False},
         }
 
@@ -131,7 +129,7 @@ TOOLS = (
         "remember",
         operations.REMEMBER,
         "Save one lasting fact, and cite its code. No secrets or guesses. "
-        "A procedure is a titled `command`: a line on when, then its steps.",
+        "A procedure is a titled `command`: say when, then the steps.",
         "text kind tags pinned scope title anchors cites replaces valid_from session status",
         answers.remembered,
         unlisted="aliases private confidence importance expires_at due assignee both_hold "
@@ -140,7 +138,7 @@ TOOLS = (
     Tool(
         "confirm",
         operations.CONFIRM,
-        "Say that memories helped, so that they last.",
+        "Say that memories helped, so they last.",
         "ids wrong reason question",
         answers.counted,
     ),
@@ -148,7 +146,7 @@ TOOLS = (
         "correct",
         operations.CORRECT,
         "Replace a wrong or outdated memory. The old one stays as history. "
-        "To add to the end of a document instead, set `append`.",
+        "To add to its end instead, set `append`.",
         "id text",
         answers.corrected,
         unlisted="valid_from title anchors cites everywhere",
@@ -157,7 +155,7 @@ TOOLS = (
     Tool(
         "verify",
         operations.VERIFY,
-        "Say that stale or doubted memories still hold, once you have checked the code.",
+        "Say that stale or doubted memories still hold, after checking the code.",
         "ids",
         answers.counted,
         unlisted="commit place",
