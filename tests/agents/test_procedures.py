@@ -124,7 +124,7 @@ def test_no_skill_is_written_through_a_link_out_of_the_checkout(brain, repo, acc
 def test_what_cannot_be_relied_on_or_shared_is_refused(brain, repo, fares):
     refused = {
         "private": procedure(brain, f"A.\n\n{STEPS}", private=True),
-        "stale": procedure(brain, f"B.\n\n{STEPS}", anchors=["fares.py"]),
+        "stale": procedure(brain, f"B.\n\n{STEPS}", anchors=["fares.py::ride_fare"]),
         "no name": add(brain, "Nameless."),
         "letters a to z": procedure(brain, f"C.\n\n{STEPS}", "发布"),
         "forgotten": brain.forget(procedure(brain, f"D.\n\n{STEPS}")).memory.id,

@@ -24,7 +24,7 @@ _STAMP = re.compile(
     r"(?m)^[ \t]*<!--\s+(?:last updated: )?(\d{4}-\d\d-\d\d)"
     r"(?: (\d\d:\d\d:\d\d) \[[^\]\n]*\]|(?= PINNED))( PINNED)?\s+-->[ \t]*$"
 )
-_CHECKBOX = re.compile(r"\s*[-*] \[([ xX])\]\s+(\S.*)")
+_CHECKBOX = re.compile(r"\s*[-*]\s+\[([\sxX])\]\s+(\S.*)")
 _KINDS = {"lesson": "insight", "bug": "gotcha"}
 
 
@@ -80,7 +80,7 @@ def _tasks(source: Source, note: Note) -> Iterator[Item]:
     for number, line in enumerate(note.body.split("\n"), note.line):
         if box := _CHECKBOX.fullmatch(line):
             item = Item(text=box[2].rstrip(), file=note.file, within=note.file, line=number)
-            item.status = "todo" if box[1] == " " else "done"
+            item.status = "todo" if box[1].isspace() else "done"
             item.private = privacy.in_tags(hashtags(prose_of(item.text)))
             yield item
         elif line.strip() and not line.lstrip().startswith(("#", "<!--")):
