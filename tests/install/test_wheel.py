@@ -45,6 +45,7 @@ def test_the_dependencies_are_exactly_what_is_imported():
     modules -= {*sys.stdlib_module_names, *(package.name for package in PACKAGES)}
     providers = packages_distributions()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = [*project["dependencies"], *project["optional-dependencies"]["http"]]
     assert {canonicalize_name(providers[module][0]) for module in modules} == {
-        canonicalize_name(Requirement(line).name) for line in project["dependencies"]
+        canonicalize_name(Requirement(line).name) for line in declared
     }
