@@ -10,6 +10,7 @@ os.environ["HF_HUB_DISABLE_XET"] = "1"  # That transport reports too seldom to s
 
 from functools import partial
 from pathlib import Path
+from urllib.request import getproxies
 
 import msgspec
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
@@ -77,8 +78,11 @@ def _cause(error: Exception) -> str:
     if isinstance(error, RepositoryNotFoundError):
         return "the hub has no such model, or it is private"
     said = re.sub(r"^\[\w+ -?\d+\] ", "", str(error).strip().partition("\n")[0]).rstrip(".")
+    if said.startswith("Unknown scheme for proxy"):
+        return "the proxy's address must begin with http://, https://, socks5:// or socks5h://"
     if type(error).__name__ == "ConnectError":
-        return f"the hub is out of reach ({said})"
+        has_proxy = getproxies().keys() & {"all", "http", "https"}
+        return f"the hub {'or the proxy ' if has_proxy else ''}is out of reach ({said})"
     return said.encode(errors="replace").decode() or type(error).__name__
 
 
