@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from somna.errors import SomnaError, disk_full
 
 BUSY_SECONDS = 60.0
 PAGE_BYTES = 4096
+WAL_BYTES = 4 << 20  # A longer write-ahead log is checkpointed, as by SQLite's own rule.
 _LEAST_ROOM = 1 << 20
 
 Parameters = Sequence[object] | Mapping[str, object]
@@ -25,6 +26,12 @@ def as_json(values: Iterable[object]) -> str:
 
 def wal_of(file: Path) -> Path:
     return file.with_name(f"{file.name}-wal")
+
+
+def has_wal_race(version: tuple[int, int, int] = sqlite3.sqlite_version_info) -> bool:
+    """Whether a checkpoint that overlaps a write can lose pages: SQLite's "WAL-reset bug"."""
+    mended_in = {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}.get(version[:2], (3, 51, 3))
+    return version < mended_in
 
 
 def is_database(file: Path) -> bool:
@@ -61,6 +68,10 @@ class Connection:
             self.rows("PRAGMA synchronous = FULL")
             self.rows("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the disk's cache.
             self.rows("PRAGMA cache_size = -16000")
+            if has_wal_race():  # Then `transaction` checkpoints, by the size of the file.
+                self.script(
+                    f"PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = {WAL_BYTES}"
+                )
         except SomnaError:
             self.close()
             raise
@@ -99,6 +110,23 @@ class Connection:
         finally:
             if self._db.in_transaction:
                 self._db.rollback()
+        if write and self._file and has_wal_race():
+            with suppress(OSError):
+                if wal_of(self._file).stat().st_size > WAL_BYTES:
+                    self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Copy the write-ahead log into the file, while a second connection keeps writers out.
+
+        If a write is under way it does nothing, and that writer's turn comes next. SQLite's FULL
+        mode is no substitute: when it cannot get the lock, it goes on without.
+        """
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(self._address, uri=True, timeout=0)) as guard,
+        ):
+            guard.execute("BEGIN IMMEDIATE")
+            self._db.execute("PRAGMA main.wal_checkpoint(PASSIVE)").fetchall()
 
     def attach(self, other: "Connection", name: str) -> None:
         self.rows("ATTACH ? AS ?", [other._address, name])

@@ -11,7 +11,7 @@ import msgspec
 
 from somna.api.base import Scope
 from somna.documents import draft_beside, overwrite
-from somna.store import arrivals, backups, edges, log, migrations, projection
+from somna.store import arrivals, backups, edges, log, losses, migrations, projection
 from somna.store.connection import PAGE_BYTES, Connection, busy, damaged, read_only, wal_of
 from somna.store.events import (
     EVENT_FORMAT,
@@ -122,12 +122,14 @@ class Store:
         self._caches: dict[type, Any] = {}
         self._identity = self._identify()
         self._wal: int | None = None
+        notes = losses.read(path)
         with ExitStack() as resources:
             self.db = Connection(path) if self.writable else self._open_copy(resources)
             resources.callback(self.db.close)
             self._upgrade()
             if self.writable and self.db.value("PRAGMA journal_mode") != "wal":
                 self.db.rows("PRAGMA journal_mode = WAL")  # A backup that was copied into place.
+            self.loss = losses.find(self.db, path, notes)
             self._wal = _inode(wal_of(path)) if self.writable else None
             self._resources = resources.pop_all()
 
@@ -165,7 +167,11 @@ class Store:
             migrations.format_of(self.db)
             if self.is_outdated():  # Moved while this process waited for the lock.
                 raise busy(self.path)
+            before = log.last_position(self.db)
             yield
+            last = losses.last_of(self.db) if log.last_position(self.db) != before else None
+        if last:
+            losses.note(self.path, last)
 
     @contextmanager
     def writing(self, author: Author, now: int, change: str) -> Iterator["Writer"]:

@@ -11,7 +11,17 @@ from typing import BinaryIO, NamedTuple
 
 from somna.documents import draft_beside, overwrite
 from somna.errors import SomnaError
-from somna.store import arrivals, backups, database, location, log, migrations, projection, salvage
+from somna.store import (
+    arrivals,
+    backups,
+    database,
+    location,
+    log,
+    losses,
+    migrations,
+    projection,
+    salvage,
+)
 from somna.store.connection import Connection, wal_of
 from somna.store.events import Event, MemoryPurged
 
@@ -52,6 +62,8 @@ def repair(path: Path, snapshots: Sequence[Path], advance: Callable[[int, int], 
         if os.name == "nt":  # Windows replaces no file that is open.
             in_use.close()
             raw.close()
+        for file in losses.files_of(path):  # What a recovery loses, it reports by itself.
+            file.unlink(missing_ok=True)
         if existed:
             _replace(path, draft)
         elif not database.publish(draft, path):
