@@ -11,7 +11,7 @@ from somna.api.results import Memory, Project, ProjectsResult, PrunedResult
 from somna.api.writes import Nothing
 from somna.errors import SomnaError
 from somna.reading import current
-from somna.store import registry
+from somna.store import database, registry
 from somna.workspace import Workspace
 
 T = TypeVar("T")
@@ -82,6 +82,11 @@ def visit_each(
         try:
             if not root.is_dir():
                 failures[root] = _GONE
+                continue
+            if (root / "HEAD").is_file() and database.exists(
+                database.file_in(root / "somna", "project")
+            ):
+                failures[root] = "It has no worktree. `git worktree add` makes one."
                 continue
             opened = closing(ws.elsewhere(root)) if writes else nullcontext(ws.neighbour(root))
             with opened as there, there.operation(writes=writes):

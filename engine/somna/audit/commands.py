@@ -75,6 +75,8 @@ class Commands:
         targets = self._targets(path)
         if targets is None or name in targets or path in self._evidence.unopened:
             return True
+        if any(f"{each}/" in self._text(path) for each in self._checkout.absent.submodules):
+            return True
         is_included = self._runner_of(path) in ("task", "just", "mise") and "/" in path
         if is_included and name.rpartition(":")[2] in targets:
             return True

@@ -45,9 +45,15 @@ class Evidence:
 
     @cached_property
     def unopened(self) -> set[str]:
-        """Submodules, and the files outside a sparse checkout."""
-        listed = git.paths(self.checkout.root, "ls-files", "-z", "-t", "--stage") or []
-        return {e.partition("\t")[2] for e in listed if e.startswith("S") or e[2:8] == "160000"}
+        """Submodules, whose history is not read, and the files outside a sparse checkout."""
+        absent = self.checkout.absent
+        return {*git.open_submodules(self.checkout.root), *absent.submodules, *absent.files}
+
+    def may_be_in_submodule(self, dead: Dead) -> bool:
+        """Whether the commit that removed it also moved a submodule that is not checked out."""
+        edits = (self.history.by_path.get(each, ()) for each in self.checkout.absent.submodules)
+        commits = {edit.commit for each in edits for edit in each}
+        return dead.removal is not None and dead.removal.commit in commits
 
     def files_with(self, word: str) -> list[str]:
         return self._holders.get(word.encode(), [])

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from somna.audit.evidence import Dead, Evidence
 from somna.audit.history import MOST_MOVES, Edit
 from somna.audit.references import Reference
-from somna.code import git
+from somna.code import git, trees
 from somna.code.languages import language_of
 from somna.code.listing import is_foreign, is_test
 from somna.rulefiles.finding import text_of
@@ -90,6 +90,8 @@ class Paths:
             return None
         if reference.setting == "shell" and is_test(name):  # It shows how to run one test.
             return None
+        if self._checkout.absent.submodules:  # It may be the end of a path in one of them.
+            return None
         path = self._expected(bases, reference)
         return Dead(Place(path), None, self._namesake(path)) if path else None
 
@@ -132,7 +134,8 @@ class Paths:
         target = target.partition("?")[0]
         paths = _joined([posixpath.dirname(file), ""], target.lstrip("/")) if target else [file]
         if there := next((path for path in paths if self._has(path)), None):
-            return self._heading(there, heading) if heading and there.endswith(".md") else None
+            is_read = heading and there.endswith(".md") and self._checkout.exists(there)
+            return self._heading(there, heading) if is_read else None
         if gone := next((path for path in paths if path in self._history.deletions), None):
             edit = self._history.deletions[gone]
             return Dead(Place(gone), edit, self._successor(gone, edit))
@@ -164,9 +167,8 @@ class Paths:
 
     def _has(self, path: str) -> bool:
         """What lies in a submodule, or outside a sparse checkout, is taken to be there."""
-        parts = path.split("/")
-        above = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
-        return self._checkout.exists(path) or any(each in self._evidence.unopened for each in above)
+        is_unseen = trees.holder(self._evidence.unopened, path) or self._checkout.absence(path)
+        return bool(is_unseen) or self._checkout.exists(path)
 
     def _matching(self, bases: Sequence[str], name: str, index: dict[str, list[str]]) -> list[str]:
         """Those that the name spells out come first."""
@@ -183,12 +185,13 @@ class Paths:
 
     @cached_property
     def _present(self) -> dict[str, list[str]]:
-        files = {*self._checkout.files} - (self._deleted_now - self._evidence.unopened)
+        files = {*self._checkout.files} - self._deleted_now
         return _by_name([*files, *self._checkout.folders - self._deleted_now])
 
     @cached_property
     def _deleted_now(self) -> set[str]:
-        return set(self._checkout.missing([*self._checkout.files, *self._checkout.folders]))
+        missing = self._checkout.missing([*self._checkout.files, *self._checkout.folders])
+        return {path for path in missing if not self._checkout.absence(path)}
 
     @cached_property
     def _gone(self) -> dict[str, list[str]]:

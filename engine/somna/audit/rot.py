@@ -55,7 +55,8 @@ def find_rot(
             *_in_code(checkout, references, commands, symbols),
         ]
         for each, verdict in dead:
-            found.setdefault((file, each.line, each.name), (each, verdict))
+            if each.kind == "link" or not evidence.may_be_in_submodule(verdict):
+                found.setdefault((file, each.line, each.name), (each, verdict))
     subjects = evidence.history.subjects(d.removal.commit for _, d in found.values() if d.removal)
     return [_told(file, *pair, subjects) for (file, *_), pair in sorted(found.items())]
 

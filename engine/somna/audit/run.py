@@ -17,6 +17,8 @@ from somna.workspace import Workspace
 def audit(ws: Workspace, request: Audit) -> AuditResult:
     """It opens no store, so it also works beside one that is damaged."""
     with ws.checkout_alone() as checkout:
+        if checkout.refusal:
+            ws.notice(checkout.refusal)
         every = finding.rule_files(checkout)
         chosen = list(dict.fromkeys(_named(ws, checkout, request, every)) or every)
         chosen = [path for path in chosen if path in every or not request.rules_only]

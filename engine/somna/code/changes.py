@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from somna.code import git
+from somna.code import git, trees
 from somna.code.checkout import Checkout
 from somna.code.source import Source
 from somna.errors import SomnaError
+from somna.store.gitfiles import common_dir
 from somna.text.inert import excerpt
 from somna.text.places import Place
 
@@ -20,12 +21,7 @@ class Changes:
         self._new = _commit(checkout, new) if dots else None
         if dots == "...":
             self.old = merge_base(checkout, old, new)
-        ends = filter(None, (self.old, self._new))
-        options = ("--name-only", "--no-renames", "--relative", "-z")
-        self.paths = set(git.paths(checkout.root, "diff", *options, *ends, "--") or ())
-        if self._new is None:
-            untracked = ("ls-files", "-z", "--others", "--exclude-standard")
-            self.paths.update(git.paths(checkout.root, *untracked) or ())
+        self.paths = trees.changed(checkout.root, self.old, self._new) or set()
         self._source = cache(self._read)
 
     @classmethod
@@ -43,6 +39,8 @@ class Changes:
 
     def touch(self, place: Place) -> bool:
         """Whether the diff changes a symbol's shape, or anything in a file or folder."""
+        if trees.holder(self.paths, place.path.rpartition("/")[0]):
+            return True  # Its submodule changed, and cannot be looked into.
         if place.symbol is None:
             return any(place.holds(Place(path)) for path in self.paths)
         if place.path not in self.paths:
@@ -65,7 +63,7 @@ class Changes:
     def _read(self, commit: str | None, path: str) -> Source | None:
         if commit is None:
             return self._checkout.source(path)
-        content = git.run(self._checkout.root, "cat-file", "blob", f"{commit}:./{path}")
+        [content] = git.blobs(self._checkout.root, [f"{commit}:./{path}"])
         return None if content is None else Source(path, content)
 
 
@@ -89,7 +87,10 @@ def _commit(checkout: Checkout, name: str) -> str:
     found = git.run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted)
     if found:
         return found.decode().strip()
-    if git.run(root, "rev-parse", "--git-dir") is None:
-        raise SomnaError("refused", f"{root} is not in a git repository, so it has no diff.")
+    if refusal := git.refusal(root):
+        lack = f"{root} is not in a git repository, so it has no diff."
+        raise SomnaError(
+            "refused", refusal if any(map(common_dir, (root, *root.parents))) else lack
+        )
     shown = excerpt(name or "HEAD", 60)
     raise SomnaError("not_found", f"Git knows no commit {shown!r}.{_if_shallow(checkout)}")

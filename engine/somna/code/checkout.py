@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from somna.code import git, listing
+from somna.code import git, listing, trees
 from somna.code.source import Source
 from somna.code.words import landmarks, mark
 from somna.errors import SomnaError
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 MOST_SOURCES_HELD = 256
 MOST_EDITED = 100
-
-_NAMES_ONLY = ("--name-only", "--no-renames", "--relative", "-z")
 
 
 class Checkout:
@@ -78,6 +76,25 @@ class Checkout:
     def missing(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if not os.path.lexists(f"{self.root}/{path}")]
 
+    def absence(self, path: str) -> str | None:
+        """Why a path is not here although it is not gone, in words that follow the path."""
+        return None if os.path.lexists(f"{self.root}/{path}") else self.absent.reason(path)
+
+    @cached_property
+    def absent(self) -> trees.Absent:
+        return trees.Absent(self.root)
+
+    @cached_property
+    def refusal(self) -> str | None:
+        """Why git will not work here, if it will not."""
+        return git.refusal(self.root) if self.project.git_dir else None
+
+    @cached_property
+    def own_files(self) -> list[str]:
+        """Without those of submodules."""
+        modules = tuple(f"{module}/" for module in git.open_submodules(self.root))
+        return [path for path in self.files if not path.startswith(modules)]
+
     @cached_property
     def files(self) -> list[str]:
         return listing.list_files(self.root, self.project.git_dir is not None)
@@ -107,7 +124,9 @@ class Checkout:
 
     @cached_property
     def head(self) -> str | None:
-        return git.head(self.root) if self.project.git_dir else None
+        """`None` if git refuses the checkout, so that no cache takes its silence for an answer."""
+        is_readable = self.project.git_dir and not git.is_distrusted(self.root)
+        return git.head(self.root) if is_readable else None
 
     @cached_property
     def basis(self) -> Basis | None:
@@ -136,7 +155,7 @@ class Checkout:
         """The files that are not as they were at the fork."""
         if self.fork == self.head:
             return (self._edited or set()) if self.head else set()
-        since_fork = git.paths(self.root, "diff", *_NAMES_ONLY, self.fork or "", "--")
+        since_fork = trees.changed(self.root, self.fork or "")
         return {*(since_fork or ()), *(self._edited or ())}
 
     def stamp(self, path: str) -> str:
@@ -144,7 +163,7 @@ class Checkout:
         try:
             return "" if path in self._unsaved else listing.stamp(os.stat(f"{self.root}/{path}"))
         except (OSError, ValueError):
-            return "none"
+            return "" if self.absence(path) else "none"
 
     def reached(self, commits: Collection[str], tip: str = "HEAD") -> set[str]:
         """Those that are in the history of this checkout, or of another commit."""
@@ -171,9 +190,7 @@ class Checkout:
 
     @cached_property
     def _edited(self) -> set[str] | None:
-        changed = git.paths(self.root, "diff", *_NAMES_ONLY, "HEAD", "--")
-        new = git.paths(self.root, "ls-files", "-z", "--others", "--exclude-standard")
-        return None if changed is None or new is None else {*changed, *new}
+        return trees.changed(self.root, "HEAD")
 
     @cached_property
     def index(self) -> Index:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,11 +87,8 @@ def read_commit(root: Path, commit: str) -> tuple[str, list[FileChange]]:
 
     Dependencies and generated files are left out, and so are lines that were only moved.
     """
-    patch = git.start_of(root, PATCH_BYTES, "-c", "core.quotePath=false", *_PATCH, commit)
-    body, _, diff = patch.decode(errors="replace").partition("\0")
-    parts = re.split(r"^diff --git ", diff, flags=re.M)[1:]
-    found = [_read(part[:FILE_CHARACTERS]) for part in parts]
-    changes = [change for change in found if not listing.is_foreign(change.path)]
+    body, _, diff = _patch(root, commit).partition("\0")
+    changes = [change for change in _changes(root, diff) if not listing.is_foreign(change.path)]
     hunks = [hunk for change in changes for hunk in change.hunks]
     moved = {line for h in hunks for line in h.removed} & {line for h in hunks for line in h.added}
     for hunk in hunks:
@@ -107,9 +104,24 @@ def mark_of(subject: str, changes: list[FileChange]) -> int:
 
 
 def blob_at(root: Path, commit: str, path: str) -> str:
-    return (
-        (git.run(root, "rev-parse", "-q", "--verify", f"{commit}:{path}") or b"").decode().strip()
-    )
+    return git.object_at(root, commit, path)
+
+
+def _changes(root: Path, diff: str, prefix: str = "") -> Iterator[FileChange]:
+    """A submodule that moved to another commit is followed by the changes in it."""
+    modules = git.open_submodules(root)
+    for part in re.split(r"^diff --git ", diff, flags=re.M)[1:]:
+        change = _read(part[:FILE_CHARACTERS])
+        yield change._replace(old_path=prefix + change.old_path, path=prefix + change.path)
+        inside = f"{prefix}{change.path}/"
+        if change.path in modules and all(change.blobs) and not listing.is_foreign(inside):
+            module = root / change.path
+            yield from _changes(module, _patch(module, *change.blobs), inside)
+
+
+def _patch(root: Path, *commits: str) -> str:
+    arguments = ("-c", "core.quotePath=false", *_PATCH, *commits)
+    return git.start_of(root, PATCH_BYTES, *arguments).decode(errors="replace")
 
 
 def _read(part: str) -> FileChange:

@@ -25,10 +25,15 @@ _GENERATED_HEADER = re.compile(
 
 
 def list_files(root: Path, in_git: bool) -> list[str]:
-    """Tracked and untracked files, less those that a .gitignore names."""
+    """Tracked and untracked files, less those that a .gitignore names. Submodules' files too."""
     options = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     listed = git.paths(root, *options) if in_git else None
-    return list(islice(_walk(root), MOST_FILES_OUTSIDE_GIT)) if listed is None else listed
+    if listed is None:
+        return list(islice(_walk(root), MOST_FILES_OUTSIDE_GIT))
+    for module in filter(listed.__contains__, git.open_submodules(root)):
+        listed.remove(module)
+        listed += (f"{module}/{path}" for path in list_files(root / module, in_git))
+    return listed
 
 
 def is_foreign(path: str) -> bool:
@@ -78,11 +83,15 @@ def _walk(root: Path) -> Iterator[str]:
         for name, is_folder in sorted(entries.items()):
             path = f"{folder}{name}/" if is_folder else folder + name
             verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
-            if next((v for v in verdicts if v is not None), False) or not path.isprintable():
+            if (
+                name == ".git"
+                or next((v for v in verdicts if v is not None), False)
+                or not path.isprintable()
+            ):
                 continue
             if not is_folder:
                 yield path
-            elif name not in (".git", ".hg", ".svn", *_FOREIGN_FOLDERS):
+            elif name not in (".hg", ".svn", *_FOREIGN_FOLDERS):
                 pending.append((path, rules))
 
 

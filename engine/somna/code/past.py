@@ -4,7 +4,7 @@ import errno
 from collections.abc import Collection
 from functools import cached_property
 
-from somna.code import git, listing
+from somna.code import git, listing, trees
 from somna.code.checkout import Checkout
 from somna.code.index import Index
 from somna.code.scanning import scan_of
@@ -41,12 +41,17 @@ class PastCheckout(Checkout):
             return path in self.folders or path in self.files
         return self._present.exists(path)
 
+    def absence(self, path: str) -> str | None:
+        if trees.holder(self._changed, path.rpartition("/")[0]):
+            return "is in a submodule whose commit this clone lacks"
+        return None if path in self._changed else self._present.absence(path)
+
     def is_edited(self, path: str) -> bool:
         return False
 
     @cached_property
     def files(self) -> list[str]:
-        return git.paths(self.root, "ls-tree", "-r", "-z", "--name-only", self._commit) or []
+        return trees.files_at(self.root, self._commit)
 
     @cached_property
     def index(self) -> Index:

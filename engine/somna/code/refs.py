@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from somna.code import git
+from somna.code import git, trees
+from somna.store import gitfiles
 
 USUAL_NAMES = ("main", "master", "trunk", "develop")
 MOST_COMMITS = 5000
@@ -40,13 +41,27 @@ def versions(
 ) -> dict[str, list[tuple[str, str]]]:
     """For each file, the commits of a range that changed it, oldest first, each with its new blob.
 
-    A deletion's blob is all zeros. A revision that this clone lacks is passed over.
+    A deletion's blob is all zeros. A revision that this clone lacks is passed over. For a file in
+    a submodule, they are the commits that moved the submodule, and the blob is named by its path.
     """
+    modules = gitfiles.submodules(root)
+    holders = {path: trees.holder(modules, path) or path for path in paths}
+    found = _versions(root, {*holders.values()}, revisions)
+    return {
+        path: [(c, blob if path == holder else f"{c}:./{path}") for c, blob in found[holder]]
+        for path, holder in holders.items()
+    }
+
+
+def _versions(
+    root: Path, paths: Collection[str], revisions: Sequence[str]
+) -> dict[str, list[tuple[str, str]]]:
     options = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
     given = "\n".join([*revisions, "--", *(f":(literal){p}" for p in paths if "\n" not in p)])
     log = git.run(
         root,
         *("-c", "log.showSignature=false", "-c", "log.follow=false", "log", *options),
+        "--ignore-submodules=none",
         *("--format=%H", f"--max-count={MOST_COMMITS}", "--ignore-missing", "--stdin"),
         given=f"{given}\n",
     )

@@ -2,7 +2,9 @@
 
 import os
 import shlex
+import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from somna import clock, snapshots
 from somna.api.agents import Export
@@ -11,6 +13,7 @@ from somna.api.lines import sharing_note
 from somna.api.results import Check, DoctorResult
 from somna.api.writes import Nothing
 from somna.briefing.rules import export
+from somna.code import git
 from somna.errors import SomnaError
 from somna.exchange.sharing import findings
 from somna.exchange.sharing.standing import standing
@@ -20,7 +23,17 @@ from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.recall import advice
 from somna.rulefiles.names import identify
-from somna.store import catalog, connection, erasure, held, remotes, rule_lines, vectors
+from somna.store import (
+    catalog,
+    connection,
+    erasure,
+    held,
+    log,
+    losses,
+    remotes,
+    rule_lines,
+    vectors,
+)
 from somna.store.database import Store
 from somna.workspace import Workspace
 
@@ -38,8 +51,9 @@ def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
     checks = [check for scope in ws.scopes for check in _store(ws, scope)]
     if all(check.state != "failure" for check in checks):
         with ws.operation(writes=False):
+            checks += _git(ws.project.root) if ws.project.git_dir else ()
             checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
-            checks += _sharing(ws)
+            checks += [*_sqlite(), *_sharing(ws)]
             for store in ws.stores():
                 checks += [
                     *_leftovers(ws, store),
@@ -73,11 +87,33 @@ def _access(name: str, store: Store) -> Check:
     return Check(name=name, state="ok", detail=f"{store.path} is sound.")
 
 
+def _git(root: Path) -> Iterator[Check]:
+    if refusal := git.refusal(root):
+        detail = f"{refusal} Until then Somna sees no commits, branches or remotes there."
+        yield Check(name="git", state="warning", detail=detail)
+    else:
+        for module in git.open_submodules(root):
+            yield from _git(root / module)
+
+
+def _sqlite() -> Iterator[Check]:
+    if connection.has_wal_race():
+        detail = (
+            f"{sqlite3.sqlite_version} can lose data if a checkpoint overlaps a write (mended in "
+            "3.51.3), so Somna keeps the two apart. Open a store in other programs read-only."
+        )
+        yield Check(name="sqlite", state="ok", detail=detail)
+
+
 def _leftovers(ws: Workspace, store: Store) -> Iterator[Check]:
     for memory_id in erasure.unfinished(store.db):
         detail = f"The purge of {memory_id} was cut short, so its words may still be on the disk."
         fix = f"somna purge {memory_id} --yes"
         yield Check(name="purge", state="warning", detail=detail, fix=fix)
+    if store.loss and not log.contains(store.db, store.loss.event):
+        detail = f"{losses.describe(store.path, store.loss)} To accept the loss:"
+        fix = shlex.join(["rm", "-f", *map(str, losses.files_of(store.path))])
+        yield Check(name="lost writes", state="warning", detail=detail, fix=fix)
     for snapshot in snapshots.with_more_than(ws, store):
         detail = (
             f"{store.path} lacks events that a snapshot has: it is an old copy, or was begun "

@@ -21,6 +21,8 @@ def status(ws: Workspace, request: Nothing) -> StatusResult:
     model, note = ws.model.status()
     if outer := location.hidden_by(ws.project):
         ws.notice(f"This folder has a store of its own, so that of {outer.root} is not used here.")
+    if refusal := ws.view.checkout.refusal:
+        ws.notice(refusal)
     return StatusResult(
         store=str(ws.project.folder) if ws.stores("project") else None,
         model=model.name if model else None,

@@ -1,7 +1,6 @@
 """Find a project and its store from any folder inside it, without starting git."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import msgspec
 from somna import settings
 from somna.documents import overwrite
 from somna.errors import SomnaError
-from somna.store import database
+from somna.store import database, gitfiles
 
 LOCAL_FOLDER = ".somna"
 SYNONYMS = "synonyms.txt"
@@ -28,30 +27,34 @@ class Project(msgspec.Struct, frozen=True):
         return database.file_in(self.folder, "project")
 
 
-def locate(start: Path) -> Project:
-    """Walk up to the nearest `.somna` or repository; failing both, the start is the project."""
+def locate(start: Path, *, joins: bool = True) -> Project:
+    """Walk up to the nearest `.somna` or repository; failing both, the start is the project.
+
+    A submodule `joins` the project around it, unless Somna keeps something in it already.
+    """
     for folder in (start, *start.parents):
-        git_dir = _common_git_dir(folder)
-        checkouts = [folder, *_checkouts(git_dir)] if git_dir else [folder]
+        git_dir = gitfiles.common_dir(folder)
+        checkouts = [folder, *gitfiles.worktrees(git_dir)] if git_dir else [folder]
         for checkout in checkouts:
             if _holds_store(checkout / LOCAL_FOLDER):
                 return Project(folder, checkout / LOCAL_FOLDER, git_dir)
         if git_dir:
-            return Project(folder, git_dir / "somna", git_dir)
+            may_join = joins and not os.path.lexists(git_dir / "somna")
+            outer = gitfiles.superproject(folder) if may_join else None
+            return locate(outer) if outer else Project(folder, git_dir / "somna", git_dir)
     return Project(start, start / LOCAL_FOLDER, None)
 
 
 def main_checkout(project: Project) -> Path | None:
     """The checkout that outlasts the repository's worktrees; a bare repository has none."""
-    own_git_dir = _pointer(project.root / ".git", "gitdir:")
-    if project.git_dir is None or own_git_dir in (None, project.git_dir):
+    if project.git_dir in (None, gitfiles.own_dir(project.root)):
         return project.root
-    return project.git_dir.parent if project.git_dir.name == ".git" else None
+    return project.git_dir.parent if project.git_dir and project.git_dir.name == ".git" else None
 
 
 def checkouts(project: Project) -> list[Path]:
     """This one, and the repository's other worktrees."""
-    others = _checkouts(project.git_dir) if project.git_dir else ()
+    others = gitfiles.worktrees(project.git_dir) if project.git_dir else ()
     return [root for root in dict.fromkeys([project.root, *others]) if os.path.isdir(root)]
 
 
@@ -72,7 +75,8 @@ def copy_own_files(source: Path, target: Path, *, replace: bool = True) -> None:
 
 def hidden_by(project: Project) -> Project | None:
     """The project with a store of its own that this one lies in, and so keeps out of reach."""
-    if project.git_dir or project.root == project.root.parent:
+    is_apart = project.git_dir and not gitfiles.superproject(project.root)
+    if is_apart or project.root == project.root.parent:
         return None
     outer = locate(project.root.parent)
     return outer if _holds_store(outer.folder) else None
@@ -107,29 +111,3 @@ def _holds_store(folder: Path) -> bool:
         return database.exists(database.file_in(folder, "project"))
     except PermissionError:  # Someone else's store: say so on opening, and do not pass it by.
         return os.path.isdir(folder)
-
-
-def _common_git_dir(folder: Path) -> Path | None:
-    dot_git = folder / ".git"
-    git_dir = _pointer(dot_git, "gitdir:") if os.path.isfile(dot_git) else dot_git
-    if git_dir is None or not os.path.exists(git_dir / "HEAD"):
-        return None
-    return _pointer(git_dir / "commondir") or git_dir
-
-
-def _checkouts(git_dir: Path) -> Iterator[Path]:
-    if git_dir.name == ".git":
-        yield git_dir.parent
-    if (git_dir / "worktrees").is_dir():
-        for worktree in sorted((git_dir / "worktrees").iterdir()):
-            if dot_git := _pointer(worktree / "gitdir"):
-                yield dot_git.parent
-
-
-def _pointer(file: Path, label: str = "") -> Path | None:
-    """Follow one of git's files that hold a path, which may be relative to the file."""
-    try:
-        target = os.fsdecode(file.read_bytes()).removeprefix(label).strip()
-        return (file.parent / target).resolve()
-    except (OSError, ValueError):
-        return None
