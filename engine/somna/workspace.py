@@ -17,7 +17,7 @@ from somna.code import git
 from somna.encoder.choice import Choice
 from somna.errors import SomnaError, bad_field
 from somna.reading.view import View
-from somna.store import database, location, vectors
+from somna.store import database, location, losses, vectors
 from somna.store.database import Author, Store, Writer
 from somna.store.events import new_id
 
@@ -73,6 +73,11 @@ class Workspace:
         with ExitStack() as snapshots:
             snapshots.callback(self._leave_checkout)
             stores = self.stores()  # One that cannot be opened fails now, and not after a commit.
+            for store in stores:
+                if store.loss:
+                    self.tell_once(
+                        f"loss-{store.loss.time}", losses.describe(store.path, store.loss)
+                    )
             if not writes:
                 self._in_reach = stores
                 for store in stores:
