@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from somna.anchors import following, quotes
 from somna.code.checkout import Checkout
+from somna.code.git import has_conflict_markers
 from somna.code.source import Source
 from somna.code.words import share_held
 from somna.store.events import Sighting
@@ -44,6 +45,8 @@ def drift(checkout: Checkout, sightings: Sequence[Sighting]) -> Drift:
 
 def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
     place = sighting.place
+    if absence := checkout.absence(place.path):
+        return Drift("unknown", place, sighting, absence)
     if sighting.kind == "folder":
         is_there = checkout.entries(place.path) is not None
         return Drift("fresh", place, sighting) if is_there else None
@@ -52,6 +55,8 @@ def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
         return None
     if source.digest == sighting.digest:
         return Drift("fresh", place, sighting)
+    if has_conflict_markers(source.text) and checkout.is_edited(place.path):
+        return Drift("unknown", place, sighting, "has conflict markers")
     if place.symbol is None:
         return Drift("fresh" if _file_holds(sighting, source) else "changed", place, sighting)
     if not source.defines(place.symbol):

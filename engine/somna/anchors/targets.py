@@ -33,6 +33,8 @@ def read(checkout: Checkout, given: str, field: str) -> Place:
 def resolve(checkout: Checkout, given: str, field: str) -> Place:
     """The one place that exists and is meant, or an error that lists the near matches."""
     path, symbol = read(checkout, given, field)
+    if absence := checkout.absence(path):
+        raise SomnaError("not_found", f"{_shown(path)} {absence}.")
     if not checkout.exists(path):
         found = [Place(each) for each in checkout.ending_with(path)]
         if not found and "/" not in path and (found := symbols_named(checkout, dotted(given))):

@@ -44,6 +44,8 @@ def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
 def _as_dead(checkout: Checkout, sighting: Sighting) -> Drift:
     """It lives again once its path is there, and has the name more often than it had then."""
     place = sighting.place
+    if absence := checkout.absence(place.path):
+        return Drift("unknown", place, sighting, absence)
     is_back = checkout.exists(place.path) and (
         not place.symbol or times_named(checkout, place) > sighting.weight
     )

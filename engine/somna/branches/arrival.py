@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from somna.branches.fitting import UNCLEAR, fit_of_change, telling
-from somna.code import git, refs
+from somna.code import git, refs, trees
 from somna.code.checkout import Checkout
 from somna.code.source import Source
+from somna.store import gitfiles
 from somna.store.events import Work
 
 MOST_VERSIONS = 30  # Of one file in one search: half of them the first, and half the last.
@@ -16,14 +17,17 @@ def search(root: Path, works: Mapping[str, Work], *revisions: str) -> Iterator[t
     """For each work that a commit of the range has, its key and the first such commit."""
     paths = {change.path for work in works.values() for change in telling(work)}
     half, waiting = MOST_VERSIONS // 2, dict(works)
+    closed = trees.Absent(root).submodules if paths and gitfiles.submodules(root) else ()
     for path, versions in refs.versions(root, paths, *revisions).items() if paths else ():
         versions[half:-half] = []
         changes = [(k, c) for k, work in waiting.items() for c in telling(work) if c.path == path]
         contents = git.blobs(root, [blob for _, blob in versions] if changes else [])
+        # Where a submodule cannot be looked into, any move of it may have brought the work.
+        is_unseen = trees.holder(closed, path)
         for (commit, _), content in zip(versions, contents, strict=False):
             source = None if content is None else Source(path, content)
             for key, change in changes:
-                if key in waiting and fit_of_change(change, source) > UNCLEAR:
+                if key in waiting and (is_unseen or fit_of_change(change, source) > UNCLEAR):
                     del waiting[key]
                     yield key, commit
 

@@ -182,6 +182,8 @@ def _compare(
 ) -> Iterator[tuple[Change, bool]]:
     """The change to a place if there is one, with whether it bears on any of the texts."""
     place = subject.seen.place
+    if checkout.absence(place.path):
+        return
     with suppress(OSError):
         now = code_of(checkout.source(place.path), place.symbol)
         claims = [Claim(text, place) for text in texts]

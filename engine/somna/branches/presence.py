@@ -67,11 +67,13 @@ class Presence:
             return
         with suppress(OSError):  # A file that cannot be read leaves things as they were.
             sources = [self._checkout.source(change.path) for change in changes]
-            digests = tuple(source.digest if source else "" for source in sources)
+            absences = [self._checkout.absence(change.path) or "" for change in changes]
+            digests = tuple(s.digest if s else a for s, a in zip(sources, absences, strict=True))
             if (digests, stamps) != (finding.digests, finding.stamps):
                 self._note_change()
             if digests != finding.digests:
-                fits = list(map(fit_of_change, changes, sources))
+                found = zip(map(fit_of_change, changes, sources), absences, strict=True)
+                fits = [UNCLEAR if absence else fit for fit, absence in found]
                 finding.fit = fit_of_work(finding.work, fits)
             finding.digests, finding.stamps = digests, stamps
 

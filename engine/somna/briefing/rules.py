@@ -114,6 +114,8 @@ def _action(target: Target, document: Document, text: str) -> str:
 
 
 def _read(ws: Workspace, path: str) -> Document:
+    if absence := ws.view.checkout.absence(path):
+        raise SomnaError("refused", f"It {absence}.")
     return Document.read(ws.project.root / path, ws.project.root)
 
 

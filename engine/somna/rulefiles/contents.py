@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from somna.api.limits import NOTE_BYTES
-from somna.code import listing
+from somna.code import git, listing
 from somna.documents import name_for, overwrite
 from somna.errors import SomnaError
 from somna.rulefiles import names
@@ -114,6 +114,6 @@ def read_text(file: Path) -> str:
     text = decode_leniently(file.read_bytes())
     if text.count("\0") + text.count("\ufffd") > len(text) / 5:
         raise SomnaError("invalid_input", "It is not UTF-8 text. Save it as UTF-8.")
-    if re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text):
+    if git.has_conflict_markers(text):
         raise SomnaError("refused", "It is in a merge conflict. Settle that first.")
     return text

@@ -30,7 +30,7 @@ def rule_files(checkout: Checkout) -> dict[str, str]:
     """
     root = checkout.root
     ignored = (p.relative_to(root).as_posix() for f in _FOLDERS for p in (root / f).rglob("*"))
-    listed = {*checkout.files, *_AT_ROOT, *ignored}
+    listed = {*checkout.own_files, *_AT_ROOT, *ignored}
     named = (path for path in listed if _may_be_one(path) and names.identify(path))
     ordered = sorted(named, key=lambda p: (len((names.identify(p) or [""])[0]), p.count("/"), p))
     found: dict[str, str] = {}

@@ -45,12 +45,13 @@ def stated_in(store: Store, checkout: Callable[[], Checkout]) -> Stated:
     files = {file: contents.of(file) for file in {row.file for row in rows}}
     spots: dict[str, list[Spot]] = defaultdict(list)
     owners: dict[str, str] = {}  # Teammates who import the same line make a memory each.
+    unseen = {file for file in files if not files[file] and checkout().absence(file)}
     unknown = set()
     for row in rows:
         content = files[row.file]
         lines = content.lines if content else None
-        if lines is None and (content or store.scope == "user"):  # As on another machine.
-            unknown.add(row.memory)
+        if lines is None and (content or row.file in unseen or store.scope == "user"):
+            unknown.add(row.memory)  # As on another machine, or outside a sparse checkout.
         elif lines and row.rule in lines and owners.setdefault(row.rule, row.memory) == row.memory:
             spots[row.memory].append(Spot(row.file, lines[row.rule]))
     behind = sorted(
@@ -74,7 +75,7 @@ def stated_in(store: Store, checkout: Callable[[], Checkout]) -> Stated:
         spots=dict(spots),
         reworded=reworded,
         absent=frozenset(absent),
-        of_files=frozenset(row.memory for row in rows if files[row.file]),
+        of_files=frozenset(row.memory for row in rows if files[row.file] or row.file in unseen),
         side_by_side=frozenset((old, new) for old, new in pairs if old and old != new),
         behind=behind,
     )

@@ -60,7 +60,7 @@ def init(ws: Workspace, request: Init) -> InitResult:
 
 def _settle_here(ws: Workspace) -> Path | None:
     """Make `.somna` the project's store folder, and return the folder that it was moved from."""
-    project = ws.project
+    project = ws.project = location.locate(ws.start, joins=False)
     if project.git_dir is None or project.folder.name == location.LOCAL_FOLDER:
         return None
     existing = ws.stores("project")

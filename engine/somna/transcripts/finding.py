@@ -37,7 +37,12 @@ class Project:
             folder = os.path.dirname(folder)
             if folder == between[-1]:
                 return False
-        return not any(os.path.lexists(os.path.join(step, ".git")) for step in between)
+        tops = [Path(step) for step in between if os.path.lexists(os.path.join(step, ".git"))]
+        if not tops:
+            return True
+        from somna.store.location import locate
+
+        return all(locate(top).root in top.parents for top in tops)  # As for a submodule.
 
     def places(self, home: Path) -> list[str]:
         """The folders in `home` that a host may have named after a folder of the project."""

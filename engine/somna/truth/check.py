@@ -17,6 +17,8 @@ from somna.workspace import Workspace
 def check(ws: Workspace, request: Check) -> CheckResult:
     view = ws.view
     since = Since(view.checkout, request.since) if request.since else None
+    if view.checkout.refusal:
+        ws.notice(view.checkout.refusal)
     unread, states = catch_up(ws), list(anchored(view))
     all_stale = [(m, drifts) for m, drifts in states if any(found.stale for found in drifts)]
     stale = present(view, [m for m, d in all_stale if not since or since.made_stale(m.record, d)])

@@ -37,7 +37,7 @@ def decisions(source: Source) -> Iterator[tuple[Path, list[Path]]]:
     """Each folder of decision records, with its Markdown files."""
     named = _named_by_adr_tools(source)
     found: dict[Path, list[Path]] = {}
-    for path in source.view.checkout.files:
+    for path in source.view.checkout.own_files:
         if not path.lower().endswith(files.MARKDOWN):
             continue
         file = source.root / path

@@ -117,7 +117,7 @@ class Stack(NamedTuple):
 
 def stacks_of(files: Files) -> list[Stack]:
     """The largest first."""
-    languages = (language_of(path) for path in files.checkout.files if is_product(path))
+    languages = (language_of(path) for path in files.checkout.own_files if is_product(path))
     counts = Counter(each.name for each in languages if each and not each.is_data)
     del counts["bash"]
     stacks = []

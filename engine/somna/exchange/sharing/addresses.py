@@ -19,6 +19,8 @@ class Target(NamedTuple):
 def resolve(ws: Workspace, scope: Scope, given: str | None) -> Target:
     """By default, the first that this store synced with; then `origin`, or the only one."""
     listed = git.run(ws.project.root, "remote") if ws.project.git_dir else b""
+    if listed is None and (refusal := git.refusal(ws.project.root)):
+        raise SomnaError("refused", refusal)
     names = os.fsdecode(listed or b"").split()
     if given is None:
         used = [r.name for store in ws.stores(scope) for r in remotes.known(store.db)]
