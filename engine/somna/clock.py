@@ -14,6 +14,10 @@ _MICROSECOND = timedelta(microseconds=1)
 _YEARS = range(1900, 9999)  # Leaves room to show any accepted instant in any zone.
 
 
+class OutOfTimeError(Exception):
+    """Work was cut short, so that a hook can still answer. What was done of it is kept."""
+
+
 def now() -> int:
     """The present instant, or the one that `SOMNA_NOW` simulates."""
     simulated = os.environ.get("SOMNA_NOW")

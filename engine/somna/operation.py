@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
+from somna.api.agents import InSession
 from somna.api.base import Request, Result
 from somna.api.parsing import parse
 from somna.errors import refusal_by_system
@@ -60,10 +62,12 @@ class Operation(Generic[P, R]):
     def run(self, ws: Workspace, params: Mapping[str, object]) -> R:
         request = parse(params, self.request)
         gate.admit(request, stored=self.writes)
+        seconds = request.seconds if isinstance(request, InSession) else None
+        ws.deadline, ws.is_late = None if seconds is None else time.monotonic() + seconds, False
         try:
             if self.follows:
                 with ws.operation(writes=True):
-                    _follow_rules(ws, FOLLOWING_SECONDS)
+                    _follow_rules(ws, FOLLOWING_SECONDS if seconds is None else seconds / 2)
             with ws.operation(writes=self.writes, opens=self.opens):
                 if self.writes and self.opens:
                     gate.admit(ws.author(), stored=True, path="author.")
@@ -85,6 +89,10 @@ class Operation(Generic[P, R]):
 
                     _follow_rules(ws, None)
                     after_write(ws)
+                if ws.is_late:
+                    from somna import lateness
+
+                    lateness.note(ws.home, ws.project.root, gave_up=False)
                 return result
         except OSError as error:
             raise refusal_by_system(error) from error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
@@ -52,6 +53,8 @@ class Workspace:
         self._in_reach: list[Store] | None = None
         self._checkout: Checkout | None = None
         self._last_fault = ""
+        self.deadline: float | None = None  # By the monotonic clock.
+        self.is_late = False
         self._neighbours: dict[Path, Workspace] = {}
         self._has_user_store = True
         self._is_heard = self._may_tell_of_loss = on_notice is not None
@@ -238,7 +241,11 @@ class Workspace:
             from somna.code.checkout import Checkout
 
             self._checkout = Checkout(
-                self.project, self.start, self.progress("Indexing code"), self._unsaved
+                self.project,
+                self.start,
+                self.progress("Indexing code"),
+                self._unsaved,
+                self.require_time,
             )
         return self._checkout
 
@@ -252,6 +259,11 @@ class Workspace:
 
     def progress(self, activity: str) -> Callable[[int, int], None]:
         return partial(self._on_progress, activity)
+
+    def require_time(self) -> None:
+        if self.deadline is not None and time.monotonic() > self.deadline:
+            self.is_late = True
+            raise clock.OutOfTimeError
 
     def tell_once(self, topic: str, message: str) -> None:
         """Once for each store. Hooks and MCP show no notices, so they do not use it up."""

@@ -25,8 +25,9 @@ class Drift(NamedTuple):
     place: Place  # Where it is now or, if it is missing, where it was.
     sighting: Sighting  # What it was compared with.
     obstacle: str = ""  # Why the state is unknown.
-    stale: bool = False  # These two are set by `verdicts.judge`.
+    stale: bool = False  # The rest are set by `verdicts.judge`.
     evidence: Evidence | None = None
+    line: int | None = None
 
 
 def drift(checkout: Checkout, sightings: Sequence[Sighting]) -> Drift:

@@ -1,11 +1,11 @@
 """Find where a symbol, file or folder has gone.
 
-The same search runs when an anchor is taken. What it finds then was there all along, and is
-never taken for the anchor's new place.
+What that search could take for it is noted when an anchor is taken. It was there all along, and
+is never taken for the anchor's new place.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from somna.code.checkout import Checkout
@@ -22,6 +22,7 @@ SUBSTANTIAL_AFAR = 8
 FEWEST_LANDMARKS = 6
 SIMILAR = 0.75
 SIMILAR_SURROUNDINGS = 0.6
+HALF = 0.5  # Code that lacks more of a symbol's landmarks is neither the same nor similar.
 MOST_NAMESAKES = 12
 MOST_USES = 16
 SAME_USES = 0.5  # A trivial symbol is renamed only if this share of its uses went along.
@@ -37,8 +38,10 @@ def follow(checkout: Checkout, sighting: Sighting) -> Lead | None:
     """The likeliest new place of something that is no longer where it was seen."""
 
     def new(found: Iterator[Lead]) -> list[Lead]:
-        return [lead for lead in found if mark(str(lead.place)) not in sighting.look_alikes]
+        return [lead for lead in found if not _was_there(sighting, lead.place)]
 
+    if found := new(_with_its_file(checkout, sighting)):
+        return found[0]
     found = new(_in_own_file(checkout, sighting))
     for place in twins(checkout, sighting)[:MOST_NAMESAKES] if sighting.uses else ():
         if (share := share_held(sighting.uses, set(uses_of(checkout, place)))) >= SAME_USES:
@@ -53,7 +56,7 @@ def may_have_moved_to(checkout: Checkout, sighting: Sighting, path: str) -> bool
     if sighting.kind == "folder":
         return any(_folder(checkout, sighting, path))
     home, source = checkout.source(sighting.path), checkout.source(path)
-    was_there = mark(str(Place(path, sighting.symbol))) in sighting.look_alikes
+    was_there = _was_there(sighting, Place(path, sighting.symbol))
     if source is None or was_there or (home and home.digest == sighting.digest):
         return False
     if sighting.symbol is None:
@@ -66,9 +69,27 @@ def may_have_moved_to(checkout: Checkout, sighting: Sighting, path: str) -> bool
 
 
 def look_alikes(checkout: Checkout, sighting: Sighting) -> tuple[int, ...]:
-    searches = (_in_own_file, _twins, _elsewhere)
-    found = (lead for search in searches for lead in search(checkout, sighting))
-    return tuple(sorted({mark(str(lead.place)) for lead in found}))
+    """Other files are parsed only if the index lacks their symbols. Else a file stands for them."""
+    leads = [*_in_own_file(checkout, sighting), *_twins(checkout, sighting)]
+    paths = [] if sighting.kind == "folder" else _likely_paths(checkout, sighting)
+    unparsed = set(paths)
+    if sighting.symbol:
+        unparsed = set() if sighting.kind == "key" else checkout.index.indexed(paths)
+        for path in set(paths) - unparsed:
+            leads += _symbols_in(checkout, sighting, path)
+    elif sighting.kind == "folder":
+        leads += _elsewhere(checkout, sighting)
+    namesakes = checkout.index.places_named(leaf(sighting.symbol)) if sighting.symbol else []
+    places = [lead.place for lead in leads] + [Place(path) for path in unparsed]
+    places += (place for place in namesakes if place.path in unparsed)
+    return tuple(sorted({mark(str(place)) for place in places}))
+
+
+def _was_there(sighting: Sighting, place: Place) -> bool:
+    """In a file that had its words already, only its own name shows that a symbol is new."""
+    is_namesake = leaf(place.symbol or "") == leaf(sighting.symbol or "")
+    names = [str(place)] if is_namesake else [str(place), place.path]
+    return any(mark(name) in sighting.look_alikes for name in names)
 
 
 def is_same(sighting: Sighting, source: Source, symbol: str) -> bool:
@@ -88,9 +109,11 @@ def landmarks_of(source: Source, symbol: str | None) -> tuple[int, ...]:
 
 def surroundings_of(source: Source, symbol: str) -> tuple[int, ...]:
     """The landmarks of the class that a symbol is in, or else of its file."""
-    if source.outline and source.defines(owner(symbol)):
-        return landmarks(source.outline.words(owner(symbol)))
-    return landmarks(source.words)
+    around = owner(symbol) if source.defines(owner(symbol)) else None
+    if around not in source.landmarks:
+        words = source.outline.words(around) if around and source.outline else source.words
+        source.landmarks[around] = landmarks(words)
+    return source.landmarks[around]
 
 
 def uses_of(checkout: Checkout, place: Place) -> tuple[int, ...]:
@@ -112,7 +135,7 @@ def uses_of(checkout: Checkout, place: Place) -> tuple[int, ...]:
 def twins(checkout: Checkout, sighting: Sighting) -> list[Place]:
     """The new symbols of its file that are the same but for their name, if only by chance."""
     found = (lead.place for lead in _twins(checkout, sighting))
-    return [place for place in found if mark(str(place)) not in sighting.look_alikes]
+    return [place for place in found if not _was_there(sighting, place)]
 
 
 def _twins(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
@@ -125,6 +148,20 @@ def _twins(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
                 yield Lead(Place(source.path, name), True, 0)
 
 
+def _with_its_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
+    path = checkout.renamed(sighting.path) if sighting.kind != "folder" else None
+    if source := checkout.source(path) if path else None:
+        if source.digest == sighting.digest:
+            yield Lead(Place(source.path, sighting.symbol), True, 0)
+        elif not sighting.symbol:
+            yield from _file(checkout, sighting, source.path)
+        elif source.outline and source.defines(sighting.symbol):
+            if source.outline.digest(sighting.symbol) == sighting.own_digest:
+                yield Lead(Place(source.path, sighting.symbol), True, 0)
+            else:
+                yield from _weigh(sighting, source, sighting.symbol, namesake=True)
+
+
 def _in_own_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     return _symbols_in(checkout, sighting, sighting.path) if sighting.symbol else iter(())
 
@@ -134,6 +171,11 @@ def _elsewhere(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
         for path in sorted(checkout.folders - {sighting.path}):
             yield from _folder(checkout, sighting, path)
         return
+    for path in _likely_paths(checkout, sighting):
+        yield from (_symbols_in if sighting.symbol else _file)(checkout, sighting, path)
+
+
+def _likely_paths(checkout: Checkout, sighting: Sighting) -> list[str]:
     paths = checkout.ending_with(Place(sighting.path).name)[:MOST_NAMESAKES]
     if sighting.symbol is None or sighting.weight >= SUBSTANTIAL:
         paths += checkout.index.likely_files(sighting.landmarks)
@@ -143,29 +185,55 @@ def _elsewhere(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
             namesakes = [place for place in namesakes if place.symbol == sighting.symbol]
             paths += checkout.index.likely_files(sighting.surroundings)
         paths += [place.path for place in namesakes] if len(namesakes) <= MOST_NAMESAKES else []
-    for path in dict.fromkeys(paths):
-        if path != sighting.path:
-            yield from (_symbols_in if sighting.symbol else _file)(checkout, sighting, path)
+    return [path for path in dict.fromkeys(paths) if path != sighting.path]
 
 
 def _symbols_in(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
     source = checkout.source(path)
-    if source is None or source.outline is None:
+    if source is None or not _may_hold(sighting, source) or source.outline is None:
         return
+    has_words = share_held(sighting.landmarks, source.marks) >= SIMILAR
+    own_name = leaf(sighting.symbol or "")
     for name, kind, *_ in source.outline.definitions.values():
-        place = Place(path, name)
-        if kind == sighting.kind and place != sighting.place:
-            namesake = leaf(name) == leaf(sighting.symbol or "")
-            if namesake or share_held(sighting.landmarks, source.outline.marks(name)) >= SIMILAR:
+        if kind == sighting.kind and (path, name) != (sighting.path, sighting.symbol):
+            namesake = leaf(name) == own_name
+            if namesake or (
+                has_words and share_held(sighting.landmarks, source.outline.marks(name)) >= SIMILAR
+            ):
                 yield from _weigh(sighting, source, name, namesake)
 
 
+def _may_hold(sighting: Sighting, source: Source) -> bool:
+    """By its words alone, which spares parsing it."""
+    if share_held(sighting.landmarks, source.marks) >= SIMILAR:
+        return True
+    around = share_held(sighting.surroundings, source.marks)
+    return leaf(sighting.symbol or "") in source.text and (
+        sighting.unique
+        or _may_be_like(sighting, source.marks)
+        or _most_likeness(around) >= SIMILAR_SURROUNDINGS
+    )
+
+
+def _may_be_like(sighting: Sighting, marks: Set[int]) -> bool:
+    is_slight = len(sighting.landmarks) < FEWEST_LANDMARKS
+    return is_slight or share_held(sighting.landmarks, marks) >= HALF
+
+
+def _most_likeness(share: float) -> float:
+    """That two sets of landmarks can have, if so much of one is in the other."""
+    return 2 * share / (1 + share)
+
+
 def _weigh(sighting: Sighting, source: Source, symbol: str, namesake: bool) -> Iterator[Lead]:
+    assert source.outline
     same_file, same_name = source.path == sighting.path, symbol == sighting.symbol
     setting = likeness(sighting.surroundings, surroundings_of(source, symbol))
     at_home = setting >= SIMILAR_SURROUNDINGS and len(sighting.surroundings) > FEWEST_LANDMARKS
     # A key's name, such as `version`, is in many files.
     by_name = (namesake and at_home) or (same_name and sighting.unique and sighting.kind != "key")
+    if not (by_name or _may_be_like(sighting, source.outline.marks(symbol))):
+        return
     similarity = likeness(sighting.landmarks, landmarks_of(source, symbol))
     if same := is_same(sighting, source, symbol):
         by_body = sighting.weight >= (SUBSTANTIAL if same_file or namesake else SUBSTANTIAL_AFAR)
@@ -181,7 +249,7 @@ def _file(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
         namesake = Place(path).name == Place(sighting.path).name
         same = source.digest == sighting.digest
         held = share_held(sighting.landmarks, source.marks)
-        may_be = same or 2 * held / (1 + held) >= SIMILAR_SURROUNDINGS  # The most that it can be.
+        may_be = same or _most_likeness(held) >= SIMILAR_SURROUNDINGS
         similarity = likeness(sighting.landmarks, landmarks_of(source, None)) if may_be else 0
         substantial = len(sighting.landmarks) >= FEWEST_LANDMARKS
         if (same and (namesake or substantial)) or (

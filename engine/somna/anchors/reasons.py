@@ -4,14 +4,12 @@ from somna.anchors.drift import Drift
 from somna.api.base import STALE
 from somna.api.results import Anchor
 from somna.code.checkout import Checkout
-from somna.code.source import Source
 
 
 def describe(checkout: Checkout, found: Drift) -> Anchor:
     state, place, sighting = found.state, found.place, found.sighting
     diff = contradicted = changed_line = None
-    source = checkout.source(place.path) if state in ("fresh", "moved", "changed") else None
-    if state == "changed" and source:
+    if state == "changed" and (source := checkout.source(place.path)):
         from somna.anchors.differences import change_of
 
         reason, diff, contradicted, changed_line = change_of(found, source)
@@ -35,19 +33,12 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         symbol=place.symbol,
         state=state,
         reason=reason or None,
-        line=_line(found, source) if source else None,
+        line=found.line,
         diff=diff,
         contradicted=contradicted,
         drift=state in STALE and not found.stale,
         changed_line=changed_line,
     )
-
-
-def _line(found: Drift, source: Source) -> int | None:
-    if found.place == found.sighting.place and source.digest == found.sighting.digest:
-        return found.sighting.line
-    symbol = found.place.symbol
-    return source.outline.lines(symbol)[0][0] if symbol and source.outline else None
 
 
 def _move(found: Drift) -> str:

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 
+from somna.anchors import memo
 from somna.anchors.drift import Drift, drift
 from somna.api.base import STALE
+from somna.clock import OutOfTimeError
 from somna.code.checkout import Checkout
 from somna.store.events import Sighting
 from somna.store.records import Tie
@@ -14,9 +16,63 @@ PATIENCE = 2  # A weak kind of evidence that was overruled so often raises no mo
 
 def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
     """An anchor that the caller gave is stale on any change. An inferred one needs evidence."""
-    if tie.sightings[-1].dead:
-        return _as_dead(checkout, tie.sightings[-1])
+    latest = tie.sightings[-1]
+    if latest.dead:
+        return _as_dead(checkout, latest)
+    try:
+        contents = [memo.content_at(checkout, each.path, each.kind) for each in tie.sightings]
+        if contents[-1] == latest.digest:
+            return Drift("fresh", latest.place, latest, line=latest.line)
+        if checkout.is_past or any(checkout.absence(each.path) for each in tie.sightings):
+            return _anew(checkout, text, tie)[0]
+        key = memo.key_of(text, tie, contents)
+        return _recalled(checkout, text, tie, key) or _kept(checkout, text, tie, key)
+    except OSError as error:
+        return Drift("unknown", latest.place, latest, f"cannot be read ({error.strerror})")
+    except OutOfTimeError:
+        return Drift("unknown", latest.place, latest, "has changed, and the time ran out")
+
+
+def _recalled(checkout: Checkout, text: str, tie: Tie, key: bytes) -> Drift | None:
+    found, has_evidence = memo.recall(checkout, key, tie) or (None, False)
+    if found and has_evidence and (source := checkout.source(found.place.path)):
+        from somna.anchors.evidence import evidence_in
+
+        checkout.require_time()
+        return found._replace(evidence=evidence_in(checkout, text, found, source))
+    return found
+
+
+def _kept(checkout: Checkout, text: str, tie: Tie, key: bytes) -> Drift:
+    found, searched = _anew(checkout, text, tie)
+    if found.state != "unknown":
+        memo.keep(checkout, key, tie, found, searched=searched)
+    return found
+
+
+def _anew(checkout: Checkout, text: str, tie: Tie) -> tuple[Drift, bool]:
+    """With whether other files bear on it. Code that was found unchanged needs no more search."""
+    checkout.require_time()
+    searches = checkout.searches
     found = drift(checkout, tie.sightings)
+    searches = checkout.searches if found.state == "moved" else searches
+    found = _with_line(checkout, _weighed(checkout, text, tie, found))
+    is_open = found.state == "missing" or bool(found.sighting.targets)
+    return found, is_open or checkout.searches > searches
+
+
+def _with_line(checkout: Checkout, found: Drift) -> Drift:
+    is_there = found.place.symbol and found.state in ("fresh", "moved", "changed")
+    source = checkout.source(found.place.path) if is_there else None
+    then = found.sighting
+    if source and (source.digest, found.place.symbol) == (then.digest, then.symbol):
+        return found._replace(line=then.line)
+    if source and source.outline and source.defines(symbol := found.place.symbol or ""):
+        return found._replace(line=source.outline.lines(symbol)[0][0])
+    return found
+
+
+def _weighed(checkout: Checkout, text: str, tie: Tie, found: Drift) -> Drift:
     if not tie.inferred or found.state == "unknown":
         return _with_evidence(checkout, text, found)._replace(stale=found.state in STALE)
     if found.state == "missing":

@@ -34,6 +34,9 @@ class InSession(Request, frozen=True, kw_only=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
     reader: Annotated[str, doc("A subagent's id, so that it is briefed separately.")] = ""
     host: Host = None
+    seconds: Annotated[
+        float | None, doc("After this time, memories whose code has changed are given unchecked.")
+    ] = None
 
 
 class BeginSession(InSession, frozen=True):

@@ -14,12 +14,13 @@ START_CHARACTERS = 300  # Of a longer one.
 LEAD_CHARACTERS = 100  # Of a longer one, before the passage that matched.
 NOTE_CHARACTERS = 240
 MOST_PLACES = 2
+UNCHECKED = "not checked against the code"
 
 _DECISION = r"(?im)^#{2,3} +decision(?: outcome)? *$\s*"  # A long record is shown from there.
 _NOTE_STARTS = (
     *("STALE: ", "DOUBTED: ", "CONFLICTS with ", "since moved to ", "reported wrong)", "task: "),
     *("dormant)", "not vetted by ", "the user's own)", "pinned)", "weak match)"),
-    *("corrected on the unmerged branch ", "for ", "the earlier version is still at "),
+    *("corrected on the unmerged branch ", "for ", "the earlier version is still at ", UNCHECKED),
 )
 
 
@@ -51,6 +52,7 @@ def memory_line(
     notes = {
         f"STALE: {next(reasons, '')}": memory.stale,
         f"DOUBTED: {doubt_note(memory)}": memory.doubts and not memory.stale,
+        UNCHECKED: not memory.stale and any(each.state == "unknown" for each in memory.anchors),
         f"CONFLICTS with {', '.join(memory.conflicts[:3])}": memory.conflicts,
         move_note(memory): True,
         "reported wrong": memory.disputed,

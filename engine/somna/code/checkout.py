@@ -16,23 +16,31 @@ from somna.errors import SomnaError
 from somna.store.doubts import DOUBTS_FILE, DoubtCache
 from somna.store.events import Basis
 from somna.store.location import Project
+from somna.store.verdicts import VERDICTS_FILE, VerdictCache
 
 if TYPE_CHECKING:
     from somna.code.index import Index
+    from somna.code.renames import Renames
 
 MOST_SOURCES_HELD = 256
 MOST_EDITED = 100
 
 
 class Checkout:
+    is_past = False
+
     def __init__(
         self,
         project: Project,
         start: Path,
         advance: Callable[[int, int], None],
         unsaved: Mapping[Path, str],
+        require_time: Callable[[], None] = lambda: None,
     ) -> None:
-        """`start` is the caller's folder. An editor's `unsaved` texts override the disk."""
+        """`start` is the caller's folder. An editor's `unsaved` texts override the disk.
+
+        `require_time` is called before slow work, and may raise `OutOfTimeError`.
+        """
         self.root, self.start = project.root, start
         self._unsaved = {
             file.relative_to(self.root).as_posix(): text
@@ -40,10 +48,11 @@ class Checkout:
             if file.is_relative_to(self.root)
         }
         self.project, self.store_folder = project, project.folder
-        self._advance = advance
+        self._advance, self.require_time = advance, require_time
         self._sources: dict[str, Source | None] = {}
         self._landmarks: dict[str, tuple[int, ...]] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
+        self.verdicts = VerdictCache(project.folder / VERDICTS_FILE)
         self._reached: dict[tuple[str, str], bool] = {}
 
     def source(self, path: str) -> Source | None:
@@ -54,9 +63,8 @@ class Checkout:
             if path in self._unsaved:
                 self._sources[path] = Source(path, self._unsaved[path].encode(errors="replace"))
             else:
-                self._sources[path] = (
-                    Source.read(self.root, path) if self._is_inside(path) else None
-                )
+                is_there = not self.missing([path]) and self._is_inside(path)
+                self._sources[path] = Source.read(self.root, path) if is_there else None
         return self._sources[path]
 
     def entries(self, path: str) -> list[str] | None:
@@ -75,6 +83,16 @@ class Checkout:
 
     def missing(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if not os.path.lexists(f"{self.root}/{path}")]
+
+    def renamed(self, path: str) -> str | None:
+        """Where a file that is gone has probably gone."""
+        return self._renames.of(path) if self.head and self.missing([path]) else None
+
+    @cached_property
+    def _renames(self) -> Renames:
+        from somna.code.renames import Renames
+
+        return Renames(self)
 
     def absence(self, path: str) -> str | None:
         """Why a path is not here although it is not gone, in words that follow the path."""
@@ -133,7 +151,7 @@ class Checkout:
         """What someone who writes a memory now can have seen of the code."""
         from somna.text.secrets import find_secret
 
-        edited = sorted(self._edited or ())[:MOST_EDITED] if self.head else []
+        edited = sorted(self.edited or ())[:MOST_EDITED] if self.head else []
         branch = None if find_secret(self.branch or "") else self.branch
         return Basis(self.head, tuple(map(mark, edited)), branch) if self.head else None
 
@@ -154,9 +172,9 @@ class Checkout:
     def differing(self) -> set[str]:
         """The files that are not as they were at the fork."""
         if self.fork == self.head:
-            return (self._edited or set()) if self.head else set()
+            return (self.edited or set()) if self.head else set()
         since_fork = trees.changed(self.root, self.fork or "")
-        return {*(since_fork or ()), *(self._edited or ())}
+        return {*(since_fork or ()), *(self.edited or ())}
 
     def stamp(self, path: str) -> str:
         """It changes with a file. It is empty if the file is too new for that to be sure."""
@@ -186,10 +204,11 @@ class Checkout:
             shown, saved = self.source(path), Source.read(self.root, path)
             if not shown or not saved or shown.digest != saved.digest:
                 return True
-        return self._edited is None or path in self._edited
+        return self.edited is None or path in self.edited
 
     @cached_property
-    def _edited(self) -> set[str] | None:
+    def edited(self) -> set[str] | None:
+        """The paths that differ from what is committed; `None` outside git."""
         return trees.changed(self.root, "HEAD")
 
     @cached_property
@@ -210,7 +229,13 @@ class Checkout:
                         part.unlink()
         return self._open_index(None)
 
+    @property
+    def searches(self) -> int:
+        """How often the index has been searched."""
+        return self.index.searches if "index" in vars(self) else 0
+
     def close(self) -> None:
+        self.verdicts.close()
         self.doubts.close()
         if "index" in vars(self):
             self.index.close()
@@ -225,9 +250,14 @@ class Checkout:
     def _open_index(self, file: Path | None) -> Index:
         from somna.code.index import Index
 
+        def advance(done: int, total: int) -> None:
+            self._advance(done, total)
+            if done < total:
+                self.require_time()
+
         index = Index(self.root, file)
         try:
-            index.refresh(self.files, self._advance)
+            index.refresh(self.files, advance)
         except BaseException:
             index.close()
             raise

@@ -7,23 +7,27 @@ Nothing is lost by deleting it.
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from somna.code import listing, scanning
-from somna.code.source import Source
+from somna.code.source import Source, blake2b
 from somna.errors import SomnaError
-from somna.store.connection import Connection
+from somna.store.connection import Connection, as_json
 from somna.text.places import Place, leaf
 
 FILE_NAME = "code-2.db"  # Renumber it with any change to its tables, or to what a scan finds.
 SPARE_CONTENTS = 2000  # Unused entries to keep, for other branches.
-FILES_PER_COMMIT = 1000
+FILES_PER_COMMIT = 400
 PROBES = 8
+SEARCHES_WORTH_SORTING = 40  # Each of these reads all the words of all the files.
 MOST_LIKELY_FILES = 6
 
 _SCHEMA = """
@@ -44,7 +48,7 @@ class Index:
         """Without a file, the index lives in memory."""
         self._root = root
         self._checkout = os.fsencode(root)
-        self.parsed = 0
+        self.parsed = self.searches = 0
         self._replaced: dict[str, scanning.Scan] = {}
         if file and not file.exists():
             file.touch(0o600)
@@ -74,20 +78,21 @@ class Index:
             )
         new = [path for path in changed if path not in digests]
         scans: list[scanning.Scan] = []
-        for batch in scanning.scan(self._root, new, sum(stamps[path][1] for path in new)):
-            scans += batch
-            self.parsed += len(batch)
-            if len(scans) >= FILES_PER_COMMIT or self.parsed == len(new):
-                with self._db.transaction(write=True):
-                    self._put_contents(scans)
-                    self._put_files([(s.path, stamps[s.path][0], s.digest) for s in scans])
-                scans = []
-            advance(self.parsed, len(new))
+        try:
+            for batch in scanning.scan(self._root, new, sum(stamps[path][1] for path in new)):
+                scans += batch
+                self.parsed += len(batch)
+                if len(scans) >= FILES_PER_COMMIT:
+                    self._put_scans(scans, stamps)
+                advance(self.parsed, len(new))
+        finally:  # One that is cut short keeps its work.
+            self._put_scans(scans, stamps)
         if new:
             self._tidy()
 
     def places_named(self, name: str) -> list[Place]:
         """The symbols with this unqualified name."""
+        self.searches += 1
         sql = f"""SELECT path, name FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}
                   AND leaf = :name ORDER BY path, name"""
         found = [Place(*row) for row in self._rows(sql, name=name) if row[0] not in self._replaced]
@@ -97,6 +102,7 @@ class Index:
     def with_other_files(self, scans: Iterable[scanning.Scan]) -> "Index":
         """One that is searched as if some files were different. It is open while this one is."""
         other = copy(self)
+        vars(other).pop("_sorted", None)
         other._replaced = {scan.path: scan for scan in scans}
         other._marks = [each for each in self._marks if each[0] not in other._replaced]
         other._marks += [(path, scan.marks) for path, scan in other._replaced.items()]
@@ -114,28 +120,49 @@ class Index:
         sql = f"SELECT count(*) FROM symbols CROSS JOIN contents ON id = content {_IN_CHECKOUT}"
         return files, self._rows(sql)[0][0]
 
+    def indexed(self, paths: Collection[str]) -> set[str]:
+        """Those whose symbols it knows."""
+        sql = """SELECT path FROM files WHERE checkout = :checkout AND digest IS NOT NULL
+                 AND path IN (SELECT value FROM json_each(:paths))"""
+        return {path for (path,) in self._rows(sql, paths=as_json(paths))}
+
     def likely_files(self, landmarks: Sequence[int]) -> list[str]:
         """The files that hold most of a symbol's longest words, best first."""
-        probes = [each.to_bytes(4, sys.byteorder) for each in landmarks[:PROBES]]
-        may_lack = len(probes) // 4
-        found = []
-        for path, marks in self._marks if probes else ():
-            lacking = 0
-            for probe in probes:
-                if probe not in marks:
-                    lacking += 1
-                if lacking > may_lack:
-                    break
-            else:
-                found.append((lacking, len(marks), path))
+        probes = landmarks[:PROBES]
+        found = self._holding(probes, may_lack=len(probes) // 4) if probes else []
         return [path for *_, path in sorted(found)[:MOST_LIKELY_FILES]]
 
     def files_with(self, marks: Iterable[int]) -> list[str]:
         """The files that hold all of these words."""
-        found = self._marks
-        for probe in (each.to_bytes(4, sys.byteorder) for each in marks):
-            found = [file for file in found if probe in file[1]]
-        return sorted(path for path, _ in found)
+        return sorted(path for *_, path in self._holding(list(marks), may_lack=0))
+
+    def _holding(self, marks: Sequence[int], may_lack: int) -> list[tuple[int, int, str]]:
+        """Each file's count of the words that it lacks, its size in words, and its path."""
+        self.searches += 1
+        files, found = self._marks, []
+        if marks and self.searches > SEARCHES_WORTH_SORTING:
+            files = self._sorted.with_any(marks[: may_lack + 1])
+        probes = [each.to_bytes(4, sys.byteorder) for each in marks]
+        for path, held in files:
+            lacking = 0
+            for probe in probes:
+                if probe not in held:
+                    lacking += 1
+                if lacking > may_lack:
+                    break
+            else:
+                found.append((lacking, len(held), path))
+        return found
+
+    @cached_property
+    def _sorted(self) -> "_SortedMarks":
+        return _SortedMarks(self._marks)
+
+    @cached_property
+    def state(self) -> bytes:
+        """It changes with the path or the content of any file."""
+        files = self._rows("SELECT path, digest FROM files WHERE checkout = :checkout ORDER BY 1")
+        return blake2b(msgspec.msgpack.encode(files), digest_size=12).digest()
 
     def close(self) -> None:
         self._db.close()
@@ -174,6 +201,13 @@ class Index:
             "REPLACE INTO files VALUES (?, ?, ?, ?)", [(self._checkout, *f) for f in files]
         )
 
+    def _put_scans(self, scans: list[scanning.Scan], stamps: dict[str, tuple[str, int]]) -> None:
+        if scans:
+            with self._db.transaction(write=True):
+                self._put_contents(scans)
+                self._put_files([(s.path, stamps[s.path][0], s.digest) for s in scans])
+            scans.clear()
+
     def _put_contents(self, scans: list[scanning.Scan]) -> None:
         insert = "INSERT OR IGNORE INTO contents (digest, marks) VALUES (?, ?) RETURNING id"
         for scan in scans:
@@ -193,3 +227,20 @@ class Index:
                 self._db.each("DELETE FROM files WHERE checkout = ?", gone)
                 self._db.rows(f"DELETE {unused}")
                 self._db.rows("DELETE FROM symbols WHERE content NOT IN (SELECT id FROM contents)")
+
+
+class _SortedMarks:
+    """Finds the files that hold a word, without reading the others."""
+
+    def __init__(self, files: list[tuple[str, bytes]]) -> None:
+        import numpy
+
+        marks = numpy.frombuffer(b"".join(held for _, held in files), numpy.uint32)
+        owners = numpy.repeat(numpy.arange(len(files)), [len(held) // 4 for _, held in files])
+        order = marks.argsort()
+        self._files, self._marks, self._owners = files, marks[order].data, owners[order].data
+
+    def with_any(self, marks: Iterable[int]) -> list[tuple[str, bytes]]:
+        spans = ((bisect_left(self._marks, m), bisect_right(self._marks, m)) for m in marks)
+        numbers = {number for start, end in spans for number in self._owners[start:end]}
+        return [self._files[number] for number in numbers]

@@ -14,6 +14,8 @@ from somna.code.source import Source
 class PastCheckout(Checkout):
     """It serves to judge anchors, and knows nothing of branches."""
 
+    is_past = True
+
     def __init__(self, present: Checkout, commit: str, changed: Collection[str]) -> None:
         super().__init__(present.project, present.start, lambda done, total: None, {})
         self._present, self._commit, self._changed = present, commit, changed
@@ -45,6 +47,9 @@ class PastCheckout(Checkout):
         if trees.holder(self._changed, path.rpartition("/")[0]):
             return "is in a submodule whose commit this clone lacks"
         return None if path in self._changed else self._present.absence(path)
+
+    def renamed(self, path: str) -> str | None:
+        return None
 
     def is_edited(self, path: str) -> bool:
         return False

@@ -14,9 +14,9 @@ from somna.code.words import distinct_words, mark
 from somna.text.decoding import decode_source
 
 try:
-    from _blake2 import blake2b  # The same as hashlib's, but avoids loading OpenSSL.
+    from _blake2 import blake2b as blake2b  # As hashlib's, without loading OpenSSL.
 except ImportError:
-    from hashlib import blake2b
+    from hashlib import blake2b as blake2b
 
 if TYPE_CHECKING:
     from somna.code.outline import Outline
@@ -33,6 +33,7 @@ class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         text = decode_source(content) if len(content) <= LARGEST_BYTES else None
+        self.landmarks: dict[str | None, tuple[int, ...]] = {}  # Of symbols, or of it all.
         self.is_text = text is not None
         self.text = text or ""
         self._content = self.text.encode(errors="replace")

@@ -3,10 +3,11 @@
 import os
 import shlex
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from somna import clock, snapshots
+from somna import clock, lateness, snapshots
 from somna.api.agents import Export
 from somna.api.base import Scope
 from somna.api.lines import sharing_note
@@ -53,7 +54,7 @@ def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
         with ws.operation(writes=False):
             checks += _git(ws.project.root) if ws.project.git_dir else ()
             checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
-            checks += [*_sqlite(), *_sharing(ws)]
+            checks += [*_sqlite(), *_sharing(ws), *_deadlines(ws)]
             for store in ws.stores():
                 checks += [
                     *_leftovers(ws, store),
@@ -94,6 +95,17 @@ def _git(root: Path) -> Iterator[Check]:
     else:
         for module in git.open_submodules(root):
             yield from _git(root / module)
+
+
+def _deadlines(ws: Workspace) -> Iterator[Check]:
+    if misses := lateness.recent(ws.home, ws.project.root):
+        silent, last = sum(miss.gave_up for miss in misses), time.localtime(misses[-1].at)
+        detail = (
+            f"Hooks that ran out of time this week: {len(misses):,}, the last on "
+            f"{time.strftime('%Y-%m-%d %H:%M', last)}. Of those, {silent:,} said nothing, and the "
+            "rest left memories unchecked. After a large change, one full check does their work."
+        )
+        yield Check(name="deadlines", state="warning", detail=detail, fix="somna check")
 
 
 def _sqlite() -> Iterator[Check]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from somna.clock import OutOfTimeError
 from somna.reading.presenting import drifts_of
 from somna.reading.selection import Selection
 from somna.reading.view import Located, View
@@ -16,6 +17,9 @@ from somna.text.places import Place, ends_with
 
 if TYPE_CHECKING:
     from somna.anchors.drift import Drift
+
+
+MANY_GONE = 20  # With fewer files gone, trying each is quicker than asking git.
 
 
 def anchored(view: View) -> Iterator[tuple[Located, list[Drift]]]:
@@ -46,6 +50,8 @@ def memories_at(view: View, paths: Sequence[str]) -> list[Located]:
     for store in view.stores("project"):
         others = set(catalog.anchored_paths(store.db)).difference(paths)
         gone = view.checkout.missing(others) if others else []
+        if len(gone) > MANY_GONE:
+            gone = _not_elsewhere(view, gone, paths)
         strays = view.shown_among(store, catalog.anchored_at(store.db, gone))
         for path in paths:
             here = view.shown_among(store, catalog.anchored_at(store.db, [path]))
@@ -55,6 +61,13 @@ def memories_at(view: View, paths: Sequence[str]) -> list[Located]:
             for memory in sorted(here, key=lambda memory: memory.record.rank, reverse=True):
                 found.setdefault(memory.record.id, memory)
     return list(found.values())
+
+
+def _not_elsewhere(view: View, gone: list[str], paths: Sequence[str]) -> list[str]:
+    """Without the files that went to other places than these."""
+    with suppress(OutOfTimeError):
+        return [path for path in gone if view.checkout.renamed(path) in (None, *paths)]
+    return gone
 
 
 def _named_in(view: View, store: Store, path: str) -> list[Located]:

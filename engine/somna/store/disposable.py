@@ -1,9 +1,10 @@
 """Open a database beside a store that holds nothing which could not be lost."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, ClassVar, Self
 
 from somna.errors import SomnaError
 from somna.store.connection import Connection
@@ -19,6 +20,43 @@ def open_disposable(file: Path | None, prepare: Callable[[Connection], None]) ->
                 return db
     prepare(db := Connection(None))
     return db
+
+
+class Cache:
+    """One that is opened when it is first needed, and made when there is something to keep."""
+
+    SCHEMA: ClassVar[str]
+    _db: Connection | None
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._db = file, None
+
+    def open(self, *, create: bool) -> Self:
+        if self._db is None and (create or self._file.exists()):
+            self._db = open_disposable(self._file, lambda db: db.script(self.SCHEMA))
+        return self
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._healing():
+            return self._db.rows(sql, parameters) if self._db else []
+        return []
+
+    @contextmanager
+    def _healing(self) -> Iterator[None]:
+        """A damaged cache is deleted, and the next read fills a new one."""
+        try:
+            yield
+        except SomnaError as error:
+            if error.code != "store_damaged":
+                raise
+            Cache.close(self)
+            with suppress(OSError):
+                self._file.unlink()
 
 
 def _open(file: Path, prepare: Callable[[Connection], None]) -> Connection | None:

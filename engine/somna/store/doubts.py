@@ -3,14 +3,13 @@
 It is a cache beside the store, shared by all worktrees. It holds no word of any memory.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
 from somna.errors import SomnaError
-from somna.store.connection import Connection, as_json
-from somna.store.disposable import open_disposable
+from somna.store.connection import as_json
+from somna.store.disposable import Cache
 
 DOUBTS_FILE = "doubts-1.db"  # Renumber it with any change to its tables, or to the scoring.
 
@@ -34,23 +33,10 @@ class Raised(NamedTuple):
     reason: str
 
 
-class DoubtCache:
+class DoubtCache(Cache):
     """A *position* is the length that the store's log had when something was compared."""
 
-    _db: Connection | None
-
-    def __init__(self, file: Path) -> None:
-        self._file, self._db = file, None
-
-    def open(self, *, create: bool) -> "DoubtCache":
-        if self._db is None and (create or self._file.exists()):
-            self._db = open_disposable(self._file, lambda db: db.script(_SCHEMA))
-        return self
-
-    def close(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None
+    SCHEMA = _SCHEMA
 
     def claim(self, identity: str) -> None:
         """Empty it, if it was filled for another store or with another encoder."""
@@ -92,20 +78,3 @@ class DoubtCache:
         with suppress(SomnaError):  # Another process may be holding it.
             return [Raised(*r) for r in self._rows(sql, *([] if ids is None else [as_json(ids)]))]
         return []
-
-    def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self._healing():
-            return self._db.rows(sql, parameters) if self._db else []
-        return []
-
-    @contextmanager
-    def _healing(self) -> Iterator[None]:
-        """A damaged cache is deleted, and the next read fills a new one."""
-        try:
-            yield
-        except SomnaError as error:
-            if error.code != "store_damaged":
-                raise
-            self.close()
-            with suppress(OSError):
-                self._file.unlink()

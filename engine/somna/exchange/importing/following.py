@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from somna.api.base import Scope
 from somna.api.exchange import Import
+from somna.clock import OutOfTimeError
 from somna.errors import SomnaError
 from somna.rulefiles.stated import stated_in
 from somna.store import arrivals, events, rule_lines
@@ -15,23 +16,19 @@ PATIENCE_MILLISECONDS = 300
 MOST_NOTICES = 3
 
 
-class _OutOfTimeError(Exception):
-    pass
-
-
 def follow(ws: Workspace, seconds: float | None = None) -> None:
     """It never fails an operation. Work that runs out of time is left to the next write."""
     deadline = None if seconds is None else time.monotonic() + seconds
 
     def watch_the_time(activity: str, done: int, total: int) -> None:
         if deadline and time.monotonic() > deadline and activity != "Storing":
-            raise _OutOfTimeError
+            raise OutOfTimeError
 
     stores = [store for store in ws.stores() if store.writable]
     if not (due := {store.scope: files for store in stores if (files := _due(ws, store))}):
         return
     with (
-        suppress(_OutOfTimeError, SomnaError, OSError),
+        suppress(OutOfTimeError, SomnaError, OSError),
         closing(ws.acting_as("rule file", events.FILE)) as other,
         other.operation(writes=True),
         other.reporting_to(watch_the_time),

@@ -1,0 +1,64 @@
+"""What was found of anchors whose files have changed, and where files have gone.
+
+It is a cache beside the store, shared by all worktrees. It holds no word of any memory.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from somna.errors import SomnaError
+from somna.store.disposable import Cache
+
+VERDICTS_FILE = "verdicts-1.db"  # Renumber it with any change to its tables.
+MOST_ROWS = 100_000  # Of each table. The oldest go first.
+ROWS_AT_ONCE = 100
+
+
+class VerdictCache(Cache):
+    SCHEMA = """
+        CREATE TABLE IF NOT EXISTS verdicts (key BLOB UNIQUE, value BLOB);
+        CREATE TABLE IF NOT EXISTS renames (old TEXT, new TEXT, UNIQUE (old, new))
+    """
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(file)
+        self._unsaved: dict[bytes, bytes] = {}
+
+    def get(self, key: bytes) -> bytes | None:
+        with suppress(SomnaError):  # Another process may be holding it.
+            sql = "SELECT value FROM verdicts WHERE key = ?"
+            rows = [] if key in self._unsaved else self.open(create=False)._rows(sql, key)
+            return rows[0][0] if rows else self._unsaved.get(key)
+        return None
+
+    def put(self, key: bytes, value: bytes) -> None:
+        self._unsaved[key] = value
+        if len(self._unsaved) >= ROWS_AT_ONCE:
+            self._save()
+
+    def renames(self) -> dict[str, list[str]]:
+        """The paths that each has had next, on any branch. An empty one stands for none."""
+        found = defaultdict(list)
+        with suppress(SomnaError):
+            for old, new in self.open(create=False)._rows("SELECT old, new FROM renames"):
+                found[old].append(new)
+        return found
+
+    def put_renames(self, pairs: dict[str, str]) -> None:
+        self._put("renames", pairs)
+
+    def close(self) -> None:
+        self._save()
+        super().close()
+
+    def _save(self) -> None:
+        rows, self._unsaved = self._unsaved, {}
+        self._put("verdicts", rows)
+
+    def _put(self, table: str, rows: dict[bytes, bytes] | dict[str, str]) -> None:
+        if db := self.open(create=True)._db if rows else None:
+            with suppress(SomnaError), self._healing(), db.transaction(write=True):
+                db.each(f"REPLACE INTO {table} VALUES (?, ?)", rows.items())
+                sql = f"DELETE FROM {table} WHERE rowid <= last_insert_rowid() - ?"
+                db.rows(sql, [MOST_ROWS])
