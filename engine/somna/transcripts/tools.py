@@ -1,8 +1,8 @@
 """What a call of a tool does, by the names that hosts give their tools and arguments."""
 
-import re
 import shlex
 
+from somna.text.patches import patched_paths
 from somna.transcripts.values import dig, items, string, texts, unpacked
 
 _NAMES = {
@@ -22,7 +22,6 @@ _PATH_KEYS = (
     *("target_file", "targetFile", "relativeWorkspacePath"),
 )
 _PATCH_KEYS = ("input", "patch", "patchText")
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 
 
 def describe(tool: str, arguments: object) -> tuple[str, list[str]]:
@@ -39,7 +38,7 @@ def describe(tool: str, arguments: object) -> tuple[str, list[str]]:
         return kind, [string(arguments, "plan")]
     if kind == "command":
         line = command_line(dig(arguments, "command") or dig(arguments, "cmd"))
-        return ("edit", _patched(line)) if line.startswith("apply_patch") else (kind, [line])
+        return ("edit", patched_paths(line)) if line.startswith("apply_patch") else (kind, [line])
     return "read" if dig(arguments, "command") == "view" else kind, _paths(arguments)
 
 
@@ -67,8 +66,5 @@ def _paths(arguments: object) -> list[str]:
     for key in _PATH_KEYS:
         if path := string(arguments, key):
             return [path]
-    return _patched(string(arguments) or "\n".join(string(arguments, key) for key in _PATCH_KEYS))
-
-
-def _patched(patch: str) -> list[str]:
-    return list(dict.fromkeys(path.strip() for path in _PATCHED.findall(patch)))
+    patch = string(arguments) or "\n".join(string(arguments, key) for key in _PATCH_KEYS)
+    return patched_paths(patch)
