@@ -61,6 +61,11 @@ def log_at(path: Path, session: str) -> Log | None:
     return Log(host, session, path, stamp, folder)
 
 
+def transcript_of(agent: str, named: str) -> str:
+    """ZCode names to its hooks only a passing copy of what is in its database."""
+    return dict(_homes())[agent] if agent == "zcode" else named
+
+
 def ran_in(log: Log, roots: Sequence[Path]) -> bool:
     """One that records no folder is taken to be where its hook runs."""
     return not log.folder or Project(roots, {}).holds(log.folder)
