@@ -126,7 +126,9 @@ def gemini_call(name, output, status="success", **arguments):
 
 
 def test_gemini_is_replayed(disk):
-    ran = gemini_call("run_shell_command", "Output: no rule\nExit Code: 2", command="make")
+    printed = "<untrusted_context>\nOutput: no rule\nExit Code: 2\n</untrusted_context>"
+    hooked = f"{printed}\n\n<hook_context>This error came before</hook_context>"
+    ran = gemini_call("run_shell_command", hooked, command="make")
     refused = gemini_call("replace", "", "cancelled", file_path="a.py")
     header = {"sessionId": "g1", "projectHash": "0", "kind": "main"}
     disk.write(".gemini/tmp/shop/chats/session-b.jsonl", header | {"kind": "subagent"})
@@ -149,8 +151,9 @@ def test_gemini_is_replayed(disk):
         ("answer", "Building"),
         ("command", "make", "no rule", True),
     ]
-    summary = gemini(4, "user", "<state_snapshot>Make fails</state_snapshot>")
-    disk.write(path, {"$set": {"messages": [summary]}})
+    summary = gemini(4, "user", "Let me think.<state_snapshot>Make fails</state_snapshot>")
+    thanks = gemini(6, "gemini", "Got it. Thanks for the additional context!")
+    disk.write(path, {"$set": {"messages": [summary, thanks]}})
     turns, cursor, restarts = disk.read(cursor)
     assert (turns, restarts) == ([("summary", "Make fails")], False)
     disk.write(path, {"$rewindTo": "m2"}, gemini(5, "gemini", "Use just"))
@@ -210,7 +213,8 @@ def test_copilot(disk, monkeypatch):
 
     monkeypatch.setenv("COPILOT_HOME", str(disk.home / "cop"))
     refusal = {"code": "rejected", "message": "The user rejected it. User feedback: Use pnpm"}
-    exited = {"content": "no rule\n<exited with exit code 2>"}
+    hooked = 'Tool "bash" succeeded. Additional guidance from postToolUse hooks:\nUse just'
+    exited = {"content": f"no rule\n<exited with exit code 2>\n\n{hooked}"}
     disk.write(
         "cop/session-state/p1/events.jsonl",
         event("session.start", context={"cwd": str(disk.shop)}),

@@ -20,6 +20,7 @@ _WANTED = (
 )
 _EXIT = re.compile(r"<[^<>\n]*(?:exited|completed) with exit code (-?\d+)>\s*$")
 _RUNNING = re.compile(r"<command [^<>]*(?:still running|started in)[^<>]*>\s*$")
+_FROM_HOOKS = re.compile(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from \w+ hooks:')
 _NOT_RUN = re.compile(r"denied|rejected|abort|cancel|interrupt", re.IGNORECASE)
 
 
@@ -78,6 +79,7 @@ class _Copilot(LineParser):
 
     def _complete(self, call_id: str, data: object) -> None:
         output, error = string(data, "result", "content"), string(data, "error", "message")
+        output = _FROM_HOOKS.split(output, maxsplit=1)[0]
         if _NOT_RUN.search(string(data, "error", "code")) or error.startswith("The user rejected"):
             self.cancel(call_id)
             self.typed(error.partition("User feedback:")[2])

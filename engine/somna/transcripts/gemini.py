@@ -11,6 +11,7 @@ from somna.errors import SomnaError
 from somna.transcripts import tools
 from somna.transcripts.finding import SUBAGENT, Project, listing, stamp_of
 from somna.transcripts.injected import inside
+from somna.transcripts.latest import AFTER_SUMMARY
 from somna.transcripts.lines import lines, open_file, small_json, small_text
 from somna.transcripts.parsing import Parser
 from somna.transcripts.records import LONGEST_RECORD, Batch, Log
@@ -144,13 +145,13 @@ class _Gemini(Parser):
     def take_in(self, message: object) -> None:
         self.at = instant(dig(message, "timestamp"))
         text = text_of(dig(message, "content"))
-        if text.lstrip().startswith("<state_snapshot>"):
+        if text.lstrip().startswith("<state_snapshot>") or text.endswith("</state_snapshot>"):
             self.add("summary", inside("state_snapshot", text))
         elif dig(message, "type") == "user":
             text = text_of(dig(message, "displayContent")) or text.partition(_ATTACHED)[0]
             self.typed("" if text.startswith(_NOT_TYPED) else text)
         elif dig(message, "type") in ("gemini", "model"):
-            self.add("answer", text)
+            self.add("answer", "" if text == AFTER_SUMMARY else text)
             for call in items(message, "toolCalls"):
                 self._tool(call)
 
@@ -159,6 +160,8 @@ class _Gemini(Parser):
         result = next(iter(items(call, "result")), None)
         response = dig(result, "functionResponse", "response")
         output = string(response, "output") or string(response, "error")
+        output = output.partition("\n\n<hook_context>")[0]
+        output = output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
         if status not in ("success", "error") or output.startswith(_NOT_RUN):
             return
         self.at = instant(dig(call, "timestamp")) or self.at
