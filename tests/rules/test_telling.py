@@ -52,6 +52,10 @@ def test_no_rule_file_s_line_is_copied_into_another(brain, repo, bring):
         ("gemini-cli", "claude imported"),
         ("Visual Studio Code", "imported gemini"),
         ("zed", "claude imported gemini"),
+        ("pi", "claude imported gemini"),
+        ("opencode", "claude imported gemini"),
+        ("zcode", "claude imported gemini"),
+        ("dsh", "imported gemini"),
         ("some other host", "agents claude imported gemini"),
     ],
 )
@@ -66,6 +70,13 @@ def test_the_brief_leaves_out_what_the_host_has_loaded(repo, bring, host, unload
         brief = agent.brief()
         assert {agent.show(each).memory.text for each in brief.ids} == set(unloaded.split())
         assert brief.omitted == 0
+
+
+def test_a_host_that_falls_back_to_another_name_does_so_in_each_folder(repo, bring):
+    bring({"AGENTS.md": "- root", "web/CLAUDE.md": "- web", "web/a.ts": ""})
+    with Brain(repo / "web") as inside:
+        briefs = {host: inside.brief(host=host).ids for host in ("pi", "dsh", "zcode")}
+        assert {host: len(ids) for host, ids in briefs.items()} == {"pi": 0, "dsh": 0, "zcode": 1}
 
 
 def test_a_link_counts_as_its_file(brain, repo, bring):

@@ -19,7 +19,13 @@ _MAIN_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md",
 _FIRST_OF = {
     "zed": ".rules .cursorrules .windsurfrules .clinerules .github/copilot-instructions.md "
     "AGENT.md AGENTS.md CLAUDE.md GEMINI.md",
-    "opencode": "AGENTS.md CLAUDE.md",
+    "zcode": "AGENTS.md",
+}
+# These read the first of their files that each folder has.
+_FIRST_IN_FOLDER = {
+    "codex": (names.OVERRIDE, "AGENTS.md"),
+    "pi": (names.OVERRIDE, "AGENTS.md", "CLAUDE.md"),
+    "opencode": ("AGENTS.md", "CLAUDE.md"),
 }
 
 
@@ -55,7 +61,7 @@ class Loaded:
         if host in _FIRST_OF:
             is_there = (each for each in _FIRST_OF[host].split() if checkout.source(each))
             return path == next(is_there, None)
-        if host == "codex" and path != _codex_file(checkout, folder):
+        if host in _FIRST_IN_FOLDER and path != _first_in(checkout, folder, host):
             return False
         is_in_folder = f"{checkout.current_folder}/".startswith(folder)
         is_always = is_in_folder and (scope is None or list(scope) == [folder])
@@ -100,7 +106,12 @@ def folders_above(path: str) -> list[str]:
 
 
 def _codex_file(checkout: Checkout, folder: str) -> str:
-    return folder + (names.OVERRIDE if checkout.exists(folder + names.OVERRIDE) else "AGENTS.md")
+    return _first_in(checkout, folder, "codex")
+
+
+def _first_in(checkout: Checkout, folder: str, host: str) -> str:
+    paths = [folder + name for name in _FIRST_IN_FOLDER[host]]
+    return next(filter(checkout.exists, paths), paths[-1])
 
 
 def _content(checkout: Checkout, path: str) -> bytes:

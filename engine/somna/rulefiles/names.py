@@ -7,7 +7,10 @@ from typing import NamedTuple
 from somna.homes import home_of
 
 # A hook that names no host was wired by hand, in a host that reads Claude Code's settings.
-HOSTS = ("claude", "codex", "gemini", "cursor", "copilot", "zed", "opencode", "windsurf", "hook")
+HOSTS = (
+    *("claude", "codex", "gemini", "cursor", "copilot", "zed", "windsurf", "hook"),
+    *("opencode", "pi", "dsh", "zcode"),
+)
 OVERRIDE = "AGENTS.override.md"
 
 _WITH_USER_RULES = ("claude", "codex", "gemini")
@@ -20,10 +23,12 @@ class Name(NamedTuple):
 
 
 _NAMES = (
-    Name(r"AGENTS\.md", "codex cursor copilot windsurf", "cursor windsurf"),
-    Name(r"AGENTS\.override\.md", "codex"),
-    Name(r"\.claude/CLAUDE\.md|CLAUDE\.local\.md", "claude hook", "claude"),
-    Name(r"CLAUDE\.md", "claude copilot hook", "claude"),
+    Name(r"AGENTS\.md", "codex cursor copilot windsurf opencode pi dsh", "cursor windsurf dsh"),
+    Name(r"AGENTS\.override\.md", "codex pi"),
+    Name(r"AGENTS\.local\.md", "dsh", "dsh"),
+    Name(r"\.claude/CLAUDE\.md", "claude hook", "claude"),
+    Name(r"CLAUDE\.local\.md", "claude hook dsh", "claude dsh"),
+    Name(r"CLAUDE\.md", "claude copilot hook opencode pi dsh", "claude dsh"),
     Name(r"\.claude/rules/.+\.md", "claude copilot hook", "claude copilot"),
     Name(r"GEMINI\.md", "gemini", "gemini"),
     Name(r"\.cursor/rules/.+\.mdc", "cursor", "cursor"),
