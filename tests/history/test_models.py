@@ -209,6 +209,16 @@ def test_a_failed_call_keeps_what_was_done_and_is_tried_again(somna, brain, past
     assert texts(brain.distil(model="codex").proposed) == ["Docks are polled."]
 
 
+def test_codex_keeps_its_provider_and_starts_no_server(brain, past, host, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    write(tmp_path, "codex/config.toml", '[mcp_servers."a.b"]\n')
+    assert "cannot be switched off" in brain.distil(model="codex").use.failure
+    write(tmp_path, "codex/config.toml", '\ufeffmodel_provider = "own"\r\n[mcp_servers.a-b]\r\n')
+    brain.distil(model="codex")
+    assert "mcp_servers.a-b.enabled=false" in host.calls[0]["argv"]
+    assert "--ignore-user-config" not in host.calls[0]["argv"]
+
+
 def test_a_host_that_hangs_is_stopped(brain, past, host, monkeypatch):
     monkeypatch.setattr(model, "CALL_SECONDS", 2)
     host.answers("hang")

@@ -6,7 +6,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -16,6 +17,7 @@ import msgspec
 
 from somna.distilling.calls import KEY_VARIABLE, LARGEST_BYTES, CallError, Reply
 from somna.errors import bad_field
+from somna.homes import home_of
 
 
 class Host(NamedTuple):
@@ -23,6 +25,21 @@ class Host(NamedTuple):
 
     arguments: tuple[str, ...]
     files: Mapping[str, object] = {}  # Settings for which it has no switch, as JSON.
+    more: Callable[[], list[str]] = list  # Arguments that depend on the user's settings.
+
+
+def _codex_servers_off() -> list[str]:
+    """It has no switch for them all, and its other settings are needed: they name the provider."""
+    file = Path(home_of("codex", "config.toml"))
+    try:
+        servers = tomllib.loads(file.read_text("utf-8-sig")).get("mcp_servers", {})
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError) as error:
+        raise CallError(f"{file} cannot be read: {error}") from None
+    if not isinstance(servers, dict) or not all(re.fullmatch(r"[\w-]+", each) for each in servers):
+        raise CallError(f"an MCP server in {file} has a name by which it cannot be switched off")
+    return [word for name in servers for word in ("-c", f"mcp_servers.{name}.enabled=false")]
 
 
 _CODEX_OFF = ("hooks", "shell_tool", "apps", "plugins")
@@ -32,8 +49,9 @@ HOSTS = {
         (
             *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"),
             *(word for name in _CODEX_OFF for word in ("-c", f"features.{name}=false")),
-            *("-c", "web_search=disabled", "--ignore-user-config"),  # It names the MCP servers.
-        )
+            *("-c", "web_search=disabled", "-c", "notify=[]"),
+        ),
+        more=_codex_servers_off,
     ),
     "gemini": Host(
         ("--skip-trust", "--extensions=none", "--allowed-mcp-server-names=none"),
@@ -74,7 +92,8 @@ class Headless:
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(msgspec.json.encode(content))
             try:
-                return Reply(_run([program, *self.arguments], folder, prompt, seconds))
+                command = [program, *self.arguments, *self.host.more()]
+                return Reply(_run(command, folder, prompt, seconds))
             except subprocess.TimeoutExpired:
                 raise CallError(f"no answer came in {seconds:g} seconds") from None
             except OSError as error:
