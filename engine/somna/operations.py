@@ -418,7 +418,7 @@ BEGIN_SESSION = Read(
     "beginSession",
     agents.BeginSession,
     results.Briefing,
-    "sessions.advice:begin_session",
+    "sessions.beginning:begin_session",
     "Give the brief to an agent whose context is new, and count the day as used.",
     follows=True,
 )

@@ -11,7 +11,7 @@ Host = Annotated[
     str | None,
     doc("The agent's host, such as `claude` or `codex`. Rules that it loads itself are left out."),
 ]
-Transcript = Annotated[str, doc("The session's file. It is read only once `scan` has been run.")]
+Transcript = Annotated[str, doc("The session's file. History takes it in only after a `scan`.")]
 
 
 class Brief(Request, frozen=True):
@@ -31,12 +31,18 @@ class InSession(Request, frozen=True, kw_only=True):
     session: Annotated[str, doc("The host's id for the conversation.")]
     reader: Annotated[str, doc("A subagent's id, so that it is briefed separately.")] = ""
     host: Host = None
+    heard: Annotated[
+        bool, doc("If false, the host drops the answer, so it waits for the next `advise`.")
+    ] = True
 
 
 class BeginSession(InSession, frozen=True):
     resumed: Annotated[bool, doc("The agent still has its earlier briefing.")] = False
     compacted: Annotated[bool, doc("Its context was cut, so add what the session settled.")] = False
     transcript: Transcript = ""
+    wiring: Annotated[
+        str, doc("Which hook asks. Of two that report the same start, only one gets the brief.")
+    ] = ""
 
 
 class Advise(InSession, frozen=True):
@@ -45,6 +51,10 @@ class Advise(InSession, frozen=True):
     edited: Annotated[bool, doc("The agent has just edited those files.")] = False
     command: Annotated[str | None, doc("A shell command that it runs.")] = None
     error: Annotated[str | None, doc("What that command printed, if it failed.")] = None
+    call: Annotated[
+        str, doc("The command's id, if only the transcript says whether `error` is a failure's.")
+    ] = ""
+    transcript: Transcript = ""
 
 
 class EndTurn(Request, frozen=True):

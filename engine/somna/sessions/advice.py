@@ -4,79 +4,60 @@ import os
 import zlib
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from somna.anchors import targets
-from somna.api.agents import Advise, BeginSession, Brief, InSession
+from somna.api.agents import Advise
 from somna.api.lines import WHOLE_CHARACTERS, memory_line
 from somna.api.results import Briefing, Memory
-from somna.clock import DAY
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError
 from somna.places.finding import memories_at
 from somna.places.rules import Audience, rules_for
+from somna.reading import lookup
 from somna.reading.presenting import present, present_one
 from somna.reading.view import Located, View
-from somna.sessions import syncing
-from somna.store import arrivals, events, projection
+from somna.sessions import holding
+from somna.sessions.beginning import NOTHING, owed_brief
+from somna.sessions.holding import told as _told
+from somna.store import arrivals
 from somna.store.notebook import Notebook
 from somna.store.records import Record
 from somna.text.markdown import for_agents
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
-from somna.writing import gate
 
-NOTHING = Briefing(markdown="", ids=[], omitted=0)
 MOST_FILES = 10
 MOST_AT_ONCE = 8
 MOST_CHARACTERS = 2400  # Under one heading. Fewer memories are given, but none is cut for room.
+MOST_BYTES = 8000  # Of one answer. Hosts cut at 10,000 characters or bytes.
 MOST_CHECKED = 200  # Of the memories of an edited file.
-PATIENCE_MILLISECONDS = 300
-READING_SECONDS = 1.0
 
 _PROMPT_HEADING = "Somna holds notes that may bear on this:"
 _REMINDER = (
     "Nothing was saved from an earlier turn ({}). If it will last, `remember` it in Somna.\n"
 )
+_MORE = "Somna's `about` lists more."
 _STALE_HEADING = (
     "After this edit, these notes in Somna no longer match the code. "
     "Use `verify` on a note that is still true, and `correct` on one that is not:"
 )
 
 
-def begin_session(ws: Workspace, request: BeginSession) -> Briefing:
-    from somna.briefing.brief import brief
-
-    found = brief(ws, Brief(host=request.host))
-    if request.compacted and not request.reader:
-        found = replace(found, markdown=found.markdown + _settled(ws, request))
-    with Notebook.beside(ws.stores()) as notebook, notebook.together():
-        notebook.note(request.session, "began", "", ws.now)
-        if not request.resumed:
-            notebook.strike(request.session, _told(request))
-        mark = f"brief {zlib.crc32(found.markdown.encode())}"
-        is_new = notebook.note(request.session, _told(request), mark, ws.now)
-        for memory_id in found.ids:
-            notebook.note(request.session, _told(request), memory_id, ws.now)
-        if is_new:
-            notebook.give(request.session, found.ids, [], estimate_tokens(found.markdown), ws.now)
-    _count_the_day(ws)
-    syncing.start(ws)
-    return found if is_new else NOTHING
-
-
 def advise(ws: Workspace, request: Advise) -> Briefing:
     if not ws.stores():
         return NOTHING
-    audience = Audience(ws, request.host)
+    audience, request = Audience(ws, request.host), _with_outcome(request)
     with Notebook.beside(ws.stores()) as notebook:
+        brief = owed_brief(ws, notebook, request) if request.heard else NOTHING
         sections = dict(_on_command(ws.view, request))
         request = _with_files_shown(ws, request)
-        sections |= _on_files(ws.view, notebook, request, audience)
+        named: dict[str, list[str]] = {}
+        sections |= _on_files(ws.view, notebook, request, audience, named)
         passages: dict[str, str | None] = {}
         if request.typed:
             from somna.sessions import prompts
@@ -87,23 +68,58 @@ def advise(ws: Workspace, request: Advise) -> Briefing:
             sections[_PROMPT_HEADING] = [hit.memory for hit in hits]
             passages = {hit.memory.id: hit.passage for hit in hits}
         quotations, refs = _from_history(ws, notebook, request)
+        if not request.heard:
+            ids = {heading: [memory.id for memory in each] for heading, each in sections.items()}
+            holding.hold(notebook, request, holding.Held(ids, passages, quotations, refs), ws.now)
+            return NOTHING
+        quoted = [(quotations, refs)]
+        for held in holding.release(notebook, request):
+            _add_held(ws.view, sections, held)
+            passages = held.passages | passages
+            quoted.append((held.quotations, held.refs))
         with notebook.together():
-            news = _news(ws.view, notebook, request, sections, passages)
-            for ref in refs:
-                notebook.note(request.session, _told(request), ref, ws.now)
-            markdown = news.markdown + quotations + _reminder(notebook, request, ws.now)
+            reminder = _reminder(notebook, request, ws.now)
+            room = MOST_BYTES - _size(brief.markdown + reminder + _MORE)
+            quotations, refs = _new_quotations(notebook, request, quoted, room, ws.now)
+            room -= _size(quotations)
+            news = _news(ws.view, notebook, request, sections, passages, named, room)
+            markdown = news.markdown + quotations + reminder
             notebook.give(request.session, news.ids, refs, estimate_tokens(markdown), ws.now)
-            return replace(news, markdown=markdown)
+            return replace(news, markdown=brief.markdown + markdown, ids=[*brief.ids, *news.ids])
 
 
-def _settled(ws: Workspace, request: BeginSession) -> str:
-    from somna.history.scanning import read_on
-    from somna.sessions import past
+def _with_outcome(request: Advise) -> Advise:
+    if not request.call:
+        return request
+    from somna.transcripts.latest import has_failed
 
-    with suppress(*past.FAULTS), past.opened(ws) as index:
-        read_on(ws, index, request.session, request.transcript, READING_SECONDS)
-        return past.of_session(index, request.session)
-    return ""
+    return request if has_failed(request.transcript, request.call) else replace(request, error=None)
+
+
+def _add_held(view: View, sections: dict[str, list[Memory]], held: holding.Held) -> None:
+    for heading, ids in held.sections.items():
+        listed, found = sections.setdefault(heading, []), lookup.with_ids(view, ids)
+        known = {memory.id for memory in listed}
+        due = (found[i] for i in ids if i in found and i not in known)
+        listed += present(view, [memory for memory in due if view.shows(memory.record)])
+
+
+def _new_quotations(
+    notebook: Notebook, request: Advise, quoted: list[tuple[str, list[str]]], room: int, now: int
+) -> tuple[str, list[str]]:
+    """Those that fit, and that no other hook has given meanwhile."""
+    said, given = "", []
+    for text, refs in quoted:
+        if refs and _size(said + text) <= room:
+            is_new = [notebook.note(request.session, _told(request), ref, now) for ref in refs]
+            if any(is_new):
+                said += text
+                given += refs
+    return said, given
+
+
+def _size(line: str) -> int:
+    return len(line.encode()) + 1
 
 
 def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[str, list[str]]:
@@ -164,7 +180,10 @@ def _news(
     request: Advise,
     sections: dict[str, list[Memory]],
     passages: Mapping[str, str | None],
+    named: Mapping[str, list[str]],
+    room: int,
 ) -> Briefing:
+    """`named` has the rule files that each heading names. `room` is in bytes."""
     lines, ids, omitted = [], [], 0
     for heading, memories in sections.items():
         told = set(notebook.notes(request.session, _told(request)))
@@ -173,20 +192,24 @@ def _news(
         said = [memory_line(m, places=True, passage=passages.get(m.id)) for m in new[:MOST_AT_ONCE]]
         if heading != _PROMPT_HEADING:  # Cutting a prompt's hits could hide a side of a conflict.
             said = said[: max(bisect_right(list(accumulate(map(len, said))), MOST_CHARACTERS), 1)]
+        said = said[: bisect_right(list(accumulate(map(_size, said))), room - _size(heading))]
         shown = new[: len(said)]
+        for file in named.get(heading, ()) if shown or not new else ():
+            notebook.note(request.session, _told(request), f"rules {file}", view.now)
         for mark in (mark for memory in shown for mark in marks[memory.id]):
             notebook.note(request.session, _told(request), mark, view.now)
         if shown:
             lines += [heading, *said]
+            room -= sum(map(_size, (heading, *said)))
         ids += [memory.id for memory in shown]
         omitted += len(new) - len(shown)
     if omitted:
-        lines.append("Somna's `about` lists more.")
+        lines.append(_MORE)
     return Briefing(markdown="".join(f"{line}\n" for line in lines), ids=ids, omitted=omitted)
 
 
 def _on_files(
-    view: View, notebook: Notebook, request: Advise, audience: Audience
+    view: View, notebook: Notebook, request: Advise, audience: Audience, named: dict[str, list[str]]
 ) -> Iterator[tuple[str, list[Memory]]]:
     paths = (
         list(project_paths(view.checkout, request.paths[:MOST_FILES]))
@@ -214,23 +237,26 @@ def _on_files(
     yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
     rules = [m for m in in_scope.values() if not audience.has_loaded(m, at_work=True)]
     yield from _of_rule_files(
-        view, notebook, request, [m for m in rules if m.record.id not in told]
+        view, notebook, request, [m for m in rules if m.record.id not in told], named
     )
 
 
 def _of_rule_files(
-    view: View, notebook: Notebook, request: Advise, rules: list[Located]
+    view: View,
+    notebook: Notebook,
+    request: Advise,
+    rules: list[Located],
+    named: dict[str, list[str]],
 ) -> Iterator[tuple[str, list[Memory]]]:
     """Each file's best rules are given once. Its name tells the agent where the others are."""
     told = set(notebook.notes(request.session, _told(request)))
     due = [memory for memory in rules if f"rules {memory.record.rule_file}" not in told]
-    if files := list(dict.fromkeys(filter(None, (memory.record.rule_file for memory in due)))):
-        for file in files:
-            notebook.note(request.session, _told(request), f"rules {file}", view.now)
+    files = list(dict.fromkeys(filter(None, (memory.record.rule_file for memory in due))))
     if due:
         source = f" from {for_agents(', '.join(files), 300)}" if files else ""
         rest = f" (the first of {len(due):,}; read the rest there)" if due[MOST_AT_ONCE:] else ""
-        yield f"Rules that apply here{source}{rest}:", present(view, due[:MOST_AT_ONCE])
+        named[heading := f"Rules that apply here{source}{rest}:"] = files
+        yield heading, present(view, due[:MOST_AT_ONCE])
 
 
 def _names_file(record: Record, paths: Collection[str]) -> bool:
@@ -249,10 +275,6 @@ def _vetted(view: View, memories: list[Located]) -> list[Located]:
     return [memory for memory in memories if memory.record.id not in unvetted]
 
 
-def _told(request: InSession) -> str:
-    return f"told {request.reader}"
-
-
 def _marks(memory: Memory, passage: str | None) -> set[str]:
     """What to note as told. It is told again when newly stale or doubted, or for a new passage."""
     marks = {memory.id}
@@ -263,19 +285,3 @@ def _marks(memory: Memory, passage: str | None) -> set[str]:
     if passage and len(memory.text) > WHOLE_CHARACTERS:
         marks.add(f"{memory.id} passage {zlib.crc32(passage.encode())}")
     return marks
-
-
-def _count_the_day(ws: Workspace) -> None:
-    """Count today as a day of use, unless that would keep the agent waiting for the write lock."""
-    today = ws.now // DAY
-    if idle := [s.scope for s in ws.stores() if s.writable and not projection.is_used(s.db, today)]:
-        with (
-            suppress(SomnaError),
-            closing(ws.elsewhere(ws.start)) as other,
-            other.operation(writes=True),
-        ):
-            gate.admit(other.author(), stored=True, path="author.")
-            for store in (store for store in other.stores() if store.scope in idle):
-                store.db.rows(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}")
-                with other.writing(store) as writers:
-                    writers[store].emit(events.SessionBegan(), events.new_id())

@@ -6,7 +6,7 @@ from somna.api.agents import EndTurn
 from somna.api.results import EndTurnResult
 from somna.history.wording import letters
 from somna.reading import lookup
-from somna.sessions import past
+from somna.sessions import holding, past
 from somna.store import log
 from somna.store.database import Store
 from somna.store.notebook import Notebook
@@ -24,15 +24,18 @@ def end_turn(ws: Workspace, request: EndTurn) -> EndTurnResult:
     with Notebook.beside(stores) as notebook:
         cited = _cited(ws, notebook.given(session), request.answer)
         with notebook.together():
+            holding.drop(notebook, session)
             notebook.strike(session, "just cited")
             for memory_id in cited:
                 notebook.note(session, "just cited", memory_id, ws.now)
                 notebook.mark(session, memory_id, "cited")
         with suppress(*past.FAULTS), past.opened(ws) as index:
             from somna.history import scanning, stretches
+            from somna.transcripts.hosts import transcript_of
 
             last = index.last_id()
-            scanning.read_on(ws, index, session, request.transcript, READING_SECONDS)
+            transcript = transcript_of(ws.author().name, request.transcript)
+            scanning.read_on(ws, index, session, transcript, READING_SECONDS)
             found = (s for s in stretches.stretches(index, last) if s.said.name == session)
             if (stretch := next(found, None)) and not _has_saved(stores[0], stretch.said.at):
                 notebook.note(session, "unsaved", stretch.reason, ws.now)

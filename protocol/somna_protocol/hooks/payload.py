@@ -1,16 +1,24 @@
 """Read what a host sends to a hook. Each host spells it a little differently."""
 
+import os
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from somna.api import limits
+from somna.text.patches import patched_paths
 from somna_protocol.stdio import read_json
 
-_PATCHED = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.*\S)"
-_EDITING = r"(?i)edit|write|patch|replace|create|insert"
+_EDITING = r"(?i)edit|write|patch|replace|create|insert|delete"
 _SHELL = r"(?i)bash|shell|exec_command"
-_FAILED = r"(?im)^(?:exit code:?|process exited with code) [1-9]"
-_OUTPUT_KEYS = ("output", "stdout", "stderr", "llmContent")
+_FAILED = r"(?im)^(?:exit code:?|process exited with code|<[^<>\n]* with exit code) [1-9]"
+# What Gemini CLI and Copilot CLI put around a command's output.
+_FRAME = r"\A(?:<untrusted_context>\n)?Output: |\n<[^<>\n]* with exit code \d+>\s*\Z"
+_RESULT_KEYS = ("tool_response", "tool_output", "tool_result", "toolResult")
+_OUTPUT_KEYS = (
+    *("output", "stdout", "stderr"),
+    *("llmContent", "textResultForLlm", "text_result_for_llm"),
+)
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
 
 
@@ -32,6 +40,26 @@ class Payload(NamedTuple):
         return "conversation_id" in self.fields and "workspace_roots" in self.fields
 
     @property
+    def is_copilot(self) -> bool:
+        """To a hook in Claude Code's settings, it sends Claude Code's names."""
+        if "sessionId" in self.fields and not self.event:
+            return True
+        return "timestamp" in self.fields and "COPILOT_PROJECT_DIR" in os.environ
+
+    @property
+    def is_gemini(self) -> bool:
+        return self.event in ("BeforeAgent", "AfterTool")
+
+    @property
+    def is_codex(self) -> bool:
+        return "turn_id" in self.fields
+
+    @property
+    def event(self) -> str:
+        """As the host names it."""
+        return self.text("hook_event_name", "hookEventName")
+
+    @property
     def session(self) -> str:
         return self.text("session_id", "sessionId", "conversation_id")[: limits.LABEL_CHARACTERS]
 
@@ -41,15 +69,18 @@ class Payload(NamedTuple):
         return [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
 
     @property
-    def is_edit(self) -> bool:
-        return bool(re.search(_EDITING, self.text("tool_name", "toolName")))
+    def has_edited(self) -> bool:
+        """Whether the tool changes files, and did not say that it failed."""
+        is_edit = re.search(_EDITING, self.text("tool_name", "toolName"))
+        has_failed = self._result.get("error") or re.match(_FAILED, self.printed)
+        return bool(is_edit) and not has_failed and self._arguments.get("command") != "view"
 
     @property
     def paths(self) -> list[str]:
         """The file that a tool was given, or those of its patch."""
         if path := _first_text(self._arguments, *_PATH_KEYS):
             return [path]
-        return re.findall(_PATCHED, _first_text(self._arguments, "command", "input", "patch"))
+        return patched_paths(_first_text(self._arguments, "command", "input", "patch"))
 
     @property
     def command(self) -> str:
@@ -62,19 +93,38 @@ class Payload(NamedTuple):
         """What a tool printed, if it failed. Some hosts say so only in the text of its result."""
         if self.fields.get("is_interrupt"):
             return None
-        result = self.fields.get("tool_response") or self.fields.get("tool_output")
-        parts = result if isinstance(result, dict) else {"output": result}
-        printed = "\n".join(filter(None, (_first_text(parts, key) for key in _OUTPUT_KEYS)))
+        parts, printed = self._result, self.printed
         status = parts.get("exit_code", parts.get("exitCode"))
         has_failed = parts.get("error") or re.search(_FAILED, printed) if status is None else status
         return self.text("error", "error_message") or (
-            whole_characters(printed) if has_failed else None
+            re.sub(_FRAME, "", printed) if has_failed else None
         )
 
     @property
+    def printed(self) -> str:
+        parts = self._result
+        found = (_first_text(parts, key) for key in _OUTPUT_KEYS)
+        return whole_characters("\n".join(filter(None, found)))
+
+    @property
+    def _result(self) -> dict[str, Any]:
+        result = next(filter(None, map(self.fields.get, _RESULT_KEYS)), None)
+        result = _unpacked(result) if self.is_cursor else result
+        return result if isinstance(result, dict) else {"output": result}
+
+    @property
     def _arguments(self) -> dict[str, Any]:
-        arguments = self.fields.get("tool_input") or self.fields.get("toolInput")
-        return arguments if isinstance(arguments, dict) else {}
+        given = map(self.fields.get, ("tool_input", "toolInput", "toolArgs"))
+        arguments = _unpacked(next(filter(None, given), None))
+        return arguments if isinstance(arguments, dict) else {"input": arguments}
+
+
+def _unpacked(value: Any) -> Any:
+    """Some hosts send an object as JSON inside a string."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return read_json(value.encode(errors="replace"))
+    return value
 
 
 def whole_characters(text: str) -> str:

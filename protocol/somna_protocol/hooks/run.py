@@ -6,6 +6,7 @@ import time
 from _thread import start_new_thread
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import msgspec
@@ -23,6 +24,7 @@ DEADLINES = {
     "PreToolUse": 3.0,
     "PostToolUse": 3.0,
     "PostToolUseFailure": 3.0,
+    "PreCompact": 3.0,
     "Stop": 3.0,
     "SessionEnd": 4.0,
 }
@@ -37,6 +39,7 @@ class Options(NamedTuple):
     folder: str | None
     agent: str | None
     deadline: float | None
+    plugin: bool  # A plugin's hook, which may run beside the same one in the settings.
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -73,27 +76,70 @@ def _read_options(arguments: Sequence[str]) -> Options:
     deadline = float(values["--deadline"]) if "--deadline" in values else None
     if deadline is not None and not 0 < deadline < 3600:
         raise ValueError("--deadline takes a number of seconds")
-    return Options("".join(words[1:2]), values.get("-C"), values.get("--agent"), deadline)
+    event, is_plugins = "".join(words[1:2]), "--plugin" in arguments
+    return Options(event, values.get("-C"), values.get("--agent"), deadline, is_plugins)
 
 
 def _context(options: Options, payload: Payload, started: float) -> str:
-    current = payload.text("cwd")
-    folder = projects.given(options.folder) or projects.find(payload.roots, current)
     # Without a session id, repeated advice cannot be detected.
     session = payload.session or os.environ.get("SOMNA_SESSION") or os.urandom(6).hex()
     author = options.agent or os.environ.get("SOMNA_AGENT") or "agent"
-    brain = Brain(folder, by=author, agent=True, session=session, surface="hook")
-    # Cursor runs Claude Code's hooks as well as its own.
-    who: dict[str, Any] = {"session": session, "reader": payload.text("agent_id")[:100]}
-    who["host"] = "cursor" if payload.is_cursor else None
-    transcript = payload.text("transcript_path", "transcriptPath")
+    first, *others = _folders(options, payload)
+    # Cursor and Copilot CLI run Claude Code's hooks as well as their own.
+    host = "cursor" if payload.is_cursor else "copilot" if payload.is_copilot else None
+    who = {"session": session, "reader": payload.text("agent_id")[:100], "host": host}
+
+    def ask(folder: Path, heard: bool) -> str:
+        brain = Brain(folder, by=author, agent=True, session=session, surface="hook")
+        return _ask(brain, folder, options, payload, {**who, "heard": heard}, started)
+
+    context = ask(first, _is_heard(options.event, payload))
+    for folder in others:
+        with suppress(SomnaError):
+            ask(folder, heard=False)  # Its brief comes when work goes there.
+    return context
+
+
+def _folders(options: Options, payload: Payload) -> list[Path]:
+    """The project of an event. A session's start and end concern each root of a workspace."""
+    if given := projects.given(options.folder):
+        return [given]
+    folder = projects.find(payload.roots, payload.text("cwd"))
+    roots = [Path(os.path.realpath(root)) for root in payload.roots if os.path.isdir(root)]
+    others = [root for root in roots if not folder.is_relative_to(root)]
+    if options.event in ("SessionStart", "PreCompact", "SessionEnd"):
+        return [folder, *others]
+    files = [Path(os.path.realpath(path)) for path in _paths(payload, folder)[:1] if others]
+    return [next((root for root in others for file in files if file.is_relative_to(root)), folder)]
+
+
+def _is_heard(event: str, payload: Payload) -> bool:
+    """Whether the host's documentation says that the answer reaches the model."""
+    if payload.is_cursor:
+        return event in ("SessionStart", "PostToolUse")
+    if payload.is_copilot and event == "UserPromptSubmit":
+        return bool(payload.text("transformedPrompt"))
+    return event != "PreCompact"
+
+
+def _ask(
+    brain: Brain,
+    folder: Path,
+    options: Options,
+    payload: Payload,
+    who: dict[str, Any],
+    started: float,
+) -> str:
+    session, transcript = who["session"], payload.text("transcript_path", "transcriptPath")
     match options.event:
         case "SessionStart":
-            source = payload.text("source")
-            resumed = source == "resume" or payload.is_cursor
-            return brain.begin_session(resumed, source == "compact", transcript, **who).markdown
-        case "UserPromptSubmit":
-            return brain.advise(payload.text("prompt"), **who).markdown
+            source, wiring = payload.text("source"), f"{payload.event} {options.plugin}"[-100:]
+            # Gemini CLI resumes a session without what its hooks had added.
+            resumed = payload.is_cursor or (source == "resume" and options.agent != "gemini-cli")
+            compacted = source == "compact"
+            return brain.begin_session(resumed, compacted, transcript, wiring, **who).markdown
+        case "PreCompact":
+            return brain.begin_session(compacted=True, **who).markdown
         case "Stop":
             answer = payload.text("last_assistant_message", "prompt_response")
             brain.end_turn(session, answer, transcript)
@@ -103,24 +149,38 @@ def _context(options: Options, payload: Payload, started: float) -> str:
             seconds = started + allowed - time.monotonic()
             brain.end_session(session, seconds=seconds, transcript=transcript)
             return ""
+    if payload.is_gemini:  # Only its transcript tells of a compaction.
+        who["transcript"] = transcript
+    if options.event == "UserPromptSubmit":
+        return brain.advise(payload.text("prompt"), **who).markdown
     if command := payload.command:
-        return brain.advise(command=command, error=payload.error, **who).markdown
-    paths = [os.path.join(current or folder, path) for path in payload.paths]
-    if not paths:
-        return ""
-    has_edited = options.event == "PostToolUse" and payload.is_edit
-    return brain.advise(None, paths, has_edited, **who).markdown
+        error, call = payload.error, payload.text("tool_use_id")[:100]
+        if payload.is_codex and call and error is None and payload.printed:
+            error, who = payload.printed, {**who, "call": call, "transcript": transcript}
+        return brain.advise(command=command, error=error, **who).markdown
+    has_edited = options.event == "PostToolUse" and payload.has_edited
+    return brain.advise(None, _paths(payload, folder), has_edited, **who).markdown
+
+
+def _paths(payload: Payload, folder: Path) -> list[str]:
+    return [os.path.join(payload.text("cwd") or folder, path) for path in payload.paths]
 
 
 def _answer(event: str, payload: Payload, context: str) -> bytes:
-    if len(context) > LONGEST_CONTEXT:
+    if len(context) > LONGEST_CONTEXT:  # The engine keeps its memories within this.
         context = context[:LONGEST_CONTEXT].rpartition("\n")[0]
-    name = payload.text("hook_event_name", "hookEventName") or event
-    answer = (
-        {"additional_context": context}
-        if payload.is_cursor
-        else {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
-    )
+    answer: dict[str, object]
+    if payload.is_cursor:
+        answer = {"additional_context": context}
+    elif payload.is_copilot and payload.text("transformedPrompt"):
+        prompt = payload.fields["transformedPrompt"].encode(errors="replace").decode()
+        whole = f"{prompt}\n\n<system_reminder>\n{context}</system_reminder>"
+        answer = {"modifiedTransformedPrompt": whole}
+    elif payload.is_copilot:
+        answer = {"additionalContext": context}
+    else:
+        named = {"hookEventName": payload.event or event, "additionalContext": context}
+        answer = {"hookSpecificOutput": named}
     return msgspec.json.encode(answer) + b"\n"
 
 
