@@ -70,8 +70,8 @@ HOOK = Command(
     options=[
         option(
             "event",
-            "SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, Stop "
-            "or SessionEnd.",
+            "SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, "
+            "PreCompact, Stop or SessionEnd.",
             metavar="EVENT",
         ),
         option("--deadline", "Give up after this long.", metavar="SECONDS"),
