@@ -1,10 +1,12 @@
 """`somna setup` and `somna doctor`, in a scratch home."""
 
 import json
+import runpy
 import sqlite3
 import subprocess
 import tomllib
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from somna_protocol.wiring import entries, jsonc
 from somna_protocol.wiring.entries import Entry, Scaffold
 from somna_protocol.wiring.hosts import HOSTS
+from somna_protocol.wiring.site import SKILL, windows_line
 from support import SOMNA, add, store_file, write
 
 MINE = {
@@ -23,6 +26,8 @@ MINE = {
     ".cursor/mcp.json": "// Nothing yet",
     ".cursor/hooks.json": '{"hooks":{"stop":[],\n"sessionEnd":[ /* none */ ] }}',
     ".codex/hooks.json": "",
+    ".copilot/mcp-config.json": '{"mcpServers": {}}',
+    ".zcode/cli/config.json": '{\r\n\t"hooks": {"events": {"Stop": []}}\r\n}',
     ".config/Code/User/mcp.json": '{"servers": {}}\n',
     ".config/zed/settings.json": '// Zed\n{\n  "theme": "a//b", /* c */\n  "vim_mode": true,\n}\n',
     ".config/opencode/opencode.jsonc": '{\n  "mcp": {"servers": {\n    // none yet\n  }}\n}',
@@ -136,6 +141,114 @@ def test_a_projects_files_name_no_path_of_this_machine(somna, repo, account):
     somna("setup", "claude", "--project")
     assert json.loads((repo / ".mcp.json").read_text())["mcpServers"]["somna"]["command"] == "somna"
     assert list(account.iterdir()) == []
+
+
+def check_of(somna, host):
+    [check] = [c for c in somna.json("doctor")["checks"] if c["name"] == HOSTS[host].title]
+    return check
+
+
+def test_a_hosts_variable_moves_what_the_host_looks_for_there(somna, account, monkeypatch):
+    for variable in ("GEMINI_CLI_HOME", "COPILOT_HOME", "CURSOR_CONFIG_DIR"):
+        monkeypatch.setenv(variable, str(account / variable))
+    somna("setup", "gemini", "copilot", "cursor")
+    assert {path.relative_to(account).as_posix() for path in account.rglob("*.json")} == {
+        "GEMINI_CLI_HOME/.gemini/settings.json",
+        *("COPILOT_HOME/mcp-config.json", "COPILOT_HOME/hooks/somna.json"),
+        *(".cursor/mcp.json", ".cursor/hooks.json"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content"),
+    [
+        ("claude", ".claude/settings.json", '\ufeff{"disableAllHooks": true, // Quiet\r\n}'),
+        ("codex", ".codex/config.toml", "\ufeff[features]\r\nhooks = false\r\n"),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+        ("copilot", ".copilot/settings.json", '{"disableAllHooks": true}'),
+        ("zcode", ".zcode/cli/config.json", '{"hooks": {"enabled": false}}'),
+    ],
+)
+def test_hooks_that_are_switched_off_are_named_and_stay_off(somna, account, host, name, content):
+    write(account, name, content)
+    assert "switch hooks off" in somna("setup", host).stderr
+    check = check_of(somna, host)
+    assert (check["state"], str(account / name) in check["detail"]) == ("warning", True)
+
+
+def test_a_projects_switch_counts_before_the_users(somna, repo, account):
+    write(account, ".claude/settings.json", '{"disableAllHooks": true}')
+    write(repo, ".claude/settings.local.json", '{"disableAllHooks": false}')
+    somna("setup", "claude")
+    assert check_of(somna, "claude")["state"] == "ok"
+
+
+def test_zcode_keeps_hooks_on_for_those_that_came_later(somna, account):
+    somna("setup", "zcode")
+    config = json.loads((file := account / ".zcode/cli/config.json").read_text())
+    config["hooks"]["events"]["Stop"].append(mine := {"hooks": [{"command": "mine"}]})
+    file.write_text(json.dumps(config))
+    somna("setup", "--remove")
+    assert json.loads(file.read_text()) == {"hooks": {"enabled": True, "events": {"Stop": [mine]}}}
+
+
+@pytest.mark.parametrize("flag", ["--skill", "--remove"])
+def test_codex_loses_the_skill_in_its_former_place(somna, account, flag):
+    write(account, ".codex/skills/somna/SKILL.md", SKILL)
+    somna("setup", "codex", flag)
+    left = [path.relative_to(account).as_posix() for path in account.rglob("SKILL.md")]
+    assert left == ([".agents/skills/somna/SKILL.md"] if flag == "--skill" else [])
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content"),
+    [
+        ("claude", ".claude/settings.json", '{"enabledPlugins": {"somna@somna": true}}'),
+        ("codex", ".codex/config.toml", '[plugins."somna@somna"]\nenabled = true\n'),
+        ("gemini", ".gemini/extensions/somna/gemini-extension.json", "{}"),
+    ],
+)
+def test_a_plugin_that_works_replaces_the_settings(
+    somna, account, monkeypatch, host, name, content
+):
+    write(account, name, content)
+    before = tree(account)
+    assert "not on the PATH" in check_of(somna, host)["detail"]
+    assert somna.json("setup", host)["applied"]
+    monkeypatch.setenv("PATH", f"{SOMNA.parent}:/usr/bin:/bin")
+    assert "twice" in check_of(somna, host)["detail"]
+    somna("setup", host)
+    assert (tree(account), check_of(somna, host)["detail"]) == (before, "Wired by the plugin.")
+
+
+def test_a_plugin_that_is_not_on_everywhere_replaces_nothing(somna, repo, account, monkeypatch):
+    monkeypatch.setenv("PATH", f"{SOMNA.parent}:/usr/bin:/bin")
+    write(repo, ".claude/settings.json", '{"enabledPlugins": {"somna@somna": true}}')
+    write(account, ".gemini/extensions/somna/gemini-extension.json", "{}")
+    disabled = json.dumps({"somna": {"overrides": [f"!{repo}/*"]}})
+    write(account, ".gemini/extensions/extension-enablement.json", disabled)
+    assert all(file["added"] for file in somna.json("setup", "claude", "gemini")["files"])
+
+
+def test_the_plugin_packages_are_those_that_the_wiring_generates():
+    root = Path(__file__).parents[2]
+    files = runpy.run_path(str(root / "protocol/plugins/package.py"))["files"]()
+    assert {name: (root / name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize(
+    ("program", "powershell", "spelled"),
+    [
+        (r"C:\bin\somna.exe", True, "C:/bin/somna.exe"),
+        (r"C:\Ann O'Lee\somna.exe", True, "& 'C:/Ann O''Lee/somna.exe'"),
+        (r"C:\Ann Lee\somna.exe", False, '"C:/Ann Lee/somna.exe"'),
+    ],
+)
+def test_a_line_on_windows_is_quoted_for_the_hosts_shell(program, powershell, spelled):
+    line = windows_line([program, "hook", "Stop"], powershell)
+    assert line == f"{spelled} hook Stop"
+    text = json.dumps({"hooks": [{"command": line}]})
+    assert entries.standing(text, Entry("hook", ("hooks",), {})) == {"command": line}
 
 
 _GAPS = st.sampled_from(["", " ", "\n", "\n  ", " // c\n", "/* } */"])

@@ -17,6 +17,12 @@ from somna.errors import cause_of
 from somna_protocol.wiring import entries, jsonc
 from somna_protocol.wiring.entries import Entry, Scaffold
 
+# What any hook in a file needs, and the container of those hooks.
+_SHARED: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("version",): ("hooks",),
+    ("hooks", "enabled"): ("hooks", "events"),
+}
+
 
 class Receipt(msgspec.Struct):
     """What Somna has added to one file. It holds none of the user's settings."""
@@ -104,10 +110,10 @@ def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
     """Remove Somna's entries. With no receipt, as in a clone, only exact matches go."""
     receipt, text = _receipt(path, document), document.text
     removed, kept = [], []
-    for entry in (receipt.added or [each for each in wanted if each.keys != ("version",)])[::-1]:
+    for entry in (receipt.added or [each for each in wanted if each.keys not in _SHARED])[::-1]:
         there = entries.standing(text, entry)
-        if there is None or (entry.keys == ("version",) and receipt.created and '"hooks"' in text):
-            continue  # Hooks that the user has put in since need the version.
+        if there is None or _is_needed(entry, text, receipt):
+            continue
         if entries.is_as_added(there, entry) or (receipt.added and entry.form == "hook"):
             text = entries.remove(text, replace(entry, value=there), receipt.scaffold)
             removed.append(entry)
@@ -117,8 +123,16 @@ def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
         r"\s*\{\s*\}\s*", text.replace(receipt.blank.strip(), "", 1)
     ):
         text = receipt.blank
+    if not receipt.added and any(entry.form == "file" for entry in removed):
+        receipt.created = [str(document.path), str(document.path.parent)]
     receipt.added = []
     return Change(path, (), removed[::-1], kept, None, document, text, receipt)
+
+
+def _is_needed(entry: Entry, text: str, receipt: Receipt) -> bool:
+    """By hooks that the user has put in since."""
+    hooks = _SHARED.get(entry.keys)
+    return hooks in receipt.scaffold.made and bool(jsonc.find(jsonc.parse(text), hooks or ()))
 
 
 def _receipt(path: Path, document: Document) -> Receipt:

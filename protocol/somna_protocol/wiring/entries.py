@@ -10,7 +10,7 @@ import msgspec
 from somna.documents import newline_of
 from somna_protocol.wiring import jsonc
 
-_OUR_HOOK = r"somna[^\s/\\]*\W* (?:\S+ )*hook\b"
+_OUR_HOOK = r"somna[^\s/\\]*\W* (?:\S+ )*(?:\[?\")?hook\b"
 
 
 class Entry(msgspec.Struct, frozen=True):

@@ -1,6 +1,7 @@
 """What a host's wiring is made from, and what Somna needs to know of the host."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -32,6 +33,7 @@ class Site(NamedTuple):
 
     command: Sequence[str]
     project: Path | None = None
+    is_plugin: bool = False
 
     def folder(self, in_project: str, of_user: Path) -> Path:
         return self.project / in_project if self.project else of_user
@@ -39,12 +41,25 @@ class Site(NamedTuple):
     def server(self, *arguments: str) -> dict[str, object]:
         return {"command": self.command[0], "args": [*self.command[1:], *arguments, "mcp"]}
 
-    def hook(self, event: str, agent: str, *arguments: str) -> str:
+    def hook(self, event: str, agent: str, *arguments: str, powershell: bool = False) -> str:
+        """`powershell`: on Windows, the host gives the line to that shell."""
         words = [*self.command, "hook", event, "--agent", agent, *arguments]
-        if os.name != "nt":
-            return shlex.join(words)
-        # A host may give the line to Git Bash, which drops backslashes.
-        return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
+        words += ["--plugin"] if self.is_plugin else []
+        return windows_line(words, powershell) if os.name == "nt" else shlex.join(words)
+
+
+def windows_line(words: Sequence[str], powershell: bool) -> str:
+    words = [word.replace("\\", "/") for word in words]  # Git Bash drops backslashes.
+    if not powershell:
+        return subprocess.list2cmdline(words)
+    line = " ".join(map(_for_powershell, words))
+    return f"& {line}" if line.startswith("'") else line  # Or it is only a string.
+
+
+def _for_powershell(word: str) -> str:
+    if re.fullmatch(r"[\w./:~-]+", word):
+        return word
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
 
 
 Placed = Iterator[tuple[Path, Entry]]
@@ -57,6 +72,10 @@ class Host(NamedTuple):
     entries: Callable[[Site, Path], Placed]  # Given the user's folder.
     skills: str | None = None  # The project's folder that has its `skills`.
     then: str = ""  # What is left for the user to do.
+    former_skills: str | None = None  # Where an earlier release put them.
+    # Given the project's root and the user's folder.
+    hooks_off: Callable[[Path, Path], str | None] = lambda root, home: None
+    has_plugin: Callable[[Path, Path], bool] = lambda root, home: False
 
     @property
     def is_installed(self) -> bool:
@@ -65,8 +84,21 @@ class Host(NamedTuple):
     def wiring(self, site: Site, *, skill: bool) -> Placed:
         yield from self.entries(site, self.home())
         if skill and self.skills:
-            file = site.folder(self.skills, self.home()) / "skills" / "somna" / "SKILL.md"
-            yield file, Entry("file", (), SKILL)
+            yield self._skill(site, self.skills)
+
+    def leftovers(self, site: Site) -> Placed:
+        if self.former_skills:
+            yield self._skill(site, self.former_skills)
+
+    def is_served_by_plugin(self, root: Path) -> bool:
+        """Not only in this project, so that it can take the place of the user's settings."""
+        is_on = all(self.has_plugin(folder, self.home()) for folder in (root, Path.home()))
+        return is_on and shutil.which("somna") is not None
+
+    def _skill(self, site: Site, folder: str) -> tuple[Path, Entry]:
+        of_user = Path.home() / folder if folder == ".agents" else self.home()  # Hosts share it.
+        file = site.folder(folder, of_user) / "skills" / "somna" / "SKILL.md"
+        return file, Entry("file", (), SKILL)
 
 
 def member(keys: str, value: object) -> Entry:

@@ -47,15 +47,15 @@ def _chosen(call: Call) -> list[str]:
 
 
 def set_up(call: Call) -> Any:
-    from somna_protocol.wiring import changes
+    from somna_protocol.wiring.checks import changes_for
     from somna_protocol.wiring.hosts import HOSTS
     from somna_protocol.wiring.site import Site
 
     remove, in_project = bool(call.options.get("remove")), bool(call.options.get("project"))
     site = Site(["somna"], Path(call.brain.revision().root)) if in_project else Site(_own_command())
-    skill = remove or bool(call.options.get("skill"))
+    root, skill = _root(call), bool(call.options.get("skill"))
     planned = {
-        name: list(changes.plan(HOSTS[name].wiring(site, skill=skill), site.project, remove=remove))
+        name: changes_for(HOSTS[name], site, root, skill=skill, remove=remove)
         for name in _chosen(call)
     }
     if not planned:
@@ -63,11 +63,14 @@ def set_up(call: Call) -> Any:
     for name, each in planned.items() if not call.options.get("json") else ():
         if not remove or any(change.removed or change.kept or change.failure for change in each):
             output.write([heading(HOSTS[name].title), *_shown(each)], sys.stdout)
+        for note in _notes(name, root, remove=remove):
+            call.tell(note)
     is_needed = any(c.added or c.removed for each in planned.values() for c in each)
     applied = is_needed and not call.options.get("dry_run") and call.agrees("\nMake these changes?")
     for name, each in planned.items() if applied else ():
         # The file for which a folder was made goes last, so that the folder can go with it.
-        planned[name] = [_apply(call, change) for change in each[:: -1 if remove else 1]]
+        order = 1 if any(change.added for change in each) else -1
+        planned[name] = [_apply(call, change) for change in each[::order]]
         if HOSTS[name].then and any(change.added for change in each):
             call.tell(HOSTS[name].then)
     if applied and not remove:
@@ -76,6 +79,25 @@ def set_up(call: Call) -> Any:
     call.failed = any(change.failure for each in planned.values() for change in each)
     files = [_described(name, change) for name, each in planned.items() for change in each]
     return {"files": files, "applied": applied}
+
+
+def _root(call: Call) -> Path:
+    with suppress(SomnaError):  # `doctor` says why.
+        return Path(call.brain.revision().root)
+    return Path(call.options.get("directory", "."))
+
+
+def _notes(name: str, root: Path, *, remove: bool) -> Iterator[str]:
+    from somna_protocol.wiring.checks import hooks_warning
+    from somna_protocol.wiring.hosts import HOSTS
+
+    host = HOSTS[name]
+    if remove and host.has_plugin(root, host.home()):
+        yield f"{host.title} keeps Somna's plugin until you uninstall it there."
+    elif host.is_served_by_plugin(root):
+        yield f"{host.title} has Somna's plugin, so your own settings need nothing."
+    if not remove and (warning := hooks_warning(host, root)):
+        yield warning
 
 
 def _point_to_rules(call: Call) -> None:
@@ -120,9 +142,7 @@ def _described(host: str, change: Change) -> dict[str, object]:
 def _doctor(call: Call) -> DoctorResult:
     from somna_protocol.wiring.checks import check_hosts
 
-    checks, root = call.operate().checks, Path(call.options.get("directory", "."))
-    with suppress(SomnaError):  # The checks say why.
-        root = Path(call.brain.revision().root)
+    checks, root = call.operate().checks, _root(call)
     call.failed = any(check.state == "failure" for check in checks)
     return DoctorResult(checks=[*checks, *check_hosts(_own_command(), root)])
 
@@ -141,7 +161,7 @@ SETUP = Command(
     options=[
         option(
             "hosts",
-            "claude, codex, gemini, cursor, vscode, zed or opencode. By default, those installed.",
+            "Such as claude, codex or cursor. By default, all that are installed.",
             metavar="HOST",
             nargs="*",
         ),
