@@ -17,3 +17,6 @@ class Driver(NamedTuple):
     edit: Callable[[Path, str, str], Step]  # Replace one line by another.
     shell: Callable[[str], Step]
     recall: Callable[[str], Step]
+    # Given a clone of this repository: the commands that install the plugin from it.
+    install: Callable[[Path], list[list[str]]] = lambda clone: []
+    plugin_recall: Callable[[str], Step] | None = None  # If the plugin's tool has another name.

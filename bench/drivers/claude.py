@@ -3,6 +3,8 @@ from pathlib import Path
 from drivers import Driver
 from standin import Step
 
+ALLOWED = "Bash,Read,Edit,mcp__somna,mcp__plugin_somna_somna"
+
 
 def configure(home: Path, project: Path, url: str) -> dict[str, str]:
     return {
@@ -16,11 +18,16 @@ def configure(home: Path, project: Path, url: str) -> dict[str, str]:
 DRIVER = Driver(
     "claude",
     configure,
-    lambda prompt: ["claude", "-p", prompt, "--allowedTools", "Bash,Read,Edit,mcp__somna"],
+    lambda prompt: ["claude", "-p", prompt, "--allowedTools", ALLOWED],
     lambda file: Step("Read", {"file_path": str(file)}),
     lambda file, old, new: Step(
         "Edit", {"file_path": str(file), "old_string": old, "new_string": new}
     ),
     lambda line: Step("Bash", {"command": line}),
     lambda query: Step("mcp__somna__recall", {"query": query}),
+    lambda clone: [
+        ["claude", "plugin", "marketplace", "add", str(clone)],
+        ["claude", "plugin", "install", "somna@somna"],
+    ],
+    lambda query: Step("mcp__plugin_somna_somna__recall", {"query": query}),
 )
