@@ -31,5 +31,11 @@ def without_injected(text: str) -> str:
     return ("".join(kept) + text[position:]).strip()
 
 
+def without_notes(output: str) -> str:
+    """A tool's output, without what Somna's adapter put at its end."""
+    printed, opening, _ = f"\n\n{output}".rpartition("\n\n<somna>\n")
+    return printed[2:] if opening and output.endswith("\n</somna>") else output
+
+
 def inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -8,6 +8,7 @@ from somna.errors import SomnaError
 from somna.transcripts import tools
 from somna.transcripts.databases import Database, columns, document, opened
 from somna.transcripts.finding import Project
+from somna.transcripts.injected import without_notes
 from somna.transcripts.parsing import Parser
 from somna.transcripts.records import Batch, Log
 from somna.transcripts.replaying import Entries, replay
@@ -139,7 +140,7 @@ class _OpenCode(Parser):
     def _tool(self, tool: str, state: object) -> None:
         status, facts = dig(state, "status"), dig(state, "metadata") or dig(state, "structured")
         error = string(state, "error") or string(state, "error", "message")
-        output = string(state, "output") or text_of(dig(state, "content")) or error
+        output = without_notes(string(state, "output")) or text_of(dig(state, "content")) or error
         if status not in ("completed", "error"):
             return
         self.call("", tool, dig(state, "input"))
