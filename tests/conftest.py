@@ -18,7 +18,7 @@ from support import Cli, make_repo, write
 
 _HOSTS = (
     *("GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_"),
-    *("OPENCODE_", "COPILOT_", "PI_CODING_", "DSH_", "ZCODE_"),
+    *("OPENCODE_", "COPILOT_", "PI_CODING_", "DSH_", "ZCODE_", "KIMI_", "HERMES_", "OPENCLAW_"),
 )
 # Without cached bytecode, each of the many subprocesses would compile Somna anew.
 _UNWANTED = ("EDITOR", "VISUAL", "PYTHONDONTWRITEBYTECODE")

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from somna import SomnaError, settings
 from somna.documents import Document, name_for
 from somna.errors import cause_of
-from somna_protocol.wiring import entries, jsonc
+from somna_protocol.wiring import entries, jsonc, scripts
 from somna_protocol.wiring.entries import Entry, Scaffold
 
 
@@ -63,7 +63,9 @@ def apply(change: Change, *, private: bool) -> Change:
             for folder in (record.parent.parent, record.parent):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
             Document.read(record).write(msgspec.json.encode(receipt).decode(), 0o600)
-        if receipt.created and not receipt.added and not change.text.strip("{} \r\n"):
+        is_whole = receipt.blank is None and any(each.form == "file" for each in change.removed)
+        is_empty = not receipt.added and not change.text.strip("{} \r\n")
+        if is_empty and (receipt.created or is_whole):
             document.delete()
             with suppress(OSError):
                 for made in receipt.created[1:]:
@@ -86,6 +88,10 @@ def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
         earlier = next((each for each in receipt.added if each.keys == entry.keys), None)
         if entries.is_as_added(there, entry):
             continue
+        if scripts.is_untouched(there):  # A teammate's Somna may have written it.
+            if there.replace("\r\n", "\n") == entry.value:
+                continue
+            receipt.added = [earlier := replace(entry, value=there)]
         if there is not None and not (earlier and entries.is_as_added(there, earlier)):
             kept.append(entry)
             continue
@@ -108,7 +114,9 @@ def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
         there = entries.standing(text, entry)
         if there is None or (entry.keys == ("version",) and receipt.created and '"hooks"' in text):
             continue  # Hooks that the user has put in since need the version.
-        if entries.is_as_added(there, entry) or (receipt.added and entry.form == "hook"):
+        is_ours = entries.is_as_added(there, entry) or scripts.is_untouched(there)
+        # DSH's row for the adapter goes like a hook, since DSH cannot start without its file.
+        if is_ours or (receipt.added and (entry.form == "hook" or entry.keys == ("somna",))):
             text = entries.remove(text, replace(entry, value=there), receipt.scaffold)
             removed.append(entry)
         else:

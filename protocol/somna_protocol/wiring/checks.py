@@ -29,11 +29,11 @@ def check_hosts(command: Sequence[str], root: Path) -> Iterator[Check]:
         elif broken := next((each for each in own + shared if each.failure), None):
             detail = f"{broken.path}: {broken.failure} Mend that first."
         elif any(change.removed for change in own):
-            detail = "It starts Somna from another place than this one."
+            detail = "It was wired by another release of Somna, or one in another place."
         if state == "ok" and (edited := [str(each.path) for each in own if each.kept]):
             detail += f" Your own entries stand in {', '.join(edited)}."
         yield Check(name=host.title, state=state, detail=detail, fix=fix or None)
 
 
 def _is_wired(planned: Sequence[changes.Change]) -> bool:
-    return not any(change.added or change.failure for change in planned)
+    return bool(planned) and not any(change.added or change.failure for change in planned)

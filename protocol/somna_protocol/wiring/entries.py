@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from somna.documents import newline_of
-from somna_protocol.wiring import jsonc
+from somna_protocol.wiring import jsonc, yamlfile
 
 _OUR_HOOK = r"somna[^\s/\\]*\W* (?:\S+ )*hook\b"
 
@@ -16,7 +16,7 @@ _OUR_HOOK = r"somna[^\s/\\]*\W* (?:\S+ )*hook\b"
 class Entry(msgspec.Struct, frozen=True):
     """A `member` stands at its keys, and a `hook` in the list there. A `file` is the whole text."""
 
-    form: Literal["member", "hook", "table", "file"]
+    form: Literal["member", "hook", "table", "file", "yaml"]
     keys: tuple[str, ...]
     value: Any
 
@@ -37,6 +37,8 @@ def standing(text: str, entry: Entry) -> Any:
     """What the file has in the entry's place, if anything. Raises `ValueError` if it is broken."""
     if entry.form == "file":
         return text or None
+    if entry.form == "yaml":
+        return yamlfile.standing(text, entry.keys)
     if entry.form != "table" and jsonc.is_blank(text):
         return None
     found = tomllib.loads(text) if entry.form == "table" else jsonc.parse(text).value
@@ -63,6 +65,10 @@ def is_as_added(there: Any, entry: Entry) -> bool:
 def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
     if entry.form == "file":
         return str(entry.value)
+    if entry.form == "yaml":
+        text, is_made = yamlfile.add(text, entry.keys, entry.value)
+        scaffold.made += [entry.keys[:-1]] if is_made else []
+        return text
     if entry.form == "table":
         return _add_table(text, entry)
     if jsonc.is_blank(text):
@@ -87,6 +93,8 @@ def remove(text: str, entry: Entry, scaffold: Scaffold) -> str:
     """The entry must be there."""
     if entry.form == "file":
         return ""
+    if entry.form == "yaml":
+        return yamlfile.remove(text, entry.keys, with_container=entry.keys[:-1] in scaffold.made)
     if entry.form == "table":
         return _remove_table(text, entry)
     keys = entry.keys

@@ -57,12 +57,15 @@ class Host(NamedTuple):
     entries: Callable[[Site, Path], Placed]  # Given the user's folder.
     skills: str | None = None  # The project's folder that has its `skills`.
     then: str = ""  # What is left for the user to do.
+    has_project_settings: bool = True
 
     @property
     def is_installed(self) -> bool:
         return self.home().is_dir() or any(map(shutil.which, self.programs))
 
     def wiring(self, site: Site, *, skill: bool) -> Placed:
+        if site.project and not self.has_project_settings:
+            return
         yield from self.entries(site, self.home())
         if skill and self.skills:
             file = site.folder(self.skills, self.home()) / "skills" / "somna" / "SKILL.md"

@@ -43,7 +43,14 @@ def _chosen(call: Call) -> list[str]:
     found = (
         name for name, host in HOSTS.items() if host.is_installed or call.options.get("remove")
     )
-    return list(dict.fromkeys(named or found))
+    chosen = list(dict.fromkeys(named or found))
+    for name in chosen if call.options.get("project") and not call.options.get("remove") else ():
+        if not HOSTS[name].has_project_settings:
+            message = f"{HOSTS[name].title} has no project settings. Run `somna setup {name}`."
+            if named:
+                raise SomnaError("invalid_params", message)
+            call.tell(message)
+    return chosen
 
 
 def set_up(call: Call) -> Any:
