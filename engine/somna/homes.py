@@ -13,6 +13,9 @@ _HOMES = {
     "dsh": ("DSH_HOME", "~/.dsh"),
     "zcode": ("", "~/.zcode"),
     "opencode": ("XDG_CONFIG_HOME", "~/.config", "opencode"),
+    "kimi": ("KIMI_CODE_HOME", "~/.kimi-code"),
+    "hermes": ("HERMES_HOME", "~/.hermes"),
+    "openclaw": ("OPENCLAW_STATE_DIR", "~/.openclaw"),
 }
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from somna.homes import place
-from somna_protocol.wiring.site import Host, Placed, Site, member
+from somna_protocol.wiring.entries import Entry
+from somna_protocol.wiring.site import SKILL, Host, Placed, Site, home_of, member
 
 
 def _vscode(site: Site, home: Path) -> Placed:
@@ -16,6 +17,34 @@ def _vscode(site: Site, home: Path) -> Placed:
 
 def _zed(site: Site, home: Path) -> Placed:
     yield site.folder(".zed", home) / "settings.json", member("context_servers", site.server())
+
+
+def _skill(folder: Path) -> tuple[Path, Entry]:
+    """Given unasked, since no hook tells these agents of Somna."""
+    return folder / "skills" / "somna" / "SKILL.md", Entry("file", (), SKILL)
+
+
+def _with_home(site: Site) -> dict[str, object]:
+    """For a host that keeps its own variables from a server."""
+    home = os.environ.get("SOMNA_HOME")
+    return site.server() | ({"env": {"SOMNA_HOME": home}} if home else {})
+
+
+def _kimi(site: Site, home: Path) -> Placed:
+    folder = site.folder(".kimi-code", home)
+    yield folder / "mcp.json", member("mcpServers", site.server())
+    yield _skill(folder)
+
+
+def _hermes(site: Site, home: Path) -> Placed:
+    yield home / "config.yaml", Entry("yaml", ("mcp_servers", "somna"), _with_home(site))
+    yield _skill(home)
+
+
+def _openclaw(site: Site, home: Path) -> Placed:
+    file = Path(place("OPENCLAW_CONFIG_PATH", str(home / "openclaw.json")))
+    yield file, member("mcp.servers", _with_home(site))
+    yield _skill(home)
 
 
 def _roaming(name: str) -> Path:
@@ -31,4 +60,10 @@ def _zed_home() -> Path:
 HOSTS = {
     "vscode": Host("VS Code", ["code"], lambda: _roaming("Code") / "User", _vscode),
     "zed": Host("Zed", ["zed", "zeditor"], _zed_home, _zed),
+    "kimi": Host("Kimi Code", ["kimi"], home_of("kimi"), _kimi),
+    # Other programs are named `hermes` too, so only its folder shows that it is there.
+    "hermes": Host("Hermes", [], home_of("hermes"), _hermes, has_project_settings=False),
+    "openclaw": Host(
+        "OpenClaw", ["openclaw"], home_of("openclaw"), _openclaw, has_project_settings=False
+    ),
 }
