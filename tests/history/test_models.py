@@ -26,6 +26,8 @@ STAND_IN = """\
 import json, os, sys, time
 from pathlib import Path
 
+if "--version" in sys.argv:
+    sys.exit(print("1.0"))
 here = Path(sys.argv[0]).parent
 call = {"prompt": sys.stdin.read(), "argv": sys.argv, "env": dict(os.environ), "cwd": os.getcwd()}
 with open(here / "calls", "a") as log:

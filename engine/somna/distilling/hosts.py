@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -15,6 +15,7 @@ from typing import NamedTuple
 import msgspec
 
 from somna.distilling.calls import KEY_VARIABLE, LARGEST_BYTES, CallError, Reply
+from somna.distilling.opencode import standalone
 from somna.errors import bad_field
 
 
@@ -23,6 +24,7 @@ class Host(NamedTuple):
 
     arguments: tuple[str, ...]
     files: Mapping[str, object] = {}  # Settings for which it has no switch, as JSON.
+    more: Callable[[], list[str]] = list  # Arguments that depend on the user's settings.
 
 
 _CODEX_OFF = ("hooks", "shell_tool", "apps", "plugins")
@@ -41,7 +43,9 @@ HOSTS = {
     ),
     "pi": Host(("-p", "--no-extensions", "--no-session", "--no-tools", "--no-context-files")),
     "opencode": Host(
-        ("run",), {"opencode.json": {"permission": {"*": "deny"}, "share": "disabled"}}
+        ("run",),
+        {"opencode.json": {"permission": {"*": "deny"}, "share": "disabled"}},
+        standalone,
     ),
     "copilot": Host(
         ("-s", "--no-ask-user", "--no-custom-instructions", "--available-tools=none"),
@@ -74,7 +78,8 @@ class Headless:
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(msgspec.json.encode(content))
             try:
-                return Reply(_run([program, *self.arguments], folder, prompt, seconds))
+                command = [program, *self.arguments, *self.host.more()]
+                return Reply(_run(command, folder, prompt, seconds))
             except subprocess.TimeoutExpired:
                 raise CallError(f"no answer came in {seconds:g} seconds") from None
             except OSError as error:
