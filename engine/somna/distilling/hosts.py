@@ -16,6 +16,7 @@ from typing import NamedTuple
 import msgspec
 
 from somna.distilling.calls import KEY_VARIABLE, LARGEST_BYTES, CallError, Reply
+from somna.distilling.opencode import standalone
 from somna.errors import bad_field
 from somna.homes import home_of
 
@@ -59,7 +60,9 @@ HOSTS = {
     ),
     "pi": Host(("-p", "--no-extensions", "--no-session", "--no-tools", "--no-context-files")),
     "opencode": Host(
-        ("run",), {"opencode.json": {"permission": {"*": "deny"}, "share": "disabled"}}
+        ("run",),
+        {"opencode.json": {"permission": {"*": "deny"}, "share": "disabled"}},
+        standalone,
     ),
     "copilot": Host(
         ("-s", "--no-ask-user", "--no-custom-instructions", "--available-tools=none"),

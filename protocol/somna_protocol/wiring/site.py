@@ -76,12 +76,15 @@ class Host(NamedTuple):
     # Given the project's root and the user's folder.
     hooks_off: Callable[[Path, Path], str | None] = lambda root, home: None
     has_plugin: Callable[[Path, Path], bool] = lambda root, home: False
+    has_project_settings: bool = True
 
     @property
     def is_installed(self) -> bool:
         return self.home().is_dir() or any(map(shutil.which, self.programs))
 
     def wiring(self, site: Site, *, skill: bool) -> Placed:
+        if site.project and not self.has_project_settings:
+            return
         yield from self.entries(site, self.home())
         if skill and self.skills:
             yield self._skill(site, self.skills)
