@@ -19,7 +19,7 @@ import sysconfig
 import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from scratch import git, line
@@ -124,6 +124,31 @@ def make(project: Path, files: int, count: int) -> float:
     return indexing
 
 
+def compare(calm: Path, indexing: float) -> None:
+    print(line("", "first/index", *READS, "briefs"))
+    for change in (rename, add_header, both):
+        changed = Path(shutil.copytree(calm, calm.with_name(change.__name__)))
+        somna(changed, "index")
+        change(changed)
+        commit(changed)
+        cold = Path(shutil.copytree(changed, calm.with_name(f"{change.__name__} cold")))
+        first, ratios = somna(changed, "check"), []
+        for words in READS.values():
+            times = [[somna(p, *words) for p in (calm, changed)] for _ in range(ROUNDS)]
+            before, after = map(min, zip(*times, strict=True))
+            ratios.append(f"{after / before:.2f}x")
+        print(line(change.__name__, f"{first / indexing:.2f}x", *ratios, briefs(cold)))
+
+
+def briefs(project: Path) -> str:
+    """Of sessions in a row on one core, with no index and a third of the files deleted."""
+    for file in [*project.glob(".git/somna/code-*"), *sorted(project.rglob("*.py"))[::3]]:
+        file.unlink()
+    command = ["taskset", "-c", "0", sys.executable, "-m", "somna_cli", "hook", "SessionStart"]
+    said = [subprocess.check_output(command, cwd=project, input=b"{}") for _ in range(ROUNDS)]
+    return f"{sum(map(bool, said))} of {ROUNDS}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -137,19 +162,7 @@ def main() -> None:
         os.environ.update(SOMNA_HOME=f"{scratch}/home", SOMNA_MODEL="none", SOMNA_AUTO_DREAM="0")
         calm = scratch / "calm"
         indexing = make(calm, arguments.files, arguments.memories)
-        print(line("", "first/index", *READS))
-        change: Callable[[Path], None]
-        for change in (rename, add_header, both):
-            changed = Path(shutil.copytree(calm, scratch / change.__name__))
-            somna(changed, "index")
-            change(changed)
-            commit(changed)
-            first, ratios = somna(changed, "check"), []
-            for words in READS.values():
-                times = [[somna(p, *words) for p in (calm, changed)] for _ in range(ROUNDS)]
-                before, after = map(min, zip(*times, strict=True))
-                ratios.append(f"{after / before:.2f}x")
-            print(line(change.__name__, f"{first / indexing:.2f}x", *ratios))
+        compare(calm, indexing)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
+from somna import lateness
 from somna.api.agents import InSession
 from somna.api.base import Request, Result
 from somna.api.parsing import parse
@@ -90,8 +91,6 @@ class Operation(Generic[P, R]):
                     _follow_rules(ws, None)
                     after_write(ws)
                 if ws.is_late:
-                    from somna import lateness
-
                     lateness.note(ws.home, ws.project.root, gave_up=False)
                 return result
         except OSError as error:

@@ -27,6 +27,8 @@ def test_the_brief_comes_at_the_start_and_after_compaction_but_not_on_resuming(b
     add(brain, "Fares are in cents.")
     assert hook("SessionStart", source="startup") == brain.brief().markdown
     assert hook("UserPromptSubmit", prompt="are fares in cents?") == ""
+    hook("UserPromptSubmit", prompt="Look at the night fare")
+    hook("SessionEnd")
     assert hook("SessionStart", source="resume") == ""
     assert "Fares are in cents." in hook("SessionStart", source="compact")
 
@@ -143,11 +145,13 @@ def test_without_a_store_nothing_is_made_and_a_broken_one_is_only_mentioned(
     assert (done.stdout, "damaged" in done.stderr) == ("", True)
 
 
-def test_it_gives_up_on_a_host_that_never_ends_its_input(repo):
+def test_it_gives_up_on_a_host_that_never_ends_its_input(brain, repo):
     command = [SOMNA, "hook", "SessionStart", "--deadline", "0.2"]
     with subprocess.Popen(command, cwd=repo, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as hook:
         assert hook.wait(60) == 0
         assert b"gave up" in hook.stderr.read()
+    [check] = [check for check in brain.doctor().checks if check.name == "deadlines"]
+    assert "1 said nothing" in check.detail
 
 
 def test_a_locked_store_and_a_damaged_notebook_still_give_the_brief(brain, repo, hook, set_clock):

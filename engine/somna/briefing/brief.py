@@ -17,6 +17,7 @@ from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 
 HEADING = "Somna, the project's long-term memory, holds these notes:"
+LAST_SESSION = "Last session:"
 THEMES_CHARACTERS = 240
 SUMMARY_CHARACTERS = 400
 EXTRAS_SHARE = 0.3  # Themes, tasks and the last session get at most this much of the budget.
@@ -106,4 +107,4 @@ def _tasks(view: View) -> str:
 def _last_session(view: View) -> str:
     with Notebook.beside(view.stores("project"), create=False) as notebook:
         summaries = [summary for *_, summary in notebook.summaries()]
-    return f"Last session: {for_agents(summaries[0], SUMMARY_CHARACTERS)}" if summaries else ""
+    return f"{LAST_SESSION} {for_agents(summaries[0], SUMMARY_CHARACTERS)}" if summaries else ""

@@ -14,6 +14,7 @@ from somna.anchors import targets
 from somna.api.agents import Advise
 from somna.api.lines import WHOLE_CHARACTERS, memory_line
 from somna.api.results import Briefing, Memory
+from somna.clock import OutOfTimeError
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError
 from somna.places.finding import memories_at
@@ -127,7 +128,8 @@ def _from_history(ws: Workspace, notebook: Notebook, request: Advise) -> tuple[s
         return "", []
     from somna.sessions import past
 
-    with suppress(*past.FAULTS), past.opened(ws) as index:
+    with suppress(*past.FAULTS, OutOfTimeError), past.opened(ws) as index:
+        ws.require_time()
         if request.error:
             told = set(notebook.notes(request.session, _told(request)))
             return past.for_failure(index, request.command or "", request.error, told)

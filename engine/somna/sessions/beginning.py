@@ -57,7 +57,7 @@ def owed_brief(ws: Workspace, notebook: Notebook, request: Advise) -> Briefing:
 
 
 def _briefed(ws: Workspace, request: BeginSession) -> Briefing:
-    from somna.briefing.brief import brief
+    from somna.briefing.brief import LAST_SESSION, brief
 
     found = brief(ws, Brief(host=request.host))
     if request.compacted and not request.reader:
@@ -68,7 +68,9 @@ def _briefed(ws: Workspace, request: BeginSession) -> Briefing:
             if _is_echo(notebook, request, ws.now):
                 return NOTHING
             notebook.strike(request.session, holding.told(request))
-        mark = f"brief {zlib.crc32(found.markdown.encode())}"
+        # The last session may be this very one, resumed.
+        lasting = found.markdown.partition(f"\n{LAST_SESSION}")[0].rstrip()
+        mark = f"brief {zlib.crc32(lasting.encode())}"
         is_new = notebook.note(request.session, holding.told(request), mark, ws.now)
         for memory_id in found.ids:
             notebook.note(request.session, holding.told(request), memory_id, ws.now)

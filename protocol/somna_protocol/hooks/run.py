@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import msgspec
 
-from somna import Brain, SomnaError
+from somna import Brain, SomnaError, lateness, settings
 from somna.text.inert import excerpt
 from somna_protocol import projects
 from somna_protocol.hooks.payload import Payload
@@ -30,6 +30,7 @@ DEADLINES = {
 }
 DREAM_SECONDS = 1.2  # Unless it is configured otherwise, Claude Code allows 1.5 at the end.
 DREAM_SHARE = 0.8
+CHECKING_SHARE = 0.5  # Of a hook's time. The rest is for finishing a step, and for answering.
 LARGEST_INPUT = 32 << 20
 LONGEST_CONTEXT = 8000  # Characters. Claude Code takes 10,000, and Codex about 2,500 tokens.
 
@@ -41,6 +42,10 @@ class Options(NamedTuple):
     deadline: float | None
     plugin: bool  # A plugin's hook, which may run beside the same one in the settings.
 
+    @property
+    def seconds(self) -> float:
+        return self.deadline or DEADLINES[self.event]
+
 
 def run(arguments: Sequence[str]) -> NoReturn:
     started = time.monotonic()
@@ -51,12 +56,14 @@ def run(arguments: Sequence[str]) -> NoReturn:
         if options.event not in DEADLINES:
             raise ValueError(f"it has nothing to do for {options.event!r}")
         output = Output()
-        start_new_thread(_give_up_after, (options.deadline or DEADLINES[options.event],))
+        folders = [Path()]  # Until the input names them.
+        start_new_thread(_give_up_after, (options.seconds, folders))
         content = b"" if os.isatty(0) else sys.stdin.buffer.read(LARGEST_INPUT + 1)
         if len(content) > LARGEST_INPUT:
             raise ValueError(f"the input is past the limit of {LARGEST_INPUT >> 20} MiB")
         payload = Payload.read(content)
-        if context := _context(options, payload, started):
+        folders[:] = _folders(options, payload)
+        if context := _context(options, payload, folders, started):
             output.write(_answer(options.event, payload, context))
     except BaseException as error:
         _leave(error.message if isinstance(error, SomnaError) else f"{str(error) or repr(error)}.")
@@ -80,18 +87,20 @@ def _read_options(arguments: Sequence[str]) -> Options:
     return Options(event, values.get("-C"), values.get("--agent"), deadline, is_plugins)
 
 
-def _context(options: Options, payload: Payload, started: float) -> str:
+def _context(options: Options, payload: Payload, folders: list[Path], started: float) -> str:
     # Without a session id, repeated advice cannot be detected.
     session = payload.session or os.environ.get("SOMNA_SESSION") or os.urandom(6).hex()
     author = options.agent or os.environ.get("SOMNA_AGENT") or "agent"
-    first, *others = _folders(options, payload)
+    first, *others = folders
     # Cursor and Copilot CLI run Claude Code's hooks as well as their own.
     host = "cursor" if payload.is_cursor else "copilot" if payload.is_copilot else None
     who = {"session": session, "reader": payload.text("agent_id")[:100], "host": host}
 
     def ask(folder: Path, heard: bool) -> str:
         brain = Brain(folder, by=author, agent=True, session=session, surface="hook")
-        return _ask(brain, folder, options, payload, {**who, "heard": heard}, started)
+        seconds = max(started + CHECKING_SHARE * options.seconds - time.monotonic(), 0)
+        given = {**who, "heard": heard, "seconds": seconds}
+        return _ask(brain, folder, options, payload, given, started)
 
     context = ask(first, _is_heard(options.event, payload))
     for folder in others:
@@ -184,8 +193,10 @@ def _answer(event: str, payload: Payload, context: str) -> bytes:
     return msgspec.json.encode(answer) + b"\n"
 
 
-def _give_up_after(seconds: float) -> None:
+def _give_up_after(seconds: float, folders: list[Path]) -> None:
     time.sleep(seconds)
+    with suppress(OSError):
+        lateness.note(settings.user_folder(), folders[0], gave_up=True)
     _leave(f"it gave up after {seconds:g} s.")
 
 
