@@ -9,7 +9,7 @@ from somna.anchors import following, quotes
 from somna.code.checkout import Checkout
 from somna.code.git import has_conflict_markers
 from somna.code.source import Source
-from somna.code.words import share_held
+from somna.code.words import mark, share_held
 from somna.store.events import Sighting
 from somna.text.places import Place, leaf
 
@@ -94,8 +94,16 @@ def _vanished(checkout: Checkout, sighting: Sighting) -> Drift:
 def _file_holds(sighting: Sighting, source: Source) -> bool:
     """A memory of a whole file rests on what it quotes or, failing that, on the file's gist."""
     if sighting.quotes:
-        return not quotes.lost(sighting.quotes, source.code(None))
+        return has_same_code(sighting, source) or not quotes.lost(
+            sighting.quotes, source.code(None)
+        )
     return not is_rewritten(sighting, source)
+
+
+def has_same_code(sighting: Sighting, source: Source) -> bool:
+    """Whether a whole file differs, if at all, only in comments and empty lines."""
+    may_tell = sighting.kind == "file" and sighting.own_digest
+    return bool(may_tell) and mark(source.code(None)) == sighting.own_digest
 
 
 def is_rewritten(sighting: Sighting, source: Source) -> bool:

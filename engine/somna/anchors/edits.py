@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from somna.code.words import WORD, mark
@@ -108,10 +109,22 @@ class Lines:
     def __init__(self, code: str, earlier: str = "") -> None:
         """`earlier` is what is known of the old code. None of its lines is taken for a new one."""
         self.code, self._earlier = code, Lines(earlier) if earlier else None
-        self._lines = [line for line in code.split("\n") if tokens_of(line)]
-        self._spelled = [" ".join(tokens_of(line)) for line in self._lines]
-        self._marks = list(map(mark, self._spelled))
-        self._stream = f" {' '.join(self._spelled)} "
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [line for line in self.code.split("\n") if _TOKEN.search(line)]
+
+    @cached_property
+    def _spelled(self) -> list[str]:
+        return [" ".join(tokens_of(line)) for line in self._lines]
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return list(map(mark, self._spelled))
+
+    @cached_property
+    def _stream(self) -> str:
+        return f" {' '.join(self._spelled)} "
 
     def has(self, line: str) -> bool:
         """However it is wrapped."""

@@ -154,7 +154,8 @@ def _with_its_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
         if source.digest == sighting.digest:
             yield Lead(Place(source.path, sighting.symbol), True, 0)
         elif not sighting.symbol:
-            yield from _file(checkout, sighting, source.path)
+            if share_held(sighting.landmarks, source.marks) >= SIMILAR and sighting.landmarks:
+                yield Lead(Place(source.path), False, 0)
         elif source.outline and source.defines(sighting.symbol):
             if source.outline.digest(sighting.symbol) == sighting.own_digest:
                 yield Lead(Place(source.path, sighting.symbol), True, 0)

@@ -10,6 +10,7 @@ from somna.anchors.quotes import MOST_QUOTES, quotes_in
 from somna.code.checkout import Checkout
 from somna.code.listing import is_environment
 from somna.code.source import Source
+from somna.code.words import mark
 from somna.store.events import Quote, Sighting
 from somna.text.places import Place, leaf
 from somna.text.secrets import find_secret
@@ -45,6 +46,7 @@ def _of_file(source: Source, text: str) -> Sighting:
         path=source.path,
         kind="file",
         digest=source.digest,
+        own_digest=0 if is_environment(source.path) else mark(source.code(None)),
         landmarks=following.landmarks_of(source, None),
         quotes=quotes_in(text, source),
         names=nearby_names(text, source, None),

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from somna.anchors import memo
-from somna.anchors.drift import Drift, drift
+from somna.anchors.drift import Drift, drift, has_same_code
 from somna.api.base import STALE
 from somna.clock import OutOfTimeError
 from somna.code.checkout import Checkout
@@ -124,6 +124,8 @@ def _with_evidence(
         return found
     source = checkout.source(found.place.path)
     if source is None or source.digest == found.sighting.digest:
+        return found
+    if found.state != "changed" and has_same_code(found.sighting, source):
         return found
     from somna.anchors.evidence import evidence_in
 

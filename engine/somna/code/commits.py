@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from somna.text.markdown import FACT_LINE
 
 MOST_COMMITS = 20_000
 PATCH_BYTES = 3_000_000
+MOST_CHANGES = 200  # Files.
 FILE_CHARACTERS = 200_000
 LINE_CHARACTERS = 300
 
@@ -88,7 +90,8 @@ def read_commit(root: Path, commit: str) -> tuple[str, list[FileChange]]:
     Dependencies and generated files are left out, and so are lines that were only moved.
     """
     body, _, diff = _patch(root, commit).partition("\0")
-    changes = [change for change in _changes(root, diff) if not listing.is_foreign(change.path)]
+    own = (change for change in _changes(root, diff) if not listing.is_foreign(change.path))
+    changes = list(islice(own, MOST_CHANGES))
     hunks = [hunk for change in changes for hunk in change.hunks]
     moved = {line for h in hunks for line in h.removed} & {line for h in hunks for line in h.added}
     for hunk in hunks:

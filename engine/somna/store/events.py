@@ -326,7 +326,7 @@ class Sighting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int | None = None
     branch: str | None = None
     digest: str = ""  # Of the file. While that is unchanged, nothing needs parsing.
-    own_digest: int = 0  # Of the symbol's text.
+    own_digest: int = 0  # Of the symbol's text, or of the file's without its comments.
     errors: int = 0  # The file's syntax errors.
     version: str = ""  # Of the grammar, and of how fingerprints are taken.
     fingerprint: str = ""

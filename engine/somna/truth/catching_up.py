@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from somna.api.limits import COMMITS_READ
+from somna.clock import OutOfTimeError
 from somna.code import git
 from somna.errors import SomnaError
 from somna.store import log, vectors
@@ -24,7 +25,8 @@ def catch_up(ws: Workspace, limit: int = COMMITS_READ) -> int:
     if not stores or not (head := ws.view.checkout.head):
         return 0
     [store], cache = stores, ws.view.checkout.doubts
-    with suppress(SomnaError):  # Another process may be filling the cache. That fails no read.
+    # Another process may be filling the cache. That fails no read.
+    with suppress(SomnaError, OutOfTimeError):
         cache.open(create=False)
         owner = f"{log.replica(store.db)} {vectors.last_model(store.db)}"
         position, skipped = cache.progress_at(owner, head) or (0, 0)
@@ -60,6 +62,7 @@ def _compare(ws: Workspace, store: Store, head: str, limit: int) -> int:
         skipped.update(entry.hash for entry in left_out)
         due, waiting = _most_promising(due, limit, comparer.promise)
         for done, entry in enumerate(due, 1):
+            ws.require_time()
             cache.put([entry.hash], position, list(comparer.doubts(entry)))
             advance(done, len(due))
         if waiting:
