@@ -128,21 +128,23 @@ def _source_of(document: Document) -> str | None:
     return seal[1] if seal and text == _sealed(text[: seal.start()], seal[1]) else None
 
 
-def _folders(ws: Workspace, scope: str) -> tuple[Path, Path]:
+def folders(root: Path, scope: str) -> tuple[Path, Path]:
     """The one that most hosts read, and Claude Code's."""
     if scope == "user":
         return Path.home() / ".agents" / "skills", Path(home_of("claude", "skills"))
-    return ws.project.root / ".agents" / "skills", ws.project.root / ".claude" / "skills"
+    return root / ".agents" / "skills", root / ".claude" / "skills"
 
 
 def _wanted_folders(ws: Workspace, scope: str) -> tuple[Path, ...]:
     is_ours = scope == "project" and hosts.is_read(ws.project.root, "CLAUDE.md")
-    return _folders(ws, scope)[: 2 if is_ours or is_installed("claude") else 1]
+    return folders(ws.project.root, scope)[: 2 if is_ours or is_installed("claude") else 1]
 
 
 def _exported(ws: Workspace, scope: str) -> Iterator[tuple[Path, str]]:
     seen = set()  # One folder is often a link to the other.
-    for file in (f for folder in _folders(ws, scope) for f in sorted(folder.glob(f"*/{FILE}"))):
+    for file in (
+        f for folder in folders(ws.project.root, scope) for f in sorted(folder.glob(f"*/{FILE}"))
+    ):
         with suppress(SomnaError, OSError):
             document = _read(ws, file)
             if document.path not in seen and (memory_id := _source_of(document)):

@@ -1,7 +1,7 @@
 """`scan`, and the reading on that follows each turn once the user has run it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from somna.api.past import Scan
@@ -63,16 +63,16 @@ def read_on(ws: Workspace, index: Index, session: str, transcript: str, seconds:
     intake.read_commits(has_time)
 
 
-def purge(ws: Workspace, text: str) -> list[str]:
+def purge(ws: Workspace, text: str, labels: Sequence[str]) -> tuple[list[str], list[str]]:
     """What is not read yet is read first, or it would bring the text back."""
     if not history_file.is_on(ws.project):
-        return []
+        return [], []
     with history_file.opened(ws.project) as index:
         excluded, has_time = Excluded(ws.project), timer(None)
         intake = Intake(index, location.checkouts(ws.project), excluded, ws.now)
         _read_sessions(ws, index, intake, excluded, has_time)
         intake.read_commits(has_time)
-        return excluding.exclude_holders(index, excluded, text)
+        return excluding.exclude_holders(index, excluded, text, labels)
 
 
 def timer(seconds: float | None) -> Callable[[], bool]:

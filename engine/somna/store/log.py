@@ -190,7 +190,7 @@ def unconfirmed_purges(db: Connection) -> dict[str, str]:
 def erase(db: Connection, memory_id: str) -> None:
     """This is the log's one rewrite."""
     logged = mentioning(db, memory_id)
-    rows = [(checksum(emptied(e)), e.id) for e in logged if _goes_with(e, {memory_id})]
+    rows = [(checksum(emptied(e)), e.id) for e in logged if goes_with(e, {memory_id})]
     db.each("UPDATE events SET payload = x'', checksum = ? WHERE id = ?", rows)
 
 
@@ -199,7 +199,7 @@ def as_erased(db: Connection, events: Sequence[Event]) -> list[Event]:
     ends = {end for event in events for end in (event.subject, event.other)}
     sql = f"{_TOMBSTONES} AND subject IN (SELECT value FROM json_each(?))"
     gone = set(db.column(sql, [as_json(ends)]))
-    return [emptied(e) if _goes_with(e, gone) else e for e in events] if gone else list(events)
+    return [emptied(e) if goes_with(e, gone) else e for e in events] if gone else list(events)
 
 
 def emptied(event: Event) -> Event:
@@ -228,7 +228,7 @@ def _undoings(db: Connection) -> list[Event]:
     return select(db, f"WHERE type = '{ChangeUndone.type}' AND {_NOT_HELD}")
 
 
-def _goes_with(event: Event, purged: set[str]) -> bool:
+def goes_with(event: Event, purged: set[str]) -> bool:
     """A memory's own events, and the edges to it.
 
     Another's record of having been superseded by it stays: that holds no text, and without it

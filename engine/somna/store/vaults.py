@@ -8,6 +8,7 @@ import msgspec
 
 from somna.store import log
 from somna.store.connection import Connection, as_json
+from somna.store.edges import CONTEXT_FOR, DEPENDS_ON, RELATES_TO
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -58,7 +59,20 @@ def reprieve(db: Connection, ids: list[str]) -> None:
     log.note_local_change(db)
 
 
-def release(db: Connection, memory_id: str) -> list[tuple[Path, Entry]]:
-    """Forget a memory's files, and return them, each with its vault."""
-    rows = db.rows("DELETE FROM vault_files WHERE memory = ? RETURNING vault, entry", [memory_id])
-    return [(Path(os.fsdecode(at)), msgspec.json.decode(row, type=Entry)) for at, row in rows]
+def release(db: Connection, memory_id: str) -> None:
+    """Forget a memory's files, and the links to it in other files."""
+    db.rows("DELETE FROM vault_files WHERE memory = ?", [memory_id])
+    sql = "SELECT vault, entry FROM vault_files WHERE instr(CAST(entry AS TEXT), ?)"
+    for folder, row in db.rows(sql, [memory_id]):
+        if unlink(entry := msgspec.json.decode(row, type=Entry), memory_id):
+            put(db, Path(os.fsdecode(folder)), entry)
+
+
+def unlink(entry: Entry, memory_id: str) -> bool:
+    """Take an entry's links to a memory out of it, with their labels. Whether it had any."""
+    before = dict(entry.properties)
+    for name in (DEPENDS_ON, CONTEXT_FOR, RELATES_TO, "links"):
+        links = entry.properties.pop(name, ())
+        if kept := [link for link in links if link.rpartition(" ")[2] != memory_id]:
+            entry.properties[name] = kept
+    return entry.properties != before
