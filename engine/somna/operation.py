@@ -59,7 +59,8 @@ class Operation(Generic[P, R]):
 
     def run(self, ws: Workspace, params: Mapping[str, object]) -> R:
         request = parse(params, self.request)
-        gate.admit(request, stored=self.writes)
+        with gate.as_asked(request, by_agent=ws.is_agent):
+            gate.admit(request, stored=self.writes)
         try:
             if self.follows:
                 with ws.operation(writes=True):
@@ -79,7 +80,8 @@ class Operation(Generic[P, R]):
                     catch_up(ws, self.commits)
                 function = self.function()
                 takes_view = "view" in function.__annotations__
-                result = function(ws.view if takes_view else ws, request)
+                with gate.as_asked(request, by_agent=ws.is_agent):
+                    result = function(ws.view if takes_view else ws, request)
                 if ws.written and self.tidies:
                     from somna.aftermath import after_write
 

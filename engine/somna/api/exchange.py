@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from somna.api.base import Request, doc
+from somna.api.writes import NotSecret
 from somna.dates import DateOrder
 
 Own = Annotated[bool, doc("Use your own store, not the project's.")]
@@ -28,6 +29,7 @@ class Vault(Request, frozen=True):
     path: Annotated[str, doc("The vault's folder.")]
     user: Own = False
     adopt: Annotated[bool, doc("Import the notes that are already in the folder.")] = False
+    not_secret: NotSecret = False
 
 
 class Dump(Request, frozen=True):
@@ -37,6 +39,7 @@ class Dump(Request, frozen=True):
 
 class Load(Request, frozen=True):
     path: Annotated[str, doc("A dump, or a snapshot.")]
+    not_secret: NotSecret = False
 
 
 class Backup(Request, frozen=True):
@@ -60,3 +63,4 @@ class Sync(Request, frozen=True):
     auto: Annotated[
         bool | None, doc("Whether to sync when agents' sessions start and end, from now on.")
     ] = None
+    not_secret: NotSecret = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from somna.api.base import AllProjects, Count, Id, Request, Status, doc
+from somna.api.writes import NotSecret
 
 
 class SetTask(Request, frozen=True):
@@ -34,6 +35,7 @@ class Work(Request, frozen=True):
 class Append(Request, frozen=True):
     id: Annotated[str, doc("The id of any version of a memory.")]
     text: Annotated[str, doc("What to add, as a new paragraph.")]
+    not_secret: NotSecret = False
 
 
 class Context(Request, frozen=True):

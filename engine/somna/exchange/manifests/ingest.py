@@ -16,7 +16,7 @@ from somna.reading.presenting import drifts_of
 from somna.reading.selection import Selection
 from somna.reading.view import View
 from somna.store.records import Record
-from somna.text.secrets import find_secret
+from somna.text.secrets import find_new_secret
 from somna.truth.verifying import verify
 from somna.workspace import Workspace
 from somna.writing.anchoring import unanchor
@@ -52,7 +52,7 @@ def _facts(ws: Workspace) -> list[Fact]:
     return [
         fact._replace(anchors=_places(checkout, fact.anchors), cites=_places(checkout, fact.cites))
         for fact in facts.values()
-        if not find_secret(fact.text)
+        if not find_new_secret(fact.text)
         and files.skipped.isdisjoint(p.partition("::")[0] for p in (*fact.anchors, *fact.cites))
     ]
 
