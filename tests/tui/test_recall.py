@@ -145,6 +145,16 @@ async def test_the_code_opens_in_the_editor_at_its_line(brain, repo, tui, fares,
         assert "Cannot start the editor" in user.screen
 
 
+async def test_a_person_can_say_that_it_is_no_secret(brain, tui):
+    add(brain, "Alpha.")
+    async with tui("ctrl+n") as user:
+        await user.paste(text := "The demo has DB_PASSWORD=" + "swordfish")
+        await user.press("ctrl+s")
+        await user.click("[ ] it is no secret")
+        await user.press("ctrl+s")
+    assert brain.list().memories[0].text == text
+
+
 async def test_a_new_memory_has_a_preview_and_a_refusal_loses_nothing(brain, tui):
     add(brain, "Alpha.")
     async with tui("ctrl+n") as user:

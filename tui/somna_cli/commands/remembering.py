@@ -130,7 +130,9 @@ def _edit(call: Call) -> MemoryResult:
         if text == shown.memory.text:
             call.options["unchanged"] = True
             return shown
-        return call.brain.correct(shown.memory.id, text)
+        return call.brain.correct(
+            shown.memory.id, text, not_secret=bool(call.options.get("not_secret"))
+        )
 
 
 REMEMBER = Command(
@@ -180,7 +182,10 @@ EDIT = Command(
     "edit",
     None,
     _corrected,
-    options=[option("id", "A memory's id, or a unique prefix of it.", metavar="ID")],
+    options=[
+        option("id", "A memory's id, or a unique prefix of it.", metavar="ID"),
+        switch("--not-secret", "Let in what only looks like a credential. Not for agents."),
+    ],
     run=_edit,
     about="Correct a memory in your editor (VISUAL, or else EDITOR).",
 )

@@ -43,17 +43,30 @@ class Composer(Dialog[str]):
         self._editor.border_title = "Markdown"
         self._draft = self._editor.text
         self._preview = Static()
+        self._not_secret = Ticks({True: "it is no secret"})
+        self._not_secret.display = False
 
     def body(self) -> ComposeResult:
         preview = Scroll(self._preview, classes="pane", can_focus=False)
         preview.border_title = "Preview"
         yield Container(self._editor, preview, id="sheets")
+        yield self._not_secret
+
+    @property
+    def _is_no_secret(self) -> bool:
+        return self._not_secret.display and bool(self._not_secret.ticked)
+
+    def refuse(self, message: str) -> None:
+        if "`--not-secret`" in message:
+            self._not_secret.display = True
+        super().refuse(message.replace("`--not-secret`", "the tick box"))
 
     def on_mount(self) -> None:
         self._editor.move_cursor(self._editor.document.end)
         self.on_text_area_changed()
 
     def on_text_area_changed(self) -> None:
+        self._not_secret.display = False
         words = self._editor.text[:PREVIEW_CHARACTERS]
         self._preview.update(Drawing(partial(prose, words) if words else paragraph(_HINT)))
 
@@ -77,7 +90,7 @@ class Composer(Dialog[str]):
 
 
 class Rewrite(Composer):
-    def __init__(self, title: str, draft: str, save: Callable[[Brain, str], str]) -> None:
+    def __init__(self, title: str, draft: str, save: Callable[[Brain, str, bool], str]) -> None:
         super().__init__(title, draft)
         self._save = save
 
@@ -86,7 +99,7 @@ class Rewrite(Composer):
         if words == self._draft:
             self.refuse("The text is unchanged. Escape leaves it as it is.")
         else:
-            self.submit(lambda brain: self._save(brain, words))
+            self.submit(lambda brain: self._save(brain, words, self._is_no_secret))
 
 
 class NewMemory(Composer):
@@ -120,6 +133,7 @@ class NewMemory(Composer):
             "anchors": split_list(self._anchors.value),
             "status": self._status,
             "passage": self._passage,
+            "not_secret": self._is_no_secret,
             "pinned": bool(self._pinned.ticked),
             "scope": "user" if self._own.ticked else "project",
         }

@@ -96,9 +96,9 @@ class ActingPage(Page):
     async def _correct(self, memory_id: str) -> None:
         from somna_tui.dialogs.compose import Rewrite
 
-        def save(brain: Brain, text: str) -> str:
+        def save(brain: Brain, text: str, not_secret: bool) -> str:
             brain.show(memory_id)  # Where it is unknown, `correct` would take it for a hint.
-            return brain.correct(memory_id, text).memory.id
+            return brain.correct(memory_id, text, not_secret=not_secret).memory.id
 
         dialog = Rewrite("Correct", (await self._memory(memory_id)).text, save)
         if new_id := await self.app.push_screen_wait(dialog):

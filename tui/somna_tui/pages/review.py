@@ -211,8 +211,9 @@ class ReviewPage(ActingPage):
     async def _edit(self, question: Question) -> None:
         from somna_tui.dialogs.compose import Rewrite
 
-        def save(brain: Brain, words: str) -> str:
-            return brain.decide(question.id, "edit", text=words).memories[-1].id
+        def save(brain: Brain, words: str, not_secret: bool) -> str:
+            decided = brain.decide(question.id, "edit", text=words, not_secret=not_secret)
+            return decided.memories[-1].id
 
         title = question.choices["edit"].rstrip(".")
         if await self.app.push_screen_wait(Rewrite(title, question.memories[-1].text, save)):
