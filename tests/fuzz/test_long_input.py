@@ -18,7 +18,7 @@ from somna.rulefiles.block import BEGIN, END, Page
 from somna.text import frontmatter
 from somna.text.chunks import CHUNK_BYTES, chunks
 from somna.text.instructions import own_words
-from somna.text.secrets import find_secret
+from somna.text.secrets import blank_secrets, find_new_secret, find_secret
 from somna.text.thesaurus import Table
 from somna_protocol.hooks.payload import Payload
 from support import add, recalled, write
@@ -142,6 +142,9 @@ def test_words():
         source = Source("a.c", f"int a_note;\n/* {text} */".encode())
         assert nearby_names("a note", source, None) == ("a_note",)
     assert find_secret(run_of("eyJ-", 2 * FILE)) is None
+    for unit in ("mysql -a b ", "zip -x ", "password ", "a1.", "aaaa_", "token=a.b.", "ab-"):
+        assert blank_secrets(run_of(unit, TEXT)).startswith(unit[:3])
+        assert find_new_secret(run_of(unit, TEXT) + " mysql -p" + "swordfish")
     assert values.key_name(MEMORIES["combining marks"]) == "á"
 
 

@@ -10,6 +10,7 @@ from somna.api.base import Decision, Id, Kind, Request, Scope, Share, Status, do
 _TARGET = "Each is `path`, `path::Class.method`, `path:line`, or a unique symbol."
 _CITES = "Code that shows it, as `path::symbol` or `path`. Only a relevant change makes it stale."
 Everywhere = Annotated[bool, doc("Let it hold on every branch, whatever code that has.")]
+NotSecret = Annotated[bool, doc("Let in what only looks like a credential. Not for agents.")]
 
 
 class NewMemory(Request, frozen=True):
@@ -40,6 +41,7 @@ class NewMemory(Request, frozen=True):
     everywhere: Everywhere = False
     passage: Annotated[str | None, doc("The `ref` in history that it is distilled from.")] = None
     quotation: Annotated[str | None, doc("Words of that passage that show it, exactly.")] = None
+    not_secret: NotSecret = False
 
 
 class RememberMany(Request, frozen=True):
@@ -61,6 +63,7 @@ class Correct(Request, frozen=True):
     anchors: Annotated[Sequence[str], doc("Anchors to replace the old ones.")] = ()
     cites: Annotated[Sequence[str], doc("Citations to replace the old ones.")] = ()
     everywhere: Everywhere = False
+    not_secret: NotSecret = False
 
 
 class Update(Request, frozen=True):
@@ -75,6 +78,7 @@ class Update(Request, frozen=True):
     expires_at: Annotated[str | None, doc("When it stops being true, or `never`.")] = None
     tags: Annotated[Sequence[str] | None, doc("Replace all its tags; `tag` adds one.")] = None
     everywhere: Everywhere = False
+    not_secret: NotSecret = False
 
 
 class OneMemory(Request, frozen=True):
@@ -84,6 +88,7 @@ class OneMemory(Request, frozen=True):
 class Tag(Request, frozen=True):
     id: Id
     tags: Annotated[Sequence[str], doc("One or more tags. Their case does not matter.")]
+    not_secret: NotSecret = False
 
 
 class Forget(Request, frozen=True):
@@ -148,6 +153,7 @@ class Decide(Request, frozen=True):
     text: Annotated[str | None, doc("For `edit`, the new text.")] = None
     others: Annotated[Sequence[str], doc("More such ids, which get the same decision.")] = ()
     trust: Annotated[bool, doc("For `accept`, also trust the authors of what was synced.")] = False
+    not_secret: NotSecret = False
 
 
 class Init(Request, frozen=True):

@@ -27,6 +27,7 @@ from somna.store import catalog, events, vectors
 from somna.store.database import Store, Writer
 from somna.store.records import Record
 from somna.text.places import Place
+from somna.text.secrets import find_new_secret
 from somna.workspace import Workspace
 from somna.writing import anchoring, binding, clashes, gate
 from somna.writing.anchoring import Held
@@ -114,7 +115,11 @@ def admitting(
     advance = ws.progress("Anchoring")
     basis = ws.view.checkout.basis if any(s.scope == "project" for s in stores) else None
     for done, draft in enumerate(drafts, 1):
-        gate.admit(NewMemory(draft.text, title=draft.title), stored=True)
+        gate.admit(
+            NewMemory(draft.text, title=draft.title),
+            stored=True,
+            find=partial(_find_secret, ws, draft),
+        )
         if draft.anchors is None and draft.scope == "project" and not quick:
             draft.anchors = anchoring.take(
                 ws.view.checkout, draft.text, draft.places, draft.cited, draft.earlier
@@ -149,6 +154,15 @@ def encoding_meanwhile(ws: Workspace, drafts: Sequence[Draft]) -> Iterator[None]
     finally:
         is_over.set()
         thread.join()
+
+
+def _find_secret(ws: Workspace, draft: Draft, text: str) -> str | None:
+    """What a memory holds already does not stop it from being approved, moved or corrected."""
+    if find_new_secret(text) is None:
+        return None
+    same = (record for store in ws.stores() for record in catalog.by_text(store.db, draft.text))
+    stored = filter(None, (draft.earlier, *same))
+    return find_new_secret(text, "\n".join(f"{r.title or ''}\n{r.text}" for r in stored))
 
 
 def _encode(

@@ -14,7 +14,7 @@ from somna.store.database import Author
 from somna.store.events import Event, Payload
 from somna.store.remotes import Refusal
 from somna.text.inert import excerpt
-from somna.text.secrets import find_secret
+from somna.text.secrets import find_secret, find_stored_secret
 from somna.writing import gate
 
 LARGEST_PAYLOAD = 4 << 20
@@ -72,16 +72,15 @@ def _check(event: Event, highest: int) -> None:
     }
     _require(verdicts.items())
     by = Author(name=event.author, actor=event.actor, session=event.session, surface=event.surface)
-    gate.admit(by, stored=True, path="author.")
+    gate.admit(by, stored=True, path="author.", find=find_stored_secret)
     payload = events.read_payload(event)
     if payload is not None:
         _require(_verdicts(payload))
     if payload is not None and not isinstance(payload, _MACHINE_MADE):
-        gate.admit(payload, stored=True)
+        gate.admit(payload, stored=True, find=find_stored_secret)
     if payload is None or isinstance(payload, _MACHINE_MADE) or _holds_more(event, payload):
         for text in _strings(event.payload):
-            if secret := find_secret(text):
-                raise bad_field("secret", "payload", f"seems to hold {secret}.")
+            gate.refuse_secret(text, "payload", find_stored_secret)
 
 
 def _check_birth(db: Connection, event: Event, births: dict[str, str]) -> None:

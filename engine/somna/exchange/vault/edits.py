@@ -17,6 +17,7 @@ from somna.exchange.vault.properties import (
     Properties,
 )
 from somna.reading.view import Located
+from somna.text.secrets import find_new_secret
 from somna.workspace import Workspace
 from somna.writing import anchoring, attributes, gate, links, tasks
 
@@ -34,6 +35,13 @@ def edited(base: Properties, file: Properties) -> list[str]:
     return [name for name in base | file if base.get(name, _ABSENT) != file.get(name, _ABSENT)]
 
 
+def news(base: Properties, file: Properties) -> Properties:
+    """What a file says that it did not say before."""
+    new = {name: file[name] for name in edited(base, file) if name in file}
+    lists = (name for name in new if name in LISTS)
+    return new | {name: [v for v in new[name] if v not in base.get(name, ())] for name in lists}
+
+
 def admit(file: Properties) -> None:
     """So that a file with a secret or an overlong label changes nothing at all."""
     gate.admit(
@@ -49,7 +57,7 @@ def apply(
     """`base` is what the file said before, and `held` what the store says. Lists merge."""
     memory_id = memory.record.id
     names = [name for name in edited(base, file) if name in edited(held, file)]
-    run = partial(_run, ws)
+    run = partial(_run, ws, "\n".join((*memory.record.tags, *memory.record.aliases)))
 
     def added(name: str) -> list[str]:
         return [
@@ -99,8 +107,13 @@ def overruled(base: Properties, file: Properties, held: Properties) -> list[str]
 
 
 def _run(
-    ws: Workspace, act: Callable[[Workspace, Any], object], kind: type[Request], /, **params: Any
+    ws: Workspace,
+    known: str,
+    act: Callable[[Workspace, Any], object],
+    kind: type[Request],
+    /,
+    **params: Any,
 ) -> None:
     request = parse(params, kind)
-    gate.admit(request, stored=True)
+    gate.admit(request, stored=True, find=partial(find_new_secret, known=known))
     act(ws, request)

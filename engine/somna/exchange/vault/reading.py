@@ -93,7 +93,7 @@ class Reading:
         before = self._held(base) if base.id != entry.memory or not before else before
         stated = properties.of_file(page.given, self._ws.now, self._id_of)
         said = self._meant(pair, stated, before, head)
-        edits.admit(said)
+        edits.admit(edits.news(before, said))
         if page.body not in (values.body_of(base.text), values.body_of(head.text)):
             head = self._correct(page, base, head)
             entry.named = entry.named and names.name_of(head)  # An editor has it open by its name.
