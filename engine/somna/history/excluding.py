@@ -11,6 +11,7 @@ from somna.history.wording import letters
 from somna.store.location import HISTORY_EXCLUDED, Project
 from somna.text.chunks import sentences
 from somna.text.inert import excerpt
+from somna.text.secrets import BLANK, blank_secrets
 from somna.transcripts.hosts import HOSTS
 
 SHORTEST_SENTENCE = 30  # In letters and digits. A shorter one is shared by chance.
@@ -91,15 +92,25 @@ def drop(index: Index, names: Collection[str]) -> None:
     index.scrub()
 
 
-def exclude_holders(index: Index, excluded: Excluded, text: str) -> list[str]:
-    """Exclude each turn and commit that holds a text or a long sentence of it, and list them."""
-    wanted = [each for each in map(letters, sentences(text)) if len(each) >= SHORTEST_SENTENCE]
-    wanted = list(filter(None, [letters(text), *wanted]))
+def exclude_holders(
+    index: Index, excluded: Excluded, text: str, labels: Iterable[str]
+) -> tuple[list[str], list[str]]:
+    """Exclude each turn and commit that holds a text, a long sentence of it or a long label.
+
+    Returns those, and the others that hold a short label.
+    """
+    forms = {text, blank_secrets(text)}
+    names = set(filter(None, map(letters, labels)))
+    parts = {letters(sentence) for form in forms for sentence in sentences(form)} | names
+    wanted = {each for each in parts if len(each) >= SHORTEST_SENTENCE} | set(map(letters, forms))
+    wanted -= {"", letters(BLANK)}
     refs: set[str] = set()
+    others: set[str] = set()
     for source in index.db.column("SELECT id FROM sources"):
         for said in index.select("source = ?", [source]):
             words = letters(f"{said.text} {said.error or ''}")
             refs |= {said.ref for each in wanted if each in words}
+            others |= {said.ref for each in names if each in words}
     excluded.add(sorted(refs))
     drop(index, refs)
-    return sorted(refs)
+    return sorted(refs), sorted(others - refs)

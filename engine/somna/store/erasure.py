@@ -43,7 +43,7 @@ def scrub(store: Store, memory_id: str, snapshots: Mapping[Path, bool]) -> list[
     Each folder of `snapshots` comes with whether it is the store's own. Returns the store's own
     copies that were damaged, and so were deleted instead.
     """
-    tombstones = [e for e in log.history(store.db, memory_id) if e.type == MemoryPurged.type]
+    tombstones = tombstones_of(store.db, memory_id)
     folders = {store.backup_folder: True, **snapshots}
     for folder in (store.path.parent, *filter(folders.get, folders)):
         sweep_drafts(folder, 0)  # First, so that no copy begun before the purge is finished.
@@ -51,7 +51,7 @@ def scrub(store: Store, memory_id: str, snapshots: Mapping[Path, bool]) -> list[
     for folder, is_own in folders.items():
         for backup in backups.listed(folder):
             try:
-                _scrub_backup(backup, memory_id, tombstones, is_own=is_own)
+                scrub_backup(backup, memory_id, tombstones, checked=is_own)
             except SomnaError as error:
                 if error.code != "store_damaged" and backup.exists():
                     stuck.append(str(backup))
@@ -84,9 +84,13 @@ def unfinished(db: Connection) -> list[str]:
     return [name.removeprefix(_UNFINISHED) for name in names]
 
 
-def _scrub_backup(backup: Path, memory_id: str, tombstones: list[Event], *, is_own: bool) -> None:
+def tombstones_of(db: Connection, memory_id: str) -> list[Event]:
+    return [event for event in log.history(db, memory_id) if event.type == MemoryPurged.type]
+
+
+def scrub_backup(backup: Path, memory_id: str, tombstones: list[Event], *, checked: bool) -> None:
     with closing(Connection(backup)) as db:
-        if is_own:  # Damage could hide the memory from a query, and leave its words.
+        if checked:  # Damage could hide the memory from a query, and leave its words.
             soundness.check_file(db)
         if not log.mentioning(db, memory_id):
             return

@@ -11,15 +11,15 @@ import msgspec
 
 from somna import snapshots
 from somna.aftermath import after_merge
-from somna.api.base import Scope
 from somna.api.exchange import Backup, Dump, Load
 from somna.api.limits import DUMP_BYTES
 from somna.api.results import BackupResult, LoadResult, Snapshot
 from somna.documents import draft_beside
 from somna.errors import SomnaError
 from somna.exchange.files import copy_database
-from somna.exchange.sharing import findings, intake, lines
+from somna.exchange.sharing import copies, findings, intake, lines
 from somna.exchange.sharing.inspection import inspect
+from somna.exchange.sharing.lines import DUMP_FORMAT, Header
 from somna.store import arrivals, backups, held, log, merging, migrations
 from somna.store.connection import Connection, is_database
 from somna.store.events import Event, MemoryRecorded
@@ -27,20 +27,7 @@ from somna.store.remotes import Refusal
 from somna.text.decoding import decode
 from somna.workspace import Workspace
 
-DUMP_FORMAT = 1
 _START = b'{"somna":'
-
-
-class Header(msgspec.Struct, omit_defaults=True):
-    somna: int  # The format.
-    scope: Scope
-    events: int
-    unvetted: dict[str, bool] = {}  # Each with whether it was turned down.
-    held: dict[str, bool] = {}  # The events that do not count yet, likewise.
-
-    @classmethod
-    def of(cls, db: Connection, count: int) -> "Header":
-        return cls(DUMP_FORMAT, log.scope(db), count, arrivals.unvetted(db), held.listed(db))
 
 
 def dump(ws: Workspace, request: Dump) -> Snapshot:
@@ -61,6 +48,7 @@ def dump(ws: Workspace, request: Dump) -> Snapshot:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    copies.note(ws, store, path)
     return Snapshot(scope=store.scope, path=str(path), events=len(logged))
 
 
@@ -71,6 +59,7 @@ def backup(ws: Workspace, request: Backup) -> BackupResult:
             file = snapshots.take(ws, store)
         else:
             file = backups.take(store.db, ws.file(request.path), store.scope, None)
+            copies.note(ws, store, file)
         with closing(Connection(file)) as copy:
             taken.append(Snapshot(scope=store.scope, path=str(file), events=log.size(copy)))
     return BackupResult(snapshots=taken)

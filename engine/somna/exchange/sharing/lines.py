@@ -5,8 +5,27 @@ from contextlib import suppress
 
 import msgspec
 
+from somna.api.base import Scope
+from somna.store import arrivals, held, log
+from somna.store.connection import Connection
 from somna.store.events import Event
 from somna.store.remotes import Refusal
+
+DUMP_FORMAT = 1
+
+
+class Header(msgspec.Struct, omit_defaults=True):
+    """A dump's first line."""
+
+    somna: int  # The format.
+    scope: Scope
+    events: int
+    unvetted: dict[str, bool] = {}  # Each with whether it was turned down.
+    held: dict[str, bool] = {}  # The events that do not count yet, likewise.
+
+    @classmethod
+    def of(cls, db: Connection, count: int) -> "Header":
+        return cls(DUMP_FORMAT, log.scope(db), count, arrivals.unvetted(db), held.listed(db))
 
 
 class _Line(msgspec.Struct, kw_only=True, omit_defaults=True):

@@ -1,7 +1,7 @@
 """From the store to files: one for each current memory, written only if it would differ."""
 
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from somna.documents import Document
@@ -11,7 +11,7 @@ from somna.exchange.vault.folder import Folder, digest
 from somna.reading.selection import Selection
 from somna.reading.versions import latest_version
 from somna.reading.view import View
-from somna.store import catalog, edges, events, log, vaults
+from somna.store import catalog, edges, events, log
 from somna.store.database import Store
 from somna.store.edges import Edge
 from somna.store.records import Record
@@ -49,19 +49,10 @@ def write(ws: Workspace, folder: Folder) -> int:
     return sum(bool(entry.path) and not entry.deleted for _, entry in records.values())
 
 
-def withdraw(ws: Workspace, store: Store, memory_id: str) -> None:
-    """Delete a purged memory's files."""
-    with store.locked():
-        released = vaults.release(store.db, memory_id)
-    for vault, entry in released:
-        with suppress(FileNotFoundError):
-            if digest((file := vault / entry.path).read_bytes()) == entry.digest:
-                file.unlink()
-            else:
-                ws.notice(f"{file} was edited since the last `somna vault`, so it is still there.")
-            ws.notice(
-                f"`somna vault` takes links to it out of {vault}. Git's history keeps its file."
-            )
+def page(record: Record, said: properties.Properties, stem_of: Callable[[str], str]) -> str:
+    shown = {"id": record.id} | properties.relinked(said, lambda end: f"[[{stem_of(end)}]]")
+    shown |= {"by": record.by} | ({"source_project": record.project} if record.project else {})
+    return frontmatter.join(shown, record.text)
 
 
 def _assign(view: View, folder: Folder) -> tuple[dict[str, tuple[Record, Entry]], list[Entry]]:
@@ -125,9 +116,7 @@ def _write(
     path: str,
 ) -> None:
     said = properties.of_memory(record, links)
-    shown = {"id": record.id} | properties.relinked(said, lambda end: f"[[{stems[end]}]]")
-    shown |= {"by": record.by} | ({"source_project": record.project} if record.project else {})
-    text = frontmatter.join(shown, record.text)
+    text = page(record, said, stems.__getitem__)
     rendered = digest(text.encode())
     is_unchanged = entry.memory == record.id and entry.properties == said
     is_in_step = is_unchanged and entry.path in folder.settled
