@@ -4,9 +4,11 @@ from datetime import date
 
 import pytest
 
-from somna import clock, dates
+from somna import Brain, clock, dates
+from somna.code import listing
+from somna.recall import synonyms
 from somna.recall.periods import period_in
-from support import add, fails, recalled, write
+from support import add, fails, recalled, store_file, write
 
 
 def test_a_category_finds_its_product_without_an_encoder(brain):
@@ -120,3 +122,23 @@ def test_a_question_and_a_flag_read_a_date_alike(day):
     now = dates.parse("2026-03-04T12:00Z", "start", "now", 0)
     flagged = clock.to_datetime(dates.parse(day, "start", "at", now)).date()
     assert period_in(f"what broke {day}?", now)[:2] == (flagged, flagged) == (date(2026, 3, 3),) * 2
+
+
+def test_a_large_file_of_synonyms_is_read_once_and_followed(brain, repo, monkeypatch):
+    monkeypatch.setattr(listing, "SETTLED_SECONDS", -1)
+    add(brain, "Every bike stand has a lamp")
+    add(brain, "Zulip is down on Mondays")
+    folder = store_file(repo).parent
+    filler = "".join(f"dock {n}, word{n}\r\n" for n in range(5000))
+    write(folder, "synonyms.txt", f"\ufeff{filler}Docks, bike stand\ncafé talk: Zulip\n")
+    assert recalled(brain, "dock") == ["Every bike stand has a lamp"]
+    with monkeypatch.context() as patch, Brain(repo) as fresh:
+        patch.setattr(synonyms, "_read", None)
+        assert recalled(fresh, "cafe talks") == ["Zulip is down on Mondays"]
+    assert len(brain.synonyms().files[0].lines) == 5002
+    write(folder, "synonyms.txt", f"{filler}berth, bike stand\n")
+    assert (recalled(brain, "dock"), len(recalled(brain, "berth"))) == ([], 1)
+    index = (folder / "synonyms-1.db").read_bytes()
+    for damaged in (b"ruined" * 999, index[:8192] + b"\xff" * (len(index) - 8192)):
+        write(folder, "synonyms-1.db", damaged)
+        assert [len(recalled(brain, "berth")) for _ in range(2)] == [1, 1]

@@ -6,11 +6,13 @@ may bear on it are split into terms.
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from somna.text.terms import identifier_key, terms
+
+MOST_ALTERNATIVES = 300  # Of one phrase, from one table. Each costs a look into the store.
 
 Phrase = tuple[str, ...]  # The keys of its words, all of which a text must hold.
 
@@ -25,23 +27,32 @@ class Table:
     """Lines of `phrase, phrase`, which mean the same, or of `phrase, phrase: name name`."""
 
     def __init__(self, text: str, how: str) -> None:
-        text = text.replace("\0", " ")  # SQLite would cut a key off there.
-        self.lines = [line for line in map(str.strip, text.split("\n")) if line[:1] not in "#"]
+        self._lines = lines_of(text)
         self._how = how
-        self._heads = "\n".join(line.partition(":")[0] for line in self.lines).casefold()
+        self._heads = "\n".join(line.partition(":")[0] for line in self._lines).casefold()
         self._by_key: dict[str, list[tuple[Phrase, str]]] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._lines
 
     def alternatives(self, keys: Sequence[str]) -> Iterator[tuple[Phrase, Alternative]]:
         """Yield alternatives for each phrase whose words are close together in `keys`."""
         places = {key: place for place, key in enumerate(keys)}
         if self._how == "category":  # A question may say `tracker` for `tracking`.
             places = {re.sub(r"(?<=....)er$", "", key): at for key, at in places.items()} | places
-        for key in places:
-            for phrase, line in self._starting_with(key):
-                found = [places[each] for each in phrase if each in places]
-                if len(found) == len(phrase) and max(found) - min(found) <= len(phrase):
-                    asked = tuple(keys[place] for place in found)
-                    yield from ((asked, o) for o in _members(line, self._how) if o.keys != phrase)
+        given: dict[Phrase, int] = {}
+        for phrase, line in self._candidates(list(places)):
+            found = [places[each] for each in phrase if each in places]
+            is_asked = len(found) == len(phrase) and max(found) - min(found) <= len(phrase)
+            if is_asked and (room := MOST_ALTERNATIVES - given.get(phrase, 0)):
+                others = [o for o in _members(line, self._how) if o.keys != phrase][:room]
+                given[phrase] = given.get(phrase, 0) + len(others)
+                yield from ((tuple(keys[place] for place in found), other) for other in others)
+
+    def _candidates(self, keys: Sequence[str]) -> Iterator[tuple[Phrase, str]]:
+        """The phrases that start with one of the keys, each with its line."""
+        return (each for key in keys for each in self._starting_with(key))
 
     def _starting_with(self, key: str) -> list[tuple[Phrase, str]]:
         if key not in self._by_key:
@@ -63,6 +74,19 @@ class Table:
             )
             self._by_key[key] = [each for each in dict.fromkeys(found) if each[0][:1] == (key,)]
         return self._by_key[key]
+
+
+def lines_of(text: str) -> list[str]:
+    text = text.replace("\0", " ")  # SQLite would cut a key off there.
+    return [line for line in map(str.strip, text.split("\n")) if line[:1] not in "#"]
+
+
+def shortened(line: str) -> str:
+    """With no more of its alternatives than one phrase can be given."""
+    phrases, has_names, names = line.partition(":")
+    if has_names:
+        return ":" + " ".join(names.replace(",", " ").split()[:MOST_ALTERNATIVES])
+    return ",".join(phrases.split(",")[: MOST_ALTERNATIVES + 1])
 
 
 @cache
