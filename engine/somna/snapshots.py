@@ -168,11 +168,15 @@ def _left_here(ws: Workspace, scope: Scope) -> Iterator[_Shelf]:
     """Those of any store that this project has had, in `.git` or in `.somna`."""
     places = location.places(ws.project) if scope == "project" else [ws.store_file(scope)]
     for folder, source in _shelves(ws):
-        if source.file in places and (
-            source.root_commit is None
-            or git.run(ws.project.root, "cat-file", "-t", source.root_commit)
-        ):
+        if source.file in places and _may_have(ws.project, source.root_commit):
             yield folder, source
+
+
+def _may_have(project: location.Project, commit: str | None) -> bool:
+    """True also if git cannot tell, so that a lost store does not pass for an empty one."""
+    if commit is None or git.run(project.root, "cat-file", "-t", commit):
+        return True
+    return project.git_dir is not None and git.refusal(project.root) is not None
 
 
 def _has_all(store: Store, source: _Source) -> bool:

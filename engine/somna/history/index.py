@@ -12,8 +12,8 @@ import msgspec
 
 from somna.api.quoting import GIT, short_ref
 from somna.code import git
+from somna.code.cloned import may_be_committed
 from somna.errors import SomnaError
-from somna.store import location
 from somna.store.connection import Connection, as_json
 from somna.store.location import Project
 
@@ -84,9 +84,7 @@ def file_of(project: Project) -> Path:
 
 def is_on(project: Project) -> bool:
     """The file is the user's leave to read transcripts, so one that came with a clone is not."""
-    file = file_of(project)
-    is_local = project.folder.name == location.LOCAL_FOLDER
-    return file.exists() and not (is_local and git.paths(file.parent, "ls-files", "-z", FILE_NAME))
+    return file_of(project).exists() and not may_be_committed(project.folder, FILE_NAME)
 
 
 def erase(project: Project) -> None:
@@ -98,6 +96,8 @@ def erase(project: Project) -> None:
 def opened(project: Project, *, patient: bool = True) -> Iterator["Index"]:
     file = file_of(project)
     if not is_on(project):
+        if file.exists() and (refusal := git.refusal(project.root)):
+            raise SomnaError("refused", f"{file} may have come with a clone. {refusal}")
         raise SomnaError("not_found", "No history has been read here. `somna scan` reads it.")
     try:
         with closing(Connection(file)) as db:

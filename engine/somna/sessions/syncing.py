@@ -5,8 +5,8 @@ import sys
 from _thread import start_new_thread
 from contextlib import suppress
 
-from somna.code import git
-from somna.store import location, remotes
+from somna.code.cloned import may_be_committed
+from somna.store import remotes
 from somna.workspace import Workspace
 
 
@@ -17,8 +17,7 @@ def start(ws: Workspace) -> None:
     stores = [store for store in ws.stores("project") if store.writable]
     if not any(remote.synced_at for store in stores for remote in remotes.known(store.db)):
         return
-    folder = ws.project.folder
-    if folder.name == location.LOCAL_FOLDER and git.paths(folder, "ls-files", "-z"):
+    if may_be_committed(ws.project.folder):
         return  # A store that came with a clone could name any remote.
     in_background(ws, "sync")
 

@@ -16,7 +16,7 @@ from somna.api.base import Scope
 from somna.api.exchange import Sync
 from somna.api.results import Finding, SyncResult
 from somna.code import git
-from somna.code.checkout import Checkout
+from somna.code.cloned import may_be_committed
 from somna.errors import SomnaError, bad_field
 from somna.exchange.locks import alone
 from somna.exchange.sharing import addresses, findings, holding, intake, lines, outgoing, trust
@@ -24,7 +24,7 @@ from somna.exchange.sharing.inspection import inspect
 from somna.exchange.sharing.mirror import Mirror
 from somna.reading import current
 from somna.reading.view import View
-from somna.store import arrivals, catalog, location, log, merging, remotes
+from somna.store import arrivals, catalog, log, merging, remotes
 from somna.store.database import Store
 from somna.store.events import Event, MemoryPurged
 from somna.store.records import Record
@@ -43,7 +43,7 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
         due = _preview(ws.view, scope, target)
         return replace(due, sent=0) if request.receive_only else due
     store = ws.store_for_writing(scope)
-    _require_own_mirror(ws.view.checkout, store)
+    _require_own_mirror(store)
     if request.auto is False:
         settings.save(ws.project.folder, "auto_sync", False)
     with alone(store.path, "sync"):
@@ -54,7 +54,7 @@ def sync(ws: Workspace, request: Sync) -> SyncResult:
             exchange.fetch()
             if request.trust:
                 exchange.set_trust(True, request.authors)
-            exchange.receive()
+            exchange.receive(anew=request.not_secret)
             if not request.receive_only:
                 exchange.send(rewrite=request.rewrite)
         except SomnaError as error:
@@ -110,12 +110,14 @@ def _is_first(remote: Remote | None) -> bool:
     return remote is None or remote.commit is None
 
 
-def _require_own_mirror(checkout: Checkout, store: Store) -> None:
+def _require_own_mirror(store: Store) -> None:
     """One that came with a clone could have git run any program."""
     mirror = store.path.with_name(remotes.MIRROR)
-    is_in_checkout = mirror.parent.name == location.LOCAL_FOLDER and mirror.exists()
-    if is_in_checkout and git.paths(mirror.parent, "ls-files", "-z", "--", mirror.name):
-        raise SomnaError("refused", f"{mirror} is committed. Take it out with `git rm -r`.")
+    if mirror.exists() and may_be_committed(mirror.parent, mirror.name):
+        cause = git.refusal(mirror.parent.parent)
+        raise SomnaError(
+            "refused", cause or f"{mirror} is committed. Take it out with `git rm -r`."
+        )
 
 
 class _Exchange:
@@ -143,11 +145,12 @@ class _Exchange:
         with self._store.locked():
             self._remote()
 
-    def receive(self) -> None:
+    def receive(self, *, anew: bool = False) -> None:
+        """`anew` looks again at the events that were kept out."""
         db = self._db
         with self._store.locked():
             remote = self._remote()
-        passed, refused = inspect(db, self._read(self._starting_point(remote)))
+        passed, refused = inspect(db, self._read(self._starting_point(remote, anew)))
         for turn in intake.turns(self._ws, passed):
             with self._store.locked():
                 self._merge(turn)
@@ -211,14 +214,16 @@ class _Exchange:
     def _remote(self) -> Remote:
         return remotes.register(self._db, self._target.address, self._target.name)
 
-    def _starting_point(self, remote: Remote) -> str | None:
+    def _starting_point(self, remote: Remote, anew: bool) -> str | None:
         """The commit after which all is new. Another version's gate may let other events in."""
         is_rewritten = remote.commit and not self._mirror.descends(self._tip, remote.commit)
         if is_rewritten:
             self._ws.notice(f"The memory on {remote.name} was rewritten, so all is compared anew.")
             self._mirror.discard()  # With the history that someone wanted gone.
             self._tip = self._mirror.fetch()
-        elif remote.reader == __version__ or not remotes.quarantined(self._db, remote):
+        elif (remote.reader == __version__ and not anew) or not remotes.quarantined(
+            self._db, remote
+        ):
             return remote.commit
         with self._store.locked():
             remotes.start_over(self._db, remote)
