@@ -3,9 +3,11 @@
 import json
 import os
 import shlex
+import sqlite3
 import sys
 import threading
 import time
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -13,9 +15,9 @@ import pytest
 from filelock import FileLock
 
 from sessions import claude_session
-from somna import Brain
+from somna import Brain, background
 from somna.distilling import model
-from somna.distilling.hosts import HOSTS
+from somna.distilling.hosts import HOSTS, Headless
 from support import add, commit, fails, files_holding, store_file, texts, write
 
 CENTS = "Let's keep prices in whole cents, because floats drifted in the monthly invoices."
@@ -377,3 +379,29 @@ def test_private_memories_are_not_sent(brain, host):
     assert brain.review().counts == {"conflict": 1}
     brain.distil(model="pi", review=True, synonyms=True)
     assert host.calls == []
+
+
+def test_doctor_tells_of_a_failure_in_the_background(brain, past, host, home, repo):
+    def told():
+        return [check.detail for check in brain.doctor().checks if check.name == "distil"]
+
+    write(home, "settings.toml", 'distil_model = "pi"\n')
+    host.answers("fail")
+    background.distil(str(repo))
+    assert ["Please sign in" in detail for detail in told()] == [True]
+    brain.distil()
+    assert told() == []
+    write(home, "settings.toml", 'distil_model = "no-such-host"\n')
+    background.distil(str(repo))
+    assert ["needs a `url`" in detail for detail in told()] == [True]
+
+
+def test_history_can_be_written_while_a_model_is_asked(brain, past, repo, monkeypatch):
+    def send(*arguments):
+        with closing(sqlite3.connect(store_file(repo).with_name("history.sqlite"), 0)) as db:
+            db.execute("BEGIN IMMEDIATE")
+        return asked(*arguments)
+
+    asked = Headless.send
+    monkeypatch.setattr(Headless, "send", send)
+    assert brain.distil(model="pi").use.calls == 2

@@ -165,3 +165,19 @@ def test_a_mistyped_ref_is_pointed_out(somna, repo):
     write(repo, ".git/somna/history-excluded.txt", "Codex\r\nclod\r\n")
     done = somna("scan")
     assert ("'clod'" in done.stderr, "codex" in done.stdout) == (True, True)
+
+
+def test_odd_commits_are_read(brain, repo):
+    odd = [(1, b""), (1 << 50, b"Plan the invoices"), (2, b"Caf\xe9 receipts"), (3, b"Dock fares")]
+    tree, head = (git(repo, "rev-parse", name).strip() for name in ("HEAD^{tree}", "HEAD"))
+    for time, message in odd:
+        who = f"x <x@example.com> {time} +0000"
+        start = f"tree {tree}\nparent {head}\nauthor {who}\ncommitter {who}\n\n"
+        write(repo.parent, "commit", start.encode() + message)
+        head = git(repo, "hash-object", "-wt", "commit", "--literally", "../commit").strip()
+    git(repo, "update-ref", "HEAD", head)
+    assert brain.scan().commits == 4  # With the first, and without the empty one.
+    found = [brain.history(word).hits[0].passage.text for word in ("invoices", "receipts", "fares")]
+    assert found == [
+        f"commit: {s}" for s in ("Plan the invoices", "Caf\ufffd receipts", "Dock fares")
+    ]

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from somna.api.limits import COMMITS_READ
 from somna.api.past import Distil
 from somna.api.results import DistilResult, Memory, Stretch, SuggestedDecision, Suggestion
+from somna.distilling import failure
 from somna.errors import SomnaError, bad_field
 from somna.history import index as history_file
 from somna.history.index import Index
@@ -87,6 +88,8 @@ def _by_model(ws: Workspace, index: Index, request: Distil) -> DistilResult:
             stretch = _shown(ws, index, found)
             ids += extract(ws, model, stretch)
             mark_read(index, found)
+    if not model.use().failure:
+        failure.clear(ws.project)
     left = sum(1 for _ in unread(index))
     return DistilResult(proposed=_presented(ws, ids), left=left, use=model.use())
 

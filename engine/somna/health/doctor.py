@@ -14,6 +14,7 @@ from somna.api.results import Check, DoctorResult
 from somna.api.writes import Nothing
 from somna.briefing.rules import export
 from somna.code import git
+from somna.distilling import failure
 from somna.errors import SomnaError
 from somna.exchange.sharing import findings
 from somna.exchange.sharing.standing import standing
@@ -53,7 +54,7 @@ def doctor(ws: Workspace, request: Nothing) -> DoctorResult:
         with ws.operation(writes=False):
             checks += _git(ws.project.root) if ws.project.git_dir else ()
             checks += [_encoder(ws), *(_rule_files(ws) if ws.stores("project") else ())]
-            checks += [*_sqlite(), *_sharing(ws)]
+            checks += [*_sqlite(), *_sharing(ws), *_distilling(ws)]
             for store in ws.stores():
                 checks += [
                     *_leftovers(ws, store),
@@ -181,6 +182,12 @@ def _sharing(ws: Workspace) -> Iterator[Check]:
         yield Check(
             name="remote", state="warning" if fix else "ok", detail=sharing_note(found), fix=fix
         )
+
+
+def _distilling(ws: Workspace) -> Iterator[Check]:
+    if ws.settings.distil_model and (cause := failure.last(ws.project)):
+        detail = f"Distilling failed in the background. {cause}"
+        yield Check(name="distil", state="warning", detail=detail, fix="somna distil")
 
 
 def _merges(view: View, store: Store) -> Iterator[Check]:
