@@ -10,6 +10,7 @@ from somna.errors import SomnaError
 from somna.rulefiles.stated import stated_in
 from somna.store import arrivals, events, rule_lines
 from somna.store.database import Store
+from somna.text import vendors
 from somna.workspace import Workspace
 
 PATIENCE_MILLISECONDS = 300
@@ -74,6 +75,8 @@ def _import(ws: Workspace, scope: Scope, files: dict[str, bool]) -> None:
         if file and (scope == "user" or label in loaded or names.identify(label)):
             with source.attempt(file):
                 items += rules.read(source, file, loaded.get(label))
+    if ws.deadline is not None and any(vendors.may_hold_token(item.text) for item in items):
+        raise OutOfTimeError  # Loading the vendors' rules may take longer than a hook has.
     import_items(ws, source, items, request, audits=False)
     for problem in (*source.skipped, *source.warnings)[:MOST_NOTICES]:
         ws.notice(f"{problem.file}{f':{problem.line}' if problem.line else ''}: {problem.cause}")
