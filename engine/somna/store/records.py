@@ -139,7 +139,8 @@ class Record(msgspec.Struct, kw_only=True):
     @property
     def is_copy(self) -> bool:
         """Whether it holds only in checkouts whose rule files have one of its lines."""
-        return any(line.follows and not line.joined for line in self.rule_lines.values())
+        lines = self.rule_lines
+        return bool(lines) and any(line.follows and not line.joined for line in lines.values())
 
     @property
     def looks(self) -> list[Look]:

@@ -32,6 +32,7 @@ class Board:
         stores = ws.stores()
         self.open = {t.id: t for store in stores for t in current.open_tasks(ws.view, store)}
         self._network = network_of(stores, self.open.keys())
+        self._unblocked = self._network.unblocked(self.open.keys())
 
     def unblocks(self, task_id: str) -> int:
         return self._network.waiting.get(task_id, 0).bit_count()
@@ -39,7 +40,11 @@ class Board:
     def stage(self, task: OpenTask) -> str:
         if task.status == "doing":
             return "doing"
-        return "ready" if self.open.keys().isdisjoint(self._network.needs[task.id]) else "blocked"
+        return "ready" if task.id in self._unblocked else "blocked"
+
+    def ready(self) -> list[OpenTask]:
+        unblocked = (self.open[task_id] for task_id in self._unblocked)
+        return [task for task in unblocked if self.stage(task) == "ready"]
 
     def rank(self, task: OpenTask) -> Rank:
         """The longest overdue, then what unblocks most, then the soonest due, then the oldest."""
@@ -55,9 +60,8 @@ def ready(ws: Workspace, request: Ready) -> ReadyResult:
         wanted = None if request.assignee is None else request.assignee.strip().casefold()
         ranks = sorted(
             board.rank(task)
-            for task in board.open.values()
-            if board.stage(task) == "ready"
-            and (wanted is None or (task.assignee or wanted).casefold() == wanted)
+            for task in board.ready()
+            if wanted is None or (task.assignee or wanted).casefold() == wanted
         )
         shown = present(there.view, _located(there.view, ranks[: request.limit]))
         return list(zip(ranks, shown, strict=False)), len(ranks)

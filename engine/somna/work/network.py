@@ -20,6 +20,10 @@ class Network(NamedTuple):
         closed = self.needs.keys() - tasks
         return tasks <= self.needs.keys() and all(tasks.isdisjoint(self.needs[t]) for t in closed)
 
+    def unblocked(self, tasks: Set[str]) -> set[str]:
+        is_free = tasks.isdisjoint
+        return {task for task, needed in self.needs.items() if is_free(needed) and task in tasks}
+
 
 class NetworkCache:
     """The last network, which holds until an edge changes or a task is opened."""
@@ -60,7 +64,7 @@ def waiting_for(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:
 
     If a merge has left a cycle, the tasks in it are not counted.
     """
-    dependants = Counter(chain.from_iterable(needs.values()))
+    dependants = dict(Counter(chain.from_iterable(needs.values())))  # A Counter is slow to change.
     waiting = dict.fromkeys(needs, 0)
     free = [task for task in needs if task not in dependants]
     for place, task in enumerate(free):
