@@ -35,7 +35,13 @@ if TYPE_CHECKING:
 
 def present(view: View, memories: Sequence[Located]) -> list[Memory]:
     shown = present_unchecked(view, memories)
-    return [checked(view, each, m.record) for each, m in zip(shown, memories, strict=True)]
+    ids = [record.id for store, record in memories if store.scope == "project"]
+    raised = view.checkout.doubts.open(create=False).raised(ids) if ids else []
+    doubted = {each.memory for each in raised}
+    return [
+        checked(view, each, record) if record.anchors or record.id in doubted else each
+        for each, (_, record) in zip(shown, memories, strict=True)
+    ]
 
 
 def checked(view: View, memory: Memory, record: Record) -> Memory:
