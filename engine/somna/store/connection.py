@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -16,6 +16,7 @@ PAGE_BYTES = 4096
 WAL_BYTES = 4 << 20  # A longer write-ahead log is checkpointed, as by SQLite's own rule.
 _LEAST_ROOM = 1 << 20
 
+T = TypeVar("T")
 Parameters = Sequence[object] | Mapping[str, object]
 
 
@@ -88,6 +89,14 @@ class Connection:
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None
+
+    def packed(self, kind: type[T], columns: str, rest: str, parameters: Parameters = ()) -> T:
+        """Fetch rows as one JSON text, which for thousands of short ones is much quicker."""
+        text = self.value(f"SELECT json_group_array(json_array({columns})) {rest}", parameters)
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except msgspec.DecodeError as error:
+            raise damaged_index(self.path, str(error)) from error
 
     def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
