@@ -80,6 +80,13 @@ def check_board(brain, ids, states, edges):
         assert task.stage == ("ready" if n in free else states[n].replace("todo", "blocked"))
 
 
+def test_an_assignee_keeps_its_spelling_on_the_board(brain):
+    names = ['["a"]', 'Zoë "Z" \\ 😀', "17"]
+    for name in names:
+        todo(brain, f"For {name}", assignee=name)
+    assert [ready(brain, assignee=name) for name in names] == [[f"For {name}"] for name in names]
+
+
 def test_a_cycle_that_a_merge_left_is_survived():
     assert waiting_for({"a": ["b"], "b": ["a", "c"], "c": [], "d": ["a"]}).keys() == set("abcd")
 

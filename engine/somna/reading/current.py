@@ -6,7 +6,7 @@ import msgspec
 
 from somna.reading.view import Located, View
 from somna.store import catalog
-from somna.store.connection import as_json, damaged_index
+from somna.store.connection import as_json
 from somna.store.database import Store
 
 _OPEN = "INDEXED BY open_tasks WHERE status IN ('todo', 'doing')"
@@ -25,14 +25,9 @@ class OpenTask(msgspec.Struct, array_like=True, gc=False):
 
 
 def open_tasks(view: View, store: Store) -> list[OpenTask]:
-    """They are read as one JSON text, which is quicker than thousands of rows."""
-    task = f"json_array({', '.join(OpenTask.__struct_fields__)})"
-    sql = f"SELECT json_group_array({task}) FROM memories {_OPEN} AND {view.CURRENT}"
-    found = store.db.value(sql, view.parameters(store.db))
-    try:
-        return msgspec.json.decode(found, type=list[OpenTask])
-    except msgspec.DecodeError as error:
-        raise damaged_index(store.db.path, str(error)) from error
+    columns = ", ".join(OpenTask.__struct_fields__)
+    rest = f"FROM memories {_OPEN} AND {view.CURRENT}"
+    return store.db.packed(list[OpenTask], columns, rest, view.parameters(store.db))
 
 
 def open_among(view: View, store: Store, ids: Collection[str]) -> list[str]:

@@ -90,10 +90,11 @@ def bearing_on(db: Connection, ids: Collection[str]) -> list[Edge]:
 
 
 def dependencies(db: Connection, of: Collection[str] | None = None) -> list[tuple[str, str]]:
-    sql = f"SELECT source, target FROM edges WHERE relation = '{DEPENDS_ON}'"
+    rest = f"FROM edges WHERE relation = '{DEPENDS_ON}'"
     if of is None:
-        return db.rows(sql)
-    return db.rows(f"{sql} AND source IN (SELECT value FROM json_each(?))", [as_json(of)])
+        return db.packed(list[tuple[str, str]], "source, target", rest)
+    among = "source IN (SELECT value FROM json_each(?))"
+    return db.rows(f"SELECT source, target {rest} AND {among}", [as_json(of)])
 
 
 def successions(db: Connection) -> list[tuple[str, str]]:
