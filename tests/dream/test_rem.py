@@ -7,6 +7,7 @@ import pytest
 
 import scratch
 from somna import Brain, NewMemory
+from somna.dream import neighbourhood
 from somna.encoder import nearest
 from somna.encoder.profiles import Profile
 from support import ROOT, actions, add, commit, edit, fails, files_holding, state_of, write
@@ -168,13 +169,33 @@ def test_the_same_state_gives_the_same_plan_and_dreams_feed_on_nothing(
     assert (brain.list(all=True), brain.log(dreams=True)) == after
 
 
+def test_a_plan_does_not_depend_on_how_many_memories_are_read_at_once(
+    brain, either_mode, monkeypatch
+):
+    brain.remember_many([NewMemory(text) for text in [*WEBHOOKS, "Refunds take a week."]])
+    whole = brain.dream(dry_run=True).actions
+    assert "theme" in {each.action for each in whole}
+    monkeypatch.setattr(neighbourhood, "_SLICE", 1)
+    assert brain.dream(dry_run=True).actions == whole
+
+
+def test_each_neighbour_comes_once_by_its_closest_chunk():
+    x, y, z, between = np.array([*np.eye(3), [0.8, 0.6, 0]], np.float32)
+    encoded = [x.tobytes(), x.tobytes() + between.tobytes(), z.tobytes(), b"", y.tobytes()]
+    profile = Profile(dimensions=3)
+    same, close = (round(profile.likeness(cosine), 2) for cosine in (1, 0.6))
+    found = dict(nearest.nearest(profile, encoded, range(5), 8, profile.likeness(0.5)))
+    assert found == {0: [(1, same)], 1: [(0, same), (4, close)], 2: [], 3: [], 4: [(1, close)]}
+    assert dict(nearest.nearest(profile, encoded, [3], 8, 0.5)) == {3: []}
+
+
 def test_cells_find_nearly_all_that_an_exact_search_finds(monkeypatch):
     random = np.random.default_rng(1)
     matrix = np.repeat(random.normal(size=(500, 64)), 4, axis=0) + random.normal(0, 0.6, (2000, 64))
     matrix = (matrix / np.linalg.norm(matrix, axis=1, keepdims=True)).astype(np.float32)
     profile, encoded = Profile(dimensions=64), [row.tobytes() for row in matrix]
-    exact = nearest.nearest(profile, encoded, range(2000), 2, 0.6)
+    exact = dict(nearest.nearest(profile, encoded, range(2000), 2, 0.6))
     assert exact[0][0][0] == np.argsort(matrix @ matrix[0])[-2]
     monkeypatch.setattr(nearest, "MOST_EXACT_PAIRS", 0)
-    found = nearest.nearest(profile, encoded, range(2000), 2, 0.6)
+    found = dict(nearest.nearest(profile, encoded, range(2000), 2, 0.6))
     assert sum(found[row] == exact[row] for row in exact) > 0.9 * len(exact)

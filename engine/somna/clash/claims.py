@@ -34,8 +34,9 @@ class Claim:
     def __init__(self, sentence: str) -> None:
         self.words = words = read_words(sentence)
         self.order = [word.key for word in words]
-        self.keys = {word.key for word in words if word.is_content}
-        self.keys.update(*(parts_of(word.text) for word in words if word.role == "name"))
+        keys = [word.key for word in words if word.is_content]
+        keys += [part for word in words if word.role == "name" for part in parts_of(word.text)]
+        self.keys = dict.fromkeys(keys).keys()  # Half the size of a set, and a dream holds many.
         lows = {word.low for word in words if word.role != "name"}
         self.announces_change = not lexicon.NEWS.isdisjoint(lows) or bool(_NEWS.search(sentence))
         is_foreign = 2 * len(lows & FOREIGN_STOPWORDS) > len(lows & STOPWORDS)

@@ -4,6 +4,7 @@ A theme's members must also share a word, which keeps it to one subject and give
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Set
 from statistics import fmean
 
 from somna.dream.neighbourhood import Near, Neighbourhood
@@ -65,7 +66,7 @@ def _can_join(record: Record) -> bool:
     return not (record.dormant or record.is_copy)
 
 
-def _sharing_a_word(hood: Neighbourhood, own: frozenset[str], circle: list[Near]) -> list[Near]:
+def _sharing_a_word(hood: Neighbourhood, own: Set[str], circle: list[Near]) -> list[Near]:
     if len(circle) < FRIENDS_TO_JOIN:
         return []
     counts = Counter(word for near in circle for word in own & hood.words(near.record))

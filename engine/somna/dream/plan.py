@@ -46,7 +46,10 @@ def plan(
     """Without a `model`, memories are compared by words."""
     db = store.db
     last, frontier = dreams.last_end(db), log.frontier(db)
-    stock, arrived = _light_sleep(db, last.seen, frontier)
+    seen = {by: last.seen.get(by, 0) for by, at in frontier.items() if at > last.seen.get(by, 0)}
+    stock = _light_sleep(db, seen)
+    # Read anew: ids taken from those events would keep their memory from being freed.
+    arrived = set(log.subjects_after(db, seen, _ARRIVALS))
     key = model.vector_key if model else None
     is_new_model = key not in (None, last.model)
     full = full or is_new_model
@@ -63,19 +66,15 @@ def plan(
     return Plan(stock or {}, _untaken(db, steps), end, has_news)
 
 
-def _light_sleep(
-    db: Connection, seen: dict[str, int], frontier: dict[str, int]
-) -> tuple[dict[str, int] | None, set[str]]:
-    """Count what people and agents did since the last dream, and find what has arrived."""
+def _light_sleep(db: Connection, seen: dict[str, int]) -> dict[str, int] | None:
+    """Count what people and agents did since the last dream."""
     news = [
         event
-        for replica, counter in frontier.items()
-        if counter > seen.get(replica, 0)
-        for event in log.after(db, replica, seen.get(replica, 0))
+        for replica, counter in seen.items()
+        for event in log.after(db, replica, counter)
         if event.actor != events.DREAM
     ]
-    stock = dict(Counter(what for _, what in happenings(db, news))) if news else None
-    return stock, {event.subject for event in news if event.type in _ARRIVALS}
+    return dict(Counter(what for _, what in happenings(db, news))) if news else None
 
 
 def _rem(

@@ -14,6 +14,8 @@ from somna.encoder.profiles import Profile
 
 Matrix = NDArray[np.float32]
 Rows = NDArray[np.intp]
+Texts = NDArray[np.int32]
+Pairs = tuple[Texts, Texts, Matrix]  # Of texts, with their cosines.
 
 MOST_EXACT_PAIRS = 10_000_000
 BLOCK_PAIRS = 2_000_000
@@ -26,31 +28,43 @@ _SLICE = 2000
 
 def nearest(
     profile: Profile, encoded: Iterable[bytes], wanted: Sequence[int], count: int, floor: float
-) -> dict[int, list[tuple[int, float]]]:
-    """For each wanted text, up to `count` others with a likeness of `floor` or more, best first."""
+) -> Iterator[tuple[int, list[tuple[int, float]]]]:
+    """Each wanted text, with up to `count` others of a likeness of `floor` or more, best first."""
+    texts, others, cosines = _close_pairs(profile, encoded, wanted, count, profile.cosine(floor))
+    likenesses = profile.likeness(cosines.astype(float)).round(2)
+    order = np.lexsort((others, -likenesses, texts))
+    texts, others, likenesses = texts[order], others[order], likenesses[order]
+    starts, ends = texts.searchsorted(wanted, "left"), texts.searchsorted(wanted, "right")
+    shared: dict[float, float] = {}  # There are few values, and the caller keeps them.
+    for text, span in zip(wanted, map(slice, starts, ends), strict=True):
+        near: dict[int, float] = {}
+        for other, alike in zip(others[span].tolist(), likenesses[span].tolist(), strict=True):
+            near.setdefault(other, shared.setdefault(alike, alike))
+        yield text, list(near.items())[:count]
+
+
+def _close_pairs(
+    profile: Profile, encoded: Iterable[bytes], wanted: Sequence[int], count: int, least: float
+) -> Pairs:
+    """A pair may come more than once. The vectors are let go before the pairs are sorted."""
     data, sizes = bytearray(), []
     for each in encoded:
         data += (chunks := chunks_of(profile, each)).tobytes()
         sizes.append(len(chunks))
-    matrix, owners = chunks_of(profile, data), np.repeat(np.arange(len(sizes)), sizes)
+    matrix = chunks_of(profile, data)
+    owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     is_wanted = np.isin(owners, wanted)
     is_small = is_wanted.sum() * len(matrix) <= MOST_EXACT_PAIRS
     cells = [np.arange(len(matrix))] if is_small else _cells(matrix)
-    found: dict[int, dict[int, float]] = {text: {} for text in wanted}
-    least = profile.cosine(floor)
     parts = [p for c in cells for p in _within(matrix, owners, c, c[is_wanted[c]], count, least)]
-    if parts:
-        texts, others, cosines = (np.concatenate(column) for column in zip(*parts, strict=True))
-        likenesses = profile.likeness(cosines.astype(float)).round(2)
-        for at in np.lexsort((others, -likenesses)).tolist():
-            if len(near := found[texts.item(at)]) < count:
-                near.setdefault(others.item(at), likenesses.item(at))
-    return {text: list(near.items()) for text, near in found.items()}
+    none = owners[:0], owners[:0], np.empty(0, np.float32)
+    texts, others, cosines = map(np.concatenate, zip(none, *parts, strict=True))
+    return texts, others, cosines
 
 
 def _within(
-    matrix: Matrix, owners: Rows, cell: Rows, wanted: Rows, count: int, least: float
-) -> Iterator[tuple[Rows, Rows, Matrix]]:
+    matrix: Matrix, owners: Texts, cell: Rows, wanted: Rows, count: int, least: float
+) -> Iterator[Pairs]:
     members = matrix if len(cell) == len(matrix) else matrix[cell]
     step = max(BLOCK_PAIRS // max(len(cell), 1), 1)
     for start in range(0, len(wanted), step):

@@ -1,7 +1,7 @@
 """Read and append to the event log. Its order is by counter, then id, never by the clock."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import astuple, replace
 
@@ -144,6 +144,14 @@ def last_by(db: Connection, author: str, actor: str, session: str | None) -> Eve
 
 def after(db: Connection, replica: str, counter: int) -> list[Event]:
     return select(db, "WHERE counter > ? AND replica = ? ORDER BY counter", counter, replica)
+
+
+def subjects_after(db: Connection, seen: Mapping[str, int], types: Sequence[str]) -> list[str]:
+    """Of the events of these types that are past their replica's counter, other than dreams'."""
+    sql = """SELECT subject FROM events WHERE counter > ? AND replica = ? AND actor != ?
+             AND type IN (SELECT value FROM json_each(?))"""
+    wanted = as_json(types)
+    return [each for by, at in seen.items() for each in db.column(sql, [at, by, DREAM, wanted])]
 
 
 def of_change(db: Connection, change: str) -> list[Event]:
