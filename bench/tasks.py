@@ -9,15 +9,15 @@ and a ready task is finished before each turn.
 """
 
 import argparse
+import os
 import random
 from pathlib import Path
 from statistics import median
 
+import peers
 from scratch import race, rows, scratch_brain, sentences
 from somna import Brain, NewMemory
 from somna.api.base import Status
-from somna.encoder import files
-from somna.encoder.model import load
 from somna.encoder.profiles import DEFAULT_MODEL
 from somna.text.secrets import find_secret
 
@@ -47,9 +47,7 @@ def build(brain: Brain, texts: list[str], tasks: int, dependencies: int) -> list
 
 
 def time_graph(brain: Brain, tasks: list[str]) -> None:
-    found = files.find(DEFAULT_MODEL)
-    assert found
-    encoder = load(found)
+    encoder = peers.encoder_of(os.environ.get("SOMNA_MODEL") or DEFAULT_MODEL)
     asked = [row["query"] for row in rows(Path(__file__).parent / "data/devmem/queries.jsonl")]
     chosen = random.Random(2).sample(tasks[len(tasks) // 2 :], TURNS)
     best = [memory.id for memory in brain.ready(TURNS).memories]
