@@ -80,9 +80,13 @@ class Neighbourhood:
     def _by_words(self, db: Connection, current: dict[str, int], new: Collection[str]) -> None:
         ids, index = {key: memory_id for memory_id, key in current.items()}, WordNeighbours(db)
         self._load(db, current, new)
-        for memory_id in (each for each in current if each in new):
-            keys = index.of(self.records[memory_id].text, CANDIDATES + SPARE_CANDIDATES)
-            self._load(db, current, (ids[key] for key in keys if key in ids))
+        found = {
+            memory_id: index.of(self.records[memory_id].text, CANDIDATES + SPARE_CANDIDATES)
+            for memory_id in current
+            if memory_id in new
+        }
+        self._load(db, current, {ids[key] for keys in found.values() for key in keys if key in ids})
+        for memory_id, keys in found.items():
             own = self.words(self.records[memory_id])
             others = [self.records[ids[k]] for k in keys if ids.get(k, memory_id) != memory_id]
             near = (Near(other, _share(own, self.words(other))) for other in others[:CANDIDATES])
