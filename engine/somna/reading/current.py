@@ -15,7 +15,7 @@ _DORMANT = "INDEXED BY dormant_memories WHERE dormant AND status IS NULL"
 _WANTED = "NOT (:shared AND private) AND key NOT IN (SELECT value FROM json_each(:without))"
 
 
-class OpenTask(msgspec.Struct, gc=False):
+class OpenTask(msgspec.Struct, array_like=True, gc=False):
     id: str
     status: str
     due: int | None
@@ -25,8 +25,9 @@ class OpenTask(msgspec.Struct, gc=False):
 
 
 def open_tasks(view: View, store: Store) -> list[OpenTask]:
-    sql = f"SELECT {', '.join(OpenTask.__struct_fields__)} FROM memories {_OPEN} AND {view.CURRENT}"
-    return [OpenTask(*row) for row in store.db.rows(sql, view.parameters(store.db))]
+    columns = ", ".join(OpenTask.__struct_fields__)
+    rest = f"FROM memories {_OPEN} AND {view.CURRENT}"
+    return store.db.packed(list[OpenTask], columns, rest, view.parameters(store.db))
 
 
 def open_among(view: View, store: Store, ids: Collection[str]) -> list[str]:
