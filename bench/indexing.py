@@ -20,6 +20,7 @@ from tree_sitter import QueryCursor
 from somna import Brain
 from somna.code import listing
 from somna.code.grammar import grammar_for
+from somna.code.limits import Budget
 from somna.code.listing import SETTLED_SECONDS
 from somna.code.source import Source
 
@@ -47,7 +48,7 @@ def parse_and_query(project: Path, sources: list[Source]) -> None:
     for source in sources:
         assert source.language
         grammar = grammar_for(source.language)
-        tree = grammar.parse((project / source.path).read_bytes())
+        tree = grammar.parse((project / source.path).read_bytes(), Budget())
         QueryCursor(grammar.definitions).matches(tree.root_node)
 
 

@@ -22,6 +22,7 @@ from scratch import race, rows, scratch_brain, sentences
 from somna import Brain, NewMemory
 from somna.code.grammar import grammar_for
 from somna.code.languages import language_of
+from somna.code.limits import Budget
 from somna.encoder import files
 from somna.encoder.model import load
 from somna.encoder.profiles import DEFAULT_MODEL
@@ -86,7 +87,7 @@ def time_editing(client: Client, file: Path, functions: list[ast.FunctionDef]) -
     took = race(
         EDITS,
         parse=lambda turn: QueryCursor(grammar.definitions).matches(
-            grammar.parse(content).root_node
+            grammar.parse(content, Budget()).root_node
         ),
         diagnostics=lambda turn: diagnose(edit(turn)),
         hover=hover,

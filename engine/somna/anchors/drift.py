@@ -57,6 +57,8 @@ def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
         return Drift("fresh", place, sighting)
     if has_conflict_markers(source.text) and checkout.is_edited(place.path):
         return Drift("unknown", place, sighting, "has conflict markers")
+    if obstacle := _limit_in_the_way(sighting, source):
+        return Drift("unknown", place, sighting, obstacle)
     if place.symbol is None:
         return Drift("fresh" if _file_holds(sighting, source) else "changed", place, sighting)
     if not source.defines(place.symbol):
@@ -70,12 +72,20 @@ def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:
     return _mid_edit(sighting, source, gone=False) or Drift("changed", place, sighting)
 
 
+def _limit_in_the_way(sighting: Sighting, source: Source) -> str | None:
+    """A whole file that is not parsed can still be judged by its text, if that is read."""
+    if sighting.symbol or (source.is_huge and sighting.landmarks):
+        return source.obstacle
+    needs_code = sighting.quotes or sighting.passages
+    return source.obstacle if needs_code and source.is_out_of_time else None
+
+
 def _mid_edit(sighting: Sighting, source: Source, *, gone: bool) -> Drift | None:
     """Judge a symbol that seems changed or gone, in case a new syntax error is to blame."""
     assert sighting.symbol
     outline, place = source.outline, sighting.place
     if outline is None:
-        return Drift("unknown", place, sighting, "is no longer text, or has grown too large")
+        return Drift("unknown", place, sighting, "is no longer source code")
     if outline.errors <= sighting.errors or not (gone or outline.is_broken(sighting.symbol)):
         return None
     return Drift("unknown", place, sighting, "does not parse")

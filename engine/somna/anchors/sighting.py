@@ -10,6 +10,7 @@ from somna.anchors.quotes import MOST_QUOTES, quotes_in
 from somna.code.checkout import Checkout
 from somna.code.listing import is_environment
 from somna.code.source import Source
+from somna.code.words import landmarks
 from somna.store.events import Quote, Sighting
 from somna.text.places import Place, leaf
 from somna.text.secrets import find_secret
@@ -18,12 +19,15 @@ SNIPPET_CHARACTERS = 3000
 
 
 def sight(checkout: Checkout, place: Place, text: str) -> Sighting:
-    """The place must exist."""
+    """The place must exist. In a file that is past a limit, the whole file stands for a symbol."""
     source = checkout.source(place.path)
     if source is None:
         names = checkout.folder_landmarks(place.path)
         seen = Sighting(path=place.path, kind="folder", landmarks=names)
-    elif place.symbol is None:
+    elif source.is_out_of_time:  # Keep only what a later parse cannot contradict.
+        marks = landmarks(source.words)
+        seen = Sighting(path=place.path, kind="file", digest=source.digest, landmarks=marks)
+    elif place.symbol is None or source.obstacle:
         seen = _of_file(source, text)
     else:
         seen = _of_symbol(checkout, source, place.symbol, text)

@@ -48,6 +48,9 @@ def resolve(checkout: Checkout, given: str, field: str) -> Place:
     if symbol is None:
         return Place(path)
     source = checkout.source(path)
+    if source and source.obstacle:
+        message = f"{_shown(path)} {source.obstacle}, so Somna does not read its symbols."
+        raise SomnaError("too_large", f"{message} Anchor the path alone.")
     if source is None or source.outline is None:
         message = f"Somna cannot read symbols in {_shown(path)}. Anchor the path alone."
         raise SomnaError("not_found", message)

@@ -15,9 +15,11 @@ import tree_sitter
 from tree_sitter import Query, Tree
 
 from somna.code.languages import Language
+from somna.code.limits import Budget
 
 QUERIES = Path(__file__).with_name("queries")
 NAME_TYPES = ("identifier", "name", "constant", "variable")  # How the grammars' node types end.
+CHUNK_BYTES = 1024
 
 
 class Grammar:
@@ -62,10 +64,26 @@ class Grammar:
         }
         return Query(grammar, " ".join(f"({k}) @found" for k in sorted(kinds) if is_wanted(k)))
 
-    def parse(self, source: bytes) -> Tree:
-        return tree_sitter.Parser(self._grammar).parse(source)
+    def parse(self, source: bytes, budget: Budget, edited: Tree | None = None) -> Tree:
+        """Raises `LimitError` once the budget is spent."""
+        is_parsing = True
 
-    def parse_edited(self, source: bytes, old_source: bytes, old: Tree) -> Tree:
+        def read(start: int, _: object) -> bytes:  # Queries call it too, for a node's text.
+            budget.steps += CHUNK_BYTES // 16 if is_parsing else 0
+            return source[start : start + CHUNK_BYTES]
+
+        def must_stop(*_: object) -> bool:
+            budget.steps += 100  # Tree-sitter asks after so many operations.
+            return budget.is_spent()
+
+        parser, old = tree_sitter.Parser(self._grammar), [edited] if edited else []
+        try:
+            return parser.parse(read, *old, progress_callback=must_stop)  # type: ignore[arg-type]
+        finally:
+            is_parsing = False
+            budget.check()  # The parser's own error does not say why it stopped.
+
+    def parse_edited(self, source: bytes, old_source: bytes, old: Tree, budget: Budget) -> Tree:
         """Parse incrementally, or from scratch on an error, where the trees could differ."""
         start = _common_length(source, old_source)
         tail = _common_length(source[start:][::-1], old_source[start:][::-1])
@@ -79,8 +97,9 @@ class Grammar:
             _point(old_source, old_end),
             _point(source, end),
         )
-        tree = tree_sitter.Parser(self._grammar).parse(source, edited)
-        return self.parse(source) if tree.root_node.has_error else tree
+        tree = self.parse(source, budget, edited)
+        budget.steps = 0
+        return self.parse(source, budget) if tree.root_node.has_error else tree
 
 
 @cache

@@ -1,15 +1,19 @@
 """What one source file defines."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
+from itertools import groupby
 from typing import NamedTuple
 
 from tree_sitter import Node, QueryCursor, Tree
 
+from somna.code import limits
 from somna.code.grammar import grammar_for
 from somna.code.languages import Language
+from somna.code.limits import Budget, LimitError
 from somna.code.shape import VERSION, Shape, code_of, shape_of
 from somna.code.words import mark, words_in
 from somna.text.places import leaf
@@ -30,24 +34,28 @@ class Outline:
     """A parsed file. One that has syntax errors gives what could be found."""
 
     def __init__(self, language: Language, source: bytes, earlier: "Outline | None" = None) -> None:
-        """`earlier` is this file's outline before an edit."""
+        """`earlier` is this file's outline before an edit. Raises `LimitError`."""
         self.grammar = grammar_for(language)
-        self._source = source
+        self._source = source = limits.made_safe(language, source)
+        budget = Budget()
         self._tree: Tree = (
-            self.grammar.parse_edited(source, earlier._source, earlier._tree)
+            self.grammar.parse_edited(source, earlier._source, earlier._tree, budget)
             if earlier and earlier.grammar is self.grammar and not earlier.errors
-            else self.grammar.parse(source)
+            else self.grammar.parse(source, budget)
         )
         self._root = self._tree.root_node
+        _check_tree(self._root)
+        self.definitions = self._defined(budget)
         self._shapes: dict[str | None, Shape] = {}
         self._marks: dict[str, set[int]] = {}
+        self._children: dict[int, list[Node]] = {}
 
-    @cached_property
-    def definitions(self) -> dict[str, Definition]:
+    def _defined(self, budget: Budget) -> dict[str, Definition]:
         """By qualified name, in the order of the file. A function's variables are left out."""
         found: dict[str, Definition] = {}
         enclosing: list[tuple[Node, str, str]] = []
-        for node, label, kind, name in self._captured():
+        size = 0
+        for node, label, kind, name in self._captured(budget):
             while enclosing and (
                 enclosing[-1][0].end_byte < node.end_byte or enclosing[-1][0] == node
             ):
@@ -61,6 +69,10 @@ class Outline:
                 outer = outer.rpartition(".")[0]
             if outer and (outer, outer_kind) != (name, "type"):  # typedef struct A {...} A
                 name = f"{outer}.{name}"
+            size += len(name) + node.end_byte - node.start_byte
+            if size > limits.MOST_SYMBOL_BYTES:
+                most = limits.MOST_SYMBOL_BYTES // 1_000_000
+                raise LimitError(f"has nested symbols that add up to more than {most} MB")
             enclosing.append((node, kind, name))
             if kind == "function" and name in found and found[name].kind == "field":
                 found[name] = found[name]._replace(kind=kind)  # Its accessor.
@@ -139,13 +151,16 @@ class Outline:
 
     def at_line(self, line: int) -> str | None:
         """The innermost symbol at a line."""
-        spans = [
-            (last - first, name.count("."), name)
+        holding = (span for span in self._spans if span[-2] <= line <= span[-1])
+        return min(holding, default=(0, 0, None))[2]
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int, str, int, int]]:
+        return [
+            (last - first, name.count("."), name, first, last)
             for name in self.definitions
             for first, last in self.lines(name)
-            if first <= line <= last
         ]
-        return min(spans)[2] if spans else None
 
     def is_minor(self, symbol: str) -> bool:
         """Whether it is a field, or is defined inside a function."""
@@ -157,10 +172,13 @@ class Outline:
     def is_broken(self, symbol: str) -> bool:
         return any(node.has_error for node in self.definitions[symbol].nodes)
 
-    def _captured(self) -> Iterator[tuple[Node, Node, str, str]]:
+    def _captured(self, budget: Budget) -> Iterator[tuple[Node, Node, str, str]]:
         """Each definition's node, its name's node, its kind and own name; outer ones first."""
         found: dict[tuple[int, int, int], tuple[int, Node, Node, str]] = {}
-        for _, captures in QueryCursor(self.grammar.definitions).matches(self._root):
+        cursor = QueryCursor(self.grammar.definitions)
+        matches = cursor.matches(self._root, progress_callback=budget.is_spent)
+        budget.check()
+        for _, captures in matches:
             rank = next(n for n, kind in enumerate(_KINDS) if kind in captures)
             node, name = captures[_KINDS[rank]][0], captures["name"][0]
             key = (node.start_byte, -node.end_byte, name.start_byte)
@@ -186,24 +204,50 @@ class Outline:
 
     def _counted(self, node: Node) -> list[Node]:
         """The earlier enum members that decide this member's implicit value."""
-        if node.type != self.grammar.language.counted or not node.parent:
+        if node.type != self.grammar.language.counted:
             return []
         value = node.child_by_field_name("value")
         if value and b"iota" not in self._source[value.start_byte : value.end_byte]:
             return []
-        members = (each for each in node.parent.named_children if each.type == node.type)
-        return [each for each in members if each.start_byte < node.start_byte]
+        return [each for each in self._before(node) if each.type == node.type][::-1]
 
     def _extent(self, node: Node) -> list[Node]:
         language = self.grammar.language
-        while language.wrappers and node.parent and node.parent.type in language.wrappers.split():
-            node = node.parent
+        wrappers, attributes = language.wrappers.split(), language.attributes.split()
+        while wrappers and (parent := node.parent) and parent.type in wrappers:
+            node = parent
         parts = [node]
-        earlier = node.prev_named_sibling if language.attributes else None
-        while earlier and (earlier.is_extra or earlier.type in language.attributes.split()):
+        for earlier in self._before(node) if attributes else ():
+            if not (earlier.is_extra or earlier.type in attributes):
+                break
             parts += [] if earlier.is_extra else [earlier]
-            earlier = earlier.prev_named_sibling
         return parts[::-1]
+
+    def _before(self, node: Node) -> Iterator[Node]:
+        """Its earlier named siblings, nearest first. Tree-sitter would search anew for each."""
+        if parent := node.parent:
+            if parent.id not in self._children:
+                self._children[parent.id] = parent.named_children
+            siblings = self._children[parent.id]
+            count = bisect_left(siblings, node.start_byte, key=lambda each: each.start_byte)
+            yield from (siblings[at] for at in reversed(range(count)))
+
+
+def _check_tree(root: Node) -> None:
+    """A query's time grows with the square of a tree's depth, and of a run of unnamed nodes."""
+    if root.descendant_count > limits.MOST_NODES:
+        raise LimitError(f"has more than {limits.MOST_NODES:,} syntax nodes")
+    deepest, pending = limits.DEEPEST, [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth > deepest:
+            raise LimitError(f"is nested more than {deepest:,} deep")
+        if node.child_count - node.named_child_count > deepest:
+            runs = groupby(child.is_named for child in node.children)
+            if any(not is_named and len(list(run)) > deepest for is_named, run in runs):
+                raise LimitError(f"has more than {deepest:,} brackets or other signs in a row")
+        room = deepest - depth
+        pending += ((n, depth + 1) for n in node.named_children if n.descendant_count > room)
 
 
 def _last_line(node: Node) -> int:

@@ -26,6 +26,7 @@ class Scan(msgspec.Struct, array_like=True):
     digest: str | None = None  # `None` for a file that is skipped.
     marks: bytes = b""  # The CRC-32 of each of its words.
     symbols: list[str] = []
+    is_unfinished: bool = False  # It ran out of time, or its worker died. Try it again later.
 
 
 def scan(root: Path, paths: Sequence[str], size: int) -> Iterator[list[Scan]]:
@@ -52,7 +53,10 @@ def scan_of(path: str, source: Source | None) -> Scan:
     if source is None or not source.is_text or is_generated(source):
         return Scan(path)
     marks = array("I", map(crc32, map(str.encode, source.words))).tobytes()
-    outline = source.outline if source.language and not source.language.is_data else None
+    is_code = source.language and not source.language.is_data
+    outline = source.outline if is_code else None
+    if is_code and source.is_out_of_time:
+        return Scan(path, is_unfinished=True)
     return Scan(path, source.digest, marks, list(outline.definitions) if outline else [])
 
 
@@ -83,19 +87,33 @@ def _scan_in_parallel(root: Path, batches: list[Sequence[str]], count: int) -> I
 
 class _Worker:
     def __init__(self, root: Path) -> None:
+        self._root = root
+        self._start()
+
+    def _start(self) -> None:
         import subprocess
 
-        self._root = root
         # -P keeps the current folder, which may be a stranger's project, off the import path.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, root],
+            [sys.executable, "-P", "-m", __name__, self._root],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
 
     def scan(self, paths: Sequence[str]) -> list[Scan]:
-        """Scan in the subprocess, or in this process if that has died."""
+        """A file that kills a worker is left out. If no worker runs at all, scan here."""
+        if (scans := self._ask(paths)) is not None:
+            return scans
+        self.stop()
+        self._start()
+        if self._ask([]) is None:
+            return _scan_all(self._root, paths)
+        if len(paths) == 1:
+            return [Scan(paths[0], is_unfinished=True)]
+        return [each for path in paths for each in self.scan([path])]
+
+    def _ask(self, paths: Sequence[str]) -> list[Scan] | None:
         assert self._process.stdin
         assert self._process.stdout
         try:
@@ -103,7 +121,7 @@ class _Worker:
             self._process.stdin.flush()
             return msgspec.json.decode(self._process.stdout.readline(), type=list[Scan])
         except (OSError, msgspec.DecodeError):
-            return _scan_all(self._root, paths)
+            return None
 
     def stop(self) -> None:
         self._process.kill()

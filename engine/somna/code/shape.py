@@ -12,6 +12,7 @@ alone says how things group. The layout part of a language's query marks the res
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
 from typing import NamedTuple
@@ -21,11 +22,13 @@ from tree_sitter import Node, QueryCursor
 from somna.code.grammar import NAME_TYPES, Grammar
 
 VERSION = 1  # Raise it with any change here, or to a query, that alters a fingerprint.
+MOST_PIECES = 2000  # Of one string. Any further interpolations count as they are written.
 
 _OPEN, _CLOSE = "\x01", "\x02"
 _ROLES = ("number", "macro", "string", "bare", "ignore")  # A later one wins.
 _SEPARATORS = (",", ";")
 _PUNCTUATION = frozenset([_OPEN, _CLOSE, *"()[]{}.:", "::", "->", "end"])
+_MARGIN = re.compile(rb"\s*")
 _HEX_ESCAPE = re.compile(r"\\(?:x\w{2}|u\w{4}|U\w{8})")
 _QUOTED = re.compile(r"""(\w{0,3})("{3}|'{3}|["'])(.*)\2""", re.S)
 
@@ -82,8 +85,8 @@ def code_of(grammar: Grammar, source: bytes, root: Node) -> str:
 def _without(source: bytes, root: Node, remarks: list[Node]) -> str:
     cuts = [root.start_byte, *(edge for node in remarks for edge in node.byte_range), root.end_byte]
     kept = b"".join(source[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-    line_start = source[root.start_byte - root.start_point.column : root.start_byte]
-    margin = line_start[: len(line_start) - len(line_start.lstrip())]
+    indented = _MARGIN.match(source, root.start_byte - root.start_point.column, root.start_byte)
+    margin = indented[0] if indented else b""
     lines = (line.removeprefix(margin).rstrip() for line in kept.split(b"\n"))
     return b"\n".join(filter(None, lines)).decode(errors="replace")
 
@@ -108,25 +111,30 @@ class _Reader:
 
     def read(self, root: Node) -> list[str]:
         """Walk without recursion: a long chain of operators is a very deep tree."""
-        groups: list[list[list[str]]] = [[]]
+        tokens: list[str] = []
+        opened = Counter[int]()  # How many groups begin at each token.
+        groups: list[list[int]] = [[]]  # Where each part of each unfinished group begins.
         pending: list[Node | str | None] = [root]
         while pending:
             item = pending.pop()
             if item is None:
-                parts = _join_strings(groups.pop())
-                flat = [token for part in parts for token in part]
-                if parts:
-                    groups[-1].append(flat if len(parts) == 1 else [_OPEN, *flat, _CLOSE])
+                starts = groups.pop()
+                groups[-1] += starts[:1]
+                if len(starts) > 1 and not _join_strings(tokens, starts):
+                    opened[starts[0]] += 1
+                    tokens.append(_CLOSE)
             elif isinstance(item, str):
-                groups[-1].append([item])
+                groups[-1].append(len(tokens))
+                tokens.append(item)
             elif (token := self._token(item)) is None:
                 groups.append([])
                 pending += [None, *reversed(list(self._contents(item)))]
             elif token:
-                groups[-1].append([token])
+                groups[-1].append(len(tokens))
+                tokens.append(token)
                 if item.start_byte >= self._body_start and token not in _PUNCTUATION:
                     self.weight += 1
-        return [token for part in groups[0] for token in part]
+        return [t for at, token in enumerate(tokens) for t in (*_OPEN * opened.get(at, 0), token)]
 
     def _contents(self, node: Node) -> Iterator[Node | str]:
         """A node's children, and any text between them that the grammar gives no node."""
@@ -169,7 +177,7 @@ class _Reader:
         prefixes, content = set[str](), ""
         for piece in (piece for piece in pieces if not piece.is_extra):
             text = self._text(piece)
-            for child in piece.named_children:
+            for child in piece.named_children[:MOST_PIECES]:
                 if "interpolation" in child.type or "variable" in child.type:
                     code = self._text(child)
                     text = text.replace(code, "\x03" + "".join(code.split()).replace("'", '"'))
@@ -183,14 +191,18 @@ class _Reader:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
-def _join_strings(parts: list[list[str]]) -> list[list[str]]:
-    """A formatter may split a long string into a sum of two."""
-    match parts:
-        case [[first], ["+"], [second]] if first[0] == second[0] == '"':
-            return [[first + second[1:]]]
-        case [[*rest, "+", first, "\x02"], ["+"], [second]] if first[0] == second[0] == '"':
-            return [[*rest, "+", first + second[1:], _CLOSE]]
-    return parts
+def _join_strings(tokens: list[str], starts: list[int]) -> bool:
+    """A formatter may split a long string into a sum of two. Undo that in the last group."""
+    if len(starts) != 3 or starts[1:] != [len(tokens) - 2, len(tokens) - 1]:
+        return False
+    match tokens[max(starts[0], starts[1] - 3) :]:
+        case [first, "+", second] if first[0] == second[0] == '"':
+            tokens[-3:] = [first + second[1:]]
+        case ["+", first, "\x02", "+", second] if first[0] == second[0] == '"':
+            tokens[-4:] = [first + second[1:], _CLOSE]
+        case _:
+            return False
+    return True
 
 
 def _number(text: str) -> str:

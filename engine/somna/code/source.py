@@ -19,20 +19,22 @@ except ImportError:
     from hashlib import blake2b
 
 if TYPE_CHECKING:
+    from somna.code.limits import LimitError
     from somna.code.outline import Outline
 
 LARGEST_BYTES = 8_000_000  # Of a larger file, as of a binary one, only its presence is known.
 MOST_RECENT = 32
 
 # The latest digest and outline of recent paths, kept across operations.
-_recent: dict[str, tuple[str, Outline | None]] = {}
+_recent: dict[str, tuple[str, Outline | LimitError]] = {}
 _recent_lock = threading.Lock()
 
 
 class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
-        text = decode_source(content) if len(content) <= LARGEST_BYTES else None
+        self.is_huge = len(content) > LARGEST_BYTES
+        text = None if self.is_huge else decode_source(content)
         self.is_text = text is not None
         self.text = text or ""
         self._content = self.text.encode(errors="replace")
@@ -54,18 +56,42 @@ class Source:
 
     @cached_property
     def outline(self) -> Outline | None:
+        """`None` if Somna does not read the language, or if there is an `obstacle`."""
+        return None if isinstance(self._parsed, Exception) else self._parsed
+
+    @property
+    def obstacle(self) -> str | None:
+        """The limit that the file is past, in words that follow its path."""
+        if self.is_huge:
+            return f"is larger than {LARGEST_BYTES // 1_000_000} MB"
+        return str(self._parsed) if isinstance(self._parsed, Exception) else None
+
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether the obstacle was the clock, and so is no fact about the content."""
+        from somna.code.limits import OutOfTimeError
+
+        return isinstance(self._parsed, OutOfTimeError)
+
+    @cached_property
+    def _parsed(self) -> Outline | LimitError | None:
         if self.language is None:
             return None
+        from somna.code.limits import LimitError
         from somna.code.outline import Outline
 
         with _recent_lock:
-            digest, outline = _recent.pop(self.path, ("", None))
-            if outline is None or digest != self.digest:
-                outline = Outline(self.language, self._content, outline)
-            _recent[self.path] = (self.digest, outline)
+            digest, parsed = _recent.pop(self.path, ("", None))
+            if parsed is None or digest != self.digest:
+                earlier = parsed if isinstance(parsed, Outline) else None
+                try:
+                    parsed = Outline(self.language, self._content, earlier)
+                except LimitError as limit:
+                    parsed = type(limit)(*limit.args)  # Its traceback would keep the tree.
+            _recent[self.path] = (self.digest, parsed)
             if len(_recent) > MOST_RECENT:
                 del _recent[next(iter(_recent))]
-        return outline
+        return parsed
 
     @cached_property
     def words(self) -> set[str]:
