@@ -35,7 +35,7 @@ def marks_of(tokens: Sequence[str]) -> list[int]:
 def fit_of_change(change: Change, source: Source | None) -> float:
     code = code_of(source, change.symbol)
     if code is None:
-        return UNCLEAR if change.added else 1.0
+        return UNCLEAR if change.added or (source and source.obstacle) else 1.0
     marks = set(marks_of(tokens_of(code)))
     new, old = (share_held(side, marks) if side else 0 for side in (change.added, change.removed))
     if new > old and new >= SOME:

@@ -45,11 +45,14 @@ class Changes:
             return any(place.holds(Place(path)) for path in self.paths)
         if place.path not in self.paths:
             return False
+        sources = [self._source(end, place.path) for end in (self.old, self._new)]
+        if any(source and source.obstacle for source in sources):
+            return True
         before, after = (
             source.outline.shape(place.symbol).tokens
             if source and source.outline and source.defines(place.symbol)
             else None
-            for source in (self._source(end, place.path) for end in (self.old, self._new))
+            for source in sources
         )
         return before != after
 
