@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 
 from somna.api.base import NO_CLAIMS
 from somna.api.results import AuditFinding
@@ -24,7 +24,7 @@ LONGEST = 600
 def findings(files: Mapping[str, RuleFile]) -> Iterator[AuditFinding]:
     """A nested file is meant to overrule the one above it, so only equal scopes are compared."""
     by_scope: dict[object, list[tuple[str, Rule]]] = defaultdict(list)
-    for path, file in files.items():
+    for path, file in files.items() if len(files) > 1 else ():
         claims = (
             r for r in file.rules if len(r.text) <= LONGEST and classify(r)[0] not in NO_CLAIMS
         )
@@ -35,6 +35,7 @@ def findings(files: Mapping[str, RuleFile]) -> Iterator[AuditFinding]:
 
 def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
     read, holders = cache(claims_in), defaultdict[str, list[int]](list)
+    clash_of = cache(partial(_clash, read=read))
     said = {(path, rule.text) for path, rule in rules}
     for place, (path, rule) in enumerate(rules):
         words = sorted(set(re.findall(r"\w+", rule.text.lower())) - STOPWORDS)
@@ -43,7 +44,7 @@ def _among(rules: list[tuple[str, Rule]]) -> Iterator[AuditFinding]:
         for other_path, other in (rules[i] for i, _ in shared.most_common(CANDIDATES)):
             if (other_path, rule.text) in said or (path, other.text) in said:
                 continue  # One author holds both true.
-            if clash := _clash(other.text, rule.text, read):
+            if clash := clash_of(other.text, rule.text):
                 where = f"{other_path}:{other.line}"
                 message = f'It contradicts {where}, "{excerpt(other.text, 100)}". {clash}'
                 yield AuditFinding(

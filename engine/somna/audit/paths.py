@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from rapidfuzz import fuzz, process
 
@@ -30,6 +30,7 @@ class Paths:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._checkout = evidence, evidence.checkout
         self._history = evidence.history
+        self._headings = cache(_headings)
 
     def judge(
         self, file: str, folder: str, references: Sequence[Reference]
@@ -37,15 +38,13 @@ class Paths:
         """`folder` is the one that the rule file is about."""
         bases = list(dict.fromkeys([folder.rstrip("/"), "", posixpath.dirname(file)]))
         given = [each for each in references if each.setting != "tree"]
-        found = [
-            (each, dead)
-            for each in (*self._in_true_trees(references), *given)
-            if (
-                dead := self._link(file, each)
-                if each.kind == "link"
-                else self._path(file, bases, each)
-            )
-        ]
+
+        @cache  # A reference may stand on many lines.
+        def verdict(each: Reference) -> Dead | None:
+            return self._link(file, each) if each.kind == "link" else self._path(file, bases, each)
+
+        every = (*self._in_true_trees(references), *given)
+        found = [(each, dead) for each in every if (dead := verdict(each._replace(line=0)))]
         ignored = self._ignored(dead.place.path for _, dead in found if not dead.place.symbol)
         return ((each, dead) for each, dead in found if dead.place.path not in ignored)
 
@@ -146,9 +145,9 @@ class Paths:
 
     def _heading(self, path: str, heading: str) -> Dead | None:
         def has_it(_: str, content: bytes) -> bool:
-            return _letters(heading) in _headings(content.decode(errors="replace"))
+            return _letters(heading) in self._headings(content.decode(errors="replace"))
 
-        known = _headings(text_of(self._checkout, path))
+        known = self._headings(text_of(self._checkout, path))
         if _letters(heading) in known or re.fullmatch(r"L\d.*|top|readme|.*-\d", heading):
             return None
         near = process.extractOne(
@@ -266,7 +265,7 @@ def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 def _headings(text: str) -> dict[str, str]:
     """The letters of each place that a link can lead to, with its name in a link."""
     pattern = r"(?m)^ {0,3}#+ +(.*)|^(.+)\n[=-]{2,} *$|(?:\bid=|\bname=|\{#)[\"']?([\w.-]+)"
-    names = ("".join(each) for each in re.findall(pattern, text))
+    names = ("".join(each) for each in dict.fromkeys(re.findall(pattern, text)))
     plain = (re.sub(r"\]\([^)]*\)|\{#.*", "", name).strip().lower() for name in names)
     found = {_letters(name): re.sub(r"[^\w -]", "", name).replace(" ", "-") for name in plain}
     return found | {_letters(name): name for name in re.findall(r"\{#([\w.-]+)", text)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -61,9 +62,9 @@ class Reference(NamedTuple):
     detail: str = ""  # A command's words before its target, or `()` after a name that is called.
 
 
-def references_in(body: str) -> list[Reference]:
+def references_in(body: str) -> Iterator[Reference]:
     lines, tokens = parse(body)
-    found: list[Reference] = []
+    in_prose = cache(lambda text: dict.fromkeys(_in_prose(text, 1)))
     lead = ""
     for token in (each for each in tokens if each.map):
         assert token.map
@@ -71,11 +72,13 @@ def references_in(body: str) -> list[Reference]:
         if token.type in ("fence", "code_block"):
             first = start + 1 if token.type == "fence" else start
             language = (token.info.lower().split() or [""])[0]
-            found += _in_block(token.content.split("\n"), first + 1, language, lead)
+            yield from dict.fromkeys(
+                _in_block(token.content.split("\n"), first + 1, language, lead)
+            )
         elif token.type == "inline" or (token.type == "html_block" and "<!--" not in lines[start]):
-            found += _in_prose(token.content, start + 1) if end - start < LONGEST_LINE else ()
+            found = in_prose(token.content) if end - start < LONGEST_LINE else ()
+            yield from (each._replace(line=start + each.line) for each in found)
             lead = token.content[-LONGEST_LINE:]
-    return list(dict.fromkeys(found))
 
 
 def _in_prose(text: str, line: int) -> Iterator[Reference]:
@@ -167,9 +170,10 @@ def _in_code(code: str, line: int, setting: Setting) -> Iterator[Reference]:
     for module in _MODULE.findall(code) if setting != "code" or "import" in code else ():
         yield _made("path", module.replace(".", "/"), line, "shell")._replace(is_example=True)
     is_alone = setting == "span" and " " not in code.partition("(")[0]
+    own = _DECLARED.findall(code) if setting == "span" else []
     for word in _WORD.finditer(code):
         is_start = not code[: word.start()].strip("*&@")
-        if setting != "span" or word[0].rstrip("(:") not in _DECLARED.findall(code):
+        if word[0].rstrip("(:") not in own:
             yield from _read(word[0], line, setting if is_start and is_alone else _inside(setting))
 
 

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from somna.audit.commands import Commands
@@ -37,10 +39,7 @@ def find_rot(
     kinds: Collection[str] = ("path", "symbol", "command", "link"),
 ) -> list[Rot]:
     """`bodies` has the text to check of each file, on its own lines."""
-    given = {
-        file: [r for r in references_in(body) if r.kind in kinds][:MOST_REFERENCES]
-        for file, body in bodies.items()
-    }
+    given = {file: _first_references(body, kinds) for file, body in bodies.items()}
     every = [each for references in given.values() for each in references]
     words = {word for each in every for word in parts_of(each.name.rstrip("/").rpartition("/")[2])}
     evidence = Evidence(checkout, words | {w[0].upper() + w[1:] for w in words}, advance)
@@ -61,6 +60,11 @@ def find_rot(
     return [_told(file, *pair, subjects) for (file, *_), pair in sorted(found.items())]
 
 
+def _first_references(body: str, kinds: Collection[str]) -> list[Reference]:
+    wanted = (each for each in references_in(body) if each.kind in kinds)
+    return list(dict.fromkeys(islice(wanted, MOST_REFERENCES)))
+
+
 def _in_code(
     checkout: Checkout, references: Sequence[Reference], commands: Commands, symbols: Symbols
 ) -> Iterator[tuple[Reference, Dead]]:
@@ -68,8 +72,9 @@ def _in_code(
     for each in (each for each in references if each.kind == "path" and language_of(each.name)):
         files[each.line] += checkout.ending_with(each.name.removeprefix("./")) or ["", ""]
     is_file = {(e.line, e.name) for e in references if e.kind == "path" and _has_suffix(e.name)}
+    judge_command = cache(commands.judge)
     for each in references:
-        dead = commands.judge(each) if each.kind == "command" else None
+        dead = judge_command(each._replace(line=0)) if each.kind == "command" else None
         if each.kind == "symbol" and (each.line, each.name) not in is_file:
             dead = symbols.judge(each, files[each.line])
         if dead:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -93,6 +94,7 @@ def split(text: str) -> Iterator[Rule]:
             yield whole
 
 
+@lru_cache(maxsize=2)  # An audit wants both the rules and the references of a file.
 def parse(text: str) -> tuple[list[str], list[Token]]:
     """The lines and their blocks. A fence or comment that is never closed costs only its line."""
     lines = _ODD_SPACE.sub(lambda start: plain_spaces(start[0]), text).split("\n")
@@ -119,7 +121,8 @@ def _groups(blocks: Sequence[SyntaxTreeNode]) -> list[list[SyntaxTreeNode]]:
     for block in blocks:
         before = groups[-1][-1] if groups else None
         if steps is not None and block.type == "ordered_list" and block.attrs.get("start"):
-            groups[steps:] = [[*(each for group in groups[steps:] for each in group), block]]
+            groups[steps] += [*(each for group in groups[steps + 1 :] for each in group), block]
+            del groups[steps + 1 :]
         elif before and _leads_to(before, block):
             groups[-1].append(block)
         else:
