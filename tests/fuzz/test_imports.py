@@ -37,6 +37,23 @@ SAMPLES = {
     }
     for sample in sorted((ROOT / "tests" / "exchange" / "samples").iterdir())
 }
+SAMPLES["beads"] = {
+    ".beads/issues.jsonl": b'{"id":"a-1","title":"Pay","status":"open","priority":1,"labels":["x"],'
+    b'"issue_type":"task","created_at":"2026-01-01T00:00:00Z","comments":[{"text":"Soon"}]}\n'
+    b'{"id":"a-2","title":"Ship","description":"By post.","status":"closed","issue_type":"bug",'
+    b'"priority":2,"dependencies":[{"depends_on_id":"a-1","type":"blocks"}]}'
+}
+SAMPLES["decisions"] = {
+    "adr/0001-redis.md": b"# 1. Use Redis\n\nDate: 2025-01-01\n\n## Status\n\n"
+    b"Superseded by [2](0002-nats.md)\n\n## Context\n\nWe queue.\n\n## Decision\n\nUse Redis.\n",
+    "adr/0002-nats.md": b"---\nstatus: accepted\ndate: 2025-02-01\n---\n# Use NATS\n\n"
+    b"| Date | Status |\n|-|-|\n| 2025-02-01 | Accepted |\n\n## Decision\n\nUse NATS.\n",
+}
+SAMPLES["codex"] = {
+    "memories/MEMORY.md": b"# Task Group: Shop\n\nscope: carts\napplies_to: cwd=any\n\n"
+    b"## User preferences\n\n- Use tabs. [Task 1]\n\n## Reusable knowledge\n\n- Use cents.\n",
+    "memories/memory_summary.md": b"## User Profile\n\nWrites Go.\n\n## General Tips\n\n- Ask.\n",
+}
 TEXTS = st.sampled_from(["a", "b", "The queue is Redis", "The queue is NATS", "See [[a]]"])
 RECORDS = st.lists(
     st.builds(

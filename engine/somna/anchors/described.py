@@ -11,6 +11,7 @@ from somna.store.events import Passage
 from somna.text.secrets import may_hold_secret
 
 MOST_LINES_READ = 20_000
+MOST_CHARACTERS_READ = 1_000_000
 LONGEST_LINE = 300
 MOST_BEST = 4
 MOST_KEPT = 24
@@ -22,6 +23,8 @@ CONTEXT = 3
 
 def passages_in(claim: Claim, code: str, *, is_symbol: bool) -> tuple[Passage, ...]:
     """The described lines, each among the hashes of its neighbours."""
+    if len(code) > MOST_CHARACTERS_READ:
+        code = code[:MOST_CHARACTERS_READ].rpartition("\n")[0]
     written = code.split("\n", MOST_LINES_READ)[:MOST_LINES_READ]
     lines = [line for line in written if tokens_of(line)]
     found = _Matches(claim, lines, is_symbol).described()

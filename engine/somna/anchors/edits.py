@@ -108,7 +108,7 @@ class Lines:
     def __init__(self, code: str, earlier: str = "") -> None:
         """`earlier` is what is known of the old code. None of its lines is taken for a new one."""
         self.code, self._earlier = code, Lines(earlier) if earlier else None
-        self._lines = [line for line in code.split("\n") if tokens_of(line)]
+        self._lines = [line for line in code.split("\n") if _TOKEN.search(line)]
         self._spelled = [" ".join(tokens_of(line)) for line in self._lines]
         self._marks = list(map(mark, self._spelled))
         self._stream = f" {' '.join(self._spelled)} "
@@ -154,8 +154,8 @@ class Lines:
         return self.has(line) if is_telling else line_mark(line) in self._marks
 
     def _is_new(self, line: str) -> bool:
-        is_telling = len(tokens_of(line)) >= FEWEST_TELLING
-        return not (self._earlier and is_telling and self._earlier.has(line))
+        is_old = self._earlier and self._earlier.has(line)
+        return not (is_old and len(tokens_of(line)) >= FEWEST_TELLING)
 
     def _span_of(self, marks: Sequence[int]) -> tuple[int, int]:
         """The stretch that holds most of these lines, counting a rare line for more."""

@@ -7,8 +7,8 @@ from time import thread_time
 from somna.code.languages import Language
 
 LARGEST_BYTES = 4_000_000
-MOST_STEPS = 4_000_000  # The parser's operations, and its reading, at 16 bytes to a step.
-MOST_NODES = 750_000
+MOST_STEPS = 3_000_000  # The parser's operations, and its reading, at 16 bytes to a step.
+MOST_NODES = 500_000
 DEEPEST = 1000
 MOST_SYMBOL_BYTES = 20_000_000  # Of all symbols and their names. Nested ones count again.
 SECONDS = 4  # Of processor time, so that a busy machine gives the same answer.

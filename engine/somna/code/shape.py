@@ -114,7 +114,7 @@ class _Reader:
         tokens: list[str] = []
         opened = Counter[int]()  # How many groups begin at each token.
         groups: list[list[int]] = [[]]  # Where each part of each unfinished group begins.
-        pending: list[Node | str | None] = [root]
+        pending: list[Node | str | None] = [root.walk().node]  # A node keeps the children it gave.
         while pending:
             item = pending.pop()
             if item is None:
