@@ -33,7 +33,9 @@ _FACTORS = {
 def values_in(code: str) -> list[str]:
     """The words of code, with `10_000` as `10000` and `30s` as `30`."""
     return [
-        _MEASURE.sub(r"\1", word.replace("_", "")) if word[0].isdigit() else word
+        _MEASURE.sub(r"\1", word.replace("_", ""))
+        if word[0].isdigit() and not word.isdigit()
+        else word
         for word in words_in(code)
     ]
 
@@ -79,7 +81,7 @@ def held(code: str, items: Sequence[str]) -> list[str]:
     plain = code.replace("_", "")
     present = [item for item in items if item in code or item in plain]
     numbers: set[str] = set()
-    for value in values_in(code) if any(map(is_number, present)) else ():
+    for value in set(values_in(code)) if any(map(is_number, present)) else ():
         parts = value.split(".")
         numbers.update(
             ".".join(parts[:n]) for n in (1, 2, len(parts)) if parts[:n] != ["0"] or not parts[1:]
