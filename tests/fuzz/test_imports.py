@@ -38,7 +38,7 @@ SAMPLES = {
     for sample in sorted((ROOT / "tests" / "exchange" / "samples").iterdir())
 }
 SAMPLES["beads"] = {
-    ".beads/issues.jsonl": b'{"id":"a-1","title":"Pay","status":"open","priority":1,"labels":["x"],'
+    "issues.jsonl": b'{"id":"a-1","title":"Pay","status":"open","priority":1,"labels":["x"],'
     b'"issue_type":"task","created_at":"2026-01-01T00:00:00Z","comments":[{"text":"Soon"}]}\n'
     b'{"id":"a-2","title":"Ship","description":"By post.","status":"closed","issue_type":"bug",'
     b'"priority":2,"dependencies":[{"depends_on_id":"a-1","type":"blocks"}]}'

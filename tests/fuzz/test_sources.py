@@ -21,17 +21,15 @@ SOUND = {
     "a.c": "int port = 80;\n",
     "a.kt": "val port = 80\n",
     "a.rb": "def port() 80 end\n",
-    "a.sh": "port=80\n",
 }
 # What follows the sound text, and the reason that it is not parsed.
 PAST = {
     "stairs": ("a.yml", "".join(f"{' ' * n}k:\n" for n in range(260)), "120 levels"),
     "dashes": ("a.yml", "k:\n" + "- " * 260 + "a\n", "120 levels"),
     "blocks": ("a.py", "".join(f"{' ' * n}if 'a':\n" for n in range(600)), "120 levels"),
-    "long marker": ("a.rb", f"x = <<{'A' * 1019}\n", "open heredocs"),
-    "many markers": ("a.rb", "f(" + "<<ABCDEFG," * 400 + ")\n", "open heredocs"),
+    "long marker": ("a.rb", f"x = <<{'A' * 1019}\n", "open heredoc"),
+    "many markers": ("a.rb", "f(" + "<<ABCDEFG," * 400 + ")\n", "open heredoc"),
     "strings": ("a.rb", '"#{' * 203 + "<<ABCD\n", "nested 50 deep"),
-    "piped markers": ("a.sh", "cat <<AB | " * 200, "open heredocs"),
     "brackets": ("a.js", "(" * 50_000 + "1" + ")" * 50_000, "nested more than 1,000 deep"),
     "unclosed": ("a.c", "int a = " + "(" * 50_000, "1,000 brackets"),
     "long key": ("a.json", json.dumps({"k" * 20_000: dict.fromkeys(range(2000))}), "20 MB"),
@@ -84,6 +82,13 @@ def test_past_a_limit_an_anchor_is_unknown_and_a_new_one_is_by_file(brain, repo)
     assert places(brain.remember("`s0/a.yml::port` is public").memory) == ["s0/a.yml"]
 
 
+def test_heredocs_that_fill_the_scanners_of_bash_and_php(repo):
+    for n in range(1005, 1022):
+        write(repo, f"{n}.sh", f"cat <<{'A' * n}\n")
+        write(repo, f"{n}.php", f"<?php $a = <<<{'A' * n}\n")
+    assert capped(SOMNA, "index", folder=repo).returncode == 0
+
+
 def test_an_annotation_on_kotlins_unended_last_line(repo):
     write(repo, "a.kt", "class Cart\n@Inject")
     done = capped(
@@ -111,12 +116,11 @@ def test_work_is_counted(monkeypatch, limit, name, text, reason):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.sh", "cat <<-'EOF'\n\ta\n\tEOF\necho $((a << b))\ncat <<<c\n" * 300),
         ("a.rb", 'x = <<~SQL\n  #{a}\n  SQL\nlist << "#{b}"\n' * 300),
         ("a.yml", "a: |\n" + "".join(f"  {' ' * 3 * n}b\n" for n in range(90))),
         ("a.py", "a = " + "'b' + " * 900 + "c\n"),
     ],
-    ids=["bash", "ruby", "yaml", "python"],
+    ids=["ruby", "yaml", "python"],
 )
 def test_much_of_an_ordinary_thing_is_within_the_limits(name, text):
     assert Source(name, text.encode()).outline.errors == 0

@@ -7,7 +7,7 @@ after `;; layout`, tells `shape.py` what a formatter may change.
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -76,9 +76,9 @@ class Grammar:
             budget.steps += 100  # Tree-sitter asks after so many operations.
             return budget.is_spent()
 
-        parser, old = tree_sitter.Parser(self._grammar), [edited] if edited else []
+        parse = partial(tree_sitter.Parser(self._grammar).parse, progress_callback=must_stop)
         try:
-            return parser.parse(read, *old, progress_callback=must_stop)  # type: ignore[arg-type]
+            return parse(read, edited) if edited else parse(read)
         finally:
             is_parsing = False
             budget.check()  # The parser's own error does not say why it stopped.

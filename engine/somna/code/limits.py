@@ -19,11 +19,7 @@ MOST_OPEN_BYTES = 500
 
 _MARGIN_TO_SPACES = bytes.maketrans(b"-?:\f", b"    ")
 _MARGIN = re.compile(rb"[ \f]*(?:[-?:] +)*")
-_HEREDOCS = {
-    "ruby": re.compile(rb"""<<[-~]?(?:(["'`])(.*?)\1|(\w+))"""),
-    "bash": re.compile(rb"""(?<!<)<<(?!<)-?[ \t]*(?:(["'])(.*?)\1|\\?([^\s;|&<>)]+))"""),
-}
-_ARITHMETIC = re.compile(rb"\(\((?:[^()]|\([^()]*+\))*+\)\)")
+_HEREDOC = re.compile(rb"""<<[-~]?(?:(["'`])(.*?)\1|(\w+))""")
 _OPEN_INTERPOLATIONS = re.compile(rb"(?:#\{[^}#]*+(?:#(?!\{)[^}#]*+)*+){50}")
 
 
@@ -41,11 +37,14 @@ class Budget:
     def __init__(self) -> None:
         self.steps = 0
         self._deadline = thread_time() + SECONDS
+        self._asked = 0
         self._is_late = False
 
     def is_spent(self, *_: object) -> bool:
         """Tree-sitter asks this now and then, and stops once it is true."""
-        self._is_late = thread_time() > self._deadline
+        if self._asked % 16 == 0:  # This clock takes a system call.
+            self._is_late = thread_time() > self._deadline
+        self._asked += 1
         return self._is_late or self.steps > MOST_STEPS
 
     def check(self) -> None:
@@ -61,10 +60,8 @@ def made_safe(language: Language, source: bytes) -> bytes:
         raise LimitError(f"is larger than {LARGEST_BYTES // 1_000_000} MB")
     if language.name in ("python", "yaml") and _indents(source) > MOST_INDENTS:
         raise LimitError(f"has more than {MOST_INDENTS} levels of indentation")
-    if language.name in _HEREDOCS and b"<<" in source and _has_crowded_heredocs(language, source):
-        raise LimitError(f"has open heredocs whose markers take more than {MOST_OPEN_BYTES} bytes")
-    if language.name == "ruby" and b"<<" in source and _OPEN_INTERPOLATIONS.search(source):
-        raise LimitError("has strings nested 50 deep")
+    if language.name == "ruby" and b"<<" in source:
+        _check_heredocs(source)
     # Kotlin's scanner looks for the end of an annotation's line, and never stops if there is none.
     is_unended = language.name == "kotlin" and b"@" in source.rpartition(b"\n")[2]
     return source + b"\n" if is_unended else source
@@ -79,17 +76,17 @@ def _indents(source: bytes) -> int:
     return len({mark.start() for each in margins for mark in re.finditer(rb"[-?:]|\Z", each)})
 
 
-def _has_crowded_heredocs(language: Language, source: bytes) -> bool:
+def _check_heredocs(source: bytes) -> None:
+    """Ruby's scanner keeps the open heredocs and the open strings together."""
+    if _OPEN_INTERPOLATIONS.search(source):
+        raise LimitError("has strings nested 50 deep")
     waiting, size = Counter[bytes](), 0
     for line in source.split(b"\n"):
         if waiting[marker := line.strip()]:
             waiting[marker] -= 1
-            size -= len(marker) + 8
-        elif b"<<" in line:
-            code = _ARITHMETIC.sub(b"", line) if language.name == "bash" else line
-            for _, quoted, bare in _HEREDOCS[language.name].findall(code):
-                waiting[quoted or bare] += 1
-                size += len(quoted or bare) + 8
-            if size > MOST_OPEN_BYTES:
-                return True
-    return False
+            size -= len(marker) + 4
+        for _, quoted, bare in _HEREDOC.findall(line) if b"<<" in line else ():
+            waiting[quoted or bare] += 1
+            size += len(quoted or bare) + 4
+        if size > MOST_OPEN_BYTES:
+            raise LimitError(f"has more than {MOST_OPEN_BYTES} bytes of open heredoc markers")

@@ -237,7 +237,8 @@ def _check_tree(root: Node) -> None:
     """A query's time grows with the square of a tree's depth, and of a run of unnamed nodes."""
     if root.descendant_count > limits.MOST_NODES:
         raise LimitError(f"has more than {limits.MOST_NODES:,} syntax nodes")
-    deepest, pending = limits.DEEPEST, [(root, 0)]
+    deepest = limits.DEEPEST
+    pending = [(root, 0)] if root.descendant_count > deepest else []
     while pending:
         node, depth = pending.pop()
         if depth > deepest:
