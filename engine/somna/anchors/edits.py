@@ -167,8 +167,8 @@ class Lines:
         return self.has(line) if is_telling else line_mark(line) in self._marks
 
     def _is_new(self, line: str) -> bool:
-        is_telling = len(tokens_of(line)) >= FEWEST_TELLING
-        return not (self._earlier and is_telling and self._earlier.has(line))
+        is_old = self._earlier and self._earlier.has(line)
+        return not (is_old and len(tokens_of(line)) >= FEWEST_TELLING)
 
     def _span_of(self, marks: Sequence[int]) -> tuple[int, int]:
         """The stretch that holds most of these lines, counting a rare line for more."""
