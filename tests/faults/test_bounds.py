@@ -56,7 +56,7 @@ def outside(tmp_path):
         (".git/somna/project.db", "new"),
         (".git/somna/project.db-wal", "file"),
         (".git/somna/sessions.sqlite", "file"),
-        (".git/somna/code-2.db", "new"),
+        (".git/somna/code-3.db", "new"),
         (".git/somna/sync.git", "folder"),
         (".git/somna/sync.lock", "new"),
         ("AGENTS.md", "new"),

@@ -7,6 +7,7 @@ Nothing is lost by deleting it.
 import os
 import stat
 import sys
+import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ from somna.errors import SomnaError
 from somna.store.connection import Connection, as_json
 from somna.text.places import Place, leaf
 
-FILE_NAME = "code-2.db"  # Renumber it with any change to its tables, or to what a scan finds.
+FILE_NAME = "code-3.db"  # Renumber it with any change to its tables, or to what a scan finds.
 SPARE_CONTENTS = 2000  # Unused entries to keep, for other branches.
 FILES_PER_COMMIT = 400
 PROBES = 8
@@ -49,6 +50,7 @@ class Index:
         self._root = root
         self._checkout = os.fsencode(root)
         self.parsed = self.searches = 0
+        self._today = time.strftime(" %Y-%m-%d")  # Ends the stamp of a file to try again tomorrow.
         self._replaced: dict[str, scanning.Scan] = {}
         if file and not file.exists():
             file.touch(0o600)
@@ -64,7 +66,9 @@ class Index:
         known = dict(self._rows("SELECT path, stamp FROM files WHERE checkout = :checkout"))
         stamps = {p: s for p in paths if not listing.is_foreign(p) and (s := self._stamp(p))}
         changed = [
-            path for path, (stamp, _) in stamps.items() if not stamp or known.get(path) != stamp
+            path
+            for path, (stamp, _) in stamps.items()
+            if not stamp or known.get(path) not in (stamp, stamp + self._today)
         ]
         gone = known.keys() - stamps.keys()
         if not changed and not gone:
@@ -205,7 +209,16 @@ class Index:
         if scans:
             with self._db.transaction(write=True):
                 self._put_contents(scans)
-                self._put_files([(s.path, stamps[s.path][0], s.digest) for s in scans])
+                self._put_files(
+                    [
+                        (
+                            s.path,
+                            stamps[s.path][0] + (self._today if s.is_unfinished else ""),
+                            s.digest,
+                        )
+                        for s in scans
+                    ]
+                )
             scans.clear()
 
     def _put_contents(self, scans: list[scanning.Scan]) -> None:

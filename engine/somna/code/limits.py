@@ -27,7 +27,7 @@ class LimitError(Exception):
     """Its text says which limit, in words that follow a file's path."""
 
 
-class OutOfTimeError(LimitError):
+class SlowParseError(LimitError):
     """Another try may end otherwise, so nothing that follows from it may be stored."""
 
 
@@ -51,7 +51,7 @@ class Budget:
         if self.steps > MOST_STEPS:
             raise LimitError(f"takes more than {MOST_STEPS:,} steps to parse")
         if self._is_late:
-            raise OutOfTimeError(f"took more than {SECONDS} seconds to parse")
+            raise SlowParseError(f"took more than {SECONDS} seconds to parse")
 
 
 def made_safe(language: Language, source: bytes) -> bytes:

@@ -70,9 +70,9 @@ class Source:
     @property
     def is_out_of_time(self) -> bool:
         """Whether the obstacle was the clock, and so is no fact about the content."""
-        from somna.code.limits import OutOfTimeError
+        from somna.code.limits import SlowParseError
 
-        return isinstance(self._parsed, OutOfTimeError)
+        return isinstance(self._parsed, SlowParseError)
 
     @cached_property
     def _parsed(self) -> Outline | LimitError | None:
