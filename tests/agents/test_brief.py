@@ -72,3 +72,8 @@ def test_an_agent_is_told_the_new_name_of_what_a_memory_calls_by_its_old_one(bra
     brain.export()
     for told in (brain.brief().markdown, (repo / "AGENTS.md").read_text()):
         assert "in cents. (since moved to prices.py::trip_price)" in told
+
+
+def test_a_comparison_is_left_as_it_is_and_a_tag_is_not(brain):
+    add(brain, "Pin click<8.2, keep n <= 3, and never write <script>.")
+    assert "Pin click<8.2, keep n <= 3, and never write \\<script>." in brain.brief().markdown

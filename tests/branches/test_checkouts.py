@@ -249,3 +249,21 @@ def test_a_correction_with_no_anchor_is_bound_by_its_words(brain, repo, there, t
     delete_branch(repo, tree)
     assert texts(brain.list().memories) == [retried if is_merged else never]
     assert brain.review().counts == ({} if is_merged else {"abandoned": 1})
+
+
+def test_naming_a_file_does_not_bind_a_memory_to_unrelated_edits_in_it(brain, repo):
+    write(repo, "test_logs.py", "def test_list():\n    assert logs()\n")
+    commit(repo)
+    old = add(brain, "Run the tests with `just test`.")
+    edit(repo, "test_logs.py", "logs()\n", 'logs()\n\n\ndef test_model():\n    run(["-m", 4])\n')
+    text = "Run the tests with `python -m pytest`. test_logs.py is slow."
+    assert not brain.correct(old, text).memory.bound
+
+
+def test_a_branch_is_not_blamed_for_code_that_it_has_too(brain, there, repo, tree):
+    memory_id = add(brain, ONE, anchors=[f"{PATH}::Connect"])
+    widen(repo)
+    commit(repo)
+    git(tree, "merge", "-q", "main")
+    memory = there.show(memory_id).memory
+    assert (memory.stale, "branch" in memory.anchors[0].reason) == (True, False)

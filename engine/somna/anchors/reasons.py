@@ -4,6 +4,7 @@ from somna.anchors.drift import Drift
 from somna.api.base import STALE
 from somna.api.results import Anchor
 from somna.code.checkout import Checkout
+from somna.store.events import Sighting
 
 
 def describe(checkout: Checkout, found: Drift) -> Anchor:
@@ -25,8 +26,7 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         reason = f"{place.path} {found.obstacle}, so this cannot be checked for now."
     else:
         reason = _move(found)
-    is_elsewhere = found.stale and sighting.branch not in (None, checkout.branch)
-    if is_elsewhere and not checkout.is_edited(sighting.path):
+    if found.stale and _is_of_other_branch(checkout, sighting):
         reason += f" It was true on the branch {sighting.branch}, and this checkout differs."
     return Anchor(
         path=place.path,
@@ -39,6 +39,14 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
         drift=state in STALE and not found.stale,
         changed_line=changed_line,
     )
+
+
+def _is_of_other_branch(checkout: Checkout, sighting: Sighting) -> bool:
+    """If the file is the same on that branch by now, the branch explains nothing."""
+    if sighting.branch in (None, checkout.branch) or checkout.is_edited(sighting.path):
+        return False
+    differing = checkout.differing_from(f"refs/heads/{sighting.branch}")
+    return differing is None or sighting.kind == "folder" or sighting.path in differing
 
 
 def _move(found: Drift) -> str:

@@ -217,10 +217,10 @@ def _hunks(before: str, after: str) -> Iterator[_Hunk]:
 
 
 def _weight(claim: Claim, hunk: _Hunk) -> float:
-    """How much a hunk bears on a claim. From 1 on, that is no chance."""
+    """How much a hunk bears on a claim. From 1 on, that is no chance. A lone letter is."""
     items = [*claim.stated, *claim.converted, *(["1"] if "one" in claim.words else [])]
     old, new = (set(stated.held(side, items)) for side in (hunk.old, hunk.new))
-    had, has = claim.shared_with(hunk.old), claim.shared_with(hunk.new)
+    had, has = ({k for k in claim.shared_with(s) if k[1:]} for s in (hunk.old, hunk.new))
     return len(old ^ new) + 0.5 * len(had ^ has) + 0.25 * len((old & new) | (had & has))
 
 

@@ -53,6 +53,7 @@ class Checkout:
         self._landmarks: dict[str, tuple[int, ...]] = {}
         self.doubts = DoubtCache(project.folder / DOUBTS_FILE)
         self.verdicts = VerdictCache(project.folder / VERDICTS_FILE)
+        self._differing: dict[str, set[str] | None] = {}
         self._reached: dict[tuple[str, str], bool] = {}
 
     def source(self, path: str) -> Source | None:
@@ -175,6 +176,12 @@ class Checkout:
             return (self.edited or set()) if self.head else set()
         since_fork = trees.changed(self.root, self.fork or "")
         return {*(since_fork or ()), *(self.edited or ())}
+
+    def differing_from(self, ref: str) -> set[str] | None:
+        """The committed files that differ there; `None` if this clone has no such ref."""
+        if ref not in self._differing:
+            self._differing[ref] = trees.changed(self.root, ref, "HEAD")
+        return self._differing[ref]
 
     def stamp(self, path: str) -> str:
         """It changes with a file. It is empty if the file is too new for that to be sure."""

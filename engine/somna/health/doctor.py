@@ -179,8 +179,11 @@ def _rule_files(ws: Workspace) -> Iterator[Check]:
     for file in files:
         if file.reason:
             yield Check(name="rule files", state="warning", detail=f"{file.path}: {file.reason}")
-    if behind := [file.path for file in files if file.action not in ("unchanged", "skipped")]:
-        detail = f"Missing, or behind the memory: {', '.join(behind)}."
+    if behind := [file for file in files if file.action not in ("unchanged", "skipped")]:
+        detail = " ".join(
+            f"{file.path} is {'missing' if file.action == 'created' else 'behind the memory'}."
+            for file in behind
+        )
         yield Check(name="rule files", state="warning", detail=detail, fix="somna export")
     elif current := [file.path for file in files if not file.reason]:
         yield Check(name="rule files", state="ok", detail=f"Up to date: {', '.join(current)}.")

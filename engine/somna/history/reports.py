@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +17,7 @@ from somna.history.index import Index, Said, whole_ref
 from somna.history.outcomes import outcome
 from somna.history.searching import Match, Question
 from somna.history.threads import Turn, is_same_matter, thread_of
+from somna.text.instructions import telling
 from somna.text.terms import identifier_key
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -27,6 +29,7 @@ BEST_FLOOR = 0.5  # A hit is dropped below this share of the best.
 NEAR_TIE = 0.85
 FIRST_SHARE = 0.3  # Of what is left of the budget, unless it is the last hit.
 MOST_FILES = 8
+FEWEST_EXPLAINING = 5  # In terms.
 SETTLING = clock.DAY  # A commit this soon after a thread is taken for its own work.
 
 
@@ -63,8 +66,19 @@ def search(
 def surest(ws: Workspace, index: Index, text: str, session: str, budget: int) -> list[Passage]:
     """Two hits of other sessions: in the same budget, they hold the answer more often than one."""
     question = Question(index, text)
-    sure = [m for m in question.matches(ws.model.encoder()) if m.is_sure and m.said.name != session]
+    sure = [
+        match
+        for match in question.matches(ws.model.encoder())
+        if match.is_sure and match.said.name != session
+        if match.said.kind != "commit" or _explains(match.said.text)
+    ]
     return _quoted(ws, index, question, _threads(index, question, sure, 2), budget)
+
+
+def _explains(message: str) -> bool:
+    """A subject, or a list of subjects, says only what the code shows."""
+    body = re.sub(r"(?m)^[*-] .*|\w+://\S+", "", message.partition("\n")[2])
+    return len(telling(body)) >= FEWEST_EXPLAINING
 
 
 def _threads(index: Index, question: Question, matches: list[Match], limit: int) -> list[_Hit]:

@@ -52,7 +52,7 @@ def for_agents(text: str, length: int) -> str:
     line = re.sub(r"somna:(?=begin|end)", "somna: ", line)
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", line)
     for place in range(0, len(parts), 2):
-        plain = re.sub(r"\\(?=<|$)|<", r"\\\g<0>", parts[place].replace("`", "'"))
+        plain = re.sub(r"\\(?=<|$)|<(?![\d\s=])", r"\\\g<0>", parts[place].replace("`", "'"))
         plain = re.sub(r"(?<![\w.+-])@\S*[^\s.,;:!?)]", r"`\g<0>`", plain.replace("](", "]\\("))
         plain = f" {plain}" if plain.startswith("`") else plain
         parts[place] = f"{plain} " if plain.endswith("`") else plain

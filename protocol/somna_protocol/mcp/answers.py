@@ -108,7 +108,7 @@ def _written(verb: str, memory: Memory, brain: Brain) -> str:
     if not memory.anchors and memory.scope == "project":
         lines.append("It has no anchor. If it is about code, remember it again with `cites`.")
     if note := binding_note(memory):
-        lines.append(f"{note} If it holds without, remember it again with `everywhere: true`.")
+        lines.append(f"{note} If it holds without, remember the same text with `everywhere: true`.")
     if memory.outdates:
         lines.append("Hosts load that rule file as it is, so offer the user to edit it there too.")
     if memory.state == "pending":
