@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fuzz.fuzzing import VALUES, awkward, damaged, fuzz, scratch_brain, stored
@@ -40,6 +40,7 @@ def check(text):
 
 @fuzz(20)
 @given(ITEMS, GAPS)
+@example([{"text": "0", "quotation": ""}], "\n")
 def test_lines_with_odd_values(items, gap):
     check(gap.join(map(json.dumps, items)))
 

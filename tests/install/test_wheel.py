@@ -41,6 +41,7 @@ def test_the_wheel_has_every_file_of_the_packages_and_no_other():
 
 def test_the_dependencies_are_exactly_what_is_imported():
     modules = {language.grammar.partition(":")[0] for language in LANGUAGES}
+    modules.add("socksio")  # The hub's client imports it, and does not declare it.
     modules.update(m for p in PACKAGES for file in p.rglob("*.py") for m in imported_by(file))
     modules -= {*sys.stdlib_module_names, *(package.name for package in PACKAGES)}
     providers = packages_distributions()

@@ -84,15 +84,18 @@ def _prepare(view: View, new: NewMemory, path: str) -> _Prepared:
     return _Prepared(draft, given, task, new.session, compatible)
 
 
-def _distilled(ws: Workspace, new: NewMemory) -> dict[str, Any]:
+def _distilled(ws: Workspace, new: NewMemory, path: str) -> dict[str, Any]:
     """It cites its passage. What an agent distils waits for approval."""
     if new.passage is None and new.quotation is None:
         return {}
     from somna.history.evidence import checked_ref
 
     if ws.is_agent and is_known(ws, new.text):
-        raise bad_field("refused", "text", "is known already, or was rejected.")
-    ref = checked_ref(ws, new.passage or "", new.quotation or "", new.kind)
+        raise bad_field("refused", f"{path}text", "is known already, or was rejected.")
+    try:
+        ref = checked_ref(ws, new.passage or "", new.quotation or "", new.kind)
+    except SomnaError as error:
+        raise SomnaError(error.code, error.message, path + (error.field or "passage")) from error
     return {"fields": {"passage": ref}} | ({"pending": True} if ws.is_agent else {})
 
 
@@ -128,8 +131,8 @@ def _store_all(
 ) -> tuple[list[tuple[Located, bool]], list[str]]:
     """Returns each memory with whether it is new, and the ids of those that contradict another."""
     prepared = [_prepare(ws.view, new, path) for new, path in zip(memories, paths, strict=True)]
-    for new, each in zip(memories, prepared, strict=True):
-        each.given.update(_distilled(ws, new))
+    for new, each, path in zip(memories, prepared, paths, strict=True):
+        each.given.update(_distilled(ws, new, path))
     scopes = sorted(
         {each.draft.scope for each in prepared}, reverse=True
     )  # The user's may be refused.
