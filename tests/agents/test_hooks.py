@@ -151,7 +151,7 @@ def test_it_gives_up_on_a_host_that_never_ends_its_input(brain, repo):
         assert hook.wait(60) == 0
         assert b"gave up" in hook.stderr.read()
     [check] = [check for check in brain.doctor().checks if check.name == "deadlines"]
-    assert "1 said nothing" in check.detail
+    assert "1 gave up" in check.detail
 
 
 def test_a_locked_store_and_a_damaged_notebook_still_give_the_brief(brain, repo, hook, set_clock):

@@ -280,3 +280,13 @@ def test_the_doctor_names_each_fix_and_fails_only_on_damage(somna, repo, account
     assert "somna rebuild" in somna("doctor", status=1).stdout
     store_file(repo).write_bytes(b"rubbish" * 999)
     assert states(somna, status=1)["store"] == "failure"
+
+
+@pytest.mark.parametrize("flags", [[], ["--remove"]])
+def test_a_clone_upgrades_or_removes_a_hook_of_an_earlier_release(somna, repo, flags):
+    hook = {"type": "command", "command": "somna hook PostToolUse --agent codex", "timeout": 10}
+    earlier = {"hooks": {"PostToolUse": [{"matcher": "apply_patch", "hooks": [hook]}]}}
+    write(repo, ".codex/hooks.json", json.dumps(earlier))
+    somna("setup", "codex", "--project", "--yes", *flags)
+    left = json.loads((repo / ".codex/hooks.json").read_text())["hooks"]["PostToolUse"]
+    assert [group["matcher"] for group in left] == ([] if flags else ["apply_patch|Bash"])

@@ -7,11 +7,11 @@ import pytest
 
 from somna import Brain, NewMemory
 from somna.clock import OutOfTimeError
-from somna.code import index, source
+from somna.code import index, scanning, source
 from somna.code.grammar import Grammar
 from support import add, anchor_of, commit, edit, git, store_file, write
 
-COUNT = 45
+COUNT = 55
 
 
 def body(number):
@@ -103,6 +103,44 @@ def test_a_new_file_of_the_same_name_is_only_a_lead(ids, brain, repo):
     assert anchor_of(brain, ids[1]).state == "missing"
 
 
+def test_an_edited_namesake_is_no_lead(brain, repo):
+    write(repo, "a/package.json", '{"test": "jest", "node": 7}')
+    write(repo, "b/package.json", '{"test": "jest", "node": 6}')
+    commit(repo)
+    memory_id = add(brain, "It is tested so.", anchors=["a/package.json::test"])
+    git(repo, "rm", "-rq", "a")
+    edit(repo, "b/package.json", "6", "7")
+    assert anchor_of(brain, memory_id).state == "missing"
+
+
+def test_what_git_learns_later_is_not_hidden_by_an_earlier_read(brain, repo):
+    write(repo, "app.json", '{"limit": 5}')
+    commit(repo)
+    memory_id = add(brain, "There is a limit.", anchors=["app.json::limit"])
+    git(repo, "rm", "-q", "app.json")
+    commit(repo)
+    assert anchor_of(brain, memory_id).state == "missing"
+    git(repo, "revert", "--no-edit", "HEAD")
+    os.rename(repo / "app.json", repo / "settings.json")
+    assert anchor_of(brain, memory_id).state == "missing"
+    git(repo, "add", "-A")
+    assert anchor_of(brain, memory_id).path == "settings.json"
+
+
+def test_a_moved_folder_is_not_taken_for_a_new_one_of_its_last_name(brain, repo):
+    memory_id = add(brain, "Money is handled here.", anchors=["billing"])
+    os.rename(repo / "billing", repo / "money")
+    assert anchor_of(brain, memory_id).path == "money"
+    os.rename(repo / "money", repo / "payments")
+    write(repo, "money/other.txt", "")
+    assert anchor_of(brain, memory_id).path == "payments"
+
+
+def test_large_files_are_indexed_a_few_at_a_time(repo):
+    sizes = dict.fromkeys(["billing/fares.py", "locks/client.py"], scanning.BATCH_BYTES)
+    assert [len(batch) for batch in scanning.scan(repo, sizes)] == [1, 1]
+
+
 def test_a_damaged_cache_changes_nothing(ids, brain, repo):
     add_header(repo)
     found = places(brain)
@@ -124,7 +162,15 @@ def test_a_hook_without_time_gives_what_it_has_and_doctor_tells(brain, repo):
     ]
     [check] = [check for check in brain.doctor().checks if check.name == "deadlines"]
     assert (check.state, check.fix) == ("warning", "somna check")
-    assert "STALE" in brain.advise(paths=["billing/fares.py"], edited=True, session="s").markdown
+    assert "STALE" in brain.advise(paths=["billing/fares.py"], session="s").markdown
+    assert brain.advise(paths=["locks/client.py"], session="s").markdown == ""
+
+
+def test_a_hook_without_time_still_gives_a_memory_that_may_have_moved_here(brain, repo):
+    add(brain, "`compute_fare` caps a ride at 1500 cents.")
+    git(repo, "mv", "billing/fares.py", "billing/prices.py")
+    said = brain.advise(paths=["billing/prices.py"], session="s", seconds=0).markdown
+    assert "1500 cents. (not checked against the code)" in said
 
 
 def test_an_index_that_is_cut_short_keeps_its_work(ids, brain, repo):

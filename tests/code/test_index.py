@@ -79,7 +79,9 @@ def test_workers_find_what_one_process_finds(repo, monkeypatch):
 
     def scanned(size):
         return [
-            (s.path, s.digest, s.symbols) for part in scanning.scan(repo, paths, size) for s in part
+            (s.path, s.digest, s.symbols)
+            for part in scanning.scan(repo, dict.fromkeys(paths, size // len(paths)))
+            for s in part
         ]
 
     alone = scanned(0)

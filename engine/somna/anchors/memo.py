@@ -11,6 +11,7 @@ import msgspec
 from somna.anchors.drift import Drift
 from somna.code.checkout import Checkout
 from somna.code.source import blake2b
+from somna.store.events import Sighting
 from somna.store.records import Tie
 from somna.text.places import Place
 from somna.version import __version__
@@ -25,7 +26,7 @@ class _Kept(msgspec.Struct, array_like=True):
     stale: bool
     line: int | None
     has_evidence: bool  # The evidence itself quotes the memory and the code, and is found anew.
-    content: str | None
+    content: str | tuple[int, ...] | None
     tree: bytes | None
 
 
@@ -51,15 +52,17 @@ def recall(checkout: Checkout, key: bytes, tie: Tie) -> tuple[Drift, bool] | Non
         sighting = tie.sightings[kept.sighting]
     except (ValueError, TypeError, IndexError):
         return None
-    if kept.content != content_at(checkout, kept.place.path, sighting.kind):
+    if kept.content != _content_now(checkout, kept.place, sighting):
         return None
-    if kept.tree and kept.tree != checkout.index.state:
+    if kept.tree and kept.tree != _tree(checkout, tie):
         return None
     found = Drift(kept.state, kept.place, sighting, stale=kept.stale, line=kept.line)
     return found, kept.has_evidence
 
 
 def keep(checkout: Checkout, key: bytes, tie: Tie, found: Drift, *, searched: bool) -> None:
+    if searched and checkout.has_unsaved:
+        return
     kept = _Kept(
         found.state,
         found.place,
@@ -67,7 +70,17 @@ def keep(checkout: Checkout, key: bytes, tie: Tie, found: Drift, *, searched: bo
         found.stale,
         found.line,
         found.evidence is not None,
-        content_at(checkout, found.place.path, found.sighting.kind),
-        checkout.index.state if searched else None,
+        _content_now(checkout, found.place, found.sighting),
+        _tree(checkout, tie) if searched else None,
     )
     checkout.verdicts.put(key, msgspec.msgpack.encode(kept))
+
+
+def _content_now(checkout: Checkout, place: Place, seen: Sighting) -> str | tuple[int, ...] | None:
+    content = content_at(checkout, place.path, seen.kind)
+    return checkout.folder_landmarks(place.path) if content == "" else content
+
+
+def _tree(checkout: Checkout, tie: Tie) -> bytes:
+    leads = [checkout.renamed(sighting.path) for sighting in tie.sightings]
+    return checkout.state + msgspec.msgpack.encode(leads)

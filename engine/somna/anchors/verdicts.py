@@ -11,6 +11,7 @@ from somna.store.events import Sighting
 from somna.store.records import Tie
 from somna.text.places import Place
 
+NO_TIME = "has changed, and the time ran out"
 PATIENCE = 2  # A weak kind of evidence that was overruled so often raises no more alarms.
 
 
@@ -30,7 +31,7 @@ def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
     except OSError as error:
         return Drift("unknown", latest.place, latest, f"cannot be read ({error.strerror})")
     except OutOfTimeError:
-        return Drift("unknown", latest.place, latest, "has changed, and the time ran out")
+        return Drift("unknown", latest.place, latest, NO_TIME)
 
 
 def _recalled(checkout: Checkout, text: str, tie: Tie, key: bytes) -> Drift | None:

@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from somna.code import git, listing, trees
-from somna.code.source import Source
+from somna.code.source import Source, blake2b
 from somna.code.words import landmarks, mark
 from somna.errors import SomnaError
 from somna.store.doubts import DOUBTS_FILE, DoubtCache
@@ -235,6 +237,16 @@ class Checkout:
                     with suppress(OSError):  # Windows keeps what another process has open.
                         part.unlink()
         return self._open_index(None)
+
+    @cached_property
+    def state(self) -> bytes:
+        """It changes with the path of any file, and with the content of one that is indexed."""
+        listed = msgspec.msgpack.encode((sorted(self.files), self.index.digests()))
+        return blake2b(listed, digest_size=12).digest()
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
 
     @property
     def searches(self) -> int:

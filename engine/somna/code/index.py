@@ -16,10 +16,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from somna.code import listing, scanning
-from somna.code.source import Source, blake2b
+from somna.code.source import Source
 from somna.errors import SomnaError
 from somna.store.connection import Connection, as_json
 from somna.text.places import Place, leaf
@@ -83,7 +81,7 @@ class Index:
         new = [path for path in changed if path not in digests]
         scans: list[scanning.Scan] = []
         try:
-            for batch in scanning.scan(self._root, new, sum(stamps[path][1] for path in new)):
+            for batch in scanning.scan(self._root, {path: stamps[path][1] for path in new}):
                 scans += batch
                 self.parsed += len(batch)
                 if len(scans) >= FILES_PER_COMMIT:
@@ -162,11 +160,8 @@ class Index:
     def _sorted(self) -> "_SortedMarks":
         return _SortedMarks(self._marks)
 
-    @cached_property
-    def state(self) -> bytes:
-        """It changes with the path or the content of any file."""
-        files = self._rows("SELECT path, digest FROM files WHERE checkout = :checkout ORDER BY 1")
-        return blake2b(msgspec.msgpack.encode(files), digest_size=12).digest()
+    def digests(self) -> list[tuple[str, str | None]]:
+        return self._rows("SELECT path, digest FROM files WHERE checkout = :checkout ORDER BY 1")
 
     def close(self) -> None:
         self._db.close()

@@ -7,7 +7,7 @@ that has threads, or import the caller's main module again.
 import os
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from zlib import crc32
 
@@ -16,7 +16,7 @@ import msgspec
 from somna.code.listing import is_generated
 from somna.code.source import Source
 
-BATCH_FILES = 40
+BATCH_FILES, BATCH_BYTES = 40, 300_000  # A hook can stop, and keep its work, after each batch.
 BYTES_WORTH_A_WORKER = 400_000  # Starting one takes about as long as parsing this much.
 MOST_WORKERS = 8
 
@@ -29,13 +29,24 @@ class Scan(msgspec.Struct, array_like=True):
     is_unfinished: bool = False  # It ran out of time, or its worker died. Try it again later.
 
 
-def scan(root: Path, paths: Sequence[str], size: int) -> Iterator[list[Scan]]:
-    """Scan files of a total size, and yield the results in batches, in any order."""
-    batches = [paths[start : start + BATCH_FILES] for start in range(0, len(paths), BATCH_FILES)]
+def scan(root: Path, sizes: Mapping[str, int]) -> Iterator[list[Scan]]:
+    """Scan files of these sizes, and yield the results in batches, in any order."""
+    batches, size = list(_batches(sizes)), sum(sizes.values())
     workers = min(_cores(), MOST_WORKERS, len(batches), size // BYTES_WORTH_A_WORKER)
     if workers < 2 or not sys.executable:
         return (_scan_all(root, batch) for batch in batches)
     return _scan_in_parallel(root, batches, workers)
+
+
+def _batches(sizes: Mapping[str, int]) -> Iterator[Sequence[str]]:
+    batch: list[str] = []
+    for path, size in sizes.items():
+        is_full = len(batch) == BATCH_FILES or size + sum(sizes[p] for p in batch) > BATCH_BYTES
+        if batch and is_full:
+            yield batch
+            batch = []
+        batch.append(path)
+    yield from filter(None, [batch])
 
 
 def _scan_all(root: Path, paths: Sequence[str]) -> list[Scan]:

@@ -103,7 +103,7 @@ def _deadlines(ws: Workspace) -> Iterator[Check]:
         silent, last = sum(miss.gave_up for miss in misses), time.localtime(misses[-1].at)
         detail = (
             f"Hooks that ran out of time this week: {len(misses):,}, the last on "
-            f"{time.strftime('%Y-%m-%d %H:%M', last)}. Of those, {silent:,} said nothing, and the "
+            f"{time.strftime('%Y-%m-%d %H:%M', last)}. Of those, {silent:,} gave up, and the "
             "rest left memories unchecked. After a large change, one full check does their work."
         )
         yield Check(name="deadlines", state="warning", detail=detail, fix="somna check")

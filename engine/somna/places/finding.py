@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from somna.anchors.drift import Drift
 
 
-MANY_GONE = 20  # With fewer files gone, trying each is quicker than asking git.
+MANY_GONE = 50  # With fewer files gone, trying each is quicker than asking git.
 
 
 def anchored(view: View) -> Iterator[tuple[Located, list[Drift]]]:
@@ -78,8 +78,9 @@ def _named_in(view: View, store: Store, path: str) -> list[Located]:
 
 def _has_moved_to(view: View, record: Record, path: str) -> bool:
     from somna.anchors.following import may_have_moved_to
+    from somna.anchors.verdicts import NO_TIME
 
     sightings = (each for seen in record.sightings.values() for each in seen if not each.dead)
     if not any(may_have_moved_to(view.checkout, each, path) for each in sightings):
         return False
-    return any(found.place.path == path for found in drifts_of(view, record))
+    return any(d.place.path == path or d.obstacle == NO_TIME for d in drifts_of(view, record))

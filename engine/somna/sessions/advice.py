@@ -79,6 +79,7 @@ def advise(ws: Workspace, request: Advise) -> Briefing:
             passages = held.passages | passages
             quoted.append((held.quotations, held.refs))
         with notebook.together():
+            holding.note_if_late(ws, notebook, request)
             reminder = _reminder(notebook, request, ws.now)
             room = MOST_BYTES - _size(brief.markdown + reminder + _MORE)
             quotations, refs = _new_quotations(notebook, request, quoted, room, ws.now)
@@ -225,9 +226,10 @@ def _on_files(
         return
     folders = (str(folder) for path in paths for folder in PurePosixPath(path).parents)
     found = _vetted(view, memories_at(view, list(dict.fromkeys([*paths, *folders]))))
-    checked = present(view, found[:MOST_CHECKED]) if request.edited else []
-    yield _STALE_HEADING, [memory for memory in checked if memory.stale]
-    # Unless code has changed, what the agent knows already needs no checking.
+    # What the agent knows needs checking only if code has changed, or a hook had no time for it.
+    is_checking = request.edited or notebook.notes(request.session, holding.LATE)
+    checked = present(view, found[:MOST_CHECKED]) if is_checking else []
+    yield _STALE_HEADING, [memory for memory in checked if memory.stale and request.edited]
     told = set(notebook.notes(request.session, _told(request)))
     learned = [m for m in found if not (m.record.rule_file or m.record.applies_to is not None)]
     naming = [m for m in found if m not in learned and _names_file(m.record, paths)]
@@ -235,7 +237,7 @@ def _on_files(
     naming = [m for m in naming if not audience.has_loaded(m, at_work=m.record.id in in_scope)]
     known = {memory.id: memory for memory in checked}
     news = [m for m in (*learned, *naming) if m.record.id not in told or m.record.id in known]
-    limit = len(news) if request.edited else MOST_AT_ONCE + 1
+    limit = len(news) if is_checking else MOST_AT_ONCE + 1
     memories = [known.get(m.record.id) or present_one(view, m) for m in news[:MOST_CHECKED][:limit]]
     yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
     rules = [m for m in in_scope.values() if not audience.has_loaded(m, at_work=True)]

@@ -64,6 +64,7 @@ def _briefed(ws: Workspace, request: BeginSession) -> Briefing:
         found = replace(found, markdown=found.markdown + _settled(ws, request))
     with Notebook.beside(ws.stores()) as notebook, notebook.together():
         notebook.note(request.session, "began", "", ws.now)
+        holding.note_if_late(ws, notebook, request)
         if not request.resumed:
             if _is_echo(notebook, request, ws.now):
                 return NOTHING

@@ -4,6 +4,9 @@ import msgspec
 
 from somna.api.agents import InSession
 from somna.store.notebook import Notebook
+from somna.workspace import Workspace
+
+LATE = "late"  # The kind of note for a session that was told memories unchecked.
 
 
 class Held(msgspec.Struct):
@@ -18,6 +21,11 @@ class Held(msgspec.Struct):
 def told(request: InSession) -> str:
     """The kind of note for what did reach the model."""
     return f"told {request.reader}"
+
+
+def note_if_late(ws: Workspace, notebook: Notebook, request: InSession) -> None:
+    if ws.is_late:
+        notebook.note(request.session, LATE, "", ws.now)
 
 
 def hold(notebook: Notebook, request: InSession, held: Held, now: int) -> None:

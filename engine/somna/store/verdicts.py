@@ -3,7 +3,6 @@
 It is a cache beside the store, shared by all worktrees. It holds no word of any memory.
 """
 
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,15 +10,12 @@ from somna.errors import SomnaError
 from somna.store.disposable import Cache
 
 VERDICTS_FILE = "verdicts-1.db"  # Renumber it with any change to its tables.
-MOST_ROWS = 100_000  # Of each table. The oldest go first.
+MOST_ROWS = 100_000  # The oldest go first.
 ROWS_AT_ONCE = 100
 
 
 class VerdictCache(Cache):
-    SCHEMA = """
-        CREATE TABLE IF NOT EXISTS verdicts (key BLOB UNIQUE, value BLOB);
-        CREATE TABLE IF NOT EXISTS renames (old TEXT, new TEXT, UNIQUE (old, new))
-    """
+    SCHEMA = "CREATE TABLE IF NOT EXISTS verdicts (key BLOB UNIQUE, value BLOB)"
 
     def __init__(self, file: Path) -> None:
         super().__init__(file)
@@ -37,28 +33,13 @@ class VerdictCache(Cache):
         if len(self._unsaved) >= ROWS_AT_ONCE:
             self._save()
 
-    def renames(self) -> dict[str, list[str]]:
-        """The paths that each has had next, on any branch. An empty one stands for none."""
-        found = defaultdict(list)
-        with suppress(SomnaError):
-            for old, new in self.open(create=False)._rows("SELECT old, new FROM renames"):
-                found[old].append(new)
-        return found
-
-    def put_renames(self, pairs: dict[str, str]) -> None:
-        self._put("renames", pairs)
-
     def close(self) -> None:
         self._save()
         super().close()
 
     def _save(self) -> None:
         rows, self._unsaved = self._unsaved, {}
-        self._put("verdicts", rows)
-
-    def _put(self, table: str, rows: dict[bytes, bytes] | dict[str, str]) -> None:
         if db := self.open(create=True)._db if rows else None:
             with suppress(SomnaError), self._healing(), db.transaction(write=True):
-                db.each(f"REPLACE INTO {table} VALUES (?, ?)", rows.items())
-                sql = f"DELETE FROM {table} WHERE rowid <= last_insert_rowid() - ?"
-                db.rows(sql, [MOST_ROWS])
+                db.each("REPLACE INTO verdicts VALUES (?, ?)", rows.items())
+                db.rows("DELETE FROM verdicts WHERE rowid <= last_insert_rowid() - ?", [MOST_ROWS])

@@ -98,6 +98,8 @@ def _wire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
             if there.replace("\r\n", "\n") == entry.value:
                 continue
             receipt.added = [earlier := replace(entry, value=there)]
+        if not earlier and entries.is_earlier_hook(there, entry):
+            receipt.added.append(earlier := replace(entry, value=there))
         if there is not None and not (earlier and entries.is_as_added(there, earlier)):
             kept.append(entry)
             continue
@@ -121,6 +123,7 @@ def _unwire(path: Path, document: Document, wanted: Sequence[Entry]) -> Change:
         if there is None or _is_needed(entry, text, receipt):
             continue
         is_ours = entries.is_as_added(there, entry) or scripts.is_untouched(there)
+        is_ours = is_ours or entries.is_earlier_hook(there, entry)
         # DSH's row for the adapter goes like a hook, since DSH cannot start without its file.
         if is_ours or (receipt.added and (entry.form == "hook" or entry.keys == ("somna",))):
             text = entries.remove(text, replace(entry, value=there), receipt.scaffold)

@@ -62,6 +62,15 @@ def is_as_added(there: Any, entry: Entry) -> bool:
     return bool(filled == entry.value)
 
 
+def is_earlier_hook(there: Any, entry: Entry) -> bool:
+    """Whether it is the same hook for fewer tools, as an earlier release wrote it."""
+    if entry.form != "hook" or not isinstance(there, dict) or "matcher" not in entry.value:
+        return False
+    matcher = entry.value["matcher"]
+    is_start = matcher.startswith(f"{there.get('matcher')}|")
+    return is_start and is_as_added({**there, "matcher": matcher}, entry)
+
+
 def add(text: str, entry: Entry, scaffold: Scaffold) -> str:
     if entry.form == "file":
         return str(entry.value)
