@@ -1,6 +1,7 @@
 """`somna hook`, as a real process with a host's JSON on stdin."""
 
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -267,3 +268,47 @@ def test_twenty_summaries_are_kept_and_a_dream_needs_time(brain, monkeypatch):
 )
 def test_standing_instructions_are_told_from_talk(typed, found):
     assert [given for _, given in sentences_in(own_words(typed)) if given] == found
+
+
+STEPS = "".join(f"def step_{n}(order):\n    return order.total * {n}\n\n\n" for n in range(1, 6))
+
+
+@pytest.fixture
+def steps(brain, repo):
+    write(repo, "steps.py", STEPS)
+    return [add(brain, f"Mind case {n}.", cites=[f"steps.py::step_{n}"]) for n in range(1, 6)]
+
+
+def test_most_notes_on_symbols_wait_until_work_gets_to_their_lines(steps, brain, repo, hook):
+    def told(tool, **given):
+        given["file_path"] = str(repo / "steps.py")
+        return re.findall(r"case (\d)", hook("PostToolUse", tool_name=tool, tool_input=given))
+
+    add(brain, "Never round in `step_1`.", kind="convention")
+    brief = hook("SessionStart")
+    assert (re.findall(r"case (\d)", brief), "Never round" in brief) == (["4", "5"], True)
+    assert brain.brief().markdown.count("Mind case") == 5
+    assert told("Read", offset=5, limit=2) == ["2"]
+    write(repo, "steps.py", STEPS.replace("* 3", "* 3  # Thrice."))
+    assert told("Edit", new_string="* 3  # Thrice.") == ["3"]
+    assert told("Read") == ["1"]
+
+
+def test_an_edit_is_not_blamed_for_what_the_brief_flagged(brain, repo, hook):
+    write(repo, "steps.py", STEPS)
+    add(brain, "It doubles.", anchors=["steps.py::step_2"])
+    write(repo, "steps.py", STEPS.replace("* 2", "* 20"))
+    assert "STALE" in hook("SessionStart")
+    assert hook("PostToolUse", tool_name="Edit", tool_input={"file_path": "steps.py"}) == ""
+
+
+def test_the_brief_repeats_a_fact_of_a_loaded_block_only_with_a_warning(brain, repo):
+    write(repo, "steps.py", STEPS)
+    add(brain, "It doubles.", anchors=["steps.py::step_2"])
+    brain.export()
+    new = add(brain, "Fares are in cents.")
+    brief = brain.begin_session(session="a", host="codex")
+    assert (brief.ids, brief.omitted) == ([new], 0)
+    assert len(brain.begin_session(session="b", host="gemini").ids) == 2
+    write(repo, "steps.py", STEPS.replace("* 2", "* 20"))
+    assert "It doubles. (STALE" in brain.begin_session(session="c", host="codex").markdown

@@ -61,6 +61,9 @@ class Advise(InSession, frozen=True):
         str, doc("The command's id, if only the transcript says whether `error` is a failure's.")
     ] = ""
     transcript: Transcript = ""
+    lines: Annotated[
+        Sequence[int], doc("The first and last line at hand, if the work is on part of one file.")
+    ] = ()
 
 
 class EndTurn(Request, frozen=True):

@@ -24,6 +24,13 @@ EXTRAS_SHARE = 0.3  # Themes, tasks and the last session get at most this much o
 
 
 def brief(ws: Workspace, request: Brief) -> Briefing:
+    return compose(ws, request)[0]
+
+
+def compose(
+    ws: Workspace, request: Brief, most_of_symbols: int | None = None
+) -> tuple[Briefing, list[Memory]]:
+    """With the memories that the agent then has: from the brief, or from AGENTS.md."""
     room = request.budget - estimate_tokens(f"{HEADING}\n{_left_out(10**6)}\n")
     extras: list[str] = []
     spare = int(EXTRAS_SHARE * room)
@@ -42,11 +49,24 @@ def brief(ws: Workspace, request: Brief) -> Briefing:
         if (cost := estimate_tokens(f"{line}\n")) <= spare:
             extras.insert(0, line)
             spare, room = spare - cost, room - cost
-    choice = choose(ws, ws.stores(), max(room, 0), _line, without=needless)
+    given: dict[str, Memory] = {}
+    loaded: dict[str, Memory] = {}
+
+    def line_of(memory: Memory, length: int | None) -> str | None:
+        has_news = memory.pinned or memory.stale or memory.doubts or memory.conflicts
+        is_loaded = memory.id in audience.block_facts and not has_news
+        (loaded if is_loaded else given)[memory.id] = memory
+        return None if is_loaded else _line(memory, length)
+
+    choice = choose(
+        ws, ws.stores(), max(room, 0), line_of, without=needless, most_of_symbols=most_of_symbols
+    )
+    omitted = choice.omitted - len(loaded)
     # What changes most often comes last, so that a prompt cache keeps the start.
-    lines = [*choice.lines.values(), *filter(None, [_left_out(choice.omitted)]), *extras]
+    lines = [*choice.lines.values(), *filter(None, [_left_out(omitted)]), *extras]
     markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""
-    return Briefing(markdown=markdown, ids=list(choice.lines), omitted=choice.omitted)
+    found = Briefing(markdown=markdown, ids=list(choice.lines), omitted=omitted)
+    return found, [*map(given.__getitem__, choice.lines), *loaded.values()]
 
 
 def _line(memory: Memory, length: int | None) -> str:

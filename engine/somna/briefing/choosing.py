@@ -16,6 +16,7 @@ from somna.reading.presenting import present_one
 from somna.reading.view import Located
 from somna.store import themes
 from somna.store.database import Store
+from somna.store.records import Record
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
 
@@ -25,6 +26,8 @@ MOST_MISFITS = 5  # After so many lines that are too long, the budget counts as 
 ALIKE = 0.6  # Of two texts that share more of their words than this, one goes last.
 MOST_OF_A_THEME = 2
 MOST_OF_A_HEADING = 4  # Of a rule file.
+GENERAL_KINDS = ("convention", "preference", "command", "goal")
+ORDINARY = 0.5  # Importance.
 
 
 class Choice(NamedTuple):
@@ -42,10 +45,12 @@ def choose(
     shared: bool = False,
     only_pinned: bool = False,
     without: Collection[str] = (),
+    most_of_symbols: int | None = None,
 ) -> Choice:
     """With `shared`, private memories are left out, as are the ids in `without`.
 
     `line_of` takes a memory and the length to cut it at, and returns `None` to skip it.
+    `most_of_symbols` limits the notes that matter only to someone at work on certain symbols.
     """
     view, count = ws.view, budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
     ranked = (
@@ -53,6 +58,9 @@ def choose(
     )
     merged = sorted(ranked, key=lambda memory: memory.record.rank, reverse=True)
     candidates = [memory for memory in merged if memory.record.pinned or not only_pinned]
+    if most_of_symbols is not None:
+        narrow = [memory.record.id for memory in candidates if _is_of_symbols(memory.record)]
+        candidates = [m for m in candidates if m.record.id not in narrow[most_of_symbols:]]
     wordings, told = wordings_of(candidates, ws.model.stored()), set[str | None]()
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
@@ -77,6 +85,12 @@ def choose(
         for d in (False, True)
     )
     return Choice({m.record.id: line for m, line in taken}, total - len(taken), tokens)
+
+
+def _is_of_symbols(record: Record) -> bool:
+    seen = [tie.sightings[-1] for tie in record.ties.values()]
+    is_general = record.pinned or record.kind in GENERAL_KINDS or record.importance > ORDINARY
+    return bool(seen) and not is_general and all(s.symbol and s.kind != "key" for s in seen)
 
 
 def _line(

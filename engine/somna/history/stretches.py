@@ -10,7 +10,7 @@ from somna.history.index import Index, Said
 from somna.history.wording import prose
 from somna.text.instructions import instructions_in, kind_of, own_words, telling
 from somna.text.markdown import code_span
-from somna.text.shell import is_everyday, only_looks
+from somna.text.shell import is_everyday, only_looks, programs
 
 FEWEST_TERMS = 4
 FEWEST_EXPLAINING = 20  # In terms. A shorter reason for a revert says only that something broke.
@@ -117,7 +117,8 @@ def _of_failure(index: Index, said: Said) -> Stretch | None:
         return None
     same = failures.fixes(index, said.text, said.error or "")
     cured = {fix.failure.source: fix.failure.id for fix in same}
-    if len(cured) < 2 or said.id != max(cured.values()) or is_everyday(said.text):
+    is_one_off = is_everyday(said.text) or not programs(steps[-1]) <= programs(said.text)
+    if len(cured) < 2 or said.id != max(cured.values()) or is_one_off:
         return Stretch(said, "a failure and its fix")
     parts = said.text, (said.error or "").partition("\n")[0], *steps
     failed, error, *cure = (code_span(part, SPAN_CHARACTERS) for part in parts)

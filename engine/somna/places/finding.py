@@ -63,6 +63,18 @@ def memories_at(view: View, paths: Sequence[str]) -> list[Located]:
     return list(found.values())
 
 
+def lies_outside(view: View, record: Record, path: str, lines: Sequence[int]) -> bool:
+    """Whether, in this file, a memory is only about symbols that are not among some lines."""
+    places = (found.place for found in drifts_of(view, record))
+    here = [place for place in places if Place(place.path).holds(Place(path))]
+    with suppress(OSError):
+        source = view.checkout.source(path) if here and all(p.symbol for p in here) else None
+        if source and source.outline and all(source.defines(p.symbol or "") for p in here):
+            spans = (span for p in here for span in source.outline.lines(p.symbol or ""))
+            return all(last < min(lines) or first > max(lines) for first, last in spans)
+    return False
+
+
 def _not_elsewhere(view: View, gone: list[str], paths: Sequence[str]) -> list[str]:
     """Without the files that went to other places than these."""
     with suppress(OutOfTimeError):

@@ -1,17 +1,22 @@
 """Which rules bear on an agent's work: those in scope that its host has not loaded by itself."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from somna.errors import SomnaError
 from somna.reading.view import Located, View
 from somna.rulefiles import names, scopes
+from somna.rulefiles.stated import Spot
 from somna.store import catalog
 from somna.store.database import Store
 from somna.workspace import Workspace
 
 if TYPE_CHECKING:
     from somna.rulefiles.loading import Loaded
+
+MAIN_FILE = "AGENTS.md"
 
 
 class Audience:
@@ -33,6 +38,19 @@ class Audience:
         stated = self._view.stated(store).spots
         loaded = (i for i in stated if self._has(store, i, found.get(i), at_work=False))
         return {*loaded, *(memory_id for memory_id, scope in found.items() if scope in apart)}
+
+    @cached_property
+    def block_facts(self) -> set[str]:
+        """The ids in Somna's own block in AGENTS.md, if the host has loaded that."""
+        with suppress(OSError, SomnaError):
+            source = self._view.checkout.source(MAIN_FILE) if self._host else None
+            if source and "somna:begin" in source.text:
+                from somna.rulefiles.block import Page
+
+                page = Page(source.text)
+                end = Spot(MAIN_FILE, page.block_lines.stop)
+                return set(page.facts if self._loaded.has(end, None, at_work=False) else ())
+        return set()
 
     def _has(
         self, store: Store, memory_id: str, scope: Sequence[str] | None, at_work: bool

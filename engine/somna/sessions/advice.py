@@ -1,7 +1,6 @@
 """Tell an agent what bears on its work, and nothing twice."""
 
 import os
-import zlib
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -12,12 +11,12 @@ from msgspec.structs import replace
 
 from somna.anchors import targets
 from somna.api.agents import Advise
-from somna.api.lines import WHOLE_CHARACTERS, memory_line
+from somna.api.lines import memory_line
 from somna.api.results import Briefing, Memory
 from somna.clock import OutOfTimeError
 from somna.code.checkout import Checkout
 from somna.errors import SomnaError
-from somna.places.finding import memories_at
+from somna.places.finding import lies_outside, memories_at
 from somna.places.rules import Audience, rules_for
 from somna.reading import lookup
 from somna.reading.presenting import present, present_one
@@ -191,7 +190,7 @@ def _news(
     lines, ids, omitted = [], [], 0
     for heading, memories in sections.items():
         told = set(notebook.notes(request.session, _told(request)))
-        marks = {m.id: _marks(m, passages.get(m.id)) for m in memories}
+        marks = {m.id: holding.marks(m, passages.get(m.id)) for m in memories}
         new = [memory for memory in memories if not marks[memory.id] <= told]
         said = [memory_line(m, places=True, passage=passages.get(m.id)) for m in new[:MOST_AT_ONCE]]
         if heading != _PROMPT_HEADING:  # Cutting a prompt's hits could hide a side of a conflict.
@@ -237,6 +236,8 @@ def _on_files(
     naming = [m for m in naming if not audience.has_loaded(m, at_work=m.record.id in in_scope)]
     known = {memory.id: memory for memory in checked}
     news = [m for m in (*learned, *naming) if m.record.id not in told or m.record.id in known]
+    if request.lines and len(paths) == 1:
+        news = [m for m in news if not lies_outside(view, m.record, paths[0], request.lines)]
     limit = len(news) if is_checking else MOST_AT_ONCE + 1
     memories = [known.get(m.record.id) or present_one(view, m) for m in news[:MOST_CHECKED][:limit]]
     yield f"Somna's notes on {for_agents(', '.join(paths), 200)}:", memories
@@ -278,15 +279,3 @@ def _vetted(view: View, memories: list[Located]) -> list[Located]:
     ids = [memory.record.id for memory in memories]
     unvetted = {i for store in view.stores() for i in arrivals.unvetted_among(store.db, ids)}
     return [memory for memory in memories if memory.record.id not in unvetted]
-
-
-def _marks(memory: Memory, passage: str | None) -> set[str]:
-    """What to note as told. It is told again when newly stale or doubted, or for a new passage."""
-    marks = {memory.id}
-    if memory.stale:
-        marks.add(f"{memory.id} stale {memory.verifications}")
-    elif memory.doubts:
-        marks.add(f"{memory.id} doubted {memory.verifications}")
-    if passage and len(memory.text) > WHOLE_CHARACTERS:
-        marks.add(f"{memory.id} passage {zlib.crc32(passage.encode())}")
-    return marks

@@ -19,6 +19,7 @@ from somna.writing import gate
 NOTHING = Briefing(markdown="", ids=[], omitted=0)
 PATIENCE_MILLISECONDS = 300
 READING_SECONDS = 1.0
+MOST_OF_SYMBOLS = 2  # The other hooks give the rest, when work gets there.
 SAME_MOMENT = 10_000_000  # Microseconds, for which a host lets a hook run.
 
 
@@ -57,9 +58,9 @@ def owed_brief(ws: Workspace, notebook: Notebook, request: Advise) -> Briefing:
 
 
 def _briefed(ws: Workspace, request: BeginSession) -> Briefing:
-    from somna.briefing.brief import LAST_SESSION, brief
+    from somna.briefing.brief import LAST_SESSION, compose
 
-    found = brief(ws, Brief(host=request.host))
+    found, known = compose(ws, Brief(host=request.host), MOST_OF_SYMBOLS)
     if request.compacted and not request.reader:
         found = replace(found, markdown=found.markdown + _settled(ws, request))
     with Notebook.beside(ws.stores()) as notebook, notebook.together():
@@ -73,8 +74,8 @@ def _briefed(ws: Workspace, request: BeginSession) -> Briefing:
         lasting = found.markdown.partition(f"\n{LAST_SESSION}")[0].rstrip()
         mark = f"brief {zlib.crc32(lasting.encode())}"
         is_new = notebook.note(request.session, holding.told(request), mark, ws.now)
-        for memory_id in found.ids:
-            notebook.note(request.session, holding.told(request), memory_id, ws.now)
+        for each in (each for memory in known for each in holding.marks(memory)):
+            notebook.note(request.session, holding.told(request), each, ws.now)
         if is_new:
             notebook.give(request.session, found.ids, [], estimate_tokens(found.markdown), ws.now)
     return found if is_new else NOTHING

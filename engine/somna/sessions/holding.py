@@ -1,8 +1,12 @@
-"""What waits for a hook whose answer reaches the model. Until then, none of it counts as told."""
+"""What counts as told, and what waits for a hook whose answer reaches the model."""
+
+import zlib
 
 import msgspec
 
 from somna.api.agents import InSession
+from somna.api.lines import WHOLE_CHARACTERS
+from somna.api.results import Memory
 from somna.store.notebook import Notebook
 from somna.workspace import Workspace
 
@@ -21,6 +25,18 @@ class Held(msgspec.Struct):
 def told(request: InSession) -> str:
     """The kind of note for what did reach the model."""
     return f"told {request.reader}"
+
+
+def marks(memory: Memory, passage: str | None = None) -> set[str]:
+    """What to note as told. It is told again when newly stale or doubted, or for a new passage."""
+    found = {memory.id}
+    if memory.stale:
+        found.add(f"{memory.id} stale {memory.verifications}")
+    elif memory.doubts:
+        found.add(f"{memory.id} doubted {memory.verifications}")
+    if passage and len(memory.text) > WHOLE_CHARACTERS:
+        found.add(f"{memory.id} passage {zlib.crc32(passage.encode())}")
+    return found
 
 
 def note_if_late(ws: Workspace, notebook: Notebook, request: InSession) -> None:

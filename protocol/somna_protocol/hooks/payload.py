@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from somna.api import limits
@@ -20,6 +21,7 @@ _OUTPUT_KEYS = (
     *("llmContent", "textResultForLlm", "text_result_for_llm"),
 )
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path")
+_LARGEST_SEARCHED = 4_000_000  # Bytes.
 
 
 class Payload(NamedTuple):
@@ -81,6 +83,26 @@ class Payload(NamedTuple):
         if path := _first_text(self._arguments, *_PATH_KEYS):
             return [path]
         return patched_paths(_first_text(self._arguments, "command", "input", "patch"))
+
+    def lines_in(self, file: str) -> list[int]:
+        """The first and last line that a tool read or wrote, if it tells."""
+        given = self._arguments
+        if new := _first_text(given, "new_string", "new_str"):
+            with suppress(OSError, ValueError):
+                is_small = os.path.isfile(file) and os.path.getsize(file) <= _LARGEST_SEARCHED
+                text = Path(file).read_text("utf-8") if is_small else ""
+                ends = (text.index(new), text.rindex(new) + len(new.rstrip("\n")))
+                return [text.count("\n", 0, end) + 1 for end in ends]
+            return []
+        match given:
+            case {"limit": int(limit)} if limit > 0:
+                first = offset if isinstance(offset := given.get("offset"), int) else 0
+                return [first, first + limit] if first >= 0 else []
+            case {"start_line": int(first), "end_line": int(last)} | {
+                "view_range": [int(first), int(last)]
+            }:
+                return [first, last] if 0 <= first <= last else []
+        return []
 
     @property
     def command(self) -> str:

@@ -168,7 +168,9 @@ def _ask(
             error, who = payload.printed, {**who, "call": call, "transcript": transcript}
         return brain.advise(command=command, error=error, **who).markdown
     has_edited = options.event == "PostToolUse" and payload.has_edited
-    return brain.advise(None, _paths(payload, folder), has_edited, **who).markdown
+    paths = _paths(payload, folder)
+    lines = payload.lines_in(paths[0]) if paths else []
+    return brain.advise(None, paths, has_edited, lines=lines, **who).markdown
 
 
 def _paths(payload: Payload, folder: Path) -> list[str]:

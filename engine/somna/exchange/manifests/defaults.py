@@ -7,6 +7,7 @@ from typing import NamedTuple
 from somna.code.runners import table_at, value_at
 from somna.exchange.manifests.files import Files
 from somna.exchange.manifests.stacks import Stack, python_prefix
+from somna.exchange.manifests.workflows import workflows_of
 
 # For each tool: its purpose, its arguments, and the files that only it reads.
 PYTHON_TOOLS = {
@@ -74,5 +75,12 @@ def _python(files: Files) -> Iterator[Default]:
             anchor = next((file for file in _PYTEST_USERS if tool in files.text(file)), None)
         if tool == "mypy" and {"files", "packages", "modules"} & {*table_at(tools, tool)}:
             arguments = ""
-        if anchor:
+        is_guess = tool == "mypy" and arguments and _is_run_by_ci(files, tool)
+        if anchor and not is_guess:
             yield Default(tool, purpose, f"{python_prefix(files)}{tool}{arguments}", anchor)
+
+
+def _is_run_by_ci(files: Files, tool: str) -> bool:
+    """Then the fact about CI has the paths that it is really given."""
+    scripts = (s.text for each in workflows_of(files) for job in each.jobs for s in job.scripts)
+    return any(re.search(rf"(?m)^(?:.* run | *){tool} ", script) for script in scripts)

@@ -49,7 +49,7 @@ async function afterTool(session, name, input, failure) {
   const file_path = input?.file_path ?? input?.filePath ?? input?.path;
   return hook("PostToolUse", session, {
     tool_name: input?.command === "view" ? "Read" : kind,
-    tool_input: { file_path, patch: input?.patchText },
+    tool_input: { file_path, patch: input?.patchText, offset: input?.offset, limit: input?.limit },
   });
 }
 
