@@ -262,3 +262,10 @@ def test_a_fact_goes_stale_with_its_source_and_not_otherwise(
     with Brain(folder) as brain:
         found = [each.text for each in brain.check().memories]
     assert [bool(stale and stale in text) for text in found] == ([True] if stale else [])
+
+
+def test_no_paths_are_guessed_for_a_checker_that_ci_runs(folder):
+    workflow = "on: [pull_request]\njobs:\n  test:\n    steps:\n      - run: mypy shop\n"
+    project = '[project]\nname = "a"\n[tool.mypy]\nstrict = true\n'
+    said = " ".join(facts(folder, {"pyproject.toml": project, "shop/a.py": "", CI: workflow}))
+    assert ("`mypy shop`" in said, "`mypy .`" in said) == (True, False)

@@ -122,3 +122,19 @@ def test_citations_and_corrections_move_a_memory_a_little_and_are_counted(brain,
     assert (usage.sessions, usage.memories, usage.cited, usage.corrected) == (1, 1, 1, 1)
     assert (fact in context, len(context) / 5 < usage.tokens < len(context)) == (True, True)
     assert "1 cited" in somna("status").stdout
+
+
+@pytest.mark.parametrize(
+    ("failed", "steps"),
+    [
+        ("git push origin", ["git pull --rebase", "git push origin"]),
+        ("black . --check", ["black .", "black . --check && git commit -m Tidy"]),
+    ],
+)
+def test_an_everyday_or_one_off_fix_is_not_proposed(brain, session, failed, steps):
+    failure = ("command", failed, "error: this did not go through", True)
+    for name in ("s1", "s2"):
+        session(name, ("typed", "Go"), failure, *(("command", step, "", False) for step in steps))
+    brain.scan()
+    assert brain.distil().proposed == []
+    assert brain.distil(next=True).stretch.reason == "a failure and its fix"
