@@ -76,4 +76,6 @@ def test_an_agent_is_told_the_new_name_of_what_a_memory_calls_by_its_old_one(bra
 
 def test_a_comparison_is_left_as_it_is_and_a_tag_is_not(brain):
     add(brain, "Pin click<8.2, keep n <= 3, and never write <script>.")
+    add(brain, "Use @group.command(), (not @main).")
+    assert "Use `@group.command()`, (not `@main`)." in brain.brief().markdown
     assert "Pin click<8.2, keep n <= 3, and never write \\<script>." in brain.brief().markdown

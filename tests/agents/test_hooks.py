@@ -311,4 +311,6 @@ def test_the_brief_repeats_a_fact_of_a_loaded_block_only_with_a_warning(brain, r
     assert (brief.ids, brief.omitted) == ([new], 0)
     assert len(brain.begin_session(session="b", host="gemini").ids) == 2
     write(repo, "steps.py", STEPS.replace("* 2", "* 20"))
+    for number in range(60):
+        add(brain, f"Rule {number} of the depot: " + f"stop{number} " * 12, importance=1)
     assert "It doubles. (STALE" in brain.begin_session(session="c", host="codex").markdown

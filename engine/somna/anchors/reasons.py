@@ -42,11 +42,14 @@ def describe(checkout: Checkout, found: Drift) -> Anchor:
 
 
 def _is_of_other_branch(checkout: Checkout, sighting: Sighting) -> bool:
-    """If the file is the same on that branch by now, the branch explains nothing."""
+    """A branch explains nothing once it is gone, or has the same file."""
     if sighting.branch in (None, checkout.branch) or checkout.is_edited(sighting.path):
         return False
-    differing = checkout.differing_from(f"refs/heads/{sighting.branch}")
-    return differing is None or sighting.kind == "folder" or sighting.path in differing
+    refs = (f"refs/{where}/{sighting.branch}" for where in ("heads", "remotes/origin"))
+    differing = next((d for d in map(checkout.differing_from, refs) if d is not None), ())
+    if sighting.kind == "folder":
+        return any(path.startswith(f"{sighting.path}/") for path in differing)
+    return sighting.path in differing
 
 
 def _move(found: Drift) -> str:

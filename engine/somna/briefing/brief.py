@@ -8,7 +8,8 @@ from somna.api.results import Briefing, Memory
 from somna.briefing.choosing import choose
 from somna.briefing.procedures import listed
 from somna.places.rules import Audience
-from somna.reading import current
+from somna.reading import current, lookup
+from somna.reading.presenting import present_one
 from somna.reading.view import View
 from somna.store import catalog, themes
 from somna.store.notebook import Notebook
@@ -58,8 +59,19 @@ def compose(
         (loaded if is_loaded else given)[memory.id] = memory
         return None if is_loaded else _line(memory, length)
 
+    # The agent has read these as true.
+    in_block = [
+        m for m in lookup.with_ids(view, audience.block_facts).values() if view.shows(m.record)
+    ]
+    stale = [m for m in in_block if present_one(view, m).stale]
     choice = choose(
-        ws, ws.stores(), max(room, 0), line_of, without=needless, most_of_symbols=most_of_symbols
+        ws,
+        ws.stores(),
+        max(room, 0),
+        line_of,
+        without=needless,
+        most_of_symbols=most_of_symbols,
+        first=stale,
     )
     omitted = choice.omitted - len(loaded)
     # What changes most often comes last, so that a prompt cache keeps the start.

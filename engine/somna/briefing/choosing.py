@@ -6,6 +6,7 @@ Nothing here depends on the day, so the choice stays the same until the memory c
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from somna.api.limits import TEXT_CHARACTERS
@@ -46,11 +47,13 @@ def choose(
     only_pinned: bool = False,
     without: Collection[str] = (),
     most_of_symbols: int | None = None,
+    first: Sequence[Located] = (),
 ) -> Choice:
     """With `shared`, private memories are left out, as are the ids in `without`.
 
     `line_of` takes a memory and the length to cut it at, and returns `None` to skip it.
     `most_of_symbols` limits the notes that matter only to someone at work on certain symbols.
+    The memories in `first` are tried before all others.
     """
     view, count = ws.view, budget // SHORTEST_LINE_TOKENS + SPARE_CANDIDATES
     ranked = (
@@ -61,10 +64,12 @@ def choose(
     if most_of_symbols is not None:
         narrow = [memory.record.id for memory in candidates if _is_of_symbols(memory.record)]
         candidates = [m for m in candidates if m.record.id not in narrow[most_of_symbols:]]
+    ahead = {memory.record.id for memory in first}
+    candidates = [memory for memory in candidates if memory.record.id not in ahead]
     wordings, told = wordings_of(candidates, ws.model.stored()), set[str | None]()
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
-    for memory in _varied(candidates, stores):
+    for memory in chain(first, _varied(candidates, stores)):
         if misfits == MOST_MISFITS or budget - tokens < SHORTEST_LINE_TOKENS:
             break
         rule = wordings.get(memory.record.id)

@@ -53,7 +53,11 @@ def for_agents(text: str, length: int) -> str:
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", line)
     for place in range(0, len(parts), 2):
         plain = re.sub(r"\\(?=<|$)|<(?![\d\s=])", r"\\\g<0>", parts[place].replace("`", "'"))
-        plain = re.sub(r"(?<![\w.+-])@\S*[^\s.,;:!?)]", r"`\g<0>`", plain.replace("](", "]\\("))
+        plain = re.sub(
+            r"(?<![\w.+-])@(?:[^\s()]*\([^\s()]*\)(?![^\s.,;:!?)])|\S*[^\s.,;:!?)])",
+            r"`\g<0>`",
+            plain.replace("](", "]\\("),
+        )
         plain = f" {plain}" if plain.startswith("`") else plain
         parts[place] = f"{plain} " if plain.endswith("`") else plain
     return "".join(parts).strip()

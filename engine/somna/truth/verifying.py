@@ -26,7 +26,10 @@ from somna.truth.check import doubted, is_touched
 from somna.workspace import Workspace
 from somna.writing import anchoring
 
-_IF_GONE = "Use `somna correct`, `somna forget` or `somna unanchor`."
+_IF_GONE = (
+    "Use `somna correct`, which drops what is gone, `somna forget` or `somna unanchor`. "
+    "Nothing was verified."
+)
 
 
 class _Checked(NamedTuple):

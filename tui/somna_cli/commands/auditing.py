@@ -46,7 +46,7 @@ def _audited(result: AuditResult, call: Call) -> Iterator[Row]:
     elif result.files:
         call.tell(f"Nothing was found in {files}.")
     elif not result.skipped:
-        call.tell("There is no rule file here, such as AGENTS.md. Any Markdown file can be named.")
+        call.tell("No rule file here has rules of yours. Any Markdown file can be named.")
     if result.files and not result.has_history:
         call.tell("Without git's whole history, most removed symbols cannot be found.")
 
