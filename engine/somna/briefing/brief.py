@@ -10,7 +10,7 @@ from somna.briefing.procedures import listed
 from somna.places.rules import Audience
 from somna.reading import current, lookup
 from somna.reading.presenting import present_one
-from somna.reading.view import View
+from somna.reading.view import Located, View
 from somna.store import catalog, themes
 from somna.store.notebook import Notebook
 from somna.text.markdown import for_agents
@@ -59,11 +59,6 @@ def compose(
         (loaded if is_loaded else given)[memory.id] = memory
         return None if is_loaded else _line(memory, length)
 
-    # The agent has read these as true.
-    in_block = [
-        m for m in lookup.with_ids(view, audience.block_facts).values() if view.shows(m.record)
-    ]
-    stale = [m for m in in_block if present_one(view, m).stale]
     choice = choose(
         ws,
         ws.stores(),
@@ -71,7 +66,7 @@ def compose(
         line_of,
         without=needless,
         most_of_symbols=most_of_symbols,
-        first=stale,
+        first=_stale_among(view, audience.block_facts - needless),  # They were read as true.
     )
     omitted = choice.omitted - len(loaded)
     # What changes most often comes last, so that a prompt cache keeps the start.
@@ -79,6 +74,11 @@ def compose(
     markdown = "".join(f"{line}\n" for line in (HEADING, *lines)) if lines and room >= 0 else ""
     found = Briefing(markdown=markdown, ids=list(choice.lines), omitted=omitted)
     return found, [*map(given.__getitem__, choice.lines), *loaded.values()]
+
+
+def _stale_among(view: View, ids: set[str]) -> list[Located]:
+    found = lookup.with_ids(view, ids).values() if ids else ()
+    return [m for m in found if view.shows(m.record) and present_one(view, m).stale]
 
 
 def _line(memory: Memory, length: int | None) -> str:
