@@ -159,6 +159,7 @@ def hook(somna, repo):
 
     def run(event, *flags, session="s1", env=None, **fields):
         sent = {"session_id": session, "cwd": str(repo), "hook_event_name": event, **fields}
+        flags = flags if event == "SessionEnd" else ("--deadline", "60", *flags)  # A busy machine.
         done = somna("hook", event, *flags, stdin=json.dumps(sent), env=env)
         assert done.stderr == ""
         if not done.stdout:

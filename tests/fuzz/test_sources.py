@@ -5,11 +5,12 @@ import os
 import resource
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from somna.code import limits, scanning
+from somna.code import limits, listing, scanning, source
 from somna.code.source import Source
 from support import SOMNA, add, anchor_of, commit, fails, places, write
 
@@ -135,10 +136,25 @@ def test_what_the_clock_cut_short_is_not_kept(brain, repo, monkeypatch):
         write(repo, "a.py", f"{text}\n")
         assert "seconds to parse" in anchor_of(brain, before).reason
         during = add(brain, "The port was 8080", anchors=["a.py"])
-        [[scan]] = scanning.scan(repo, ["a.py"], 0)
+        [[scan]] = scanning.scan(repo, {"a.py": 0})
         assert (scan.digest, scan.is_unfinished) == (None, True)
     write(repo, "a.py", f"{text}\n\n")
     assert [anchor_of(brain, each).state for each in (before, during)] == ["fresh", "fresh"]
+
+
+def test_the_index_tries_a_file_that_the_clock_cut_short_again_the_next_day(
+    brain, repo, monkeypatch
+):
+    add(brain, "Alpha.")
+    write(repo, "slow.py", "tardy = 1\n" * 50)
+    monkeypatch.setattr(listing, "SETTLED_SECONDS", -1)
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "SECONDS", -1)
+        assert brain.index().symbols == 0
+    source._recent.clear()
+    assert brain.index().parsed == 0
+    monkeypatch.setattr(time, "strftime", lambda spelling: " tomorrow")
+    assert brain.index().symbols == 1
 
 
 def test_a_file_that_kills_a_worker_is_left_out(repo, tmp_path, monkeypatch):
@@ -151,5 +167,7 @@ def test_a_file_that_kills_a_worker_is_left_out(repo, tmp_path, monkeypatch):
     paths = ["fatal.py", *(f"{n}.py" for n in range(scanning.BATCH_FILES))]
     for path in paths:
         write(repo, path, SOUND["a.py"])
-    found = {s.path: s.symbols for batch in scanning.scan(repo, paths, 10**9) for s in batch}
+    monkeypatch.setattr(scanning, "BYTES_WORTH_A_WORKER", 1)
+    batches = scanning.scan(repo, dict.fromkeys(paths, 1))
+    found = {s.path: s.symbols for batch in batches for s in batch}
     assert found == {path: ["port"] for path in paths} | {"fatal.py": []}
