@@ -181,3 +181,11 @@ def test_odd_commits_are_read(brain, repo):
     assert found == [
         f"commit: {s}" for s in ("Plan the invoices", "Caf\ufffd receipts", "Dock fares")
     ]
+
+
+def test_the_end_of_a_session_reads_what_its_file_lacked_at_the_last_turn(brain, session, hook):
+    brain.scan()
+    hook("Stop", transcript_path=str(session("s1", ASKED)))
+    session("s1", FOUND)
+    hook("SessionEnd")
+    assert FOUND[1] in said(brain, "invoices round")

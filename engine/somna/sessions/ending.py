@@ -41,7 +41,9 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
                 notebook.summarise(session, summary, ws.now)
             notebook.drop_old_notes(ws.now)
         offers = [Offer(text, kind_of(text)) for text in notebook.notes(session, "instruction")]
-        proposed = _distil(ws, request) + propose(
+        # The file may have lagged at the last turn's end, and some hosts name it only then.
+        transcript = request.transcript or "".join(notebook.notes(session, "transcript")[-1:])
+        proposed = _distil(ws, session, transcript) + propose(
             ws, stores[0], offers[::-1], session, MOST_PROPOSALS
         )
         notebook.strike(session, "instruction")
@@ -50,14 +52,14 @@ def end_session(ws: Workspace, request: EndSession) -> EndSessionResult:
     return EndSessionResult(summary=summary or None, proposed=proposed, dreamed=dreamed)
 
 
-def _distil(ws: Workspace, request: EndSession) -> list[str]:
+def _distil(ws: Workspace, session: str, transcript: str) -> list[str]:
     ids = []
     with suppress(*past.FAULTS), past.opened(ws) as index:
         from somna.distilling.run import by_rule
         from somna.history.scanning import read_on
 
-        read_on(ws, index, request.session, request.transcript, READING_SECONDS)
-        for source in index.sources_named(request.session):
+        read_on(ws, index, session, transcript, READING_SECONDS)
+        for source in index.sources_named(session):
             ids += by_rule(ws, index, source)
         if ws.settings.distil_at_end and ws.settings.distil_model:
             syncing.in_background(ws, "distil")

@@ -25,6 +25,8 @@ def end_turn(ws: Workspace, request: EndTurn) -> EndTurnResult:
         cited = _cited(ws, notebook.given(session), request.answer)
         with notebook.together():
             holding.drop(notebook, session)
+            if request.transcript:
+                notebook.note(session, "transcript", request.transcript, ws.now)
             notebook.strike(session, "just cited")
             for memory_id in cited:
                 notebook.note(session, "just cited", memory_id, ws.now)
