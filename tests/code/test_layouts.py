@@ -10,6 +10,7 @@ import pytest
 
 from somna import Brain
 from somna.code import commits
+from somna.code.git import object_at
 from somna.store import gitfiles
 from support import Cli, add, anchor_of, commit, edit, fails, git, make_repo, places, texts, write
 
@@ -114,7 +115,7 @@ def test_diffs_look_into_submodules(radio, brain, repo):
     assert brain.check(since="HEAD").already_stale == 1
     change = commits.read_commit(repo, bumped)[1][-1]
     assert (change.path, change.hunks[0].added) == (CLIENT, ["MAX_RETRIES = 5"])
-    assert commits.blob_at(repo, bumped, CLIENT) == change.blobs[1]
+    assert object_at(repo, bumped, CLIENT) == change.blobs[1]
 
 
 def test_a_submodule_that_was_removed_is_gone(radio, brain, repo):

@@ -39,9 +39,12 @@ def drift(checkout: Checkout, sightings: Sequence[Sighting]) -> Drift:
             pairs = zip(in_place, latest_first, strict=True)
             in_place = [found or _vanished(checkout, sighting) for found, sighting in pairs]
     except OSError as error:
-        obstacle = f"cannot be read ({error.strerror})"
-        return Drift("unknown", latest_first[0].place, latest_first[0], obstacle)
+        return unreadable(latest_first[0], error)
     return min(filter(None, in_place), key=lambda found: STATES.index(found.state))
+
+
+def unreadable(sighting: Sighting, error: OSError) -> Drift:
+    return Drift("unknown", sighting.place, sighting, f"cannot be read ({error.strerror})")
 
 
 def _in_place(checkout: Checkout, sighting: Sighting) -> Drift | None:

@@ -71,17 +71,19 @@ def may_have_moved_to(checkout: Checkout, sighting: Sighting, path: str) -> bool
 def look_alikes(checkout: Checkout, sighting: Sighting) -> tuple[int, ...]:
     """Other files are parsed only if the index lacks their symbols. Else a file stands for them."""
     leads = [*_in_own_file(checkout, sighting), *_twins(checkout, sighting)]
-    paths = [] if sighting.kind == "folder" else _likely_paths(checkout, sighting)
-    unparsed = set(paths)
-    if sighting.symbol:
+    places: list[Place] = []
+    if sighting.kind == "folder":
+        leads += _elsewhere(checkout, sighting)
+    elif not sighting.symbol:
+        places += map(Place, _likely_paths(checkout, sighting))
+    else:
+        paths = _likely_paths(checkout, sighting)
         unparsed = set() if sighting.kind == "key" else checkout.index.indexed(paths)
         for path in set(paths) - unparsed:
             leads += _symbols_in(checkout, sighting, path)
-    elif sighting.kind == "folder":
-        leads += _elsewhere(checkout, sighting)
-    namesakes = checkout.index.places_named(leaf(sighting.symbol)) if sighting.symbol else []
-    places = [lead.place for lead in leads] + [Place(path) for path in unparsed]
-    places += (place for place in namesakes if place.path in unparsed)
+        namesakes = checkout.index.places_named(leaf(sighting.symbol))
+        places += [*map(Place, unparsed), *(each for each in namesakes if each.path in unparsed)]
+    places += (lead.place for lead in leads)
     return tuple(sorted({mark(str(place)) for place in places}))
 
 
@@ -150,17 +152,19 @@ def _twins(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
 
 def _with_its_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
     path = checkout.renamed(sighting.path) if sighting.kind != "folder" else None
-    if source := checkout.source(path) if path else None:
-        if source.digest == sighting.digest:
-            yield Lead(Place(source.path, sighting.symbol), True, 0)
-        elif not sighting.symbol:
-            if share_held(sighting.landmarks, source.marks) >= SIMILAR and sighting.landmarks:
-                yield Lead(Place(source.path), False, 0)
-        elif source.outline and source.defines(sighting.symbol):
-            if source.outline.digest(sighting.symbol) == sighting.own_digest:
-                yield Lead(Place(source.path, sighting.symbol), True, 0)
-            else:
-                yield from _weigh(sighting, source, sighting.symbol, namesake=True)
+    source, symbol = checkout.source(path) if path else None, sighting.symbol
+    if source is None:
+        return
+    if source.digest == sighting.digest:
+        yield Lead(Place(source.path, symbol), True, 0)
+    elif not symbol:
+        if share_held(sighting.landmarks, source.marks) >= SIMILAR and sighting.landmarks:
+            yield Lead(Place(source.path), False, 0)
+    elif source.outline and source.defines(symbol):
+        if source.outline.digest(symbol) == sighting.own_digest:
+            yield Lead(Place(source.path, symbol), True, 0)
+        else:
+            yield from _weigh(sighting, source, symbol, namesake=True)
 
 
 def _in_own_file(checkout: Checkout, sighting: Sighting) -> Iterator[Lead]:
@@ -191,9 +195,11 @@ def _likely_paths(checkout: Checkout, sighting: Sighting) -> list[str]:
 
 def _symbols_in(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[Lead]:
     source = checkout.source(path)
-    if source is None or not _may_hold(sighting, source) or source.outline is None:
+    if source is None:
         return
     has_words = share_held(sighting.landmarks, source.marks) >= SIMILAR
+    if not (has_words or _may_hold_namesake(sighting, source)) or source.outline is None:
+        return
     own_name = leaf(sighting.symbol or "")
     for name, kind, *_ in source.outline.definitions.values():
         if kind == sighting.kind and (path, name) != (sighting.path, sighting.symbol):
@@ -204,10 +210,8 @@ def _symbols_in(checkout: Checkout, sighting: Sighting, path: str) -> Iterator[L
                 yield from _weigh(sighting, source, name, namesake)
 
 
-def _may_hold(sighting: Sighting, source: Source) -> bool:
+def _may_hold_namesake(sighting: Sighting, source: Source) -> bool:
     """By its words alone, which spares parsing it."""
-    if share_held(sighting.landmarks, source.marks) >= SIMILAR:
-        return True
     around = share_held(sighting.surroundings, source.marks)
     return leaf(sighting.symbol or "") in source.text and (
         sighting.unique

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from somna.anchors import memo
-from somna.anchors.drift import Drift, drift, has_same_code
+from somna.anchors.drift import Drift, drift, has_same_code, unreadable
 from somna.api.base import STALE
 from somna.clock import OutOfTimeError
 from somna.code.checkout import Checkout
@@ -29,7 +29,7 @@ def judge(checkout: Checkout, text: str, tie: Tie) -> Drift:
         key = memo.key_of(text, tie, contents)
         return _recalled(checkout, text, tie, key) or _kept(checkout, text, tie, key)
     except OSError as error:
-        return Drift("unknown", latest.place, latest, f"cannot be read ({error.strerror})")
+        return unreadable(latest, error)
     except OutOfTimeError:
         return Drift("unknown", latest.place, latest, NO_TIME)
 

@@ -17,6 +17,7 @@ from somna.reading.presenting import present_one
 from somna.reading.view import Located
 from somna.store import themes
 from somna.store.database import Store
+from somna.store.events import USUAL_IMPORTANCE
 from somna.store.records import Record
 from somna.text.tokens import estimate_tokens
 from somna.workspace import Workspace
@@ -28,7 +29,6 @@ ALIKE = 0.6  # Of two texts that share more of their words than this, one goes l
 MOST_OF_A_THEME = 2
 MOST_OF_A_HEADING = 4  # Of a rule file.
 GENERAL_KINDS = ("convention", "preference", "command", "goal")
-ORDINARY = 0.5  # Importance.
 
 
 class Choice(NamedTuple):
@@ -61,11 +61,11 @@ def choose(
     )
     merged = sorted(ranked, key=lambda memory: memory.record.rank, reverse=True)
     candidates = [memory for memory in merged if memory.record.pinned or not only_pinned]
+    left_out = {memory.record.id for memory in first}
     if most_of_symbols is not None:
         narrow = [memory.record.id for memory in candidates if _is_of_symbols(memory.record)]
-        candidates = [m for m in candidates if m.record.id not in narrow[most_of_symbols:]]
-    ahead = {memory.record.id for memory in first}
-    candidates = [memory for memory in candidates if memory.record.id not in ahead]
+        left_out.update(narrow[most_of_symbols:])
+    candidates = [memory for memory in candidates if memory.record.id not in left_out]
     wordings, told = wordings_of(candidates, ws.model.stored()), set[str | None]()
     taken: list[tuple[Located, str]] = []
     tokens = misfits = 0
@@ -94,7 +94,8 @@ def choose(
 
 def _is_of_symbols(record: Record) -> bool:
     seen = [tie.sightings[-1] for tie in record.ties.values()]
-    is_general = record.pinned or record.kind in GENERAL_KINDS or record.importance > ORDINARY
+    is_stressed = record.pinned or record.importance > USUAL_IMPORTANCE
+    is_general = is_stressed or record.kind in GENERAL_KINDS
     return bool(seen) and not is_general and all(s.symbol and s.kind != "key" for s in seen)
 
 

@@ -99,7 +99,7 @@ class Checkout:
 
     def absence(self, path: str) -> str | None:
         """Why a path is not here although it is not gone, in words that follow the path."""
-        return None if os.path.lexists(f"{self.root}/{path}") else self.absent.reason(path)
+        return self.absent.reason(path) if self.missing([path]) else None
 
     @cached_property
     def absent(self) -> trees.Absent:
@@ -154,7 +154,7 @@ class Checkout:
         """What someone who writes a memory now can have seen of the code."""
         from somna.text.secrets import find_secret
 
-        edited = sorted(self.edited or ())[:MOST_EDITED] if self.head else []
+        edited = sorted(self._edited or ())[:MOST_EDITED] if self.head else []
         branch = None if find_secret(self.branch or "") else self.branch
         return Basis(self.head, tuple(map(mark, edited)), branch) if self.head else None
 
@@ -175,9 +175,9 @@ class Checkout:
     def differing(self) -> set[str]:
         """The files that are not as they were at the fork."""
         if self.fork == self.head:
-            return (self.edited or set()) if self.head else set()
+            return (self._edited or set()) if self.head else set()
         since_fork = trees.changed(self.root, self.fork or "")
-        return {*(since_fork or ()), *(self.edited or ())}
+        return {*(since_fork or ()), *(self._edited or ())}
 
     def differing_from(self, ref: str) -> set[str] | None:
         """The committed files that differ there; `None` if this clone has no such ref."""
@@ -213,10 +213,10 @@ class Checkout:
             shown, saved = self.source(path), Source.read(self.root, path)
             if not shown or not saved or shown.digest != saved.digest:
                 return True
-        return self.edited is None or path in self.edited
+        return self._edited is None or path in self._edited
 
     @cached_property
-    def edited(self) -> set[str] | None:
+    def _edited(self) -> set[str] | None:
         """The paths that differ from what is committed; `None` outside git."""
         return trees.changed(self.root, "HEAD")
 

@@ -106,10 +106,6 @@ def mark_of(subject: str, changes: list[FileChange]) -> int:
     return mark("\0".join([re.sub(r" \(#\d+\)$", "", subject), *lines]))
 
 
-def blob_at(root: Path, commit: str, path: str) -> str:
-    return git.object_at(root, commit, path)
-
-
 def _changes(root: Path, diff: str, prefix: str = "") -> Iterator[FileChange]:
     """A submodule that moved to another commit is followed by the changes in it."""
     modules = git.open_submodules(root)

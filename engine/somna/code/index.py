@@ -201,20 +201,16 @@ class Index:
         )
 
     def _put_scans(self, scans: list[scanning.Scan], stamps: dict[str, tuple[str, int]]) -> None:
-        if scans:
+        """It empties the list."""
+        files = [
+            (s.path, stamps[s.path][0] + (self._today if s.is_unfinished else ""), s.digest)
+            for s in scans
+        ]
+        if files:
             with self._db.transaction(write=True):
                 self._put_contents(scans)
-                self._put_files(
-                    [
-                        (
-                            s.path,
-                            stamps[s.path][0] + (self._today if s.is_unfinished else ""),
-                            s.digest,
-                        )
-                        for s in scans
-                    ]
-                )
-            scans.clear()
+                self._put_files(files)
+        scans.clear()
 
     def _put_contents(self, scans: list[scanning.Scan]) -> None:
         insert = "INSERT OR IGNORE INTO contents (digest, marks) VALUES (?, ?) RETURNING id"

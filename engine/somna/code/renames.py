@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from somna.code import git
+from somna.code import git, trees
 
 if TYPE_CHECKING:
     from somna.code.checkout import Checkout
@@ -71,7 +71,7 @@ class Renames:
     def _uncommitted(self) -> dict[str, str]:
         """Git does not pair a file with an untracked one. The longest common ending does."""
         checkout = self._checkout
-        untracked = git.paths(checkout.root, "ls-files", "-z", "--others", "--exclude-standard")
+        untracked = trees.untracked(checkout.root)
         by_ending = {ending: path for path in untracked or () for ending in _endings(path)}
         found = {}
         for old, new in self._pairs("diff", "HEAD"):

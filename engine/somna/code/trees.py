@@ -15,7 +15,7 @@ _DIFF = ("diff", "--name-only", "--no-renames", "--relative", "-z", "--ignore-su
 def changed(root: Path, old: str, new: str | None = None) -> set[str] | None:
     """From one commit to another, or to the working tree. `None` if git cannot tell."""
     listed = git.paths(root, *_DIFF, *filter(None, (old, new)), "--")
-    others = [] if new else git.paths(root, "ls-files", "-z", "--others", "--exclude-standard")
+    others = [] if new else untracked(root)
     if listed is None or others is None:
         return None
     found = {*listed, *others}
@@ -31,6 +31,11 @@ def changed(root: Path, old: str, new: str | None = None) -> set[str] | None:
             found.discard(module)
             found.update(f"{module}/{path}" for path in inside)
     return found
+
+
+def untracked(root: Path) -> list[str] | None:
+    """Without those that git ignores, and those inside submodules."""
+    return git.paths(root, "ls-files", "-z", "--others", "--exclude-standard")
 
 
 def files_at(root: Path, commit: str) -> list[str]:

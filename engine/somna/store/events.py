@@ -17,6 +17,7 @@ EVENT_FORMAT = 1
 TIME_FIELDS = ("valid_from", "valid_to", "expires_at", "known_since", "due", "start", "end")
 DREAM = "dream"  # The actor of what a dream writes.
 FILE = "file"  # The actor of what is copied from a rule file that has changed.
+USUAL_IMPORTANCE = 0.5  # Part of the encoding: an event that leaves it out means this.
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10
@@ -69,7 +70,7 @@ class MemoryRecorded(Payload, frozen=True, kw_only=True):
     pinned: bool = False
     private: bool = False
     confidence: float = 1.0
-    importance: float = 0.5
+    importance: float = USUAL_IMPORTANCE
     expires_at: int | None = None
     pending: bool = False
     replaces: str | None = None  # What it will supersede, once it is approved.

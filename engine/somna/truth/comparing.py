@@ -128,7 +128,7 @@ class Comparer:
             for basis in (look.basis for look in record.looks if look.basis):
                 if git.is_hash(basis.commit) and self._ancestry.knows(basis.commit):
                     then, (before, after) = (
-                        commits.blob_at(self._root, basis.commit, change.path),
+                        git.object_at(self._root, basis.commit, change.path),
                         change.blobs,
                     )
                     if then == after != before or (

@@ -100,8 +100,11 @@ class Host(NamedTuple):
 
     def _skill(self, site: Site, folder: str) -> tuple[Path, Entry]:
         of_user = Path.home() / folder if folder == ".agents" else self.home()  # Hosts share it.
-        file = site.folder(folder, of_user) / "skills" / "somna" / "SKILL.md"
-        return file, Entry("file", (), SKILL)
+        return skill_in(site.folder(folder, of_user))
+
+
+def skill_in(folder: Path) -> tuple[Path, Entry]:
+    return folder / "skills" / "somna" / "SKILL.md", Entry("file", (), SKILL)
 
 
 def member(keys: str, value: object) -> Entry:

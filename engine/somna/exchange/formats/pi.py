@@ -35,7 +35,7 @@ def usual_place() -> str:
 def holds(folder: Path) -> bool:
     """By its stamps only in a folder of its own, since a store's other files are not read."""
     store = _store(folder)
-    if store.parts[-3:] == (".pi", "agent", "memory") or store == Path(usual_place()).resolve():
+    if store.parts[-3:] == (".pi", "agent", "memory") or _is_usual(store):
         return store.is_dir()
     if "memor" not in folder.name.lower() or not (folder / MEMORY).is_file():
         return False
@@ -49,14 +49,16 @@ def read(source: Source, folder: Path) -> Iterator[Item]:
         cause = "Daily logs are progress notes of every project. Import one by name to keep it."
         source.skip(store / "daily", None, cause)
     for file, reader in ((store / MEMORY, _memories), (store / SCRATCHPAD, _tasks)):
+        # One that came with a repository must not write to the user's store.
+        is_cloned = file.is_relative_to(source.root) and not _is_usual(store)
         with source.attempt(file):
             for item in reader(source, source.note(file)) if file.exists() else ():
-                # One that came with a repository must not write to the user's store.
-                is_cloned = (
-                    file.is_relative_to(source.root) and store != Path(usual_place()).resolve()
-                )
                 item.scope = "project" if is_cloned else "user"
                 yield item
+
+
+def _is_usual(store: Path) -> bool:
+    return store == Path(usual_place()).resolve()
 
 
 def _store(folder: Path) -> Path:

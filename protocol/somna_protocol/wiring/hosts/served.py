@@ -1,4 +1,7 @@
-"""The hosts that get the MCP server, and no hooks."""
+"""The hosts that get the MCP server, and no hooks.
+
+Those that take a skill get it unasked, since no hook tells their agents of Somna.
+"""
 
 import os
 from pathlib import Path
@@ -7,7 +10,7 @@ from platformdirs import user_config_path
 
 from somna.homes import place
 from somna_protocol.wiring.entries import Entry
-from somna_protocol.wiring.site import SKILL, Host, Placed, Site, home_of, member
+from somna_protocol.wiring.site import Host, Placed, Site, home_of, member, skill_in
 
 
 def _vscode(site: Site, home: Path) -> Placed:
@@ -19,11 +22,6 @@ def _zed(site: Site, home: Path) -> Placed:
     yield site.folder(".zed", home) / "settings.json", member("context_servers", site.server())
 
 
-def _skill(folder: Path) -> tuple[Path, Entry]:
-    """Given unasked, since no hook tells these agents of Somna."""
-    return folder / "skills" / "somna" / "SKILL.md", Entry("file", (), SKILL)
-
-
 def _with_home(site: Site) -> dict[str, object]:
     """For a host that keeps its own variables from a server."""
     home = os.environ.get("SOMNA_HOME")
@@ -33,18 +31,18 @@ def _with_home(site: Site) -> dict[str, object]:
 def _kimi(site: Site, home: Path) -> Placed:
     folder = site.folder(".kimi-code", home)
     yield folder / "mcp.json", member("mcpServers", site.server())
-    yield _skill(folder)
+    yield skill_in(folder)
 
 
 def _hermes(site: Site, home: Path) -> Placed:
     yield home / "config.yaml", Entry("yaml", ("mcp_servers", "somna"), _with_home(site))
-    yield _skill(home)
+    yield skill_in(home)
 
 
 def _openclaw(site: Site, home: Path) -> Placed:
     file = Path(place("OPENCLAW_CONFIG_PATH", str(home / "openclaw.json")))
     yield file, member("mcp.servers", _with_home(site))
-    yield _skill(home)
+    yield skill_in(home)
 
 
 def _roaming(name: str) -> Path:
